@@ -1,0 +1,21 @@
+"""Which training rows may become vectors."""
+
+import numpy as np
+
+from .kernel import Floats, Indices
+
+
+def distinct_rows(X: Floats) -> tuple[Indices, Indices]:
+    """The first row of each group of equal rows, in order, and every row's position in that list."""
+    positions: dict[bytes, int] = {}
+    # Adding zero turns -0.0 into 0.0.
+    group = np.array([positions.setdefault(row.tobytes(), len(positions)) for row in X + 0.0])
+    return np.unique(group, return_index=True)[1], group
+
+
+def candidate_rows(X: Floats, limit: int | None = None, seed: int = 0) -> Indices:
+    """The distinct rows, or a seeded sample of `limit` of them. Equal rows would tie, and rounding would choose."""
+    rows = distinct_rows(X)[0]
+    if limit is None or limit >= len(rows):
+        return rows
+    return np.sort(np.random.default_rng(seed).choice(rows, limit, replace=False))

@@ -1,0 +1,55 @@
+"""L0 LS-SVM (Mall and Suykens): reweighted ridge fits that drive most prototypes' weights to zero."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.linalg.lapack import dposv, dsysv
+
+from .kernel import Floats, kernel_matrix
+from .lssvm import solve_dual
+from .path import KernelPath, Stop, pooled_path
+from .prototypes import entropy_prototypes
+
+ROUNDS = 50
+TOLERANCE = 1e-4
+KEPT_ABOVE = 1e-6
+DEAD_BELOW = 1e-10  # each round squares a weight this small, so it cannot come back
+
+
+def reweighted_ridge(gram: Floats, moments: Floats, C: float, weights: Floats, penalties: Floats) -> Floats:
+    """Repeat (gram + diag(penalties) / C) a = moments and penalties = 1 / a^2, from the given first values."""
+    alive = np.arange(len(weights))
+    for _ in range(ROUNDS):
+        system = gram[np.ix_(alive, alive)]
+        system[np.diag_indices_from(system)] += penalties / C
+        _, solution, indefinite = dposv(system.T, moments[alive], lower=True)
+        if indefinite:
+            solution = dsysv(system, moments[alive])[2]
+        previous, weights = weights, np.zeros(len(weights))
+        weights[alive] = solution
+        alive = alive[np.abs(solution) > DEAD_BELOW]
+        if not len(alive) or np.linalg.norm(weights - previous) / len(weights) < TOLERANCE:
+            break
+        penalties = weights[alive] ** -2.0
+    return np.where(np.abs(weights) > KEPT_ABOVE, weights, 0.0)
+
+
+def fit_l0lssvm(X: Floats, y: Floats, gamma: float, Cs: Floats, sizes: Sequence[int], seed: int) -> list[KernelPath]:
+    """One path for each C, on the FS-LSSVM's prototypes. A size counts prototypes; `n_used` counts survivors."""
+    kernel = kernel_matrix(X, gamma)
+    sets = list(entropy_prototypes(X, kernel, sizes, seed))
+    pool = np.unique(np.concatenate(sets))
+    columns = kernel[pool]
+    means = columns.mean(axis=1)
+    columns -= means[:, None]  # Centring eliminates the free bias.
+    gram, moments = columns @ columns.T, columns @ y
+
+    def model(rows: np.ndarray, C: float) -> tuple[np.ndarray, Floats, float]:
+        places = np.searchsorted(pool, rows)
+        start = solve_dual(kernel[np.ix_(rows, rows)], y[rows], C)[0]
+        penalties = np.maximum(np.abs(start), DEAD_BELOW) ** -2.0
+        weights = reweighted_ridge(gram[np.ix_(places, places)], moments[places], C, start, penalties)
+        return rows[weights != 0], weights[weights != 0], y.mean() - means[places] @ weights
+
+    stop = Stop.SIZE if len(sets[-1]) == sizes[-1] else Stop.ROWS
+    return [pooled_path(X, [model(rows, C) for rows in sets], gamma, stop) for C in Cs]

@@ -1,0 +1,41 @@
+"""P-LSSVM (Zhou): an LS-SVM on a pivoted Cholesky approximation of the kernel matrix."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.linalg import solve_triangular
+
+from .kernel import TRAINING_FLOOR, Floats, Indices
+from .path import KernelPath, Stop
+from .ridge import nested_ridge
+
+TRACE_TOLERANCE = 0.1
+ROUNDING = 1e-12  # a diagonal entry this small is noise
+
+
+def pivoted_cholesky(X: Floats, gamma: float, rank: int, tolerance: float = TRACE_TOLERANCE) -> tuple[Indices, Floats]:
+    """Pivots and P (rows, pivots) with K ~ P P'. The largest remaining diagonal entry leads, the lowest row on ties."""
+    factor = np.empty((min(rank, len(X)), len(X)))
+    diagonal = np.ones(len(X))
+    pivots: list[int] = []
+    for step in range(len(factor)):
+        pivot = int(np.argmax(diagonal))
+        if pivots and (diagonal.sum() <= tolerance or diagonal[pivot] <= ROUNDING):
+            break
+        offsets = X - X[pivot]
+        column = np.exp(np.maximum(-gamma * np.einsum("ij,ij->i", offsets, offsets), TRAINING_FLOOR))
+        factor[step] = (column - factor[:step, pivot] @ factor[:step]) / np.sqrt(diagonal[pivot])
+        diagonal -= factor[step] ** 2
+        pivots.append(pivot)
+    return np.array(pivots), factor[: len(pivots)].T
+
+
+def fit_plssvm(
+    X: Floats, y: Floats, gamma: float, C: float, sizes: Sequence[int], tolerance: float = TRACE_TOLERANCE
+) -> KernelPath:
+    """Bases and their factors are nested, so one factorisation gives every size."""
+    pivots, features = pivoted_cholesky(X, gamma, max(sizes), tolerance)
+    used = np.minimum(sizes, len(pivots))
+    coefficients, biases = nested_ridge(features, y, C, used)
+    weights = solve_triangular(features[pivots].T, coefficients)
+    return KernelPath(X[pivots], weights, biases, gamma, Stop.SIZE if len(pivots) == max(sizes) else Stop.TRACE, used)

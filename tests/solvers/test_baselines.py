@@ -1,0 +1,155 @@
+import numpy as np
+import pytest
+from samples import expected, labelled, noisy_rings, plain_kernel
+from scipy.optimize import minimize
+from sklearn.datasets import load_iris
+from sklearn.linear_model import Ridge
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.svm import SVC
+
+from kmpsvm_cli.solvers.fslssvm import fit_fslssvm, nystrom_features, reduced_lssvm
+from kmpsvm_cli.solvers.l0lssvm import fit_l0lssvm, reweighted_ridge
+from kmpsvm_cli.solvers.lssvm import fit_lssvm, lssvm_loo_residuals
+from kmpsvm_cli.solvers.path import Stop
+from kmpsvm_cli.solvers.plssvm import fit_plssvm, pivoted_cholesky
+from kmpsvm_cli.solvers.prototypes import _swap_once_through, entropy_prototypes
+from kmpsvm_cli.solvers.ridge import ridge_loo_residuals
+from kmpsvm_cli.solvers.spsvm import fit_spsvm
+from kmpsvm_cli.solvers.svm import fit_one_vs_one, fit_one_vs_rest, fit_svm
+
+X, y = labelled("moons_train")
+X_test, _ = labelled("moons_test")
+K = plain_kernel(X, X)
+FIRST_16 = np.arange(16)
+
+
+def close(actual, desired, tolerance=1e-6):
+    np.testing.assert_allclose(np.squeeze(actual), desired, atol=tolerance, rtol=0)
+
+
+def test_lssvm_solves_its_bordered_system():
+    system = np.block([[K + np.eye(60) / 4, np.ones((60, 1))], [np.ones(60), 0]])
+    path = fit_lssvm(X, y, 1.0, 4.0)
+    close(np.append(path.weights, path.biases), np.linalg.solve(system, np.append(y, 0)))
+
+
+def test_lssvm_loo_equals_refits():
+    close(lssvm_loo_residuals(K, y, np.array([0.25, 4, 64])), expected("loo_residuals_bruteforce"))
+
+
+def test_fixed_basis_loo_equals_refits():
+    features = pivoted_cholesky(X, 1.0, 12)[1]
+    refits = [Ridge(1 / 4).fit(np.delete(features, i, 0), np.delete(y, i)).predict(features[[i]])[0] for i in range(60)]
+    close(ridge_loo_residuals(features, y, np.array([4.0])), y - refits)
+
+
+def test_plssvm_equals_the_authors_code():
+    model = expected("plssvm_model")
+    path = fit_plssvm(X, y, 1.0, 4.0, [5, 12, 20])
+    close(path.centres[:12], X[model[:, 0].astype(int)])
+    close(path.weights[:12, 1], model[:, 1])
+    close(path.decisions(X_test)[:, 1], expected("plssvm_test_decision"))
+    close(pivoted_cholesky(X, 1.0, 60, tolerance=0.125)[0], expected("plssvm_pivots_to_tol")[:, 0])
+    assert fit_plssvm(X, y, 1.0, 4.0, [60]).stop == Stop.TRACE
+
+
+def test_nystrom_features_give_the_toolbox_model():
+    # The toolbox penalises the bias, so that term is added here to our features.
+    rows, triangle, features = nystrom_features(K, FIRST_16)
+    design = np.column_stack([features, np.ones(60)])
+    solution = np.linalg.solve(design.T @ design + np.diag([1 / 64] * 16 + [1 / 4]), y @ design)
+    decisions = plain_kernel(X_test, X[rows]) @ np.linalg.solve(triangle, solution[:-1]) + solution[-1]
+    close(decisions, expected("fs_test_decision"))
+
+
+def test_reduced_lssvm_solves_its_normal_equations():
+    rows, weights, bias = reduced_lssvm(K, y, FIRST_16, 64.0)
+    design = np.column_stack([K[:, rows], np.ones(60)])
+    penalty = np.pad(K[np.ix_(rows, rows)], (0, 1)) / 64
+    close(np.append(weights, bias), np.linalg.solve(design.T @ design + penalty, y @ design))
+
+
+def test_fslssvm_on_a_singular_basis_of_every_row_is_the_lssvm():
+    X, y = noisy_rings(250)
+    path = fit_fslssvm(X, y, 0.25, 16.0, [400], seed=0)
+    assert path.n_used[0] < 250
+    assert path.stop == Stop.ROWS
+    close(path.decisions(X), fit_lssvm(X, y, 0.25, 16.0).decisions(X)[:, 0], 1e-5)
+
+
+def test_swaps_equal_a_literal_entropy_search():
+    literal = list(range(8))
+    for row in range(8, 60):
+        trial = literal.copy()
+        trial[K[np.ix_(literal, literal)].sum(axis=1).argmax()] = row
+        if K[np.ix_(trial, trial)].mean() < K[np.ix_(literal, literal)].mean():
+            literal = trial
+    prototypes = np.arange(8)
+    _swap_once_through(K, prototypes, np.arange(8, 60))
+    assert list(prototypes) == literal
+
+
+def test_prototypes_are_distinct_points():
+    doubled = np.vstack([X, X])
+    sets = entropy_prototypes(doubled, plain_kernel(doubled, doubled), [1, 10, 59, 100], seed=0)
+    assert [len(np.unique(doubled[rows], axis=0)) for rows in sets] == [1, 10, 59, 60]
+
+
+def test_l0_rounds_equal_the_toolbox():
+    means, start = K[:, :16].mean(axis=0), expected("l0_direct_start")
+    centred = K[:, :16] - means
+    weights = reweighted_ridge(centred.T @ centred, y @ centred, 4.0, start, start)
+    close(weights, expected("l0_direct_model")[:, 1])
+    close((plain_kernel(X_test, X[:16]) - means) @ weights + y.mean(), expected("l0_direct_test_decision"))
+
+
+def test_l0_equals_a_plain_iteration():
+    rows = next(entropy_prototypes(X, K, [20], seed=0))
+    weights = fit_lssvm(X[rows], y[rows], 1.0, 4.0).weights[:, 0]
+    for _ in range(50):
+        ridge = Ridge(1 / 4).fit(K[:, rows] * np.abs(weights), y)
+        previous, weights = weights, ridge.coef_ * np.abs(weights)
+        if np.linalg.norm(weights - previous) / 20 < 1e-4:
+            break
+    (path,) = fit_l0lssvm(X, y, 1.0, [4.0], [20], seed=0)
+    assert path.n_used[0] == np.sum(np.abs(weights) > 1e-6) < 20
+    close(path.decisions(X), K[:, rows] @ weights + ridge.intercept_, 1e-5)
+
+
+def test_spsvm_equals_the_authors_code():
+    model = expected("spsvm_allcand_model")
+    (path,) = fit_spsvm(X, y, 1.0, [4.0], [1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 14], seed=0, draws=60)
+    close(path.centres, X[model[:, 0].astype(int)])
+    close(path.weights[:, -1], model[:, 1])
+    close(path.decisions(X_test)[:, -1], expected("spsvm_allcand_test_decision"))
+    penalty = np.sum(path.weights * (plain_kernel(path.centres, path.centres) @ path.weights), axis=0)
+    loss = np.sum(np.maximum(1 - y[:, None] * path.decisions(X), 0) ** 2, axis=0)
+    close(penalty / 2 + 2 * loss, expected("spsvm_allcand_objective")[1:, 1])
+
+
+@pytest.mark.parametrize(("gamma", "C"), [(1.0, 1024.0), (2.0**-10, 1024.0), (1024.0, 1024.0), (1.0, 2.0**-10)])
+def test_spsvm_reaches_the_minimum_at_the_grids_corners(gamma, C):
+    (path,) = fit_spsvm(X, y, gamma, [C], [30], seed=0)
+    columns, penalty = plain_kernel(X, path.centres, gamma), plain_kernel(path.centres, path.centres, gamma)
+
+    def objective(u):
+        return u[1:] @ penalty @ u[1:] + C * np.sum(np.maximum(1 - y * (columns @ u[1:] + u[0]), 0) ** 2)
+
+    ours = np.append(path.biases, path.weights)
+    assert objective(ours) <= minimize(objective, ours).fun * (1 + 1e-6)
+
+
+def test_a_point_on_the_spsvm_curve_is_the_run_stopped_there():
+    (curve,), (stopped,) = fit_spsvm(X, y, 1.0, [4.0], range(1, 31), 1), fit_spsvm(X, y, 1.0, [4.0], [19], 1)
+    close(stopped.decisions(X_test), curve.decisions(X_test)[:, 18])
+
+
+def test_svms_equal_scikit_learns():
+    Cs = 2.0 ** np.arange(-2, 12, 3)
+    for C, path in zip(Cs, fit_svm(X, y, 4.0, Cs), strict=True):
+        close(path.decisions(X_test), SVC(gamma=4.0, C=C).fit(X, y).decision_function(X_test), 5e-3)
+    flowers, species = load_iris(return_X_y=True)
+    probes = flowers + np.random.default_rng(0).normal(0, 0.5, flowers.shape)
+    for fit, peer in (fit_one_vs_one, SVC(gamma=0.5)), (fit_one_vs_rest, OneVsRestClassifier(SVC(gamma=0.5))):
+        predicted = fit(flowers, species, 0.5, [1.0])[0].decisions(probes)[:, 0].argmax(axis=1)
+        np.testing.assert_array_equal(predicted, peer.fit(flowers, species).predict(probes))
