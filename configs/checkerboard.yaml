@@ -1,0 +1,18 @@
+name: checkerboard
+description: >-
+  Figures 1 to 3 of the KMP paper, at its settings. Each realisation is a fresh sample of 1,000 points, not Ho and
+  Kleinberg's, and is scored on all 40,000 points of the board. The regions are the first sample's.
+dataset: checkerboard
+split: {realizations: 20, seed: 0}
+sweep: {from: 1, to: 100}
+regions: [50, 60]
+methods:
+  lssvm: {fixed: {log2_lambda: 6, log2_C: 3}}
+  svm: {fixed: {log2_lambda: 3, log2_C: 10}}
+  kmp-sse: {fixed: {log2_lambda: 6}}
+  kmp-loo: {fixed: {log2_lambda: 6}}
+  kmp-loowb: {fixed: {log2_lambda: 6}}
+claims:
+  - {claim: KMP-LOO beats KMP-SSE at 50 and 60 vectors, kind: leads, method: kmp-loo, against: [kmp-sse], sizes: [50, 60], every_size: true}
+  - {claim: KMP-LOO beats KMP-LOOwb at 50 and 60 vectors, kind: leads, method: kmp-loo, against: [kmp-loowb], sizes: [50, 60], every_size: true}
+  - {claim: The SVM keeps 70 vectors, kind: size, method: svm, paper: 70}

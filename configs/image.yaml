@@ -1,0 +1,31 @@
+name: image
+description: Figure 6 of the KMP paper.
+dataset: image
+split: {train: 1300, realizations: 20, seed: 0}
+grid:
+  log2_lambda: {from: -10, to: 10}
+  log2_C: {from: -10, to: 10}
+  realizations: 5
+sweep: {from: 1, to: 400}
+methods:  # `fixed` holds the paper's values; docs/readings.md explains the sign of log2_C
+  kmp-sse: {fixed: {log2_lambda: -1}}
+  kmp-loo: {fixed: {log2_lambda: -1}}
+  kmp-loowb: {fixed: {log2_lambda: -1}}
+  spsvm: {fixed: {log2_lambda: -1, log2_C: 4}, grid: {realizations: 1}}
+  p-lssvm: {fixed: {log2_lambda: -1, log2_C: 7}}
+  fs-lssvm: {}
+  l0-lssvm: {grid: {realizations: 2}}
+  svm: {grid: {realizations: 2}}
+  lssvm: {}
+claims:
+  - claim: KMP-SSE is the most accurate at every size
+    kind: leads
+    method: kmp-sse
+    against: [kmp-loo, kmp-loowb, spsvm, p-lssvm, fs-lssvm, l0-lssvm]
+    sizes: {from: 1, to: 400}
+    every_size: true
+  - claim: KMP-LOO is second from 1 to 9 vectors, ahead of all but KMP-SSE
+    kind: leads
+    method: kmp-loo
+    against: [kmp-loowb, spsvm, p-lssvm, fs-lssvm, l0-lssvm]
+    sizes: {from: 1, to: 9}

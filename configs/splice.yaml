@@ -1,0 +1,30 @@
+name: splice
+description: Figure 5 of the KMP paper.
+dataset: splice
+split: {train: 1000, realizations: 20, seed: 0}
+grid:
+  log2_lambda: {from: -10, to: 10}
+  log2_C: {from: -10, to: 10}
+  realizations: 5
+sweep: {from: 1, to: 400}
+methods:  # `fixed` holds the paper's values; docs/readings.md explains the sign of log2_C
+  kmp-sse: {fixed: {log2_lambda: -6}}
+  kmp-loo: {fixed: {log2_lambda: -6}}
+  kmp-loowb: {fixed: {log2_lambda: -6}}
+  spsvm: {fixed: {log2_lambda: -6, log2_C: 2}, grid: {realizations: 1}}
+  p-lssvm: {fixed: {log2_lambda: -8, log2_C: 6}}
+  fs-lssvm: {}
+  l0-lssvm: {grid: {realizations: 2}}
+  svm: {grid: {realizations: 2}}
+  lssvm: {}
+claims:
+  - claim: KMP-SSE is the most accurate
+    kind: leads
+    method: kmp-sse
+    against: [kmp-loo, kmp-loowb, spsvm, p-lssvm, fs-lssvm, l0-lssvm]
+    sizes: {from: 1, to: 400}
+  - claim: All methods meet near 400 vectors
+    kind: similar
+    method: &all [kmp-sse, kmp-loo, kmp-loowb, spsvm, p-lssvm, fs-lssvm, l0-lssvm]
+    against: *all
+    sizes: {from: 381, to: 400}

@@ -1,0 +1,22 @@
+"""The `kmpsvm` command. Each subcommand imports its libraries when it runs, so that `--help` is instant."""
+
+import click
+
+import kmpsvm_cli
+
+from . import datasets, export, fit, plot, predict, report, run
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(kmpsvm_cli.__version__, prog_name="kmpsvm")
+def main() -> None:
+    """Sparse least-squares SVMs by kernel matching pursuit.
+
+    \b
+    Reproduce the paper:  kmpsvm run banana && kmpsvm plot results
+    Fit your own data:    kmpsvm fit data.csv -o model.json
+    """
+
+
+for _module in (run, plot, report, datasets, fit, predict, export):
+    main.add_command(_module.command)

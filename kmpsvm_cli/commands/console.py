@@ -1,0 +1,47 @@
+"""What commands print, and the exit status of what goes wrong."""
+
+import errno
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+import click
+
+_MACHINE_FAULTS = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO}
+
+
+class Refusal(click.ClickException):
+    exit_code = 2
+
+
+@contextmanager
+def refusing(*mistakes: type[Exception]) -> Iterator[None]:
+    """Turn the user's mistakes into status 2, and the machine's faults into status 1, both without a traceback."""
+    try:
+        yield
+    except mistakes as error:
+        raise Refusal(str(error)) from None
+    except MemoryError:
+        raise click.ClickException("out of memory") from None
+    except BrokenPipeError:
+        raise  # click ends quietly
+    except OSError as error:
+        message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+        raise (click.ClickException if error.errno in _MACHINE_FAULTS else Refusal)(message) from None
+
+
+def note(text: str) -> None:
+    click.echo(text, err=True)
+
+
+def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+
+    console = Console(markup=False, highlight=False, emoji=False)
+    if not console.is_terminal:
+        console.width = 200
+    table = Table(*header, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for row in rows:
+        table.add_row(*map(str, row))
+    console.print(title, table, "", sep="\n")

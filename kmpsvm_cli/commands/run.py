@@ -1,0 +1,67 @@
+"""`kmpsvm run`."""
+
+from contextlib import ExitStack
+from pathlib import Path
+
+import click
+
+from .console import Refusal, note, refusing
+
+
+@click.command("run")
+@click.argument("configs", metavar="CONFIG...", nargs=-1, required=True)
+@click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    default="results",
+    show_default=True,
+    help="Results go to OUT/<name>/.",
+)
+@click.option("--jobs", type=click.IntRange(1, 1024), metavar="N", help="Worker processes.  [default: all cores]")
+@click.option("--set", "overrides", metavar="KEY=VALUE", multiple=True, help="Replace the value at a dotted key.")
+@click.option("--dry-run", is_flag=True, help="Print the plan and stop.")
+@click.option("--force", is_flag=True, help="Run stored tasks again.")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on the dask cluster at tcp://HOST:PORT.")
+def command(
+    configs: tuple[str, ...],
+    out: Path,
+    jobs: int | None,
+    overrides: tuple[str, ...],
+    dry_run: bool,
+    force: bool,
+    scheduler: str | None,
+) -> None:
+    """Run experiments and write their tables.
+
+    CONFIG is a YAML file, or the name of a shipped config such as banana. A stopped run resumes.
+    """
+    try:
+        from ..experiment.cluster import connect
+        from ..experiment.errors import ConfigError, RunError
+        from ..experiment.footprint import task_bytes
+        from ..experiment.plan import make_plan
+        from ..experiment.pools import LocalPool, Pool
+        from ..experiment.runner import Run
+        from ..experiment.schema import ResultsError
+        from .run_output import print_outcome, print_plan, progress
+
+        with refusing(ConfigError, ResultsError), ExitStack() as stack:
+            plans = [make_plan(source, overrides) for source in configs]
+            names = [plan.config.name.casefold() for plan in plans]
+            if repeated := [plan for plan, name in zip(plans, names, strict=True) if names.count(name) > 1]:
+                raise Refusal(f"{repeated[0].source} and {repeated[1].source} would write to one folder; rename one")
+            pool: Pool = stack.enter_context(connect(scheduler)) if scheduler else LocalPool(jobs)
+            runs = [Run(plan, out / plan.config.name, pool, task_bytes(plan, pool.memory()), force) for plan in plans]
+            failures = []
+            for run in runs:
+                for text in run.plan.notes:
+                    note(f"{run.plan.config.name}: {text}")
+                try:
+                    print_plan(run) if dry_run else print_outcome(run, run.complete(progress))
+                except RunError as error:
+                    failures.append(str(error))
+            if failures:
+                raise click.ClickException("\n".join(failures))
+    except KeyboardInterrupt:
+        note("Interrupted. Finished tasks are kept; the same command goes on from here.")
+        raise SystemExit(130) from None

@@ -1,0 +1,1 @@
+"""Bundled data sets, readers for users' files, and splits."""

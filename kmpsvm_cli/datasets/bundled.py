@@ -1,0 +1,35 @@
+"""The data sets and configs that ship with the package."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from .dataset import Dataset
+
+_PACKAGE = Path(__file__).parent.parent
+# A wheel holds `configs/` and `data/` inside the package; a checkout holds them beside it.
+SHIPPED = _PACKAGE / "shipped" if (_PACKAGE / "shipped").is_dir() else _PACKAGE.parent
+
+DESCRIPTIONS = {
+    "banana": "Rätsch's two-dimensional benchmark",
+    "image": "UCI Image Segmentation",
+    "splice": "UCI splice junctions",
+    "adult": "UCI Adult, in LIBSVM's a9a form",
+    "dna": "StatLog DNA",
+    "checkerboard": "A sample of a 4 × 4 board",
+    "leukemia": "Golub's gene expression data",
+    "planted": "Synthetic, with 5 true features",
+}
+
+
+def load_bundled(name: str) -> Dataset:
+    with np.load(SHIPPED / "data" / f"{name}.npz") as file:
+        arrays = dict(file)
+    X, y = arrays["X"], arrays["y"]
+    if "X_population" in arrays:
+        X, y = np.vstack([X, arrays["X_population"]]), np.append(y, arrays["y_population"])
+    names = arrays.get("features", [f"x{j + 1}" for j in range(X.shape[1])])
+    classes, labels = np.unique(y, return_inverse=True)
+    features = pd.DataFrame(X, columns=[str(name) for name in names])
+    return Dataset(features, labels, tuple(map(str, classes)), len(y) - len(arrays["y"]), "X_population" in arrays)

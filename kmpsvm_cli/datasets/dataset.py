@@ -1,0 +1,33 @@
+"""A labelled data set, as experiments and `kmpsvm fit` see it."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+
+@dataclass(frozen=True)
+class Dataset:
+    features: pd.DataFrame  # numeric or text columns; a gap is NaN
+    labels: np.ndarray  # (rows,) positions in `classes`
+    classes: tuple[str, ...]
+    n_test: int = 0  # this many last rows are a fixed test set
+    population: bool = False  # the test rows are a whole population, and the others one sample of it
+    notes: tuple[str, ...] = ()  # what reading it involved
+
+    @property
+    def n_pool(self) -> int:
+        """The number of rows that splits divide."""
+        return len(self.labels) - self.n_test
+
+    @cached_property
+    def digest(self) -> str:
+        """A hash of the contents, whatever form they were saved in."""
+        numbers, text = self.features.select_dtypes("number"), self.features.select_dtypes(exclude="number")
+        layout = (list(self.features), text.to_dict("list"), self.classes, self.n_test, self.population)
+        digest = hashlib.sha256(repr(layout).encode())
+        digest.update(numbers.to_numpy(float).tobytes())
+        digest.update(self.labels.astype("<i8").tobytes())
+        return digest.hexdigest()

@@ -1,0 +1,1 @@
+"""Config -> plan -> workers -> task store -> tables."""

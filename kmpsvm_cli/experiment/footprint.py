@@ -1,0 +1,36 @@
+"""How much memory a plan's largest task needs."""
+
+from ..models.encoding import feature_names, learn_columns
+from ..models.memory import gibibytes
+from .errors import ConfigError
+from .method import Request
+from .plan import Plan
+
+
+def task_bytes(plan: Plan, available: int) -> int:
+    """Refuses a plan that cannot fit, rather than approximating it."""
+    training, test = map(len, plan.splitter.rows(plan.dataset, 0))
+    width = len(feature_names(learn_columns(plan.dataset.features)))
+    data = 8 * width * (8 * training + 3 * test)
+    largest = 0
+    for arm in plan.arms:
+        sizes = max(arm.node_sizes, key=lambda sizes: sizes[-1:])
+        request = Request(sizes, {}, arm.options, 0)
+        scores = 8 * (2 + len(arm.node_sizes)) * (training + test) * len(sizes)
+        remedy = "lower split.train"
+        if "candidates" in arm.options:
+            remedy = f"set methods.{arm.label}.candidates to choose among a sample of rows, or {remedy}"
+        needs = [("fitting", training, arm.method.memory(training, request) + scores, remedy)]
+        if arm.grid:
+            rows = min(training, arm.grid.rows or training)
+            for tuner in arm.tuners:
+                size = (tuner.memory or arm.method.memory)(rows, request)
+                needs.append(("tuning", rows, size, "set grid.rows to tune on a sample of rows"))
+        for doing, rows, size, advice in needs:
+            if data + size > available:
+                raise ConfigError(
+                    f"{plan.source}: methods.{arm.label}: {doing} on {rows:,} rows needs {gibibytes(data + size)} of "
+                    f"memory, and {gibibytes(available)} is available; {advice}"
+                )
+            largest = max(largest, data + size)
+    return largest

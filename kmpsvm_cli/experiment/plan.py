@@ -1,0 +1,157 @@
+"""From a config to its tasks. Everything that can be refused is refused here, before any work."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import product
+from pathlib import Path
+
+from ..datasets.bundled import load_bundled
+from ..datasets.dataset import Dataset
+from ..datasets.errors import DataError
+from ..datasets.splits import Splitter
+from ..datasets.table import ReadOptions
+from ..datasets.training import read_dataset
+from .arms import Arm, resolve_arm
+from .config import Config, DataSource, Grid
+from .config_file import find_config, read_config
+from .errors import ConfigError
+from .method import Tuner
+from .registry import METHODS
+from .tasks import FitTask, GridTask, Realization
+
+MAX_TASKS = 100_000
+MAX_TABLE_ROWS = 5_000_000
+
+
+@dataclass(frozen=True)
+class Plan:
+    source: str  # as the user named it
+    config: Config
+    overrides: tuple[str, ...]
+    folder: Path  # the config's
+    dataset: Dataset
+    splitter: Splitter
+    n_realizations: int
+    arms: tuple[Arm, ...]
+
+    @property
+    def notes(self) -> list[str]:
+        left_out = [label for label in self.config.methods if label not in {arm.label for arm in self.arms}]
+        return [
+            *self.dataset.notes,
+            *(f"{label} is left out: it has no fixed values and no grid" for label in left_out),
+        ]
+
+    def realization(self, number: int) -> Realization:
+        scale = self.config.dataset.scale or ("none" if self.config.dataset.name else "standard")
+        return Realization(self.dataset.digest, scale, self.splitter, number)
+
+    def tuning_sets(self, grid: Grid) -> range:
+        return range(self.n_realizations if grid.realizations == "each" else grid.realizations)
+
+    def grid_lines(self, arm: Arm, grid: Grid, tuner: Tuner, number: int) -> list[GridTask]:
+        """One task for each combination of the parameters other than C."""
+        axes = [name for name in tuner.parameters if name != "log2_C"]
+        largest = max(arm.node_sizes[0], default=0)
+        sizes = (largest if tuner.whole_path else min(largest, grid.vectors),) if largest and not tuner.borrowed else ()
+        identity = (
+            ("lssvm", str(METHODS["lssvm"].version), {}) if tuner.borrowed else (arm.name, arm.version, arm.options)
+        )
+        log2_Cs = grid.log2_C if "log2_C" in tuner.parameters else (0.0,)
+        line = (tuner.criterion, log2_Cs, sizes, grid.rows, 0 if arm.method.tuners else grid.folds)
+        return [
+            GridTask(
+                self.realization(number),
+                *identity,
+                dict(zip(axes, values, strict=True)),
+                *line,
+                folder=str(self.folder),
+            )
+            for values in product(*(getattr(grid, name) for name in axes))
+        ]
+
+    def grid_tasks(self, arm: Arm) -> Iterator[GridTask]:
+        if arm.grid:
+            for tuner, number in product(arm.tuners, self.tuning_sets(arm.grid)):
+                yield from self.grid_lines(arm, arm.grid, tuner, number)
+
+    def fit_task(self, arm: Arm, number: int, parameters: dict[str, float]) -> FitTask:
+        drawn = self.config.regions if number == 0 else None
+        regions = [k for k, size in enumerate(arm.sizes or [None]) if drawn and (size is None or size in drawn)]
+        identity = (arm.name, arm.version, arm.options, parameters)
+        return FitTask(
+            self.realization(number), *identity, arm.node_sizes, arm.pairs, (*regions,), folder=str(self.folder)
+        )
+
+    def count_fits(self, arm: Arm) -> int:
+        variations = math.prod(map(len, arm.vary.values())) if arm.vary else 0
+        return self.n_realizations * (len(arm.settings) + variations)
+
+
+def make_plan(source: str, overrides: Sequence[str] = ()) -> Plan:
+    try:
+        file = find_config(source)
+        config = read_config(file, overrides)
+        dataset = _load(config.dataset, file.parent)
+        arms = (
+            resolve_arm(label, config, len(dataset.classes), str(file.parent.resolve())) for label in config.methods
+        )
+        split = config.split
+        splitter = Splitter(
+            split.train, split.folds, bool(split.folds) if split.stratify is None else split.stratify, split.seed
+        )
+        count = split.realizations or split.folds or 1
+        plan = Plan(
+            source,
+            config,
+            (*overrides,),
+            file.parent.resolve(),
+            dataset,
+            splitter,
+            count,
+            (*(arm for arm in arms if arm.settings),),
+        )
+        _check(plan)
+    except (ConfigError, DataError) as error:
+        raise ConfigError(f"{source}: {error}") from None
+    return plan
+
+
+def _load(source: DataSource, folder: Path) -> Dataset:
+    if source.path is None:
+        return load_bundled(source.name or "")
+    options = ReadOptions(**source.model_dump(exclude={"name", "path", "test", "scale"}))
+    return read_dataset(folder / source.path, options, folder / source.test if source.test else None)[0]
+
+
+def _check(plan: Plan) -> None:
+    if not plan.arms:
+        raise ConfigError("methods: nothing to run; give a method `fixed` values, or add a `grid`")
+    if not (plan.splitter.train or plan.splitter.folds or plan.dataset.n_test):
+        raise ConfigError("split: give `train` or `folds`, or a `test` file under `dataset`")
+    features = plan.dataset.features
+    if plan.config.regions and (
+        features.select_dtypes("number").shape[1],
+        features.shape[1],
+        len(plan.dataset.classes),
+    ) != (2, 2, 2):
+        raise ConfigError("regions: these are drawn for two numeric features and two classes only")
+
+    tasks, rows, realizations = 0, 0, plan.n_realizations
+    for arm in plan.arms:
+        tasks += plan.count_fits(arm)
+        rows += plan.count_fits(arm) * max(1, len(arm.sizes)) ** (1 + arm.pairs)
+        if grid := arm.grid:
+            realizations = max(realizations, len(plan.tuning_sets(grid)))
+            for tuner in arm.tuners:
+                cells = len(plan.tuning_sets(grid)) * math.prod(len(getattr(grid, name)) for name in tuner.parameters)
+                tasks += cells // (len(grid.log2_C) if "log2_C" in tuner.parameters else 1)
+                rows += cells
+    if tasks > MAX_TASKS or rows > MAX_TABLE_ROWS:
+        raise ConfigError(
+            f"the plan has {tasks:,} tasks and {rows:,} scores, and the limits are {MAX_TASKS:,} and "
+            f"{MAX_TABLE_ROWS:,}; reduce the grid, the sweep or the realisations"
+        )
+    for number in range(realizations):
+        plan.splitter.rows(plan.dataset, number)

@@ -1,0 +1,64 @@
+"""Where tasks run: this machine's cores, or a dask cluster, both through joblib."""
+
+import os
+import pickle
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from typing import Protocol
+
+from joblib import Parallel, cpu_count, delayed, parallel_config
+
+from ..datasets.dataset import Dataset
+from ..models.memory import available_bytes
+from . import worker
+from .tasks import Result, Task
+
+WORKER_BYTES = 250 * 2**20  # an idle worker's libraries
+Outcomes = Iterator[tuple[str, Result | str]]
+
+
+class Pool(Protocol):
+    def memory(self) -> int:
+        """The most that one task may take."""
+
+    def workers(self, task_bytes: int) -> int: ...
+
+    def run(self, tasks: Sequence[Task], dataset: Dataset, task_bytes: int) -> AbstractContextManager[Outcomes]: ...
+
+
+@contextmanager
+def dispatched(tasks: Sequence[Task], workers: int) -> Iterator[Outcomes]:
+    """Outcomes as they finish, on joblib's current back end. Leaving early cancels the rest."""
+    parallel = Parallel(workers, return_as="generator_unordered", batch_size=1)
+    outcomes = parallel(delayed(worker.execute)(task) for task in tasks)
+    try:
+        yield outcomes
+    finally:
+        with warnings.catch_warnings(action="ignore", category=UserWarning):  # joblib's advice about unused results
+            outcomes.close()
+
+
+class LocalPool:
+    def __init__(self, jobs: int | None) -> None:
+        self.jobs = jobs or cpu_count()
+        self._available = available_bytes()  # before workers take their share
+
+    def memory(self) -> int:
+        return self._available
+
+    def workers(self, task_bytes: int) -> int:
+        return max(1, min(self.jobs, self._available // (task_bytes + WORKER_BYTES)))
+
+    @contextmanager
+    def run(self, tasks: Sequence[Task], dataset: Dataset, task_bytes: int) -> Iterator[Outcomes]:
+        start = {"initializer": worker.start_local_worker, "initargs": (pickle.dumps(dataset), os.getpid())}
+        worker.receive(dataset)  # With one job, this process is the worker.
+        try:
+            with (
+                parallel_config("loky", inner_max_num_threads=1, **start),
+                dispatched(tasks, self.workers(task_bytes)) as outcomes,
+            ):
+                yield outcomes
+        finally:
+            worker.forget(dataset.digest)

@@ -1,0 +1,108 @@
+"""run.json: what was run, with what, and on what."""
+
+import json
+import platform
+import subprocess
+from contextlib import suppress
+from importlib import metadata
+from pathlib import Path
+
+import pandas as pd
+import psutil
+from joblib import cpu_count
+
+import kmpsvm_cli
+
+from ..solvers.compiled import blas_pools
+from .arms import Arm
+from .plan import Plan
+from .schema import DataRecord, MethodRecord, RunRecord
+
+LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba", "pandas", "joblib")
+
+
+def run_record(plan: Plan, tables: dict[str, pd.DataFrame], n_computed: int, wall_seconds: float) -> bytes:
+    training, test = plan.splitter.rows(plan.dataset, 0)
+    record = RunRecord(
+        name=plan.config.name,
+        description=plan.config.description,
+        overrides=list(plan.overrides),
+        notes=plan.notes + skipped_claims(plan, tables),
+        data=DataRecord(
+            sha256=plan.dataset.digest,
+            rows=plan.dataset.n_pool,
+            features=plan.dataset.features.shape[1],
+            classes=list(plan.dataset.classes),
+            training_rows=len(training),
+            test_rows=len(test),
+            realizations=plan.n_realizations,
+        ),
+        methods={arm.label: describe_arm(arm) for arm in plan.arms},
+        task_seconds=round(tables["timings"]["seconds"].sum(), 1),
+        wall_seconds=round(wall_seconds, 1),
+        tasks=len(tables["timings"]),
+        tasks_computed=n_computed,
+        versions={"kmpsvm": kmpsvm_cli.__version__, "python": platform.python_version()}
+        | {name: metadata.version(name) for name in LIBRARIES},
+        blas=sorted(
+            f"{pool['internal_api']} {pool['version']} {pool.get('architecture', '')}" for pool in blas_pools().info()
+        ),
+        git_commit=_git_commit(),
+        hardware=hardware(),
+        config=plan.config.model_dump(mode="json", exclude_none=True),
+    )
+    # One line for each key keeps sweeps of 400 sizes from taking 400 lines.
+    lines = (f"  {json.dumps(key)}: {json.dumps(value)}" for key, value in record.model_dump().items())
+    return ("{\n" + ",\n".join(lines) + "\n}\n").encode()
+
+
+def skipped_claims(plan: Plan, tables: dict[str, pd.DataFrame]) -> list[str]:
+    count = len(plan.config.claims) - len(tables["claims"])
+    return [f"claims skipped, as they are about methods or sizes that this run leaves out: {count}"] if count else []
+
+
+def describe_arm(arm: Arm) -> MethodRecord:
+    tuning = "none" if arm.method.parameters else "by itself, on each training set"
+    shared = arm.grid is not None and arm.grid.realizations != "each"
+    if grid := arm.grid:
+        tuner = arm.tuners[0]
+        cells = " × ".join(str(len(getattr(grid, name))) for name in tuner.parameters)
+        sets = {"each": "each training set", 1: "the first training set"}.get(
+            grid.realizations, f"the first {grid.realizations} training sets"
+        )
+        tuning = f"{tuner.criterion} over {cells} values, on {f'{grid.rows:,} rows of ' if grid.rows else ''}{sets}"
+        if arm.sizes and not (tuner.borrowed or tuner.whole_path):
+            tuning += f", at {min(grid.vectors, arm.node_sizes[0][-1])} vectors"
+    sizes = arm.sizes
+    return MethodRecord(
+        method=arm.name,
+        title=arm.method.title if arm.label == arm.name and arm.method.title else arm.label,
+        linear=arm.method.linear,
+        in_paper=arm.method.in_paper,
+        options=arm.options,
+        sizes=f"{len(sizes)} from {sizes[0]} to {sizes[-1]}" if len(sizes) > 5 else ", ".join(map(str, sizes)),
+        tuning=tuning,
+        shared_tuning=shared,
+    )
+
+
+def hardware() -> str:
+    processor = platform.processor()
+    with suppress(OSError, StopIteration):
+        lines = Path("/proc/cpuinfo").read_text().splitlines()
+        processor = next(line.split(":")[1].strip() for line in lines if line.startswith("model name"))
+    memory = psutil.virtual_memory().total / 2**30
+    return f"{processor} ({platform.machine()}), {cpu_count()} cores, {memory:.0f} GiB, {platform.system()}".strip()
+
+
+def _git_commit() -> str | None:
+    """Of the checkout that this package runs from, or that pip installed it from."""
+    root = Path(kmpsvm_cli.__file__).parent.parent
+    with suppress(OSError, subprocess.SubprocessError, LookupError, metadata.PackageNotFoundError):
+        if (root / ".git").exists():
+            return subprocess.check_output(
+                ["git", "rev-parse", "HEAD"], cwd=root, text=True, stderr=subprocess.DEVNULL
+            ).strip()
+        origin = json.loads(metadata.distribution("kmpsvm").read_text("direct_url.json") or "{}")
+        return origin["vcs_info"]["commit_id"]
+    return None

@@ -1,0 +1,107 @@
+"""Running a plan: the grid, then the sweeps, then the tables."""
+
+import time
+from collections.abc import Callable, Iterable
+from concurrent.futures import BrokenExecutor
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pandas as pd
+
+from .errors import RunError
+from .files import write_atomically
+from .plan import Plan
+from .pools import Pool
+from .provenance import run_record
+from .schema import RUN_FILE, TABLES, check_replaceable, table_bytes
+from .selection import grid_table, tuned_parameters
+from .store import Store
+from .sweeps import Sweep, plan_sweeps
+from .tables import build_tables
+from .tasks import Result, Task
+
+RESTARTS = 2  # of the workers, should one be killed
+# Given a stage's name, its number of tasks and how many are stored, this yields a function to call after each task.
+Progress = Callable[[str, int, int], AbstractContextManager[Callable[[], None]]]
+
+
+@dataclass
+class Run:
+    plan: Plan
+    folder: Path
+    pool: Pool
+    task_bytes: int
+    force: bool = False
+    tasks: dict[str, Task] = field(default_factory=dict)
+    results: dict[str, Result] = field(default_factory=dict)
+    failures: list[str] = field(default_factory=list)
+    n_computed: int = 0
+
+    def complete(self, progress: Progress) -> dict[str, pd.DataFrame]:
+        """Run what the store lacks, and write the tables."""
+        start = time.perf_counter()
+        check_replaceable(self.folder)
+        with Store(self.folder).locked():
+            self._execute("grid", (task for arm in self.plan.arms for task in self.plan.grid_tasks(arm)), progress)
+            grids, sweeps = self.known_sweeps()
+            self._execute("sweep", (task for sweep in sweeps for task in sweep.tasks), progress)
+            if self.failures:
+                listed = "".join(f"\n  {failure}" for failure in sorted(self.failures)[:10])
+                raise RunError(f"{self.plan.source}: {len(self.failures)} tasks failed; the others are kept.{listed}")
+            for sweep in sweeps:
+                sweep.collect(self.results)
+            tables = build_tables(self.plan, grids, sweeps, self.tasks, self.results)
+            record = run_record(self.plan, tables, self.n_computed, time.perf_counter() - start)
+            files = {self.folder / f"{name}.csv": table_bytes(name, table) for name, table in tables.items()}
+            write_atomically(files | {self.folder / RUN_FILE: record})
+            for name in TABLES.keys() - tables.keys():  # left by an earlier config
+                (self.folder / f"{name}.csv").unlink(missing_ok=True)
+        return tables
+
+    def pending(self, tasks: Iterable[Task]) -> dict[str, Task]:
+        """Load what the store has, and return the rest. Ordering by hash mixes long tasks with short ones."""
+        wanted = {task.key: task for task in tasks}
+        self.tasks |= wanted
+        for key in wanted.keys() - self.results.keys():
+            if not self.force and (result := Store(self.folder).load(wanted[key])):
+                self.results[key] = result
+        return {key: wanted[key] for key in sorted(wanted.keys() - self.results.keys())}
+
+    def known_sweeps(self) -> tuple[list[pd.DataFrame], list[Sweep]]:
+        """The grids that are complete, and every sweep that does not wait for one that is not."""
+        grids, sweeps = [], []
+        for arm in self.plan.arms:
+            tuned, table = None, None
+            if all(task.key in self.results for task in self.plan.grid_tasks(arm)):
+                if arm.grid:
+                    grids.append(table := grid_table(self.plan, arm, arm.grid, self.results))
+                tuned = tuned_parameters(self.plan, arm, table)
+            sweeps += plan_sweeps(self.plan, arm, tuned)
+        return grids, sweeps
+
+    def _execute(self, stage: str, tasks: Iterable[Task], progress: Progress) -> None:
+        before = len(self.tasks)
+        pending = self.pending(tasks)
+        if not pending:
+            return
+        total = len(self.tasks) - before
+        with progress(f"{self.plan.config.name}: {stage}", total, total - len(pending)) as advance:
+            for _ in range(1 + RESTARTS):
+                try:
+                    return self._drain(pending, advance)
+                except BrokenExecutor:
+                    continue
+        raise RunError("workers keep being killed, perhaps for memory; finished tasks are kept. Try a lower --jobs")
+
+    def _drain(self, pending: dict[str, Task], advance: Callable[[], None]) -> None:
+        with self.pool.run(list(pending.values()), self.plan.dataset, self.task_bytes) as outcomes:
+            for key, outcome in outcomes:
+                if isinstance(outcome, str):
+                    self.failures.append(outcome)
+                else:
+                    Store(self.folder).save(pending[key], outcome)
+                    self.results[key] = outcome
+                    self.n_computed += 1
+                del pending[key]
+                advance()

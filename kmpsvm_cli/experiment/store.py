@@ -1,0 +1,49 @@
+"""Finished tasks on disk: one .npz file each, named by the task's hash."""
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from zipfile import ZipFile
+
+import numpy as np
+from filelock import FileLock, Timeout
+
+from .errors import ConfigError
+from .files import PARTIAL, write_atomically
+from .tasks import Result, Task
+
+
+class Store:
+    def __init__(self, results_folder: Path) -> None:
+        self.folder = results_folder / "tasks"
+
+    def load(self, task: Task) -> Result | None:
+        """None unless the file is there and whole. Zip's checksums find damage, and nothing is unpickled."""
+        try:
+            with ZipFile(self.folder / f"{task.key}.npz") as archive:
+                members = {Path(name).stem: archive.read(name) for name in archive.namelist()}
+            result = {name: np.lib.format.read_array(io.BytesIO(data)) for name, data in members.items()}
+            return result if list(result.pop("manifest")) == [task.key, *result] else None
+        except Exception:  # Damage surfaces as many types, from zipfile, zlib and numpy; each means "run it again".
+            return None
+
+    def save(self, task: Task, result: Result) -> None:
+        archive = io.BytesIO()
+        np.savez_compressed(archive, allow_pickle=False, manifest=[task.key, *result], **result)
+        write_atomically({self.folder / f"{task.key}.npz": archive.getvalue()})
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Sole use of the results folder. The system drops the lock if the process dies."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        try:
+            lock = FileLock(self.folder.parent / ".lock").acquire(timeout=0)
+        except Timeout:
+            raise ConfigError(
+                f"{self.folder.parent}: another run is using this folder; wait, or change --out"
+            ) from None
+        with lock:
+            for abandoned in self.folder.parent.rglob(f".*{PARTIAL}"):
+                abandoned.unlink()
+            yield

@@ -1,0 +1,44 @@
+"""A sweep: one method at one setting, over all realisations and sizes."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import product
+
+import numpy as np
+
+from .arms import Arm
+from .plan import Plan
+from .tasks import FitTask, Result
+
+
+@dataclass
+class Sweep:
+    arm: Arm
+    setting: str
+    tasks: list[FitTask]  # one for each realisation
+    varied: dict[str, float] = field(default_factory=dict)  # values that replace the setting's
+    results: list[Result] = field(default_factory=list)
+
+    def collect(self, results: Mapping[str, Result]) -> None:
+        self.results = [results[task.key] for task in self.tasks]
+
+    def stacked(self, name: str) -> np.ndarray:
+        """One of the tasks' arrays, with realisations along the first axis."""
+        return np.array([result[name] for result in self.results])
+
+
+def plan_sweeps(plan: Plan, arm: Arm, tuned: list[dict[str, float]] | None) -> Iterator[Sweep]:
+    """The fixed and the tuned sweep, and those that `vary` adds to the first of them.
+
+    `tuned` holds each realisation's parameters, or None if they are not known.
+    """
+    for setting in arm.settings:
+        parameters = [arm.fixed or {}] * plan.n_realizations if setting == "fixed" else tuned
+        if parameters is None:
+            continue
+        variations: list[dict[str, float]] = [{}]
+        if arm.vary and setting == arm.settings[0]:
+            variations += [dict(zip(arm.vary, values, strict=True)) for values in product(*arm.vary.values())]
+        for varied in variations:
+            tasks = [plan.fit_task(arm, number, own | varied) for number, own in enumerate(parameters)]
+            yield Sweep(arm, setting, tasks, varied)

@@ -1,0 +1,1 @@
+"""scikit-learn estimators, the model file and export."""

@@ -1,0 +1,30 @@
+"""Feature scaling, learnt from training rows: x becomes (x - offset) * factor."""
+
+import numpy as np
+
+from ..solvers.kernel import Floats, row_blocks
+
+
+def standard_scaling(X: Floats, weights: Floats | None = None) -> tuple[Floats, Floats]:
+    """Offsets and factors that give unit variance, except that a two-valued column gets unit range.
+
+    Unit variance would put the rows of a rare category very far from all others. A constant column gets the factor 0.
+    """
+    shares = np.full(len(X), 1 / len(X)) if weights is None else weights / weights.sum()
+    low, high, means = X.min(axis=0), X.max(axis=0), shares @ X
+    unit = _reciprocal(high - low)
+    variances, two_valued = np.zeros(X.shape[1]), np.ones(X.shape[1], dtype=bool)
+    for rows in row_blocks(*X.shape):
+        variances += shares[rows] @ ((X[rows] - means) * unit) ** 2  # in units of the range, so it cannot overflow
+        two_valued &= ((X[rows] == low) | (X[rows] == high)).all(axis=0)
+    return means, np.where(two_valued, unit, unit * _reciprocal(np.sqrt(variances)))
+
+
+def range_scaling(X: Floats) -> tuple[Floats, Floats]:
+    """Offsets and factors that take each column's range to [-1, 1]."""
+    low, high = X.min(axis=0), X.max(axis=0)
+    return (low + high) / 2, 2 * _reciprocal(high - low)
+
+
+def _reciprocal(spread: Floats) -> Floats:
+    return np.divide(1.0, spread, out=np.zeros(len(spread)), where=spread > 1e-150)

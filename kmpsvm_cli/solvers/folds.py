@@ -1,0 +1,14 @@
+"""Stratified folds that cope with tiny classes."""
+
+import numpy as np
+
+from .kernel import Indices
+
+
+def stratified_folds(labels: np.ndarray, count: int, seed: int) -> list[tuple[Indices, Indices]]:
+    """Up to `count` pairs of (training, held-out) rows. A class's only row is never held out."""
+    _, classes, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+    order = np.random.default_rng(seed).permutation(np.flatnonzero(sizes[classes] > 1))
+    order = order[np.argsort(classes[order], kind="stable")]
+    held_out = (np.sort(order[fold::count]) for fold in range(min(count, len(order))))
+    return [(np.delete(np.arange(len(labels)), rows), rows) for rows in held_out]
