@@ -30,3 +30,17 @@ def pair_accuracies(top: Floats, bottom: Floats, order: Indices, labels: Indices
     right_at_top = np.count_nonzero(top[labels == order[0]] > 0, axis=0)
     right_below = np.where(bottom > 0, order[1], order[2]) == labels[:, None]
     return (right_at_top[:, None] + (top <= 0).T.astype(float) @ right_below) / len(labels)
+
+
+def chain_scores(decisions: Floats, order: Indices) -> Floats:
+    """From (rows, nodes), a score for each class that is positive only for the predicted one. Two classes get one."""
+    if len(order) == 2:
+        return decisions[:, 0]
+    accepts = np.where(decisions == 0, -np.finfo(float).tiny, decisions)  # A node that gives zero passes the row on.
+    reaches = np.minimum.accumulate(np.column_stack([np.full(len(accepts), np.inf), -accepts]), axis=1)
+    return np.column_stack([np.minimum(reaches[:, :-1], accepts), reaches[:, -1]])[:, np.argsort(order)]
+
+
+def winners(scores: Floats) -> Indices:
+    """The predicted classes, from scores shaped as scikit-learn's `decision_function` shapes them."""
+    return (scores > 0).astype(np.intp) if scores.ndim == 1 else scores.argmax(axis=1)

@@ -1,6 +1,6 @@
 """Compilation and thread control for the few loops that BLAS cannot express."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import Any
@@ -15,7 +15,7 @@ from .kernel import Indices
 
 def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
     """Machine code that releases the GIL, vectorises its sums, and is kept on disk where a folder is writable."""
-    options = {"nogil": True, "fastmath": {"reassoc", "contract", "nsz"}, "error_model": "numpy"}
+    options: dict[str, Any] = {"nogil": True, "fastmath": {"reassoc", "contract", "nsz"}, "error_model": "numpy"}
     try:
         return numba.njit(cache=True, **options)(function)
     except RuntimeError:
@@ -33,7 +33,7 @@ def allowed_threads() -> int:
 
 
 class Team:
-    """Threads for a compiled loop. While it is entered they own the cores, and BLAS keeps to one thread."""
+    """Threads for work that releases the GIL. While it is entered they own the cores, and BLAS keeps to one thread."""
 
     WORTH_SHARING = 2**20  # matrix entries
 
@@ -55,3 +55,8 @@ class Team:
             loop(own)
             for future in running:
                 future.result()
+
+    def map(self, function: Callable[[Any], Any], items: Iterable[Any]) -> Iterable[Any]:
+        """Results in the items' order, so that sums over them do not depend on the number of threads."""
+        items = list(items)
+        return (self._pool.map if min(self._threads, len(items)) > 1 else map)(function, items)

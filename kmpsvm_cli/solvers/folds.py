@@ -12,3 +12,12 @@ def stratified_folds(labels: np.ndarray, count: int, seed: int) -> list[tuple[In
     order = order[np.argsort(classes[order], kind="stable")]
     held_out = (np.sort(order[fold::count]) for fold in range(min(count, len(order))))
     return [(np.delete(np.arange(len(labels)), rows), rows) for rows in held_out]
+
+
+def stratified_sample(labels: np.ndarray, limit: int, seed: int) -> Indices:
+    """About `limit` rows in the classes' proportions, with a few of even the rarest; or all, if there are no more."""
+    if len(labels) <= limit:
+        return np.arange(len(labels))
+    order = np.random.default_rng(seed).permutation(len(labels))
+    members = (order[labels[order] == label] for label in np.unique(labels))
+    return np.sort(np.concatenate([rows[: max(10, len(rows) * limit // len(labels))] for rows in members]))

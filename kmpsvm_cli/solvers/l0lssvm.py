@@ -1,9 +1,10 @@
 """L0 LS-SVM (Mall and Suykens): reweighted ridge fits that drive most prototypes' weights to zero."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
-from scipy.linalg.lapack import dposv, dsysv
+from scipy.linalg import qr, solve_triangular
+from scipy.linalg.lapack import dposv, dsysv, dtpqrt
 
 from .kernel import Floats, kernel_matrix
 from .lssvm import solve_dual
@@ -14,17 +15,32 @@ ROUNDS = 50
 TOLERANCE = 1e-4
 KEPT_ABOVE = 1e-6
 DEAD_BELOW = 1e-10  # each round squares a weight this small, so it cannot come back
+DROWNED = 1e-12  # a ridge this far under the Gram matrix's diagonal is too near its rounding errors
 
 
-def reweighted_ridge(gram: Floats, moments: Floats, C: float, weights: Floats, penalties: Floats) -> Floats:
-    """Repeat (gram + diag(penalties) / C) a = moments and penalties = 1 / a^2, from the given first values."""
-    alive = np.arange(len(weights))
+def reweighted_ridge(
+    gram: Floats,
+    moments: Floats,
+    C: float,
+    weights: Floats,
+    penalties: Floats,
+    data: Callable[[], Floats] | None = None,
+) -> Floats:
+    """Repeat (gram + diag(penalties) / C) a = moments and penalties = 1 / a^2, from the given first values.
+
+    `data` gives [A, y], where gram = A'A and moments = A'y. It is called if the normal equations cannot be trusted.
+    """
+    alive, triangle = np.arange(len(weights)), None
     for _ in range(ROUNDS):
-        system = gram[np.ix_(alive, alive)]
-        system[np.diag_indices_from(system)] += penalties / C
-        _, solution, indefinite = dposv(system.T, moments[alive], lower=True)
-        if indefinite:
-            solution = dsysv(system, moments[alive])[2]
+        if data and penalties.min() / C < DROWNED * gram.diagonal().max():
+            triangle = qr(data(), mode="r")[0][: len(weights) + 1] if triangle is None else triangle
+            solution = _ridge_by_qr(triangle[:, [*alive, -1]], penalties / C)
+        else:
+            system = gram[np.ix_(alive, alive)]
+            system[np.diag_indices_from(system)] += penalties / C
+            _, solution, indefinite = dposv(system.T, moments[alive], lower=True)
+            if indefinite:
+                solution = dsysv(system, moments[alive])[2]
         previous, weights = weights, np.zeros(len(weights))
         weights[alive] = solution
         alive = alive[np.abs(solution) > DEAD_BELOW]
@@ -32,6 +48,12 @@ def reweighted_ridge(gram: Floats, moments: Floats, C: float, weights: Floats, p
             break
         penalties = weights[alive] ** -2.0
     return np.where(np.abs(weights) > KEPT_ABOVE, weights, 0.0)
+
+
+def _ridge_by_qr(data: Floats, ridge: Floats) -> Floats:
+    """The least |A a - y|^2 + sum(ridge a^2), for data = [A, y], without squaring A's condition number."""
+    triangle = dtpqrt(0, min(32, data.shape[1]), np.diag(np.sqrt(np.append(ridge, 0.0))), data)[0]
+    return solve_triangular(triangle[:-1, :-1], triangle[:-1, -1], check_finite=False)
 
 
 def fit_l0lssvm(X: Floats, y: Floats, gamma: float, Cs: Floats, sizes: Sequence[int], seed: int) -> list[KernelPath]:
@@ -48,7 +70,8 @@ def fit_l0lssvm(X: Floats, y: Floats, gamma: float, Cs: Floats, sizes: Sequence[
         places = np.searchsorted(pool, rows)
         start = solve_dual(kernel[np.ix_(rows, rows)], y[rows], C)[0]
         penalties = np.maximum(np.abs(start), DEAD_BELOW) ** -2.0
-        weights = reweighted_ridge(gram[np.ix_(places, places)], moments[places], C, start, penalties)
+        own = gram[np.ix_(places, places)], moments[places]
+        weights = reweighted_ridge(*own, C, start, penalties, lambda: np.vstack([columns[places], y]).T)
         return rows[weights != 0], weights[weights != 0], y.mean() - means[places] @ weights
 
     stop = Stop.SIZE if len(sets[-1]) == sizes[-1] else Stop.ROWS

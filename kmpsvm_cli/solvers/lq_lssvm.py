@@ -41,7 +41,7 @@ def lq_iterates(X: Floats, y: Floats, q: float, rho: float, C: float) -> Iterato
     vectors, eigenvalues, moments = _spectrum(X, y, C)
     stretch, right_side = eigenvalues**2 - C**-2, eigenvalues * moments
     row_scale = 1 / (1 + np.abs(stretch))  # Evens out the rows, so that pivoting compares like with like.
-    blocks = list(row_blocks(*vectors.shape, entries=max(2**15, vectors.shape[1] ** 2)))
+    blocks = list(row_blocks(len(vectors), vectors.shape[1], max(2**15, vectors.shape[1] ** 2)))
     solution = np.full(len(vectors), START)
     while True:
         inverse = 1 / (C**-2 + q * rho * (EPSILON + solution**2) ** (q / 2 - 1))
