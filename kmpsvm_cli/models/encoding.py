@@ -1,5 +1,6 @@
 """From a table's columns to numbers: gaps are filled and categories become indicators, as learnt in training."""
 
+import unicodedata
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
@@ -7,7 +8,7 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from ..solvers.kernel import Floats
+from ..solvers.kernel import Floats, Indices
 
 MAX_CATEGORIES = 100  # of a column; rarer ones are treated as never seen
 
@@ -26,7 +27,7 @@ class NumberColumn(Record):
         return [self.name]
 
     def encode(self, values: pd.Series) -> Floats:
-        numbers = values.to_numpy(float)
+        numbers = values.to_numpy(float, na_value=np.nan)
         return np.where(np.isnan(numbers), self.fill, numbers)[:, None]
 
 
@@ -46,10 +47,22 @@ class CategoryColumn(Record):
     def feature_names(self) -> list[str]:
         return [f"{self.name}={category}" for category in self.categories]
 
+    def positions(self, values: pd.Series) -> Indices:
+        """Each value's place among the categories, or -1. Case and spacing count only where they tell two apart."""
+        places = {_spelling(category): place for place, category in enumerate(self.categories)}
+        exact = {category: place for place, category in enumerate(self.categories)}
+        exact |= dict.fromkeys(("", "?"), exact[self.fill])
+        codes, distinct = pd.factorize(values)
+        found = [exact.get(str(value).strip(), places.get(_spelling(value), -1)) for value in distinct]
+        return np.array([*found, exact[self.fill]])[codes]  # A gap's code is -1.
+
     def encode(self, values: pd.Series) -> Floats:
         """A category never seen gets no indicator."""
-        positions = pd.Index(self.categories).get_indexer(values.astype(object).fillna(self.fill))
-        return (positions[:, None] == np.arange(len(self.categories))).astype(float)
+        return (self.positions(values)[:, None] == np.arange(len(self.categories))).astype(float)
+
+
+def _spelling(value: object) -> str:
+    return " ".join(unicodedata.normalize("NFKC", str(value)).casefold().split()).removesuffix(".0")
 
 
 Column = Annotated[NumberColumn | CategoryColumn, Field(discriminator="kind")]

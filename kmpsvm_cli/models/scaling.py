@@ -26,5 +26,13 @@ def range_scaling(X: Floats) -> tuple[Floats, Floats]:
     return (low + high) / 2, 2 * _reciprocal(high - low)
 
 
+def scaled(kind: str, training: Floats, *others: Floats) -> list[Floats]:
+    """All the matrices, scaled as the first teaches. `kind` is "none", "standard" or "range"."""
+    if kind == "none":
+        return [training, *others]
+    offsets, factors = standard_scaling(training) if kind == "standard" else range_scaling(training)
+    return [(X - offsets) * factors for X in (training, *others)]
+
+
 def _reciprocal(spread: Floats) -> Floats:
     return np.divide(1.0, spread, out=np.zeros(len(spread)), where=spread > 1e-150)

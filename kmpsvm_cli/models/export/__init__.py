@@ -1,0 +1,1 @@
+"""Export of a model as one C99 header."""
