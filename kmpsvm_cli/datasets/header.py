@@ -1,0 +1,42 @@
+"""Whether a table's first row names its columns."""
+
+from collections.abc import Collection, Sequence
+from itertools import pairwise
+
+from .errors import DataError
+from .labels import LABEL_NAMES
+from .numbers import NUMBER_GAPS, is_number, parse_number
+from .table import folded
+
+
+def has_header(rows: Sequence[Sequence[str]], known: Collection[str]) -> bool:
+    """`rows` are the first few, all of one width. `known` holds the columns of the training file, if there was one."""
+    first, body = rows[0], rows[1:]
+    words, numbers, strangers, repeats, fractions = 0, [], 0, 0, False
+    known = {folded(name) for name in known}
+    if len(known) > 1 and known <= set(map(folded, first)):
+        return True
+    for cell, *below in zip(*rows, strict=True):
+        filled = [folded(other) for other in below if other.lower() not in NUMBER_GAPS]
+        numeric = 2 * sum(map(is_number, filled[:20])) > len(filled[:20])
+        if is_number(cell):
+            numbers.append(parse_number(cell, ".") or 0.0)
+            fractions |= any("." in other or "," in other for other in filled)
+        elif folded(cell) in filled:
+            repeats += 1
+        elif folded(cell) in known or folded(cell) in LABEL_NAMES:
+            return True
+        elif cell.lower() not in NUMBER_GAPS:
+            words += numeric
+            strangers += not numeric and 2 * len(set(filled)) <= len(filled)
+
+    # Columns may be named by numbers, as years, wavelengths and pandas' defaults are.
+    evenly_rising = len(numbers) > 1 and len(steps := {b - a for a, b in pairwise(numbers)}) == 1 and min(steps) > 0
+    counting = evenly_rising and numbers[0] == 0 and numbers[1] == 1
+    if words > len(numbers) + repeats or (strangers and not numbers and not repeats):
+        return True
+    if not repeats and ((counting and fractions) or (evenly_rising and len(numbers) > 2 and words + strangers)):
+        return True
+    if not words and (repeats or numbers or known) and not (counting and len(numbers) > 2 and not repeats and body):
+        return False
+    raise DataError("cannot tell whether the first row names the columns; correct it, or set --header or --no-header")

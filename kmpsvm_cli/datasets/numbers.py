@@ -1,0 +1,90 @@
+"""Numbers as people and spreadsheets write them."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+
+from .errors import DataError
+from .table import GAPS, Table
+
+NUMBER_GAPS = GAPS | {"na", "n/a", "#n/a", "<na>", "nan", "null", "none", "-", "–", "—", ".", "\\n"}
+LARGEST = 1e30  # Exported models take their inputs as C floats.
+_SPACES = " '\u2019"
+_CURRENCIES = re.compile(r"\s?[$€£¥₹]\s?")
+_FORMS = {
+    mark: re.compile(
+        rf"[-+]?((\d+|[1-9]\d{{0,2}}([{group}{_SPACES}]\d{{2,3}})*[{group}{_SPACES}]\d{{3}})([{mark}]\d*)?|[{mark}]\d+)"
+        r"([eE][-+]?\d+)?",
+        re.ASCII,
+    )
+    for mark, group in (".,", ",.")
+}
+
+
+def parse_number(text: str, mark: str) -> float | None:
+    """None unless `text` is a number whose decimal mark is `mark`. Gaps are NaN."""
+    if text.lower() in NUMBER_GAPS:
+        return math.nan
+    text = _CURRENCIES.sub("", unicodedata.normalize("NFKC", text), 1).replace("−", "-")
+    if text.startswith("(") and text.endswith(")"):  # an accountant's minus
+        text = f"-{text[1:-1]}"
+    if text.lower().lstrip("+-") in ("inf", "infinity"):
+        return math.inf
+    digits = text.removesuffix("%").rstrip()
+    if not _FORMS[mark].fullmatch(digits):
+        return None
+    value = float(re.sub(rf"[^-+\deE{mark}]", "", digits).replace(",", "."))
+    return value / 100 if text.endswith("%") else value
+
+
+def is_number(text: str) -> bool:
+    """With either decimal mark. A gap is not one."""
+    return text.lower() not in NUMBER_GAPS and any(parse_number(text, mark) is not None for mark in ".,")
+
+
+def decimal_mark(cells: Iterable[str]) -> str | None:
+    """The mark that more of the cells need, or None if they do not tell."""
+    lead = sum((parse_number(cell, ",") is None) - (parse_number(cell, ".") is None) for cell in cells)
+    return "." if lead > 0 else "," if lead < 0 else None
+
+
+def plain_numbers(column: np.ndarray, mark: str | None) -> np.ndarray | None:
+    """A quick conversion for the usual column, or None."""
+    if column.dtype != object:
+        return column
+    with suppress(ValueError):
+        values, joined = column.astype(float), "".join(column)
+        if "_" not in joined and (mark == "." or "." not in joined):
+            return values
+    return None
+
+
+def read_numbers(table: Table, name: str) -> np.ndarray:
+    column = table.columns[name]
+    values = plain_numbers(column, table.decimal)
+    if values is None:
+        positions, texts = pd.factorize(column)
+        parsed = []
+        for text in texts:
+            readings = {parse_number(text, mark) for mark in table.decimal or ".,"} - {None}
+            if len(readings) != 1:
+                raise DataError(f"{table.place(int(np.argmax(column == text)), name)}: {_complaint(text, table)}")
+            parsed.append(readings.pop())
+        values = np.array(parsed, dtype=float)[positions]
+    if len(wild := np.flatnonzero(np.abs(values) > LARGEST)):
+        shown = str(column[wild[0]])[:60]
+        raise DataError(f"{table.place(wild[0], name)}: {shown} is infinite, or past the limit of {LARGEST:g}")
+    return values
+
+
+def _complaint(text: str, table: Table) -> str:
+    if not is_number(text):
+        return f"{text[:60]!r} is not a number; correct it, or train with this column under --categorical or --ignore"
+    if table.decimal is None:
+        return f"{text!r} may have a decimal mark or a thousands separator; set --decimal to . or ,"
+    return f"{text!r} does not have this file's decimal mark, {table.decimal!r}; correct it, or set --decimal"
