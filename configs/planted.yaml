@@ -6,15 +6,15 @@ dataset: {name: planted, scale: standard}
 split: {train: 80, stratify: true, realizations: 20, seed: 0}
 grid:
   q: [0.25, 0.5, 0.75]
-  log2_rho: {from: 6, to: 12, step: 2}
-  log2_C: {from: -6, to: 2, step: 2}
+  log2_rho: {from: 0, to: 12, step: 2}
+  log2_C: {from: -6, to: 6, step: 2}
   realizations: each
 methods:
   lq-lssvm:
-    fixed: {q: 0.5, log2_rho: 10, log2_C: 0}
-    grid: {log2_C: [-4, 0]}
+    fixed: {q: 0.5, log2_rho: 4, log2_C: 0}
+    grid: {log2_C: [-4, 0, 4]}
     vary: {q: [0.25, 0.5, 0.75], log2_rho: {from: 0, to: 16}}
-  lq-svm: {fixed: {q: 0.5, log2_C: -3}, vary: {log2_C: {from: -6, to: 2}}}
-  l1-svm: {fixed: {log2_C: -3}, vary: {log2_C: {from: -6, to: 2}}}
+  lq-svm: {fixed: {q: 0.5, log2_C: 0}, vary: {log2_C: {from: -6, to: 2}}}
+  l1-svm: {fixed: {log2_C: 0}, vary: {log2_C: {from: -6, to: 2}}}
   linear-lssvm: {}
   linear-svm: {}

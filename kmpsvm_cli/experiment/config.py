@@ -11,18 +11,23 @@ from .fields import Count, Exponent, Fraction, Number, Section, Values, number
 
 MAX_REALIZATIONS = 1000
 Folds = Annotated[int, Field(ge=2, le=MAX_REALIZATIONS), BeforeValidator(number)]
+Names = Annotated[tuple[str, ...], BeforeValidator(lambda given: [given] if isinstance(given, str | int) else given)]
 
 
 class DataSource(Section):
     name: str | None = None  # a bundled set
     path: str | None = None
     test: str | None = None
+    labels: str | None = None  # a file of labels alone
+    test_labels: str | None = None
     target: str | None = None
     features: str | None = None
     header: bool | None = None
     decimal: Literal[".", ","] | None = None
-    categorical: tuple[str, ...] = ()
-    ignore: tuple[str, ...] = ()
+    encoding: str | None = None
+    categorical: Names = ()
+    ignore: Names = ()
+    keep: Names = ()
     scale: Literal["none", "standard", "range"] | None = None  # by default none if bundled, otherwise standard
 
     @model_validator(mode="after")
@@ -109,8 +114,8 @@ class MethodEntry(Section):
 class Claim(Section):
     claim: str
     kind: Literal["accuracy", "size", "peak", "falls", "leads", "similar", "benchmark"]
-    method: Annotated[tuple[str, ...], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)] = ()
-    against: tuple[str, ...] = ()
+    method: Names = ()
+    against: Names = ()
     paper: Number | None = None
     size: Count | None = None
     sizes: Values[Count] | None = None

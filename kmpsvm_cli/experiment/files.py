@@ -8,7 +8,13 @@ PARTIAL = ".partial"
 
 
 def write_atomically(contents: Mapping[Path, bytes]) -> None:
-    """Replace the files only once all are written in full."""
+    """Replace the files only once all are written in full. A link is followed, and a device or pipe written to."""
+    streams = {file for file in contents if file.exists() and not file.is_file()}
+    for stream in streams:
+        stream.write_bytes(contents[stream])
+    contents = {
+        file.resolve() if file.is_symlink() else file: contents[file] for file in contents if file not in streams
+    }
     temporary = {file: file.with_name(f".{file.name}.{os.getpid()}{PARTIAL}") for file in contents}
     try:
         for file, data in contents.items():

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from functools import partial
 from itertools import product
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from ..datasets.dataset import Dataset
 from ..datasets.errors import DataError
 from ..datasets.splits import Splitter
 from ..datasets.table import ReadOptions
-from ..datasets.training import read_dataset
+from ..datasets.training import read_dataset, with_test_rows
 from .arms import Arm, resolve_arm
 from .config import Config, DataSource, Grid
 from .config_file import find_config, read_config
@@ -55,20 +56,21 @@ class Plan:
         axes = [name for name in tuner.parameters if name != "log2_C"]
         largest = max(arm.node_sizes[0], default=0)
         sizes = (largest if tuner.whole_path else min(largest, grid.vectors),) if largest and not tuner.borrowed else ()
-        identity = (
-            ("lssvm", str(METHODS["lssvm"].version), {}) if tuner.borrowed else (arm.name, arm.version, arm.options)
+        name, version, options = arm.name, arm.version, arm.options
+        if tuner.borrowed:
+            name, version, options = "lssvm", str(METHODS["lssvm"].version), {}
+        line = partial(
+            GridTask,
+            criterion=tuner.criterion,
+            log2_Cs=grid.log2_C if "log2_C" in tuner.parameters else (0.0,),
+            sizes=sizes,
+            rows=grid.rows,
+            folds=0 if arm.method.tuners else grid.folds,
+            folder=str(self.folder),
         )
-        log2_Cs = grid.log2_C if "log2_C" in tuner.parameters else (0.0,)
-        line = (tuner.criterion, log2_Cs, sizes, grid.rows, 0 if arm.method.tuners else grid.folds)
         return [
-            GridTask(
-                self.realization(number),
-                *identity,
-                dict(zip(axes, values, strict=True)),
-                *line,
-                folder=str(self.folder),
-            )
-            for values in product(*(getattr(grid, name) for name in axes))
+            line(self.realization(number), name, version, options, dict(zip(axes, values, strict=True)))
+            for values in product(*(getattr(grid, axis) for axis in axes))
         ]
 
     def grid_tasks(self, arm: Arm) -> Iterator[GridTask]:
@@ -121,8 +123,10 @@ def make_plan(source: str, overrides: Sequence[str] = ()) -> Plan:
 def _load(source: DataSource, folder: Path) -> Dataset:
     if source.path is None:
         return load_bundled(source.name or "")
-    options = ReadOptions(**source.model_dump(exclude={"name", "path", "test", "scale"}))
-    return read_dataset(folder / source.path, options, folder / source.test if source.test else None)[0]
+    options = ReadOptions(**source.model_dump(include={field.name for field in fields(ReadOptions)}))
+    labels, test_labels = (folder / name if name else None for name in (source.labels, source.test_labels))
+    dataset, layout = read_dataset(folder / source.path, options, labels)
+    return with_test_rows(dataset, layout, folder / source.test, options, test_labels) if source.test else dataset
 
 
 def _check(plan: Plan) -> None:
@@ -131,11 +135,8 @@ def _check(plan: Plan) -> None:
     if not (plan.splitter.train or plan.splitter.folds or plan.dataset.n_test):
         raise ConfigError("split: give `train` or `folds`, or a `test` file under `dataset`")
     features = plan.dataset.features
-    if plan.config.regions and (
-        features.select_dtypes("number").shape[1],
-        features.shape[1],
-        len(plan.dataset.classes),
-    ) != (2, 2, 2):
+    in_a_plane = features.shape[1] == features.select_dtypes("number").shape[1] == 2
+    if plan.config.regions and not (in_a_plane and len(plan.dataset.classes) == 2):
         raise ConfigError("regions: these are drawn for two numeric features and two classes only")
 
     tasks, rows, realizations = 0, 0, plan.n_realizations

@@ -13,6 +13,7 @@ from joblib import cpu_count
 
 import kmpsvm_cli
 
+from ..models.model_file import one_key_a_line
 from ..solvers.compiled import blas_pools
 from .arms import Arm
 from .plan import Plan
@@ -51,9 +52,7 @@ def run_record(plan: Plan, tables: dict[str, pd.DataFrame], n_computed: int, wal
         hardware=hardware(),
         config=plan.config.model_dump(mode="json", exclude_none=True),
     )
-    # One line for each key keeps sweeps of 400 sizes from taking 400 lines.
-    lines = (f"  {json.dumps(key)}: {json.dumps(value)}" for key, value in record.model_dump().items())
-    return ("{\n" + ",\n".join(lines) + "\n}\n").encode()
+    return one_key_a_line(record.model_dump())
 
 
 def skipped_claims(plan: Plan, tables: dict[str, pd.DataFrame]) -> list[str]:

@@ -70,7 +70,8 @@ class Run:
 
     def known_sweeps(self) -> tuple[list[pd.DataFrame], list[Sweep]]:
         """The grids that are complete, and every sweep that does not wait for one that is not."""
-        grids, sweeps = [], []
+        grids = []
+        sweeps: list[Sweep] = []
         for arm in self.plan.arms:
             tuned, table = None, None
             if all(task.key in self.results for task in self.plan.grid_tasks(arm)):

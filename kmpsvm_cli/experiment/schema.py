@@ -126,6 +126,8 @@ class Results:
             table[column] = table[column].map(
                 lambda text: text.removeprefix("'") if _looks_like_formula(text) else text
             )
+        if name == "summary" and (table.empty or table[["mean_accuracy", "mean_n_used"]].isna().any(axis=None)):
+            raise ResultsError(f"{file}: this table is cut short; run the experiment again")
         if "method" in table and not table["method"].isin(self.run.methods).all():
             raise ResultsError(f"{file}: it has methods that {RUN_FILE} lacks; run the experiment again")
         return table

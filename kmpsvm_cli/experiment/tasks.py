@@ -11,7 +11,7 @@ import numpy as np
 from ..datasets.dataset import Dataset
 from ..datasets.splits import Splitter, proportional_order
 from ..models.encoding import encode, feature_names, learn_columns
-from ..models.scaling import range_scaling, standard_scaling
+from ..models.scaling import scaled
 from ..solvers.candidates import candidate_rows
 from ..solvers.chain import chain_predictions, class_order, node_problems, pair_accuracies
 from ..solvers.kernel import Floats, Indices
@@ -21,7 +21,6 @@ from .registry import find_method
 from .tuners import tuners_of
 
 TASK_VERSION = 1  # Raise it when splitting, encoding or scoring changes.
-SCALINGS = {"standard": standard_scaling, "range": range_scaling}
 Result = dict[str, np.ndarray]
 
 
@@ -39,13 +38,10 @@ class Realization:
         return int(np.random.SeedSequence([self.splitter.seed, self.number, 1]).generate_state(1)[0])
 
     def arrays(self, dataset: Dataset, *, with_test: bool) -> tuple[list[tuple[Floats, Indices]], list[str]]:
-        """(X, labels) of the training rows and then the test rows, and the features' names. Only training rows teach."""
+        """(X, labels) of the training and the test rows, and the features' names. Only training rows teach."""
         parts = self.splitter.rows(dataset, self.number)[: 1 + with_test]
         columns = learn_columns(dataset.features.iloc[parts[0]])
-        matrices = [encode(dataset.features.iloc[rows], columns) for rows in parts]
-        if self.scale in SCALINGS:
-            offsets, factors = SCALINGS[self.scale](matrices[0])
-            matrices = [(X - offsets) * factors for X in matrices]
+        matrices = scaled(self.scale, *(encode(dataset.features.iloc[rows], columns) for rows in parts))
         return [(X, dataset.labels[rows]) for X, rows in zip(matrices, parts, strict=True)], feature_names(columns)
 
 
@@ -93,7 +89,7 @@ class GridTask(Task):
 
     def run(self, dataset: Dataset) -> Result:
         method = find_method(self.method, self.folder)
-        tuner = tuners_of(method, self.folds)[self.criterion]
+        tuner = tuners_of(method, self.folds, self.realization.scale)[self.criterion]
         ((X, labels),), _ = self.realization.arrays(dataset, with_test=False)
         if self.rows:
             shuffled = np.random.default_rng(self.realization.seed).permutation(len(X))

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..models.scaling import scaled
 from ..solvers.folds import stratified_folds
 from ..solvers.fslssvm import nystrom_features
 from ..solvers.kernel import Floats, kernel_matrix
@@ -47,19 +48,21 @@ PROTOTYPE_LOO = Tuner("basis-loo", KERNEL_AND_C, _prototypes)
 PATH_LOO = Tuner("path-loo", ("log2_lambda",), _path, whole_path=True)
 
 
-def cross_validation(method: Method, folds: int) -> Tuner:
+def cross_validation(method: Method, folds: int, scale: str) -> Tuner:
     """Stratified folds. Ties go to the fewest features for a linear method, otherwise the least squared hinge loss."""
 
     def score(X: Floats, y: np.ndarray, request: Request, Cs: Floats) -> Scores:
         right, loss, count = np.zeros(len(Cs)), np.zeros(len(Cs)), 0
         for training, held_out in stratified_folds(y, folds, request.seed):
+            # Scaled afresh: held-out rows of a centred set lean against the others, which misleads a linear model.
+            fitted, tested = scaled(scale, X[training], X[held_out])
             if method.fit_each_C:
-                paths = method.fit_each_C(X[training], y[training], request, Cs)
+                paths = method.fit_each_C(fitted, y[training], request, Cs)
             else:
                 requests = (replace(request, parameters={**request.parameters, "log2_C": np.log2(C)}) for C in Cs)
-                paths = [method.fit(X[training], y[training], each) for each in requests]
+                paths = [method.fit(fitted, y[training], each) for each in requests]
             for position, path in enumerate(paths):
-                decisions = path.decisions(X[held_out])[:, -1]
+                decisions = path.decisions(tested)[:, -1]
                 if method.multiclass:
                     right[position] += np.sum(decisions.argmax(axis=1) == y[held_out])
                 else:
@@ -72,5 +75,5 @@ def cross_validation(method: Method, folds: int) -> Tuner:
     return Tuner(f"{folds}-fold-cv", method.parameters, score)
 
 
-def tuners_of(method: Method, folds: int) -> dict[str, Tuner]:
-    return {tuner.criterion: tuner for tuner in method.tuners or [cross_validation(method, folds)]}
+def tuners_of(method: Method, folds: int, scale: str = "none") -> dict[str, Tuner]:
+    return {tuner.criterion: tuner for tuner in method.tuners or [cross_validation(method, folds, scale)]}

@@ -1,0 +1,22 @@
+name: smoke-banana
+description: A reduced banana experiment, to check that everything runs.
+dataset: banana
+split: {train: 150, realizations: 2, seed: 0}
+grid:
+  log2_lambda: [-2, 0]
+  log2_C: [0, 4]
+  realizations: 1
+  vectors: 10
+sweep: {from: 1, to: 20}
+methods:
+  kmp-sse: {fixed: {log2_lambda: -1}}
+  kmp-loo: {fixed: {log2_lambda: -1}}
+  kmp-loowb: {fixed: {log2_lambda: -1}}
+  spsvm: {}
+  p-lssvm: {}
+  fs-lssvm: {}
+  l0-lssvm: {}
+  svm: {}
+  lssvm: {}
+claims:
+  - {claim: KMP-SSE leads P-LSSVM, kind: leads, method: kmp-sse, against: [p-lssvm], sizes: {from: 1, to: 20}}

@@ -1,0 +1,10 @@
+name: smoke-compact-splice
+description: A reduced compact-splice experiment, to check that everything runs.
+dataset: splice
+split: {train: 150, realizations: 2, seed: 0}
+grid: {log2_lambda: [-7, -5], log2_C: [0, 4], realizations: each}
+sweep: [2, 4]
+methods:
+  kmp-compact: {}
+  kmp-sse: {fixed: {log2_lambda: -6}, grid: false}
+  svm: {}
