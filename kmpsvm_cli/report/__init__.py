@@ -1,0 +1,1 @@
+"""Figures and the reproduction report, from a results folder's tables alone."""
