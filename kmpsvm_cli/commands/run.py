@@ -43,7 +43,8 @@ def command(
         from ..experiment.pools import LocalPool, Pool
         from ..experiment.runner import Run
         from ..experiment.schema import ResultsError
-        from .run_output import print_outcome, print_plan, progress
+        from .progress import progress
+        from .run_output import print_outcome, print_plan
 
         with refusing(ConfigError, ResultsError), ExitStack() as stack:
             plans = [make_plan(source, overrides) for source in configs]

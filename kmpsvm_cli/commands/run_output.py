@@ -1,25 +1,12 @@
-"""What `kmpsvm run` shows: the plan, the progress and the closing table."""
-
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+"""What `kmpsvm run` shows: the plan and the closing table."""
 
 import pandas as pd
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
 from ..experiment.provenance import describe_arm, skipped_claims
 from ..experiment.runner import Run
 from ..experiment.schema import PARAMETERS
 from ..models.memory import gibibytes
 from .console import note, print_table
-
-
-@contextmanager
-def progress(stage: str, total: int, stored: int) -> Iterator[Callable[[], None]]:
-    columns = ("{task.description}", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn(elapsed_when_finished=True))
-    with Progress(*columns, console=Console(stderr=True), speed_estimate_period=3600, refresh_per_second=2) as bar:
-        line = bar.add_task(stage, total=total, completed=stored)
-        yield lambda: bar.advance(line)
 
 
 def print_plan(run: Run) -> None:
