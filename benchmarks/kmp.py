@@ -1,0 +1,85 @@
+"""KMP's speed and memory: 400 vectors from 6,000 Adult rows, on all cores, building the kernel included."""
+
+from functools import partial
+
+import numpy as np
+from fastcan import FastCan
+from measure import TARGET_HEADER, against, in_fresh_process, peak_bytes, print_table, seconds, split_of
+from sklearn.linear_model import OrthogonalMatchingPursuit
+
+from kmpsvm_cli import KMPClassifier
+from kmpsvm_cli.solvers.kernel import kernel_matrix
+
+ROWS, VECTORS, GAMMA = 6000, 400, 2.0**-6
+METHODS = {
+    "KMP-SSE": ("sse", "none"),
+    "KMP-SSE, free bias": ("sse", "free"),
+    "KMP-LOO": ("loo", "none"),
+    "KMP-LOOwb": ("loo", "constrained"),
+}
+
+
+def fit(name, X, y, vectors=VECTORS):
+    return KMPClassifier(vectors, *METHODS[name], GAMMA).fit(X, y)
+
+
+def memory_of(name):
+    X, y, *_ = split_of("adult", ROWS)
+    fit(name, X[:50], y[:50], 5)  # loads the compiled code
+    before = peak_bytes()
+    fit(name, X, y)
+    return (peak_bytes() - before) / (8 * ROWS**2)
+
+
+def one_pass(X):
+    kernel, vector = kernel_matrix(X, GAMMA), np.ones(len(X))
+    return np.median([seconds(lambda: kernel @ vector) for _ in range(60)])
+
+
+def speed():
+    X, y, *_ = split_of("adult", ROWS)
+    fit("KMP-LOO", X[:50], y[:50], 5)
+    passes, times = [], {name: [] for name in METHODS}
+    for _ in range(3):  # Interleaved, so that a slow spell of the machine falls on both sides of each ratio.
+        passes.append(one_pass(X))
+        for name in METHODS:
+            times[name].append(seconds(partial(fit, name, X, y)))
+    best, a_pass = {name: min(each) for name, each in times.items()}, min(passes)
+    peer = FastCan(VECTORS, verbose=0)
+    best["fastcan"] = seconds(lambda: peer.fit(kernel_matrix(X, GAMMA), y))
+    omp = OrthogonalMatchingPursuit(n_nonzero_coefs=VECTORS, precompute=False)
+    best["scikit-learn's OMP"] = seconds(lambda: omp.fit(kernel_matrix(X, GAMMA), y), 2)
+    same = np.all(X[peer.indices_] == X[fit("KMP-SSE, free bias", X, y).support_], axis=1).sum()
+    steps = {name: time / VECTORS / a_pass for name, time in best.items()}
+    print_table(
+        f"A pass takes {1000 * a_pass:.1f} ms; fastcan makes the same pick at {same} of {VECTORS} steps",
+        ("method", "seconds", "passes a step"),
+        [(name, f"{time:.2f}", f"{steps[name]:.2f}") for name, time in best.items()],
+    )
+    rows = [against("fastcan's time over KMP-SSE's (free bias)", best["fastcan"] / best["KMP-SSE, free bias"], 10)]
+    for name, most in (("KMP-SSE", 0.9), ("KMP-LOO", 2.5), ("KMP-LOOwb", 2.5)):
+        rows.append(against(f"{name}, passes a step", steps[name], high=most))
+        rows.append(against(f"{name}, peak memory in kernel matrices", in_fresh_process(memory_of, name), high=1.4))
+    print_table("Targets", TARGET_HEADER, rows)
+
+
+def growth():
+    X, y, *_ = split_of("adult", 12_000)
+    order = np.random.default_rng(0).permutation(len(X))
+    rows = []
+    for name in ("KMP-SSE", "KMP-LOO"):
+        for varied, points in (
+            ("rows", [(count, 100) for count in (3000, 6000, 12_000)]),
+            ("vectors", [(ROWS, count) for count in (100, 200, 400)]),
+        ):
+            times = [seconds(partial(fit, name, X[order[:n]], y[order[:n]], m), 2) for n, m in points]
+            counts = [point[varied == "vectors"] for point in points]
+            exponent = np.polyfit(np.log(counts), np.log(times), 1)[0]
+            listed = " / ".join(f"{count:,}" for count in counts), " / ".join(f"{time:.2f}" for time in times)
+            rows.append((name, f"{listed[0]} {varied}", listed[1], f"{exponent:.2f}"))
+    print_table("Growth, at 100 vectors or 6,000 rows", ("method", "sizes", "seconds", "exponent"), rows)
+
+
+if __name__ == "__main__":
+    speed()
+    growth()
