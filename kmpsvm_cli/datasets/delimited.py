@@ -11,7 +11,7 @@ import clevercsv
 import numpy as np
 
 from .errors import DataError
-from .header import has_header
+from .header import has_header, is_units_row
 from .numbers import decimal_mark, is_number
 from .table import ReadOptions, Table, check_size, column_names, folded
 
@@ -48,6 +48,8 @@ def read_delimited(text: str, options: ReadOptions, known: Collection[str]) -> T
     if named and len(again := [row.line for row in rows if row.cells == first]) > 1:
         notes.append(f"line {again[1]} repeats the header, and is left out")
     rows = [row for row in rows if not (named and row.cells == first)]
+    if named and is_units_row([row.cells for row in rows[:SAMPLE_ROWS]]):
+        notes.append(f"line {rows[0].line} is left out as units: {' '.join(rows.pop(0).filled)[:60]!r}")
     if not rows:
         raise DataError("there is a header but no rows")
     cells = np.array([row.cells for row in rows], dtype=object)

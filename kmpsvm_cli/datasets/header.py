@@ -1,4 +1,4 @@
-"""Whether a table's first row names its columns."""
+"""Whether a table's first rows name its columns and their units."""
 
 from collections.abc import Collection, Sequence
 from itertools import pairwise
@@ -40,3 +40,14 @@ def has_header(rows: Sequence[Sequence[str]], known: Collection[str]) -> bool:
     if not words and (repeats or numbers or known) and not (counting and len(numbers) > 2 and not repeats and body):
         return False
     raise DataError("cannot tell whether the first row names the columns; correct it, or set --header or --no-header")
+
+
+def is_units_row(rows: Sequence[Sequence[str]]) -> bool:
+    """Whether the first of the rows under a header has words above numbers, and nothing that a row of data has."""
+    if len(rows) < 3 or any(map(is_number, rows[0])):
+        return False
+    words = [
+        cell for cell, below in zip(*rows[:2], strict=True) if is_number(below) and cell.lower() not in NUMBER_GAPS
+    ]
+    repeats = [cell for cell, *below in zip(*rows, strict=True) if cell and cell in below and not is_number(below[0])]
+    return len(words) > 1 and not repeats

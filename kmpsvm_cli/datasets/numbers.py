@@ -33,6 +33,8 @@ def parse_number(text: str, mark: str) -> float | None:
     text = _CURRENCIES.sub("", unicodedata.normalize("NFKC", text), 1).replace("−", "-")
     if text.startswith("(") and text.endswith(")"):  # an accountant's minus
         text = f"-{text[1:-1]}"
+    elif text.endswith("-"):  # as SAP and bank statements write it
+        text = f"-{text[:-1].rstrip()}"
     if text.lower().lstrip("+-") in ("inf", "infinity"):
         return math.inf
     digits = text.removesuffix("%").rstrip()

@@ -20,7 +20,8 @@ def read_dataset(file: Path, options: ReadOptions, labels_file: Path | None = No
     table = read_table(file, options, labels=labels_file)
     with naming(file):
         label, how = choose_label(table, options.target, {table.require(name) for name in options.ignore})
-        notes = [*table.notes, f"the label is {label!r}, chosen {how}"]
+        chosen = f"the labels are from {labels_file}" if labels_file else f"the label is {label!r}, chosen {how}"
+        notes = [*table.notes, chosen]
         texts = as_text(table.columns[label])
         labelled = np.array([text not in GAPS for text in texts])
         if table.columns and _is_total(texts[-1], next(iter(table.columns.values()))):
