@@ -30,9 +30,11 @@ def command(model_file: Path, output: Path, prefix: str, precision: str | None) 
         write_atomically({output: header.text.encode()})
     check = header.precision
     click.echo(
-        f"{output}: {model.n_vectors} vectors, {len(model.inputs)} inputs, {header.constant_bytes:,} bytes of numbers, "
-        f"in {check.real}\non {check.probes:,} test inputs, scores are within {check.error:.1e} of the model's"
+        f"vectors: {model.n_vectors}\ninputs: {len(model.inputs)}\n"
+        f"size: {header.constant_bytes:,} bytes of numbers, in {check.real}\n"
+        f"precision: on {check.probes:,} test inputs, scores are within {check.error:.1e} of the model's"
     )
+    note(f"wrote {output}")
     if check.input_error > 10 * TOLERANCE:
         note(
             f"warning: a float cannot hold the inputs finely enough, which moves scores by up to "

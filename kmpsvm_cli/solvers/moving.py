@@ -4,7 +4,8 @@ With k(x, z) = exp(-sum_d s_d^2 (x_d - z_d)^2), s_d = sqrt(gamma) exp(t_d), and 
 
     sum_i w_i |max(0, 1 - y_i f(x_i))|^2 / 2 + trace(A'K_ZZ A) / (2 C) + STIFFNESS |t|^2 / 2,
 
-which is spSVM's, divided by C, plus a pull of every feature's width towards the common one.
+which is spSVM's, divided by C, plus a pull of every feature's width towards the common one. With several classes, f has
+an output for each, and y_i f(x_i) becomes half the lead of the row's own output over each other one.
 """
 
 from collections.abc import Callable, Iterable
@@ -22,7 +23,7 @@ Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 
 
 def _squared_hinge(outputs: Floats, targets: Floats, row_weights: Floats) -> tuple[float, Floats]:
-    """The loss and its slopes. With several classes, a row's margins are half its own output's lead over each other."""
+    """The loss and its slopes."""
     if targets.shape[1] == 1:
         shortfall = np.maximum(1 - targets * outputs, 0.0)
         return float(np.vdot(row_weights * shortfall, shortfall)) / 2, -row_weights * targets * shortfall

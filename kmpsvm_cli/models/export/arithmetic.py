@@ -65,8 +65,8 @@ def header_arrays(model: Model) -> Arrays:
             points = (np.eye(len(offsets) + 1, len(offsets)) - offsets) * factors
             inputs.append((len(offsets), column.categories.index(column.fill), 0.0, 0.0))
             slots.append(np.sum((centres[:, None, features] - points) ** 2, axis=2))
-    levels, *reals = np.array(inputs, dtype=float).T
-    return Arrays(levels.astype(int).tolist(), *reals, np.hstack(slots), weights, expansion.biases)  # type: ignore[call-arg]
+    levels, fills, offsets, factors = np.array(inputs, dtype=float).T
+    return Arrays(levels.astype(int).tolist(), fills, offsets, factors, np.hstack(slots), weights, expansion.biases)
 
 
 @dataclass(frozen=True)
