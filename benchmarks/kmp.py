@@ -31,34 +31,34 @@ def memory_of(name):
     return (peak_bytes() - before) / (8 * ROWS**2)
 
 
-def one_pass(X):
-    kernel, vector = kernel_matrix(X, GAMMA), np.ones(len(X))
-    return np.median([seconds(lambda: kernel @ vector) for _ in range(60)])
-
-
 def speed():
     X, y, *_ = split_of("adult", ROWS)
     fit("KMP-LOO", X[:50], y[:50], 5)
-    passes, times = [], {name: [] for name in METHODS}
-    for _ in range(3):  # Interleaved, so that a slow spell of the machine falls on both sides of each ratio.
-        passes.append(one_pass(X))
-        for name in METHODS:
-            times[name].append(seconds(partial(fit, name, X, y)))
-    best, a_pass = {name: min(each) for name, each in times.items()}, min(passes)
-    peer = FastCan(VECTORS, verbose=0)
-    best["fastcan"] = seconds(lambda: peer.fit(kernel_matrix(X, GAMMA), y))
-    omp = OrthogonalMatchingPursuit(n_nonzero_coefs=VECTORS, precompute=False)
-    best["scikit-learn's OMP"] = seconds(lambda: omp.fit(kernel_matrix(X, GAMMA), y), 2)
+    kernel, vector, passes = kernel_matrix(X, GAMMA), np.ones(ROWS), []
+
+    def measure(action):
+        """Seconds, and passes a step. A shared machine's memory speed drifts, so passes are timed on either side."""
+        before = np.median([seconds(lambda: kernel @ vector) for _ in range(50)])
+        time = seconds(action)
+        passes.append((before + np.median([seconds(lambda: kernel @ vector) for _ in range(50)])) / 2)
+        return time, time / VECTORS / passes[-1]
+
+    rounds = [[measure(partial(fit, name, X, y)) for name in METHODS] for _ in range(5)]
+    figures = dict(zip(METHODS, np.median(rounds, axis=0), strict=True))
+    peer, omp = FastCan(VECTORS, verbose=0), OrthogonalMatchingPursuit(n_nonzero_coefs=VECTORS, precompute=False)
+    figures["fastcan"] = measure(lambda: peer.fit(kernel_matrix(X, GAMMA), y))
+    figures["scikit-learn's OMP"] = measure(lambda: omp.fit(kernel_matrix(X, GAMMA), y))
     same = np.all(X[peer.indices_] == X[fit("KMP-SSE, free bias", X, y).support_], axis=1).sum()
-    steps = {name: time / VECTORS / a_pass for name, time in best.items()}
     print_table(
-        f"A pass takes {1000 * a_pass:.1f} ms; fastcan makes the same pick at {same} of {VECTORS} steps",
+        f"A pass takes {1000 * min(passes):.1f} to {1000 * max(passes):.1f} ms; "
+        f"fastcan makes the same pick at {same} of {VECTORS} steps",
         ("method", "seconds", "passes a step"),
-        [(name, f"{time:.2f}", f"{steps[name]:.2f}") for name, time in best.items()],
+        [(name, f"{time:.2f}", f"{steps:.2f}") for name, (time, steps) in figures.items()],
     )
-    rows = [against("fastcan's time over KMP-SSE's (free bias)", best["fastcan"] / best["KMP-SSE, free bias"], 10)]
+    lead = figures["fastcan"][0] / figures["KMP-SSE, free bias"][0]
+    rows = [against("fastcan's time over KMP-SSE's (free bias)", lead, 10)]
     for name, most in (("KMP-SSE", 0.9), ("KMP-LOO", 2.5), ("KMP-LOOwb", 2.5)):
-        rows.append(against(f"{name}, passes a step", steps[name], high=most))
+        rows.append(against(f"{name}, passes a step", figures[name][1], high=most))
         rows.append(against(f"{name}, peak memory in kernel matrices", in_fresh_process(memory_of, name), high=1.4))
     print_table("Targets", TARGET_HEADER, rows)
 

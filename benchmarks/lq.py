@@ -47,7 +47,8 @@ def memory_of_wide_fit():
 if __name__ == "__main__":
     leukemia = load_bundled("leukemia")
     X, y = scale(leukemia.features.to_numpy()), 2.0 * leukemia.labels - 1
-    ours, peer, solutions = LqLSSVMClassifier(Q, RHO, C), LinearSVC(penalty="l1", dual=False, random_state=0), []
+    ours, solutions = LqLSSVMClassifier(Q, RHO, C), []
+    peer = LinearSVC(penalty="l1", dual=False, max_iter=100_000, random_state=0)
     fast, l1 = seconds(lambda: ours.fit(X, y), 5), seconds(lambda: peer.fit(X, y), 5)
     slow = seconds(lambda: solutions.append(dense(X, y, ours.n_iter_)))
     difference = np.abs(solutions[0] - next(islice(lq_iterates(X, y, Q, RHO, C), ours.n_iter_ - 1, None))).max()
