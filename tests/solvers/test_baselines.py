@@ -153,3 +153,16 @@ def test_svms_equal_scikit_learns():
     for fit, peer in (fit_one_vs_one, SVC(gamma=0.5)), (fit_one_vs_rest, OneVsRestClassifier(SVC(gamma=0.5))):
         predicted = fit(flowers, species, 0.5, [1.0])[0].decisions(probes)[:, 0].argmax(axis=1)
         np.testing.assert_array_equal(predicted, peer.fit(flowers, species).predict(probes))
+
+
+def test_l0_equals_least_squares_rounds_where_the_normal_equations_fail():
+    X, y = noisy_rings(200, n_features=3)
+    columns = plain_kernel(X, X[:30], 2.0**-10)
+    columns -= columns.mean(axis=0)
+    start = wanted = np.full(30, 1e4)
+    for _ in range(50):
+        augmented = np.vstack([columns * wanted, np.eye(30) / 2**10])
+        wanted = wanted * np.linalg.lstsq(augmented, np.append(y, np.zeros(30)))[0]
+    own = columns.T @ columns, columns.T @ y
+    found = reweighted_ridge(*own, 2.0**20, start, start**-2.0, lambda: np.column_stack([columns, y]))
+    np.testing.assert_allclose(columns @ found, columns @ wanted, atol=1e-4)

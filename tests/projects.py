@@ -1,0 +1,44 @@
+"""Throwaway configs and data files, and what runs leave behind."""
+
+import re
+from pathlib import Path
+
+import pandas as pd
+import yaml
+from samples import noisy_rings
+
+SMALL = {
+    "name": "small",
+    "dataset": "banana",
+    "split": {"train": 60, "realizations": 2},
+    "grid": {"log2_lambda": [-1, 1], "log2_C": [0, 4], "realizations": 1},
+    "sweep": [2, 5, 10],
+    "methods": {"kmp-sse": {"fixed": {"log2_lambda": -1}}, "lssvm": {}},
+}
+
+
+def write_config(file="small.yaml", **changes):
+    Path(file).write_text(yaml.safe_dump(SMALL | changes, sort_keys=False))
+    return file
+
+
+def write_rings(file="rings.csv", rows=80, seed=0, classes=("in", "out")):
+    X, y = noisy_rings(rows, seed)
+    pd.DataFrame({"a": X[:, 0], "b": X[:, 1], "label": [classes[int(sign > 0)] for sign in y]}).to_csv(
+        file, index=False
+    )
+    return file
+
+
+def table(name, folder="results/small"):
+    return pd.read_csv(Path(folder) / f"{name}.csv")
+
+
+def timeless_tables(folder):
+    tables = {file.name: file.read_bytes() for file in Path(folder).glob("*.csv") if file.name != "timings.csv"}
+    assert {"sweep.csv", "summary.csv"} <= set(tables)
+    return tables
+
+
+def tasks_run(stderr):
+    return int(re.search(r"ran ([\d,]+) tasks", stderr)[1].replace(",", ""))
