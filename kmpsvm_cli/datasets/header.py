@@ -11,12 +11,12 @@ from .table import folded
 
 def has_header(rows: Sequence[Sequence[str]], known: Collection[str]) -> bool:
     """`rows` are the first few, all of one width. `known` holds the columns of the training file, if there was one."""
-    first, body = rows[0], rows[1:]
+    first, body = rows[0], [row for row in rows if row != rows[0]]  # A header may recur on every page.
     words, numbers, strangers, repeats, fractions = 0, [], 0, 0, False
     known = {folded(name) for name in known}
     if len(known) > 1 and known <= set(map(folded, first)):
         return True
-    for cell, *below in zip(*rows, strict=True):
+    for cell, *below in zip(first, *body, strict=True):
         filled = [folded(other) for other in below if other.lower() not in NUMBER_GAPS]
         numeric = 2 * sum(map(is_number, filled[:20])) > len(filled[:20])
         if is_number(cell):

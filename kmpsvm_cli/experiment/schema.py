@@ -25,22 +25,10 @@ TABLES = {
     "features": ["method", "setting", "feature", "times_chosen", "realizations"],
     "models": ["method", "setting", "n_sv", "accuracy", "gamma", "bias", "x1", "x2", "weight"],
     "points": ["x1", "x2", "label"],
-    "timings": ["task", "stage", "method", "realization", "seconds"],
+    "timings": ["task", "stage", "solver", "realization", "seconds"],
 }
-_TEXT = {
-    "method",
-    "setting",
-    "criterion",
-    "reason",
-    "claim",
-    "kind",
-    "verdict",
-    "detail",
-    "feature",
-    "label",
-    "task",
-    "stage",
-}
+_TEXT = {"method", "setting", "criterion", "reason", "claim", "kind", "verdict", "detail", "feature", "label"}
+_TEXT |= {"task", "stage", "solver"}
 _FLAGS = {"chosen", "chosen_on_test"}
 _SIGNED_NUMBER = re.compile(r"[-+](\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 

@@ -106,5 +106,5 @@ def _points(plan: Plan) -> pd.DataFrame:
 
 def _timing(task: Task, result: Result) -> dict[str, object]:
     stage = "grid" if isinstance(task, GridTask) else "sweep"
-    described = {"task": task.key, "stage": stage, "method": task.method, "realization": task.realization.number}
+    described = {"task": task.key, "stage": stage, "solver": task.method, "realization": task.realization.number}
     return described | {"seconds": round(float(result["seconds"]), 4)}
