@@ -1,0 +1,33 @@
+"""What users stored with a release must open in every later one. Never regenerate a sample; add one for a new version."""
+
+import io
+import shutil
+from pathlib import Path
+
+import pandas as pd
+
+from kmpsvm_cli.experiment import schema
+from kmpsvm_cli.models import model_file
+
+HERE = Path(__file__).parent
+
+
+def test_a_model_of_every_version_predicts_what_it_did(kmpsvm):
+    for version in range(1, model_file.FORMAT_VERSION + 1):
+        folder = HERE / f"model-{version}"
+        printed = kmpsvm("predict", folder / "model.json", folder / "rows.csv", "--probabilities").stdout
+        pd.testing.assert_frame_equal(pd.read_csv(io.StringIO(printed)), pd.read_csv(folder / "predicted.csv"))
+        kmpsvm("export", folder / "model.json", "-o", "model.h")
+
+
+def test_results_of_every_version_open_whole(kmpsvm):
+    for version in range(1, schema.FORMAT_VERSION + 1):
+        folder, opened = Path(shutil.copytree(HERE / f"results-{version}", str(version))), set()
+        for results in schema.find_results(folder):
+            for file in results.folder.glob("*.csv"):
+                stored, read = pd.read_csv(file), results.table(file.stem)
+                pd.testing.assert_frame_equal(read[list(stored)].astype(stored.dtypes), stored)
+                opened.add(file.stem)
+        assert len(opened) >= 12
+        kmpsvm("report", folder)
+        assert len(list(folder.glob("*/figures/*.png"))) >= 10
