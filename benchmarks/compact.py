@@ -1,13 +1,13 @@
 """kmp-compact beside a grid-searched SVC, fastrvm, and Nystroem with ridge, on each set's first realisation."""
 
 import numpy as np
-from fastrvm import RVC
 from measure import TARGET_HEADER, against, print_table, seconds, split_of
-from peers import nystroem_search, svc_search
+from peers import nystroem_search, rvm_search, svc_search
 
 from kmpsvm_cli import CompactKernelClassifier
 
 SETS = {"banana": (400, 8), "splice": (1000, 8), "image": (1300, 32), "adult": (6000, 4)}
+RVM_ROWS = 2000  # One fit on all 6,000 Adult rows takes minutes, and can end with no vectors.
 
 
 def compare(name, train, size):
@@ -15,17 +15,16 @@ def compare(name, train, size):
     X, y, X_test, y_test = split_of(name, train)
     figures = {}
 
-    def measure(title, model, count):
-        fit = seconds(lambda: model.fit(X, y))
+    def measure(title, model, count, rows=slice(None)):
+        fit = seconds(lambda: model.fit(X[rows], y[rows]))
         predict = seconds(lambda: model.predict(X_test), 2 if count(model) > 1000 else 20)
         figures[title] = model.score(X_test, y_test), count(model), fit, 1e6 * predict / len(X_test)
-        return model
 
     measure("kmp-compact", CompactKernelClassifier(size), lambda model: model.n_vectors_)
-    search = measure("SVC search", svc_search(X), lambda model: len(model.best_estimator_.support_))
-    # fastrvm has no search of its own, so it is given the SVC's width and its time leaves tuning out.
-    rvm = RVC(kernel="rbf", gamma=search.best_params_["gamma"], fit_intercept=True)
-    measure("fastrvm", rvm, lambda model: int(np.sum(model.n_relevance_)))
+    measure("SVC search", svc_search(X), lambda model: len(model.best_estimator_.support_))
+    title = "fastrvm search" + f", on {RVM_ROWS:,} rows" * (train > RVM_ROWS)
+    sample = np.random.default_rng(0).permutation(train)[:RVM_ROWS]
+    measure(title, rvm_search(X), lambda model: len(model.best_estimator_.relevance_), sample)
     measure("Nystroem, ridge", nystroem_search(X, size), lambda _: size)
     return figures
 

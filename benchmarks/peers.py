@@ -1,6 +1,7 @@
 """The rivals of kmp-compact, each tuned on the training rows by three-fold cross-validation."""
 
 import numpy as np
+from fastrvm import RVC
 from sklearn.kernel_approximation import Nystroem
 from sklearn.linear_model import RidgeClassifier
 from sklearn.model_selection import GridSearchCV, StratifiedKFold
@@ -17,6 +18,10 @@ def gammas(X):
 def svc_search(X):
     """3 × 4 settings, on all cores."""
     return GridSearchCV(SVC(cache_size=1000), {"C": [1, 10, 100], "gamma": gammas(X)}, cv=FOLDS, n_jobs=-1)
+
+
+def rvm_search(X):
+    return GridSearchCV(RVC(), {"gamma": gammas(X)}, cv=FOLDS, n_jobs=-1)
 
 
 def nystroem_search(X, size):
