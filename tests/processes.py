@@ -59,7 +59,7 @@ def finish(process, status=0):
         for left in session_of(process):
             left.kill()
     assert process.returncode == status, stderr
-    assert "Traceback" not in stderr
+    assert "Traceback" not in stderr, stderr
     return stderr
 
 

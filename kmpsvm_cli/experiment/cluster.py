@@ -26,7 +26,7 @@ def connect(address: str) -> Iterator["ClusterPool"]:
         from distributed import Client
     except ImportError:
         raise ConfigError('--scheduler needs the extra `cluster`: run pip install ".[cluster]" in a clone') from None
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # Our own messages say what went wrong.
+    logging.disable(logging.ERROR)  # dask logs tracebacks, where our own messages say what went wrong.
     try:
         client = Client(address, timeout=CONNECT_SECONDS)
     except (OSError, ValueError, RuntimeError) as error:
@@ -76,17 +76,18 @@ class ClusterPool:
     @contextmanager
     def run(self, tasks: Sequence[Task], dataset: Dataset, task_bytes: int) -> Iterator[Outcomes]:
         from distributed import KilledWorker
+        from distributed.client import ClosedClientError
         from distributed.comm import CommClosedError
 
-        from .cluster_plugin import DataDelivery
+        from .dask_adapters import DataDelivery, RemoteBackend
 
         try:
             if dataset.digest not in self.plugins:
                 self.plugins[dataset.digest] = name = f"kmpsvm-{uuid.uuid4().hex}"
                 self.client.register_plugin(DataDelivery(pickle.dumps(dataset), fingerprint()), name=name)
-            with parallel_config("dask", client=self.client), dispatched(tasks, -1) as outcomes:
+            with parallel_config(RemoteBackend(client=self.client)), dispatched(tasks, -1) as outcomes:
                 yield outcomes
-        except (KilledWorker, CommClosedError, CancelledError) as error:
+        except (KilledWorker, CommClosedError, ClosedClientError, CancelledError) as error:
             raise RunError(f"the cluster failed ({type(error).__name__}); finished tasks are kept") from None
 
     def withdraw_data(self) -> None:

@@ -1,0 +1,126 @@
+"""A real scheduler and workers on 127.0.0.1, in folders of their own that lack the client's data."""
+
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+from distributed import Client
+from processes import GATED, PATIENCE, finish, start, wait_until, waiting_workers, write_gated_config
+from projects import timeless_tables, write_rings
+from samples import ROOT
+
+LOCAL_ONLY = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+COUNTING = """
+import os
+from kmpsvm_cli.experiment import worker
+
+def counted(dataset, receive=worker.receive):
+    with open("deliveries", "a") as log:
+        print(os.getpid(), file=log)
+    receive(dataset)
+
+def dask_setup(_):
+    worker.receive = counted
+"""
+
+
+@contextmanager
+def cluster(*worker_options, workers=2):
+    """Its address. The workers import from the folder `remote`, and work there."""
+    remote = Path("remote").resolve()
+    remote.mkdir(exist_ok=True)
+    (remote / "gated.py").write_text(GATED)
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, "start_new_session": True, "cwd": remote}
+    found_by = ["--scheduler-file", str(remote / "scheduler.json")]
+    commands = [["scheduler", "--port", "0"]] + [["worker", "--nthreads", "1", "--no-nanny", *worker_options]] * workers
+    processes = [
+        subprocess.Popen([sys.executable, "-m", "dask", *command, *LOCAL_ONLY, *found_by], **quiet)
+        for command in commands
+    ]
+    try:
+        wait_until((remote / "scheduler.json").exists)
+        with Client(scheduler_file=found_by[1], timeout=PATIENCE) as client:
+            client.wait_for_workers(workers, timeout=PATIENCE)
+            address = client.scheduler.address
+        yield address, processes[0]
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+
+
+@pytest.fixture
+def run():
+    return "run", write_gated_config(dataset={"path": write_rings(rows=400)})
+
+
+def test_tables_equal_a_local_runs_even_if_a_worker_is_killed(run):
+    finish(start(*run, "--out", "local", "--jobs", "1"))
+    Path("remote").mkdir()
+    Path("remote/counting.py").write_text(COUNTING)
+    with cluster("--preload", "counting.py") as (address, _):
+        finish(start(*run, "--out", "calm", "--scheduler", address))
+        deliveries = Path("remote/deliveries").read_text().split()
+        assert len(deliveries) == len(set(deliveries)) == 2
+        assert set(Path("remote/fits").read_text().split()) <= set(deliveries)
+
+        Path("remote/fits").unlink()
+        Path("remote/gate").write_text("9")
+        process = start(*run, "--out", "disturbed", "--scheduler", address)
+        os.kill(wait_until(lambda: waiting_workers("remote"))[0], signal.SIGKILL)
+        Path("remote/gate").unlink()
+        finish(process)
+    assert timeless_tables("calm/small") == timeless_tables("disturbed/small") == timeless_tables("local/small")
+    assert not list(Path("remote").rglob("*.csv")) + list(Path("remote").rglob("*.npz"))
+
+
+def test_a_lost_scheduler_ends_the_run_and_a_local_one_finishes_it(run):
+    with cluster(workers=1) as (address, scheduler):
+        Path("remote/gate").write_text("9")
+        process = start(*run, "--scheduler", address)
+        wait_until(lambda: waiting_workers("remote"))
+        scheduler.kill()
+        assert "finished tasks are kept" in finish(process, 1)
+    assert " and 0 were stored" not in finish(start(*run, "--jobs", "1"))
+
+
+def test_a_task_that_keeps_killing_workers_ends_the_run(run, monkeypatch):
+    monkeypatch.setenv("DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES", "0")
+    with cluster(workers=1) as (address, _):
+        Path("remote/gate").write_text("0")
+        process = start(*run, "--scheduler", address)
+        os.kill(wait_until(lambda: waiting_workers("remote"))[0], signal.SIGKILL)
+        assert "the cluster failed (KilledWorker)" in finish(process, 1)
+
+
+def test_ctrl_c_leaves_the_cluster_usable(run):
+    with cluster(workers=1) as (address, _):
+        Path("remote/gate").write_text("9")
+        process = start(*run, "--scheduler", address)
+        wait_until(lambda: waiting_workers("remote"))
+        process.send_signal(signal.SIGINT)
+        finish(process, 130)
+        Path("remote/gate").unlink()
+        assert " and 0 were stored" not in finish(start(*run, "--scheduler", address))
+
+
+def test_an_unreachable_scheduler_is_refused(run):
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{unused.getsockname()[1]}"
+        assert f"{address}: cannot reach a dask scheduler" in finish(start(*run, "--scheduler", address), 2)
+
+
+def test_a_worker_with_another_version_is_refused(run):
+    shutil.copytree(ROOT / "kmpsvm_cli", "remote/kmpsvm_cli")
+    with Path("remote/kmpsvm_cli/__init__.py").open("a") as file:
+        file.write('__version__ = "0.0.1"\n')
+    with cluster(workers=1) as (address, _):
+        assert "here but 0.0.1" in finish(start(*run, "--scheduler", address), 2)
+    assert not Path("results").exists()
