@@ -20,7 +20,7 @@ class RemoteBackend(DaskDistributedBackend):
     def submit(self, func: Any, callback: Callable[[Any], None]) -> Future[Any]:
         """joblib never hears of a task that dask gave up on, and would wait for ever."""
         future = super().submit(func, callback)
-        future.add_done_callback(lambda done: done.exception() and callback(done.exception()))
+        future.add_done_callback(lambda done: callback(done.exception()) if done.exception() else None)
         return future
 
 

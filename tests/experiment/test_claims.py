@@ -40,11 +40,19 @@ def judged(**claim):
         ({"kind": "falls", "method": "rising", "size": 10, "sizes": [20]}, -0.1, "does not hold"),
         ({"kind": "leads", "method": "above", "against": "rising", "sizes": [5, 20]}, 0.002, "holds"),
         ({"kind": "leads", "method": "peaked", "against": "rising", "sizes": [10, 20]}, 0.075, "holds"),
-        ({"kind": "leads", "method": "peaked", "against": "rising", "sizes": [5, 10], "every_size": True}, -0.1, "does not hold"),
+        (
+            {"kind": "leads", "method": "peaked", "against": "rising", "sizes": [5, 10], "every_size": True},
+            -0.1,
+            "does not hold",
+        ),
         ({"kind": "similar", "method": "rising", "against": "above", "sizes": [5, 20]}, -0.002, "holds"),
-        ({"kind": "similar", "method": "rising", "against": ["above", "peaked"], "sizes": [10]}, -0.15, "does not hold"),
+        (
+            {"kind": "similar", "method": "rising", "against": ["above", "peaked"], "sizes": [10]},
+            -0.15,
+            "does not hold",
+        ),
     ],
-)  # fmt: skip
+)
 def test_verdicts(claim, ours, verdict):
     (row,) = judged(**claim).itertuples()
     assert (row.ours, row.verdict) == (pytest.approx(ours), verdict)

@@ -156,12 +156,20 @@ def test_a_kernel_too_large_is_refused_until_candidates_are_set():
         ("cells.libsvm", "1 99999:1\n-1 2:1\n" * 5000, "50,000,000 values"),
         ("wide.csv", ("1," * 200_000 + "a\n") * 2, "past the limits of 100,000 columns"),
         ("huge.csv", None, "limit of 512 MiB"),
-        ("bomb.yaml", "a0: &a0 [x]\n" + "".join(f"a{k + 1}: &a{k + 1} [{f'*a{k},' * 9}]\n" for k in range(15)), "50,000"),
-        ("plan.yaml", "{dataset: banana, split: {train: 9, realizations: 1000}, methods: {svm: {}}, grid: "
-            "{log2_lambda: &fine {from: -9, to: 9, step: 0.002}, log2_C: *fine}}", "the limits are 100,000"),
+        (
+            "bomb.yaml",
+            "a0: &a0 [x]\n" + "".join(f"a{k + 1}: &a{k + 1} [{f'*a{k},' * 9}]\n" for k in range(15)),
+            "50,000",
+        ),
+        (
+            "plan.yaml",
+            "{dataset: banana, split: {train: 9, realizations: 1000}, methods: {svm: {}}, grid: "
+            "{log2_lambda: &fine {from: -9, to: 9, step: 0.002}, log2_C: *fine}}",
+            "the limits are 100,000",
+        ),
     ],
     ids=lambda value: str(value)[:12],
-)  # fmt: skip
+)
 def test_input_past_a_limit_is_refused_within_a_cap_on_memory(name, text, cause):
     with Path(name).open("w") as file:
         file.write(text) if text else file.truncate(2**32)

@@ -74,7 +74,8 @@ def test_pairs_of_sizes_equal_a_literal_chain(kmpsvm):
     kmpsvm("run", write_config(methods=at_values(["kmp-sse"], log2_lambda=-6), **changes))
     X, y, X_test, y_test = arrays("dna", Splitter(150), 0)
     largest = np.bincount(y).argmax()
-    assert len(pairs := table("pairs")) == 4
+    pairs = table("pairs")
+    assert len(pairs) == 4
     for row in pairs.itertuples():
         first = KMPClassifier(row.n_sv_1, gamma=2**-6).fit(X, y == largest)
         second = KMPClassifier(row.n_sv_2, gamma=2**-6).fit(X[y != largest], y[y != largest])

@@ -1,4 +1,4 @@
-"""What users stored with a release must open in every later one. Never regenerate a sample; add one for a new version."""
+"""What users stored with a release must open in every later one. Add a sample for each version; change none."""
 
 import io
 import shutil
