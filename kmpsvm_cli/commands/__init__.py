@@ -1,5 +1,8 @@
 """The `kmpsvm` command. Each subcommand imports its libraries when it runs, so that `--help` is instant."""
 
+import io
+import sys
+
 import click
 
 import kmpsvm_cli
@@ -16,6 +19,8 @@ def main() -> None:
     Reproduce the paper:  kmpsvm run banana && kmpsvm plot results
     Fit your own data:    kmpsvm fit data.csv -o model.json
     """
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A terminal may lack some characters of a name.
 
 
 for _module in (run, plot, report, datasets, fit, predict, export):

@@ -11,7 +11,7 @@ import clevercsv
 import numpy as np
 
 from .errors import DataError
-from .header import has_header, is_units_row
+from .header import has_header, is_second_header
 from .numbers import decimal_mark, is_number
 from .table import ReadOptions, Table, check_size, column_names, folded
 
@@ -48,8 +48,13 @@ def read_delimited(text: str, options: ReadOptions, known: Collection[str]) -> T
     if named and len(again := [row.line for row in rows if row.cells == first]) > 1:
         notes.append(f"line {again[1]} repeats the header, and is left out")
     rows = [row for row in rows if not (named and row.cells == first)]
-    if named and is_units_row([row.cells for row in rows[:SAMPLE_ROWS]]):
-        notes.append(f"line {rows[0].line} is left out as units: {' '.join(rows.pop(0).filled)[:60]!r}")
+    if named and is_second_header([row.cells for row in rows[:SAMPLE_ROWS]]):
+        second = rows.pop(0)
+        if all(second.cells[1:]) and not all(first[1:]):  # Merged cells above the names leave blanks.
+            first = second.cells
+            notes.append(f"line {second.line} names the columns, and the headings above it are left out")
+        else:
+            notes.append(f"line {second.line} is left out as units: {' '.join(second.filled)[:60]!r}")
     if not rows:
         raise DataError("there is a header but no rows")
     cells = np.array([row.cells for row in rows], dtype=object)

@@ -1,4 +1,4 @@
-"""Whether a table's first rows name its columns and their units."""
+"""Whether a table's first rows are headers."""
 
 from collections.abc import Collection, Sequence
 from itertools import pairwise
@@ -42,7 +42,7 @@ def has_header(rows: Sequence[Sequence[str]], known: Collection[str]) -> bool:
     raise DataError("cannot tell whether the first row names the columns; correct it, or set --header or --no-header")
 
 
-def is_units_row(rows: Sequence[Sequence[str]]) -> bool:
+def is_second_header(rows: Sequence[Sequence[str]]) -> bool:
     """Whether the first of the rows under a header has words above numbers, and nothing that a row of data has."""
     if len(rows) < 3 or any(map(is_number, rows[0])):
         return False

@@ -93,3 +93,10 @@ def test_labels_may_come_from_their_own_file():
 def test_libsvm_columns_line_up_with_training(line, wanted):
     _, layout = read_dataset(written("train.txt", "1 0:1 2:3\n-1 1:2\n1 1:1\n-1 2:1\n"), ReadOptions())
     assert read_matching(written("test.txt", line), layout, ReadOptions())[0].to_numpy().tolist() == [wanted]
+
+
+@pytest.mark.parametrize("headers", [",Sizes,,Place,\nclass,a,b,c,d\n", "class,a,b,c,d\n,cm,cm,-,km\n"])
+def test_the_names_are_found_among_two_header_rows(headers):
+    body = "".join(f"{label},{x},{x},{x},{x}\n" for label, x in zip(YES_NO, VALUES, strict=True))
+    dataset, layout = read_dataset(written("two.csv", headers + body), ReadOptions())
+    assert (layout.label, list(dataset.features), len(dataset.labels)) == ("class", ["a", "b", "c", "d"], 24)

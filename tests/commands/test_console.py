@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -15,3 +16,8 @@ def test_help_loads_no_numerical_library(command):
     imported = {line.split("|")[-1].strip() for line in shown.stderr.splitlines()}
     assert shown.stdout.startswith("Usage: kmpsvm") and "click" in imported
     assert not imported & {"numpy", "scipy", "pandas", "numba", "sklearn", "matplotlib"}
+
+
+def test_a_terminal_that_lacks_a_character_gets_an_escape():
+    ascii_only = os.environ | {"PYTHONIOENCODING": "ascii"}
+    assert rb"R\xe4tsch" in subprocess.check_output([sys.executable, "-m", "kmpsvm_cli", "datasets"], env=ascii_only)
