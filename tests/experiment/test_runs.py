@@ -170,13 +170,19 @@ def test_feature_selection_on_shuffled_labels_scores_at_chance(kmpsvm, method):
     assert abs(np.mean(accuracies) - 0.5) < 3 * np.sqrt(0.25 / (3 * 38))
 
 
-def test_tuning_folds_are_scaled_without_their_held_out_rows(kmpsvm):
-    """In a centred set with far more features than rows, a held-out row points away from all the others."""
-    X = np.random.default_rng(0).standard_normal((30, 3000))
-    np.savez("noise.npz", X=X, y=np.arange(30) % 3 == 0)
-    changes = {"split": {"train": 0.8, "stratify": True}, "grid": {"log2_C": [0]}, "methods": {"linear-lssvm": {}}}
-    kmpsvm("run", write_config(dataset={"path": "noise.npz"}, **changes))
-    assert table("grid")["score"].item() == pytest.approx(2 / 3, abs=0.05)  # The larger class, for want of a signal.
+def test_every_fit_is_scaled_on_its_own_rows_alone(kmpsvm, monkeypatch):
+    method, fitted = METHODS["linear-lssvm"], []
+
+    def fit(X, y, request):
+        fitted.append(X)
+        return method.fit(X, y, request)
+
+    monkeypatch.setitem(METHODS, "linear-lssvm", replace(method, fit=fit))
+    changes = {"split": {"train": 60}, "grid": {"log2_C": [0]}, "methods": {"linear-lssvm": {}}}
+    kmpsvm("run", write_config(dataset={"path": write_rings()}, **changes))
+    assert [len(X) for X in fitted] == [40, 40, 40, 60]
+    for X in fitted:
+        np.testing.assert_allclose([X.mean(axis=0), X.std(axis=0)], [[0, 0], [1, 1]], atol=1e-12)
 
 
 def test_chosen_features_are_counted_by_name(kmpsvm):
