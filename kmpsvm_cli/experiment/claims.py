@@ -97,9 +97,14 @@ def _all_models(sweep: Sweep) -> tuple[Floats, list[tuple[int, ...]]]:
     return sweep.stacked("accuracy"), [(size,) for size in sweep.arm.sizes]
 
 
+def _first_best(means: Floats) -> int:
+    """Equal counts of errors must tie, whatever order they were summed in, as they do in the tables."""
+    return int(np.argmax(means >= means.max() - 1e-12))
+
+
 def _best(sweep: Sweep) -> Floats:
     accuracy, _ = _all_models(sweep)
-    return accuracy[:, accuracy.mean(axis=0).argmax()]
+    return accuracy[:, _first_best(accuracy.mean(axis=0))]
 
 
 def _around(claim: Claim, tolerance: float) -> tuple[float, float]:
@@ -135,9 +140,9 @@ def _peak(claim: Claim, subjects: list[Sweep], _: list[Sweep]) -> Finding:
     totals = np.array([sum(each) for each in sizes])
     if totals.max(initial=0) < (claim.paper or 0) or not sizes:
         raise _LeftOut
-    count, best = len(accuracy), accuracy.mean(axis=0).argmax()
+    count, best = len(accuracy), _first_best(accuracy.mean(axis=0))
     resamples = np.random.default_rng(0).multinomial(count, np.full(count, 1 / count), BOOTSTRAP_SAMPLES)
-    peaks = [totals[np.einsum("r,rm->m", repeats, accuracy).argmax()] for repeats in resamples]
+    peaks = [totals[_first_best(np.einsum("r,rm->m", repeats, accuracy) / count)] for repeats in resamples]
     detail = f"peak of {accuracy[:, best].mean():.4f} at {' + '.join(map(str, sizes[best]))} vectors"
     return Finding(totals[best], np.std(peaks, ddof=1) if count > 1 else np.nan, *_around_size(claim), detail, True)
 

@@ -15,6 +15,7 @@ CURVES = {
     "rising": LUCK + np.array([0.70, 0.80, 0.90]),
     "above": LUCK + NOISE + np.array([0.702, 0.802, 0.902]),
     "peaked": NOISE + np.array([0.60, 0.95, 0.90]),
+    "level": np.array([[0, 0.3, 0.1], [0, 0.2, 0.2], [0, 0.1, 0.3], [0, 0, 0]]),  # The last sum rounds up.
 }
 
 
@@ -36,6 +37,7 @@ def judged(**claim):
         ({"kind": "size", "method": "rising", "paper": 8}, 12, "does not hold"),
         ({"kind": "peak", "method": "peaked", "paper": 10}, 10, "holds"),
         ({"kind": "peak", "method": "rising", "paper": 10}, 20, "does not hold"),
+        ({"kind": "peak", "method": "level", "paper": 10}, 10, "inconclusive"),
         ({"kind": "falls", "method": "peaked", "size": 10, "sizes": [20]}, 0.05, "holds"),
         ({"kind": "falls", "method": "rising", "size": 10, "sizes": [20]}, -0.1, "does not hold"),
         ({"kind": "leads", "method": "above", "against": "rising", "sizes": [5, 20]}, 0.002, "holds"),
