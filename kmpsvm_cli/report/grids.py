@@ -66,4 +66,5 @@ def _colour_ticks(scores: pd.Series) -> list[float]:
 
 def mark_best(axes: Axes, x: object, y: object) -> None:
     outline = [patheffects.withStroke(linewidth=2, foreground="black")]
-    axes.plot(x, y, "*", color="white", markersize=9, markeredgewidth=0, path_effects=outline, in_layout=False)  # type: ignore[arg-type]
+    (star,) = axes.plot(x, y, "*", color="white", markersize=9, markeredgewidth=0)  # type: ignore[arg-type]
+    star.set(path_effects=outline, in_layout=False, clip_on=False, zorder=3)
