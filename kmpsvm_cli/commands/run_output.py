@@ -56,7 +56,9 @@ def print_outcome(run: Run, tables: dict[str, pd.DataFrame]) -> None:
                 f"{end['mean_size']:.0f}: {end['reason']}",
             )
         )
-    title = f"{run.folder}: mean test accuracy at the best size, which is chosen on the test rows"
+    title = f"{run.folder}: mean test accuracy"
+    if len(tables["summary"]) > len(rows):
+        title += " at the best size, which is chosen on the test rows"
     print_table(title, ("method", "setting", "parameters", "accuracy", "size", "stopped at"), rows)
     for text in skipped_claims(run.plan, tables):
         note(f"{run.plan.config.name}: {text}")

@@ -191,3 +191,8 @@ def test_chosen_features_are_counted_by_name(kmpsvm):
     kmpsvm("run", write_config(dataset="planted", split=split, grid=None, methods=methods))
     counts = table("features").set_index("feature")["times_chosen"]
     assert list(counts.filter(like="true_")) == [2] * 5 and counts.sum() == table("sweep")["n_used"].sum()
+
+
+@pytest.mark.parametrize("sweep, chosen", [([5], False), ([2, 5], True)])
+def test_the_closing_table_says_when_test_rows_chose_the_size(kmpsvm, sweep, chosen):
+    assert ("chosen on the test rows" in kmpsvm("run", write_config(sweep=sweep)).stdout) == chosen
