@@ -1,0 +1,86 @@
+import shutil
+from html.parser import HTMLParser
+from pathlib import Path
+
+import numpy as np
+import pytest
+from projects import table, write_config
+from samples import ROOT
+
+from kmpsvm_cli.experiment.config_file import read_config
+from kmpsvm_cli.experiment.schema import find_results
+from kmpsvm_cli.report.curves import draw_curves
+
+ODD = ["<b>", "$x$", "=1+1", "_a|b*"]
+
+
+class Page(HTMLParser):
+    def __init__(self, text):
+        super().__init__()
+        self.tags, self.texts = [], set()
+        self.feed(text)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append((tag, dict(attributes)))
+
+    def handle_data(self, data):
+        self.texts.add(data)
+
+
+def test_a_curve_is_the_summary_up_to_the_mean_stopping_size(kmpsvm):
+    methods = {"kmp-sse": {"fixed": {"log2_lambda": -6}}}
+    kmpsvm("run", write_config(grid=None, sweep={"from": 1, "to": 50}, methods=methods))
+    (drawing,) = draw_curves(*find_results(Path("results")))
+    (line,), summary = drawing.figure.axes[0].get_lines(), table("summary")
+    end = round(summary["mean_n_used"].max())
+    assert end < 50
+    np.testing.assert_allclose(line.get_xydata(), summary[["n_sv", "mean_accuracy"]][:end])
+
+
+def test_users_text_stays_text_and_overrides_are_declared(kmpsvm):
+    methods = {label: {"method": "kmp-sse", "fixed": {"log2_lambda": 0}} for label in ODD}
+    claims = [{"claim": "<script>", "kind": "accuracy", "method": "<b>", "paper": 0.5}]
+    kmpsvm("run", write_config(methods=methods, claims=claims), "--set", "grid=null")
+    assert set(table("summary")["method"]) == {"<b>", "$x$", "'=1+1", "_a|b*"}
+    kmpsvm("plot", "results/small", "--format", "svg,pdf")
+    drawn = Path("results/small/figures/accuracy.svg").read_text()
+    assert all(f"<!-- {text}" in drawn for text in ["&lt;b&gt;", *ODD[1:]]) and "grid=null" in drawn
+    assert Path("results/small/figures/accuracy.pdf").read_bytes().startswith(b"%PDF")
+
+    kmpsvm("report", "results")
+    page = Page(Path("results/REPORT.html").read_text())
+    assert {*ODD, "<script>"} <= page.texts and not {"b", "script", "link"} & {tag for tag, _ in page.tags}
+    assert [attributes["src"][:14] for tag, attributes in page.tags if tag == "img"] == ["data:image/png"]
+    markdown = Path("results/REPORT.md").read_text()
+    assert all(text in markdown for text in ("&lt;b&gt;", r"\$x\$", r"\_a\|b\*", "Run with --set grid=null"))
+
+
+def test_the_committed_tables_alone_give_a_report_of_every_claim(kmpsvm):
+    uncommitted = shutil.ignore_patterns("tasks", "sweep.csv", "timings.csv", "figures", "REPORT.*")
+    shutil.copytree(ROOT / "results", "results", ignore=uncommitted)
+    kmpsvm("report", "results")
+    page = Page(Path("results/REPORT.html").read_text())
+    for config in map(read_config, (ROOT / "configs").glob("*.yaml")):
+        assert {config.name, *(claim.claim for claim in config.claims)} <= page.texts
+        assert list(Path("results", config.name, "figures").glob("*.png"))
+
+
+@pytest.mark.parametrize(
+    "name, damage, cause",
+    [
+        ("summary.csv", lambda text: text[:30], "summary.csv"),
+        ("run.json", lambda text: text[:300], "damaged"),
+        ("run.json", lambda text: text.replace('"format_version": 1', '"format_version": 2'), "newer kmpsvm"),
+    ],
+)
+def test_damaged_results_are_refused(kmpsvm, refusal, name, damage, cause):
+    kmpsvm("run", write_config())
+    (file := Path("results/small", name)).write_text(damage(file.read_text()))
+    assert cause in refusal("plot", "results") and cause in refusal("report", "results")
+    if "newer" in cause:
+        assert cause in refusal("run", "small.yaml")
+
+
+def test_a_folder_without_results_is_refused(refusal):
+    assert "no finished experiment" in refusal("plot", ".")
+    assert "'gif' is not one of" in refusal("plot", ".", "--format", "gif")

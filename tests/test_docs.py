@@ -1,0 +1,65 @@
+"""The manual's commands and code run, and its links lead somewhere."""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from projects import table
+from samples import ROOT
+
+PAGES = [ROOT / "README.md", ROOT / "data" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    found = re.findall(rf"^```{language}\n(.*?)^```", (ROOT / "docs" / page).read_text(), re.DOTALL | re.MULTILINE)
+    assert found
+    return found
+
+
+@pytest.fixture(autouse=True)
+def examples(own_folder):
+    shutil.copytree(ROOT / "examples", "examples")
+
+
+def test_the_tutorial_takes_a_csv_file_to_a_prediction_in_c(capsys):
+    Path("pump.c").write_text(*blocks("tutorial.md", "c"))
+    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    script = "".join(blocks("tutorial.md", "sh"))
+    assert subprocess.check_output(["sh", "-ec", script], env=environment, text=True).endswith("\nservice\n")
+    exec(*blocks("tutorial.md", "python"), {})
+    assert capsys.readouterr().out == "service\n"
+
+
+def test_the_example_method_runs_and_loses_to_greedy_selection(kmpsvm):
+    kmpsvm(*shlex.split(*blocks("methods.md", "sh"))[1:])
+    assert table("claims", "trial/random-basis")["verdict"].item() == "holds"
+
+
+def test_the_commands_and_config_for_experiments(kmpsvm):
+    for line in blocks("experiments.md", "sh")[0].splitlines():
+        kmpsvm(*shlex.split(line, comments=True)[1:])
+    Path("mine.yaml").write_text(*blocks("experiments.md", "yaml"))
+    kmpsvm("run", "mine.yaml")
+    assert table("claims", "results/mine")["verdict"].item() == "does not hold"
+
+
+@pytest.mark.parametrize("page", ["readings.md", "feature-selection.md"])
+def test_longer_commands_give_a_plan(kmpsvm, page):
+    assert "20 realisations" in kmpsvm(*shlex.split(blocks(page, "sh")[0].splitlines()[0])[1:], "--dry-run").stdout
+
+
+@pytest.mark.parametrize("page, printed", [("models.md", "size reached"), ("feature-selection.md", "[0 1 2]")])
+def test_python_examples(capsys, page, printed):
+    exec(*blocks(page, "python"), {})
+    assert printed in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_links(page):
+    targets = re.findall(r"\]\(([^)#]+)", page.read_text())
+    assert [target for target in targets if not (page.parent / target).exists()] == []
