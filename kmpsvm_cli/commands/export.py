@@ -16,10 +16,10 @@ from .file_options import INPUT, OUTPUT, check_output
 def command(model_file: Path, output: Path, prefix: str, precision: str | None) -> None:
     """Write a model as one C99 header."""
     check_output(output, model_file)
-    from ..experiment.files import write_atomically
     from ..models.export.arithmetic import TOLERANCE
     from ..models.export.header import c_header
     from ..models.model_file import ModelError, load_model
+    from ..storage.writing import write_atomically
 
     with refusing(ModelError):
         model = load_model(model_file)

@@ -48,10 +48,10 @@ def command(
     from ..datasets.errors import DataError
     from ..datasets.table import ReadOptions
     from ..datasets.training import read_dataset
-    from ..experiment.files import write_atomically
     from ..models.encoding import MAX_CATEGORIES
     from ..models.model_file import Model, ModelError, one_key_a_line
     from ..models.training import Recipe
+    from ..storage.writing import write_atomically
 
     with refusing(DataError, ModelError):
         dataset, layout = read_dataset(data, ReadOptions(**reading), labels)

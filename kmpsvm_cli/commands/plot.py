@@ -8,8 +8,8 @@ import click
 from .console import refusing
 
 if TYPE_CHECKING:
-    from ..experiment.schema import Results
     from ..report.figures import Picture
+    from ..storage.results import Results
 
 FORMATS = ("png", "pdf", "svg")
 RESULTS = click.argument("folder", metavar="RESULTS", type=click.Path(exists=True, file_okay=False, path_type=Path))
@@ -26,7 +26,7 @@ def command(folder: Path, formats: str) -> None:
     kinds = list(dict.fromkeys(kind.strip().lower() for kind in formats.split(",")))
     if unknown := [kind for kind in kinds if kind not in FORMATS]:
         raise click.BadParameter(f"{unknown[0]!r} is not one of {', '.join(FORMATS)}", param_hint="--format")
-    from ..experiment.schema import ResultsError, find_results
+    from ..storage.results import ResultsError, find_results
 
     with refusing(ResultsError):
         for results in find_results(folder):
@@ -35,8 +35,8 @@ def command(folder: Path, formats: str) -> None:
 
 
 def write_figures(results: "Results", kinds: list[str]) -> list["Picture"]:
-    from ..experiment.files import write_atomically
     from ..report.figures import NAMES, render_figures
+    from ..storage.writing import write_atomically
 
     pictures = render_figures(results, kinds)
     folder = results.folder / "figures"

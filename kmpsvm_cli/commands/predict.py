@@ -33,10 +33,10 @@ def command(
     from ..datasets.matching import Layout, read_matching
     from ..datasets.table import ReadOptions, listed
     from ..datasets.training import gap_notes
-    from ..experiment.files import write_atomically
-    from ..experiment.schema import spreadsheet_safe
     from ..models.encoding import CategoryColumn
     from ..models.model_file import ModelError, load_model
+    from ..storage.results import spreadsheet_safe
+    from ..storage.writing import write_atomically
 
     with refusing(DataError, ModelError):
         model = load_model(model_file)

@@ -15,10 +15,10 @@ def command(folder: Path) -> None:
 
     RESULTS is one experiment's folder, or a folder of them. The figures are drawn afresh.
     """
-    from ..experiment.files import write_atomically
-    from ..experiment.schema import ResultsError, find_results
     from ..report.content import describe
     from ..report.document import render_report
+    from ..storage.results import ResultsError, find_results
+    from ..storage.writing import write_atomically
 
     with refusing(ResultsError):
         sections = [describe(results, write_figures(results, ["png"])) for results in find_results(folder)]

@@ -42,7 +42,7 @@ def command(
         from ..experiment.plan import make_plan
         from ..experiment.pools import LocalPool, Pool
         from ..experiment.runner import Run
-        from ..experiment.schema import ResultsError
+        from ..storage.results import ResultsError
         from .progress import progress
         from .run_output import print_outcome, print_plan
 

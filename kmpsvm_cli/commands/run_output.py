@@ -4,8 +4,8 @@ import pandas as pd
 
 from ..experiment.provenance import describe_arm, skipped_claims
 from ..experiment.runner import Run
-from ..experiment.schema import PARAMETERS
 from ..models.memory import gibibytes
+from ..storage.results import PARAMETERS
 from .console import note, print_table
 
 

@@ -15,9 +15,9 @@ import kmpsvm_cli
 
 from ..models.model_file import one_key_a_line
 from ..solvers.compiled import blas_pools
+from ..storage.results import DataRecord, MethodRecord, RunRecord
 from .arms import Arm
 from .plan import Plan
-from .schema import DataRecord, MethodRecord, RunRecord
 
 LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba", "pandas", "joblib")
 

@@ -9,12 +9,12 @@ from pathlib import Path
 
 import pandas as pd
 
+from ..storage.results import RUN_FILE, TABLES, check_replaceable, table_bytes
+from ..storage.writing import write_atomically
 from .errors import RunError
-from .files import write_atomically
 from .plan import Plan
 from .pools import Pool
 from .provenance import run_record
-from .schema import RUN_FILE, TABLES, check_replaceable, table_bytes
 from .selection import grid_table, tuned_parameters
 from .store import Store
 from .sweeps import Sweep, plan_sweeps

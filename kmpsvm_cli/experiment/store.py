@@ -9,8 +9,8 @@ from zipfile import ZipFile
 import numpy as np
 from filelock import FileLock, Timeout
 
+from ..storage.writing import PARTIAL, write_atomically
 from .errors import ConfigError
-from .files import PARTIAL, write_atomically
 from .tasks import Result, Task
 
 

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from ..experiment.schema import Results
+from ..storage.results import Results
 
 
 def best_models(results: Results) -> pd.DataFrame:

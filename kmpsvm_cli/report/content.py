@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from ..experiment.schema import PARAMETERS, Results
+from ..storage.results import PARAMETERS, Results
 from .best import best_models
 from .curves import standard_error
 from .figures import Picture, caveats

@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from ..experiment.schema import Results
+from ..storage.results import Results
 from .style import Drawing, add_legend, panels, style_of, title_of
 
 CLOSE_UP = 50  # vectors

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import FixedLocator, MaxNLocator, NullLocator
 
-from ..experiment.schema import PARAMETERS, Results
+from ..storage.results import PARAMETERS, Results
 from .curves import plot_with_band, standard_error
 from .style import AXIS_NAMES, Drawing, add_legend, panels, style_of, title_of
 

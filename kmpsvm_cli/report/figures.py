@@ -9,7 +9,7 @@ from pathlib import Path
 
 from matplotlib import style
 
-from ..experiment.schema import Results
+from ..storage.results import Results
 from .curves import draw_curves
 from .features import draw_features
 from .grids import draw_grids

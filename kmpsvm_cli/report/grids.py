@@ -9,7 +9,7 @@ from matplotlib import patheffects
 from matplotlib.axes import Axes
 from matplotlib.colors import PowerNorm
 
-from ..experiment.schema import PARAMETERS, Results
+from ..storage.results import PARAMETERS, Results
 from .style import AXIS_NAMES, Drawing, panels, title_of
 
 

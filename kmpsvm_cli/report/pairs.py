@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import Normalize
 
-from ..experiment.schema import Results
+from ..storage.results import Results
 from .best import best_models
 from .curves import standard_error
 from .grids import mark_best

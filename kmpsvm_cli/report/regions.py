@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from ..experiment.schema import Results
+from ..storage.results import Results
 from .style import Drawing, panels, title_of
 
 FILLS, INKS = ["#DCECF7", "#FBE6C8"], ["#0072B2", "#B35900"]

@@ -7,7 +7,7 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..experiment.schema import Results
+from ..storage.results import Results
 
 WIDTH = 9.0  # inches
 RC: dict[Any, Any] = {

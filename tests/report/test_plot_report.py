@@ -8,8 +8,8 @@ from projects import table, write_config
 from samples import ROOT
 
 from kmpsvm_cli.experiment.config_file import read_config
-from kmpsvm_cli.experiment.schema import find_results
 from kmpsvm_cli.report.curves import draw_curves
+from kmpsvm_cli.storage.results import find_results
 
 ODD = ["<b>", "$x$", "=1+1", "_a|b*"]
 
