@@ -46,7 +46,7 @@ def command(
     import numpy as np
 
     from ..datasets.errors import DataError
-    from ..datasets.table import ReadOptions
+    from ..datasets.options import ReadOptions
     from ..datasets.training import read_dataset
     from ..models.encoding import MAX_CATEGORIES
     from ..models.model_file import Model, ModelError, one_key_a_line

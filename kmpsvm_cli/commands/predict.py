@@ -29,9 +29,9 @@ def command(
         check_output(output, model_file, data, labels)
     import pandas as pd
 
-    from ..datasets.errors import DataError
+    from ..datasets.errors import DataError, listed
     from ..datasets.matching import Layout, read_matching
-    from ..datasets.table import ReadOptions, listed
+    from ..datasets.options import ReadOptions
     from ..datasets.training import gap_notes
     from ..models.encoding import CategoryColumn
     from ..models.model_file import ModelError, load_model
@@ -61,8 +61,9 @@ def command(
 
 
 def _print_accuracy(predicted: "np.ndarray", truth: "np.ndarray", classes: list[str]) -> None:
-    from ..datasets.labels import match_classes
-    from ..datasets.table import GAPS, listed
+    from ..datasets.errors import listed
+    from ..datasets.meaning.classes import match_classes
+    from ..datasets.table import GAPS
 
     labelled = [text not in GAPS for text in truth]
     if any(labelled):

@@ -1,1 +1,1 @@
-"""Bundled data sets, readers for users' files, and splits."""
+"""Bundled sets, splits, and users' files, which flow from bytes to cells (readers/) to typed columns (meaning/)."""

@@ -7,11 +7,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from .columns import read_categories
-from .errors import DataError
-from .files import naming, read_table
-from .numbers import read_numbers
-from .table import ReadOptions, Table, as_text, listed
+from .errors import DataError, listed, naming
+from .loading import read_table
+from .meaning.columns import read_categories
+from .meaning.numbers import read_numbers
+from .options import ReadOptions
+from .table import Table, as_text
 
 
 @dataclass(frozen=True)

@@ -1,32 +1,35 @@
-"""What every reader yields: named columns whose meaning is not yet worked out."""
+"""What readers yield: a `Grid` of bare rows, or a `Table` if the format itself names the columns."""
 
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
-from .errors import DataError
+from .errors import DataError, listed
 
 MAX_BYTES = 2**29
 MAX_COLUMNS = 100_000
 MAX_CELLS = 50_000_000
+SAMPLE_ROWS = 200
 GAPS = {"", "?"}
 
 
-@dataclass(frozen=True)
-class ReadOptions:
-    """Each is a flag of the commands and a key under a config's `dataset`."""
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
 
-    target: str | None = None
-    features: str | None = None  # the matrix in a .mat or .npz file
-    header: bool | None = None
-    decimal: str | None = None
-    encoding: str | None = None
-    categorical: Sequence[str] = ()
-    ignore: Sequence[str] = ()
-    keep: Sequence[str] = ()
+    @property
+    def filled(self) -> list[str]:
+        return [cell for cell in self.cells if cell]
+
+
+@dataclass
+class Grid:
+    rows: list[Row]  # none is blank, but titles, headers and remarks are still among them
+    delimiter: str
 
 
 @dataclass
@@ -64,11 +67,6 @@ class Table:
 
 def folded(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
-
-
-def listed(names: Sequence[str], most: int = 12) -> str:
-    shown = ", ".join(repr(name[:60]) for name in names[:most])
-    return shown + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
 def column_names(given: Sequence[str]) -> list[str]:

@@ -6,14 +6,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from .columns import feature_columns
 from .dataset import Dataset
-from .errors import DataError
-from .files import naming, read_table
-from .labels import choose_label, match_classes, read_classes
+from .errors import DataError, listed, naming
+from .loading import read_table
 from .matching import Layout, read_matching
-from .numbers import is_number
-from .table import GAPS, ReadOptions, as_text, listed
+from .meaning.classes import match_classes, read_classes
+from .meaning.columns import feature_columns
+from .meaning.labels import choose_label
+from .meaning.numbers import is_number
+from .options import ReadOptions
+from .table import GAPS, as_text
 
 
 def read_dataset(file: Path, options: ReadOptions, labels_file: Path | None = None) -> tuple[Dataset, Layout]:

@@ -10,8 +10,8 @@ from pathlib import Path
 from ..datasets.bundled import load_bundled
 from ..datasets.dataset import Dataset
 from ..datasets.errors import DataError
+from ..datasets.options import ReadOptions
 from ..datasets.splits import Splitter
-from ..datasets.table import ReadOptions
 from ..datasets.training import read_dataset, with_test_rows
 from .arms import Arm, resolve_arm
 from .config import Config, DataSource, Grid

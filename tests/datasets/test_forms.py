@@ -13,7 +13,7 @@ from scipy import sparse
 from scipy.io import savemat
 
 from kmpsvm_cli.datasets.errors import DataError
-from kmpsvm_cli.datasets.table import ReadOptions
+from kmpsvm_cli.datasets.options import ReadOptions
 from kmpsvm_cli.datasets.training import read_dataset
 
 X = np.round(np.random.default_rng(0).standard_normal((12, 3)) * [1, 10, 3000], 2)

@@ -8,7 +8,7 @@ import pytest
 
 from kmpsvm_cli.datasets.errors import DataError
 from kmpsvm_cli.datasets.matching import read_matching
-from kmpsvm_cli.datasets.table import ReadOptions
+from kmpsvm_cli.datasets.options import ReadOptions
 from kmpsvm_cli.datasets.training import read_dataset
 
 VALUES = [round(0.37 * k % 5 + 0.01, 2) for k in range(24)]

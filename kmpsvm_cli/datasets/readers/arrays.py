@@ -10,11 +10,17 @@ import numpy as np
 from scipy import sparse
 from scipy.io import loadmat, whosmat
 
-from .errors import DataError
-from .table import MAX_BYTES, ReadOptions, Table, check_size, column_names
+from ..errors import DataError
+from ..table import MAX_BYTES, Table, check_size, column_names
+from .source import Source
 
 
-def read_arrays(data: bytes, suffix: str, options: ReadOptions) -> Table:
+def is_arrays(source: Source) -> bool:
+    return source.suffix in (".mat", ".npz")
+
+
+def read_arrays(source: Source) -> Table:
+    data, suffix, options = source.data, source.suffix, source.options
     try:
         with warnings.catch_warnings(action="error"):
             variables = _load_mat(data) if suffix == ".mat" else _load_npz(data)

@@ -6,22 +6,23 @@ import re
 import numpy as np
 from sklearn.datasets import load_svmlight_file
 
-from .errors import DataError
-from .table import MAX_COLUMNS, Table, check_size
+from ..errors import DataError
+from ..table import MAX_COLUMNS, Table, check_size
+from .source import Source
 
 _LIKE_LIBSVM = re.compile(r"^([^\s,;:#]+[ \t]+)?(qid:\d+[ \t]+)?\d+:[^\s,;:]+([ \t]+\d+:|[ \t]*(#|$))", re.MULTILINE)
 _LABEL = re.compile(r"\s*([^\s:]+(?!\S))?")
 
 
-def is_libsvm(text: str) -> bool:
+def is_libsvm(source: Source) -> bool:
     """True if the first line that holds more than a label holds index:value pairs."""
-    lines = (line.strip() for line in text[:100_000].split("\n") if not line.lstrip().startswith("#"))
+    lines = (line.strip() for line in source.text[:100_000].split("\n") if not line.lstrip().startswith("#"))
     return bool(_LIKE_LIBSVM.match(next((line for line in lines if re.search(r"[\s:,;]", line)), "")))
 
 
-def read_libsvm(text: str) -> Table:
+def read_libsvm(source: Source) -> Table:
     numbers, labels, bodies = [], [], []
-    for number, line in enumerate(text.split("\n"), 1):
+    for number, line in enumerate(source.text.split("\n"), 1):
         if (line := line.partition("#")[0].strip()) and (label := _LABEL.match(line)):
             numbers.append(number)
             labels.append(label[1] or "")  # kept as typed, where the library would make a float of it

@@ -1,38 +1,23 @@
-"""CSV and other delimited text. Libraries split the fields; this finds the table among the lines."""
+"""Finding the table in a grid of cells, among titles, comments and remarks."""
 
-import csv
-import re
 from collections import Counter
 from collections.abc import Collection
 from itertools import islice
-from typing import NamedTuple
 
-import clevercsv
 import numpy as np
 
-from .errors import DataError
+from ..errors import DataError
+from ..options import ReadOptions
+from ..table import SAMPLE_ROWS, Grid, Row, Table, column_names
 from .header import has_header, is_second_header
 from .numbers import decimal_mark, is_number
-from .table import ReadOptions, Table, check_size, column_names, folded
 
-_LINE = re.compile(r"[^\n]*\n|[^\n]+")
-SAMPLE_ROWS = 200
 SAMPLE_CELLS = 20_000
 
 
-class Row(NamedTuple):
-    line: int
-    cells: list[str]
-
-    @property
-    def filled(self) -> list[str]:
-        return [cell for cell in self.cells if cell]
-
-
-def read_delimited(text: str, options: ReadOptions, known: Collection[str]) -> Table:
-    rows, delimiter = _split(text, known)
-    width = Counter(len(row.cells) for row in reversed(rows[:SAMPLE_ROWS])).most_common(1)[0][0]
-    rows, notes = _without_surroundings(rows, width)
+def table_in(grid: Grid, options: ReadOptions, known: Collection[str]) -> Table:
+    width = Counter(len(row.cells) for row in reversed(grid.rows[:SAMPLE_ROWS])).most_common(1)[0][0]
+    rows, notes = _without_surroundings(grid.rows, width)
     if not rows:
         raise DataError("there are no rows")
     first = rows[0].cells
@@ -65,42 +50,9 @@ def read_delimited(text: str, options: ReadOptions, known: Collection[str]) -> T
 
     marked = (cell for row in rows for cell in row.cells if "." in cell or "," in cell)
     mark = options.decimal or decimal_mark(islice(marked, SAMPLE_CELLS // 10))
-    if mark is None and delimiter != ";" and not any("," in cell for row in sample for cell in row):
+    if mark is None and grid.delimiter != ";" and not any("," in cell for row in sample for cell in row):
         mark = "."
     return Table(columns, named, [row.line for row in rows], decimal=mark, notes=notes)
-
-
-def _split(text: str, known: Collection[str]) -> tuple[list[Row], str]:
-    """The rows that are not blank, and their delimiter."""
-    lines = (match[0] for match in _LINE.finditer(text))
-    sample = list(islice((line[:1000].rstrip("\n") for line in lines if line.strip(" \t\n,;")), 50))
-    if not sample:
-        raise DataError("the file is empty")
-    dialect = clevercsv.Detector().detect("\n".join(sample) + "\n", delimiters=[",", ";", "\t", "|", " "])
-    one_column = folded(sample[0]) in map(folded, known)
-    delimiter = dialect.delimiter if dialect and dialect.delimiter and not one_column else "\0"
-    if delimiter == " ":
-        text = re.sub(r"^[ \t]+|(?<![ \t])[ \t]+$", "", text, flags=re.MULTILINE).replace("\t", " ")
-    quote = "'" if dialect and dialect.quotechar == "'" else '"'
-    reader = csv.reader(
-        (match[0] for match in _LINE.finditer(text)), delimiter=delimiter, quotechar=quote, skipinitialspace=True
-    )
-    rows: list[Row] = []
-    line, n_lines = 1, text.count("\n")
-    try:
-        for cells in reader:
-            if any(cells := [cell.strip() for cell in cells]):
-                if len(rows) < SAMPLE_ROWS:
-                    check_size(n_lines, len(cells))
-                if reader.line_num > line and any(cell.count(delimiter) >= 2 * len(cells) - 2 > 0 for cell in cells):
-                    raise csv.Error("a quotation mark is not closed, and swallows the following rows")
-                rows.append(Row(line, cells))
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise DataError(f"line {line}: {error}") from None
-    if not rows:
-        raise DataError("the file is empty")
-    return rows, delimiter
 
 
 def _without_surroundings(rows: list[Row], width: int) -> tuple[list[Row], list[str]]:
@@ -126,7 +78,9 @@ def _without_surroundings(rows: list[Row], width: int) -> tuple[list[Row], list[
         end -= 1
     outside = [(row, "a title") for row in kept[:start]] + [(row, "a remark") for row in kept[end:]]
     notes = [f"line {row.line} is left out as {kind}: {' '.join(row.filled)[:60]!r}" for row, kind in outside]
-    return kept[start:end], notes[:10] + [f"{len(notes) - 10} more lines are left out"] * (len(notes) > 10)
+    if len(notes) > 10:
+        notes[10:] = [f"{len(notes) - 10} more lines are left out"]
+    return kept[start:end], notes
 
 
 def _is_short_title(rows: list[Row], width: int) -> bool:

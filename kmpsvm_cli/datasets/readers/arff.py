@@ -5,8 +5,9 @@ import re
 import arff
 import numpy as np
 
-from .errors import DataError
-from .table import Table, check_size, column_names
+from ..errors import DataError
+from ..table import Table, check_size, column_names
+from .source import Source
 
 _FLAGS = re.IGNORECASE | re.MULTILINE
 _ATTRIBUTE = r"""^[ \t]*@attribute[ \t]+('[^'\n]*'|"[^"\n]*"|[^\s{]+)[ \t]*"""
@@ -21,11 +22,12 @@ _REWRITES = {
 }
 
 
-def is_arff(text: str) -> bool:
-    return bool(re.search(r"^[ \t]*@relation\b", text[:100_000], _FLAGS))
+def is_arff(source: Source) -> bool:
+    return bool(re.search(r"^[ \t]*@relation\b", source.text[:100_000], _FLAGS))
 
 
-def read_arff(text: str) -> Table:
+def read_arff(source: Source) -> Table:
+    text = source.text
     check_size(text.count("\n"), len(re.findall(r"^[ \t]*@attribute", text, _FLAGS)))
     output = re.search(r"^[ \t]*@outputs?[ \t]+(.*)", text, _FLAGS)
     for pattern, replacement in _REWRITES.items():

@@ -5,9 +5,11 @@ from collections import Counter
 
 import numpy as np
 
-from .labels import merged_spellings
+from ..errors import listed
+from ..options import ReadOptions
+from ..table import GAPS, Table, as_text
+from .classes import merged_spellings
 from .numbers import NUMBER_GAPS, is_number, plain_numbers, read_numbers
-from .table import GAPS, ReadOptions, Table, as_text, listed
 
 _ID_NAME = re.compile(r"(.*[\W_])?(?i:id|index)|.*[a-z](Id|ID)|(?i:row|no\.?|nr\.?|#|unnamed: 0)")
 

@@ -3,10 +3,10 @@
 from collections.abc import Collection, Sequence
 from itertools import pairwise
 
-from .errors import DataError
+from ..errors import DataError
+from ..table import folded
 from .labels import LABEL_NAMES
 from .numbers import NUMBER_GAPS, is_number, parse_number
-from .table import folded
 
 
 def has_header(rows: Sequence[Sequence[str]], known: Collection[str]) -> bool:

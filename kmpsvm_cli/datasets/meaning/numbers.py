@@ -9,8 +9,8 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
-from .errors import DataError
-from .table import GAPS, Table
+from ..errors import DataError
+from ..table import GAPS, Table
 
 NUMBER_GAPS = GAPS | {"na", "n/a", "#n/a", "<na>", "nan", "null", "none", "-", "–", "—", ".", "\\n"}
 LARGEST = 1e30  # Exported models take their inputs as C floats.
