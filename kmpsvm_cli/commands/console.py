@@ -3,6 +3,7 @@
 import errno
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 
 import click
 
@@ -31,6 +32,12 @@ def refusing(*mistakes: type[Exception]) -> Iterator[None]:
 
 def note(text: str) -> None:
     click.echo(text, err=True)
+
+
+def note_removed(files: Sequence[Path]) -> None:
+    if files:
+        names = ", ".join(map(str, files))
+        note(f"note: removed what showed earlier results, which `plot` and `report` make afresh: {names}")
 
 
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

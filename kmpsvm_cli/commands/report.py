@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from .console import refusing
-from .plot import RESULTS, write_figures
+from .console import note_removed, refusing
+from .plot import RESULTS
 
 
 @click.command("report")
@@ -17,12 +17,20 @@ def command(folder: Path) -> None:
     """
     from ..report.content import describe
     from ..report.document import render_report
-    from ..storage.results import ResultsError, find_results
-    from ..storage.writing import write_atomically
+    from ..report.figures import render_figures
+    from ..storage.errors import ResultsError
+    from ..storage.folder import Views, write_views
+    from ..storage.results import find_results
 
     with refusing(ResultsError):
-        sections = [describe(results, write_figures(results, ["png"])) for results in find_results(folder)]
+        experiments = find_results(folder)
+        views, sections = [], []
+        for results in experiments:
+            pictures = render_figures(results, ["png"])
+            views.append(Views(results.folder, {picture.file: picture.data for picture in pictures}, [results]))
+            sections.append(describe(results, pictures))
         files = render_report(folder, sections)
-        write_atomically(files)
+        removed = write_views([*views, Views(folder, files, experiments)])
     for file in files:
         click.echo(file)
+    note_removed(removed)

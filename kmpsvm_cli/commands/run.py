@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from .console import Refusal, note, refusing
+from .console import Refusal, note, note_removed, refusing
 
 
 @click.command("run")
@@ -42,7 +42,8 @@ def command(
         from ..experiment.plan import make_plan
         from ..experiment.pools import LocalPool, Pool
         from ..experiment.runner import Run
-        from ..storage.results import ResultsError
+        from ..storage.errors import ResultsError
+        from ..storage.ownership import refuse_obstacles
         from .progress import progress
         from .run_output import print_outcome, print_plan
 
@@ -53,6 +54,7 @@ def command(
                 raise Refusal(f"{repeated[0].source} and {repeated[1].source} would write to one folder; rename one")
             pool: Pool = stack.enter_context(connect(scheduler)) if scheduler else LocalPool(jobs)
             runs = [Run(plan, out / plan.config.name, pool, task_bytes(plan, pool.memory()), force) for plan in plans]
+            refuse_obstacles(file for run in runs for file in run.obstacles())
             failures = []
             for run in runs:
                 for text in run.plan.notes:
@@ -61,6 +63,7 @@ def command(
                     print_plan(run) if dry_run else print_outcome(run, run.complete(progress))
                 except RunError as error:
                     failures.append(str(error))
+                note_removed(run.removed)
             if failures:
                 raise click.ClickException("\n".join(failures))
     except KeyboardInterrupt:

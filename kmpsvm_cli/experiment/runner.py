@@ -9,8 +9,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from ..storage.results import RUN_FILE, TABLES, check_replaceable, table_bytes
-from ..storage.writing import write_atomically
+from ..storage.folder import open_ledger, write_results
+from ..storage.ownership import refuse_obstacles
+from ..storage.results import RUN_FILE, tables_called_for
+from .config_file import find_config
 from .errors import RunError
 from .plan import Plan
 from .pools import Pool
@@ -37,11 +39,24 @@ class Run:
     results: dict[str, Result] = field(default_factory=dict)
     failures: list[str] = field(default_factory=list)
     n_computed: int = 0
+    removed: list[Path] = field(default_factory=list)  # figures and reports of the results that this run replaced
+
+    def obstacles(self) -> list[Path]:
+        """The files that this run would have to replace, and may not."""
+        config = self.plan.config.model_dump(mode="json", exclude_none=True)
+        tables = tables_called_for(config, any(arm.method.linear for arm in self.plan.arms))
+        names = [RUN_FILE, *(f"{name}.csv" for name in tables)]
+        return open_ledger(self.folder, self._inputs()).obstacles(names) + Store(self.folder).obstacles()
+
+    def _inputs(self) -> list[Path]:
+        source = self.plan.config.dataset
+        names = (source.path, source.labels, source.test, source.test_labels)
+        return [find_config(self.plan.source), *(self.plan.folder / name for name in names if name)]
 
     def complete(self, progress: Progress) -> dict[str, pd.DataFrame]:
         """Run what the store lacks, and write the tables."""
         start = time.perf_counter()
-        check_replaceable(self.folder)
+        refuse_obstacles(self.obstacles())
         with Store(self.folder).locked():
             self._execute("grid", (task for arm in self.plan.arms for task in self.plan.grid_tasks(arm)), progress)
             grids, sweeps = self.known_sweeps()
@@ -53,10 +68,7 @@ class Run:
                 sweep.collect(self.results)
             tables = build_tables(self.plan, grids, sweeps, self.tasks, self.results)
             record = run_record(self.plan, tables, self.n_computed, time.perf_counter() - start)
-            files = {self.folder / f"{name}.csv": table_bytes(name, table) for name, table in tables.items()}
-            write_atomically(files | {self.folder / RUN_FILE: record})
-            for name in TABLES.keys() - tables.keys():  # left by an earlier config
-                (self.folder / f"{name}.csv").unlink(missing_ok=True)
+            self.removed = write_results(self.folder, tables, record, self._inputs())
         return tables
 
     def pending(self, tasks: Iterable[Task]) -> dict[str, Task]:

@@ -9,7 +9,8 @@ from zipfile import ZipFile
 import numpy as np
 from filelock import FileLock, Timeout
 
-from ..storage.writing import PARTIAL, write_atomically
+from ..storage.ownership import is_taken
+from ..storage.writing import remove_abandoned, write_atomically
 from .errors import ConfigError
 from .tasks import Result, Task
 
@@ -17,6 +18,17 @@ from .tasks import Result, Task
 class Store:
     def __init__(self, results_folder: Path) -> None:
         self.folder = results_folder / "tasks"
+        self.lock_file = results_folder / ".lock"
+
+    def obstacles(self) -> list[Path]:
+        """What is not ours, and stands where the tasks or the lock go. Our lock is an empty file."""
+        found = []
+        if is_taken(self.folder) and not self.folder.is_dir():
+            found.append(self.folder)
+        lock = self.lock_file
+        if lock.is_symlink() or lock.is_dir() or (lock.exists() and lock.stat().st_size):
+            found.append(lock)
+        return found
 
     def load(self, task: Task) -> Result | None:
         """None unless the file is there and whole. Zip's checksums find damage, and nothing is unpickled."""
@@ -38,12 +50,11 @@ class Store:
         """Sole use of the results folder. The system drops the lock if the process dies."""
         self.folder.mkdir(parents=True, exist_ok=True)
         try:
-            lock = FileLock(self.folder.parent / ".lock").acquire(timeout=0)
+            lock = FileLock(self.lock_file).acquire(timeout=0)
         except Timeout:
             raise ConfigError(
                 f"{self.folder.parent}: another run is using this folder; wait, or change --out"
             ) from None
         with lock:
-            for abandoned in self.folder.parent.rglob(f".*{PARTIAL}"):
-                abandoned.unlink()
+            remove_abandoned(self.folder, r"[0-9a-f]{32}\.npz")
             yield

@@ -17,8 +17,6 @@ from .pairs import draw_pairs
 from .regions import draw_regions
 from .style import RC
 
-NAMES = {"accuracy", "accuracy-tuned", "pairs", "pairs-heat-map", "regions", "regions-full", "grid"}
-NAMES |= {"features", "effect-of-q", "features-chosen"}
 _UNDATED: dict[str, dict[str, None]] = {"png": {"Software": None}, "pdf": {"CreationDate": None}, "svg": {"Date": None}}
 
 

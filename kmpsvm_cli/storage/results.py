@@ -2,14 +2,17 @@
 
 import json
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
-FORMAT_VERSION = 1
+from .errors import ResultsError
+from .migrations import FORMAT_VERSION, migrate_record, migrate_table
+
 RUN_FILE = "run.json"
 PARAMETERS = ["log2_lambda", "q", "log2_rho", "log2_C"]
 _MEANS = ["n_sv", "mean_n_used", "mean_accuracy", "std_accuracy", "realizations"]
@@ -29,12 +32,9 @@ TABLES = {
 }
 _TEXT = {"method", "setting", "criterion", "reason", "claim", "kind", "verdict", "detail", "feature", "label"}
 _TEXT |= {"task", "stage", "solver"}
+_REMEDY = "delete it and run the experiment again"
 _FLAGS = {"chosen", "chosen_on_test"}
 _SIGNED_NUMBER = re.compile(r"[-+](\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
-
-
-class ResultsError(ValueError):
-    """A results folder cannot be read or replaced."""
 
 
 class MethodRecord(BaseModel):
@@ -59,7 +59,7 @@ class DataRecord(BaseModel):
 
 
 class RunRecord(BaseModel):
-    format_version: int = FORMAT_VERSION
+    format_version: int = FORMAT_VERSION  # as stored, which tells the migrations that its tables need
     name: str
     description: str
     overrides: list[str]
@@ -75,6 +75,9 @@ class RunRecord(BaseModel):
     git_commit: str | None
     hardware: str
     config: dict[str, Any]
+
+    def table_names(self) -> list[str]:
+        return tables_called_for(self.config, any(method.linear for method in self.methods.values()))
 
 
 def spreadsheet_safe(text: str) -> str:
@@ -94,6 +97,18 @@ def table_bytes(name: str, table: pd.DataFrame) -> bytes:
     return table.to_csv(index=False, float_format="%.12g", lineterminator="\n").encode()
 
 
+def tables_called_for(config: Mapping[str, Any], any_linear: bool) -> list[str]:
+    """The tables that a run of this config may write. A file named like any other is not part of its results."""
+    wanted = {
+        "pairs": len(config.get("node_sweeps") or ()) == 2,
+        "variations": any(entry.get("vary") for entry in config.get("methods", {}).values()),
+        "features": any_linear,
+        "models": bool(config.get("regions")),
+        "points": bool(config.get("regions")),
+    }
+    return [name for name in TABLES if wanted.get(name, True)]
+
+
 @dataclass(frozen=True)
 class Results:
     folder: Path
@@ -103,39 +118,36 @@ class Results:
         """Empty if the experiment has no such table. Only the summary must exist."""
         file, columns = self.folder / f"{name}.csv", TABLES[name]
         types = {column: str if column in _TEXT else bool if column in _FLAGS else float for column in columns}
-        if name != "summary" and not file.exists():
+        stored = name in self.run.table_names() and file.exists()
+        if name != "summary" and not stored:
             return pd.DataFrame(columns=columns).astype(types)
         try:
             gaps = {column: [""] for column in columns if column not in _TEXT}
-            table = pd.read_csv(file, usecols=columns, dtype=types, keep_default_na=False, na_values=gaps)
-        except (OSError, ValueError) as error:
-            raise ResultsError(f"{file}: cannot read this table ({error}); run the experiment again") from None
+            table = pd.read_csv(file, dtype=types, keep_default_na=False, na_values=gaps)
+            table = migrate_table(name, table, self.run.format_version)[columns]
+        except (OSError, ValueError, KeyError) as error:
+            raise ResultsError(f"{file}: cannot read this table ({error}); {_REMEDY}") from None
         for column in _TEXT.intersection(table):
             table[column] = table[column].map(
                 lambda text: text.removeprefix("'") if _looks_like_formula(text) else text
             )
         if name == "summary" and (table.empty or table[["mean_accuracy", "mean_n_used"]].isna().any(axis=None)):
-            raise ResultsError(f"{file}: this table is cut short; run the experiment again")
+            raise ResultsError(f"{file}: this table is cut short; {_REMEDY}")
         if "method" in table and not table["method"].isin(self.run.methods).all():
-            raise ResultsError(f"{file}: it has methods that {RUN_FILE} lacks; run the experiment again")
+            raise ResultsError(f"{file}: it has methods that {RUN_FILE} lacks; {_REMEDY}")
         return table
 
 
-def _read_record(file: Path) -> Any:
-    """The JSON, or None if it is damaged. A newer format is refused."""
+def read_record(file: Path) -> RunRecord | None:
+    """None if the file is missing, damaged or not ours. A newer format is refused."""
     try:
         record = json.loads(file.read_bytes())
-        newer = record["format_version"] > FORMAT_VERSION
-    except (ValueError, LookupError, TypeError):
+        version = record["format_version"]
+        if version <= FORMAT_VERSION:
+            return RunRecord.model_validate(migrate_record(record, version))
+    except (FileNotFoundError, IsADirectoryError, NotADirectoryError, ValueError, LookupError, TypeError):
         return None
-    if newer:
-        raise ResultsError(f"{file}: format {record['format_version']} is from a newer kmpsvm; upgrade to use it")
-    return record
-
-
-def check_replaceable(folder: Path) -> None:
-    if (folder / RUN_FILE).exists():
-        _read_record(folder / RUN_FILE)
+    raise ResultsError(f"{file}: format {version} is from a newer kmpsvm; upgrade to use it")
 
 
 def find_results(folder: Path) -> list[Results]:
@@ -145,8 +157,7 @@ def find_results(folder: Path) -> list[Results]:
         raise ResultsError(f"{folder}: no finished experiment here (no {RUN_FILE}); `kmpsvm run` makes one")
     found = []
     for file in files:
-        try:
-            found.append(Results(file.parent, RunRecord.model_validate(_read_record(file))))
-        except ValidationError:
-            raise ResultsError(f"{file}: damaged, or not written by kmpsvm; run the experiment again") from None
+        if (record := read_record(file)) is None:
+            raise ResultsError(f"{file}: damaged, or not written by kmpsvm; move it away and run the experiment again")
+        found.append(Results(file.parent, record))
     return found

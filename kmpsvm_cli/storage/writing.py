@@ -1,10 +1,18 @@
 """Writing files so that a failure loses nothing."""
 
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
 PARTIAL = ".partial"
+
+
+def remove_abandoned(folder: Path, names: str) -> None:
+    """Delete what a killed `write_atomically` left of the files in this folder whose names match a pattern."""
+    for file in folder.glob(f".*{PARTIAL}"):
+        if re.fullmatch(rf"\.({names})\.\d+{re.escape(PARTIAL)}", file.name) and file.is_file():
+            file.unlink()
 
 
 def write_atomically(contents: Mapping[Path, bytes]) -> None:
