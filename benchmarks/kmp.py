@@ -8,7 +8,7 @@ from measure import TARGET_HEADER, against, in_fresh_process, peak_bytes, print_
 from sklearn.linear_model import OrthogonalMatchingPursuit
 
 from kmpsvm_cli import KMPClassifier
-from kmpsvm_cli.solvers.kernel import kernel_matrix
+from kmpsvm_cli.core.kernels import Gaussian
 
 ROWS, VECTORS, GAMMA = 6000, 400, 2.0**-6
 METHODS = {
@@ -34,7 +34,7 @@ def memory_of(name):
 def speed():
     X, y, *_ = split_of("adult", ROWS)
     fit("KMP-LOO", X[:50], y[:50], 5)
-    kernel, vector, passes = kernel_matrix(X, GAMMA), np.ones(ROWS), []
+    kernel, vector, passes = Gaussian(GAMMA).square(X), np.ones(ROWS), []
 
     def measure(action):
         """Seconds, and passes a step. A shared machine's memory speed drifts, so passes are timed on either side."""
@@ -46,8 +46,8 @@ def speed():
     rounds = [[measure(partial(fit, name, X, y)) for name in METHODS] for _ in range(5)]
     figures = dict(zip(METHODS, np.median(rounds, axis=0), strict=True))
     peer, omp = FastCan(VECTORS, verbose=0), OrthogonalMatchingPursuit(n_nonzero_coefs=VECTORS, precompute=False)
-    figures["fastcan"] = measure(lambda: peer.fit(kernel_matrix(X, GAMMA), y))
-    figures["scikit-learn's OMP"] = measure(lambda: omp.fit(kernel_matrix(X, GAMMA), y))
+    figures["fastcan"] = measure(lambda: peer.fit(Gaussian(GAMMA).square(X), y))
+    figures["scikit-learn's OMP"] = measure(lambda: omp.fit(Gaussian(GAMMA).square(X), y))
     same = np.all(X[peer.indices_] == X[fit("KMP-SSE, free bias", X, y).support_], axis=1).sum()
     print_table(
         f"A pass takes {1000 * min(passes):.1f} to {1000 * max(passes):.1f} ms; "

@@ -11,7 +11,7 @@ from sklearn.svm import LinearSVC
 
 from kmpsvm_cli import LqLSSVMClassifier
 from kmpsvm_cli.datasets.bundled import load_bundled
-from kmpsvm_cli.solvers.lq_lssvm import EPSILON, START, lq_iterates
+from kmpsvm_cli.solvers.linear.lq_lssvm import EPSILON, START, lq_iterates
 
 Q, RHO, C = 0.5, 16.0, 1.0
 

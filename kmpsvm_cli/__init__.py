@@ -7,12 +7,14 @@ __version__ = "0.1.0"
 
 # Imported on first use, so that `kmpsvm --help` loads no numerical library.
 _HOMES = {
-    "KMPClassifier": "models.kmp",
-    "CompactKernelClassifier": "models.compact",
-    "LqLSSVMClassifier": "models.lq",
-    "load_model": "models.model_file",
+    "KMPClassifier": "estimators.kmp",
+    "KMPRegressor": "estimators.kmp",
+    "CompactKernelClassifier": "estimators.compact",
+    "LqLSSVMClassifier": "estimators.lq",
+    "load_model": "storage.model_file",
+    "save_model": "estimators.saving",
     "Method": "experiment.method",
-    "KernelPath": "solvers.path",
+    "KernelPath": "core.path",
 }
 __all__ = list(_HOMES)
 

@@ -1,5 +1,7 @@
 import os
 
+os.environ["SCIPY_ARRAY_API"] = "1"  # Without it, scikit-learn skips one of its checks of an estimator.
+
 import pytest
 from click.testing import CliRunner
 from hypothesis import HealthCheck, settings

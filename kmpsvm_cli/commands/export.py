@@ -16,9 +16,10 @@ from .file_options import INPUT, OUTPUT, check_output
 def command(model_file: Path, output: Path, prefix: str, precision: str | None) -> None:
     """Write a model as one C99 header."""
     check_output(output, model_file)
-    from ..models.export.arithmetic import TOLERANCE
-    from ..models.export.header import c_header
-    from ..models.model_file import ModelError, load_model
+    from ..core.table_model import ModelError
+    from ..export.arithmetic import TOLERANCE
+    from ..export.header import c_header
+    from ..storage.model_file import load_model
     from ..storage.writing import write_atomically
 
     with refusing(ModelError):

@@ -10,7 +10,7 @@ from .file_options import INPUT, OUTPUT, check_output, reading_options
 
 if TYPE_CHECKING:
     from ..datasets.dataset import Dataset
-    from ..models.training import Recipe
+    from ..fitting.training import FitSettings
 
 
 @click.command("fit")
@@ -45,12 +45,14 @@ def command(
     check_output(output, data, labels)
     import numpy as np
 
+    from ..core.columns import MAX_CATEGORIES
+    from ..core.problem import OneVsRest
+    from ..core.table_model import ModelError, TableModel
     from ..datasets.errors import DataError
     from ..datasets.options import ReadOptions
     from ..datasets.training import read_dataset
-    from ..models.encoding import MAX_CATEGORIES
-    from ..models.model_file import Model, ModelError, one_key_a_line
-    from ..models.training import Recipe
+    from ..fitting.training import FitSettings
+    from ..storage.model_file import model_bytes
     from ..storage.writing import write_atomically
 
     with refusing(DataError, ModelError):
@@ -64,31 +66,32 @@ def command(
             if count > MAX_CATEGORIES:
                 note(f"note: of the {count:,} categories in {name!r}, only the top {MAX_CATEGORIES} are told apart")
 
-        recipe = Recipe(vectors, balanced, seed)
-        columns, expansion = recipe.fit(dataset.features, dataset.labels)
-        model = Model(
+        settings = FitSettings(vectors, balanced, seed)
+        columns, fitted = settings.fit(dataset.features, dataset.labels)
+        model = TableModel(
+            fitted,
+            OneVsRest(len(dataset.classes)),
             label=layout.label,
             classes=list(dataset.classes),
             file_columns=list(layout.names),
             file_has_names=layout.named,
             columns=columns,
-            **{name: values.tolist() for name, values in vars(expansion).items()},
         )
-        write_atomically({output: one_key_a_line(model.model_dump())})
+        write_atomically({output: model_bytes(model)})
         click.echo(f"vectors: {model.n_vectors}")
         note(f"wrote {output}")
         if folds != 0:
-            _print_estimate(recipe, dataset, folds or (5 if len(dataset.labels) <= 5000 else 3))
+            _print_estimate(settings, dataset, folds or (5 if len(dataset.labels) <= 5000 else 3))
 
 
-def _print_estimate(recipe: "Recipe", dataset: "Dataset", folds: int) -> None:
+def _print_estimate(settings: "FitSettings", dataset: "Dataset", folds: int) -> None:
     import numpy as np
 
     from .progress import progress
 
     right, tested = np.zeros(len(dataset.labels), dtype=bool), 0  # A class's only row counts as an error.
     with progress("cross-validating", folds, 0) as advance:
-        for rows, predicted in recipe.held_out(dataset.features, dataset.labels, folds):
+        for rows, predicted in settings.held_out(dataset.features, dataset.labels, folds):
             right[rows], tested = predicted == dataset.labels[rows], tested + 1
             advance()
     if not tested:

@@ -29,12 +29,13 @@ def command(
         check_output(output, model_file, data, labels)
     import pandas as pd
 
+    from ..core.columns import CategoryColumn
+    from ..core.table_model import ModelError
     from ..datasets.errors import DataError, listed
     from ..datasets.matching import Layout, read_matching
     from ..datasets.options import ReadOptions
     from ..datasets.training import gap_notes
-    from ..models.encoding import CategoryColumn
-    from ..models.model_file import ModelError, load_model
+    from ..storage.model_file import load_model
     from ..storage.results import spreadsheet_safe
     from ..storage.writing import write_atomically
 

@@ -2,9 +2,9 @@
 
 import pandas as pd
 
+from ..core.memory import gibibytes
 from ..experiment.provenance import describe_arm, skipped_claims
 from ..experiment.runner import Run
-from ..models.memory import gibibytes
 from ..storage.results import PARAMETERS
 from .console import note, print_table
 

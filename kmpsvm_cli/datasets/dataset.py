@@ -11,11 +11,14 @@ import pandas as pd
 @dataclass(frozen=True)
 class Dataset:
     features: pd.DataFrame  # numeric or text columns; a gap is NaN
-    labels: np.ndarray  # (rows,) positions in `classes`
-    classes: tuple[str, ...]
+    labels: np.ndarray  # (rows,) positions in `classes`, or the values of a numeric target
+    classes: tuple[str, ...]  # empty for a numeric target
     n_test: int = 0  # this many last rows are a fixed test set
     population: bool = False  # the test rows are a whole population, and the others one sample of it
     notes: tuple[str, ...] = ()  # what reading it involved
+    warnings: tuple[str, ...] = ()  # what may have been misread
+    groups: np.ndarray | None = None  # (rows,) a number for each group, such as a subject, whose rows stay together
+    weights: np.ndarray | None = None  # (rows,)
 
     @property
     def n_pool(self) -> int:
@@ -29,5 +32,7 @@ class Dataset:
         layout = (list(self.features), text.to_dict("list"), self.classes, self.n_test, self.population)
         digest = hashlib.sha256(repr(layout).encode())
         digest.update(numbers.to_numpy(float).tobytes())
-        digest.update(self.labels.astype("<i8").tobytes())
+        digest.update(self.labels.astype("<i8" if self.classes else "<f8").tobytes())
+        if self.groups is not None:
+            digest.update(self.groups.astype("<i8").tobytes())
         return digest.hexdigest()

@@ -11,7 +11,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from ..solvers.kernel import Floats
+from ..core.arrays import Floats
 from .config import Claim
 from .sweeps import Sweep
 

@@ -1,7 +1,7 @@
 """How much memory a plan's largest task needs."""
 
-from ..models.encoding import feature_names, learn_columns
-from ..models.memory import gibibytes
+from ..core.columns import feature_names, learn_columns
+from ..core.memory import gibibytes
 from .errors import ConfigError
 from .method import Request
 from .plan import Plan

@@ -7,7 +7,8 @@ from typing import Any, Protocol
 import numpy as np
 from pydantic import BaseModel
 
-from ..solvers.kernel import Floats, Indices
+from ..core.arrays import Floats, Indices
+from ..core.kernels import Kernel, make_kernel
 from .fields import Section
 
 
@@ -36,6 +37,12 @@ class Request:
     @property
     def gamma(self) -> float:
         return 2.0 ** self.parameters["log2_lambda"]
+
+    @property
+    def kernel(self) -> Kernel:
+        """The one that the options name, by default the Gaussian, with this request's lambda."""
+        width = {"gamma": self.gamma} if "log2_lambda" in self.parameters else {}
+        return make_kernel(self.options.get("kernel", "gaussian"), {**self.options, **width})
 
     @property
     def C(self) -> float:

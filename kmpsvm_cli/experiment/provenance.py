@@ -13,8 +13,8 @@ from joblib import cpu_count
 
 import kmpsvm_cli
 
-from ..models.model_file import one_key_a_line
 from ..solvers.compiled import blas_pools
+from ..storage.model_file import one_key_a_line
 from ..storage.results import DataRecord, MethodRecord, RunRecord
 from .arms import Arm
 from .plan import Plan

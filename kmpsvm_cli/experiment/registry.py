@@ -9,16 +9,17 @@ from typing import Any
 
 import numpy as np
 
-from ..models.compact import compact_path
-from ..solvers import linear
-from ..solvers.fslssvm import fit_fslssvm
-from ..solvers.kmp import Bias, Criterion, pursue, pursuit_bytes
-from ..solvers.l0lssvm import fit_l0lssvm
-from ..solvers.lq_lssvm import fit_lq_lssvm
-from ..solvers.lssvm import fit_lssvm
-from ..solvers.plssvm import fit_plssvm
-from ..solvers.spsvm import fit_spsvm
-from ..solvers.svm import fit_one_vs_one, fit_one_vs_rest, fit_svm
+from ..core.problem import OneVsOne, OneVsRest
+from ..estimators.compact import compact_path
+from ..solvers.baselines.fslssvm import fit_fslssvm
+from ..solvers.baselines.l0lssvm import fit_l0lssvm
+from ..solvers.baselines.lssvm import fit_lssvm
+from ..solvers.baselines.plssvm import fit_plssvm
+from ..solvers.baselines.spsvm import fit_spsvm
+from ..solvers.baselines.svm import fit_committee, fit_svm
+from ..solvers.linear import comparators as linear
+from ..solvers.linear.lq_lssvm import fit_lq_lssvm
+from ..solvers.pursuit.kmp import Bias, Criterion, pursue, pursuit_bytes
 from .errors import ConfigError, suggestion
 from .fields import Count, Section
 from .method import Method, Path, kernel_matrices
@@ -32,7 +33,7 @@ def _kmp(title: str, default_criterion: Criterion, default_bias: Bias) -> Method
         candidates: Count | None = None
 
     return Method(
-        lambda X, y, r: pursue(X, y, r.gamma, r.sizes[-1], seed=r.seed, **r.options).path(r.sizes),
+        lambda X, y, r: pursue(X, y, r.kernel, r.sizes[-1], seed=r.seed, **r.options).path(r.sizes),
         title=title,
         options=Options,
         tuners=[LSSVM_LOO, PATH_LOO],
@@ -59,21 +60,25 @@ METHODS = {
     "kmp-sse": _kmp("KMP-SSE", "sse", "none"),
     "kmp-loo": _kmp("KMP-LOO", "loo", "none"),
     "kmp-loowb": _kmp("KMP-LOOwb", "loo", "constrained"),
-    "lssvm": _baseline("LS-SVM", lambda X, y, r: fit_lssvm(X, y, r.gamma, r.C), sized=False, tuners=[LSSVM_LOO]),
-    "svm": _along_C("SVM", lambda X, y, r, Cs: fit_svm(X, y, r.gamma, Cs), sized=False),
-    "spsvm": _along_C("spSVM", lambda X, y, r, Cs: fit_spsvm(X, y, r.gamma, Cs, r.sizes, r.seed)),
+    "lssvm": _baseline("LS-SVM", lambda X, y, r: fit_lssvm(X, y, r.kernel, r.C), sized=False, tuners=[LSSVM_LOO]),
+    "svm": _along_C("SVM", lambda X, y, r, Cs: fit_svm(X, y, r.kernel, Cs), sized=False),
+    "spsvm": _along_C("spSVM", lambda X, y, r, Cs: fit_spsvm(X, y, r.kernel, Cs, r.sizes, r.seed)),
     "fs-lssvm": _baseline(
-        "FS-LSSVM", lambda X, y, r: fit_fslssvm(X, y, r.gamma, r.C, r.sizes, r.seed), tuners=[PROTOTYPE_LOO]
+        "FS-LSSVM", lambda X, y, r: fit_fslssvm(X, y, r.kernel, r.C, r.sizes, r.seed), tuners=[PROTOTYPE_LOO]
     ),
-    "l0-lssvm": _along_C("L0 LS-SVM", lambda X, y, r, Cs: fit_l0lssvm(X, y, r.gamma, Cs, r.sizes, r.seed)),
+    "l0-lssvm": _along_C("L0 LS-SVM", lambda X, y, r, Cs: fit_l0lssvm(X, y, r.kernel, Cs, r.sizes, r.seed)),
     "p-lssvm": _baseline(
         "P-LSSVM",
-        lambda X, y, r: fit_plssvm(X, y, r.gamma, r.C, r.sizes),
+        lambda X, y, r: fit_plssvm(X, y, r.kernel, r.C, r.sizes),
         tuners=[PIVOT_LOO],
         memory=kernel_matrices(0),
     ),
-    "svm-ovr": _along_C("SVM, one-vs-rest", lambda X, y, r, Cs: fit_one_vs_rest(X, y, r.gamma, Cs), **_COMMITTEE),
-    "svm-ovo": _along_C("SVM, one-vs-one", lambda X, y, r, Cs: fit_one_vs_one(X, y, r.gamma, Cs), **_COMMITTEE),
+    "svm-ovr": _along_C(
+        "SVM, one-vs-rest", lambda X, y, r, Cs: fit_committee(X, y, OneVsRest(y.max() + 1), r.kernel, Cs), **_COMMITTEE
+    ),
+    "svm-ovo": _along_C(
+        "SVM, one-vs-one", lambda X, y, r, Cs: fit_committee(X, y, OneVsOne(y.max() + 1), r.kernel, Cs), **_COMMITTEE
+    ),
     "kmp-compact": Method(
         lambda X, y, r: compact_path(X, y, r.sizes, r.seed),
         (),

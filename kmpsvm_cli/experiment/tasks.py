@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
+from ..core.arrays import Floats, Indices
+from ..core.columns import encode, feature_names, learn_columns
+from ..core.path import KernelPath, Stop
+from ..core.problem import Chain
+from ..core.scaling import scaled
 from ..datasets.dataset import Dataset
 from ..datasets.splits import Splitter, proportional_order
-from ..models.encoding import encode, feature_names, learn_columns
-from ..models.scaling import scaled
 from ..solvers.candidates import candidate_rows
-from ..solvers.chain import chain_predictions, class_order, node_problems, pair_accuracies
-from ..solvers.kernel import Floats, Indices
-from ..solvers.path import KernelPath, LinearPath, Stop
 from .method import Method, Path, Request
 from .registry import find_method
 from .tuners import tuners_of
@@ -74,7 +74,7 @@ class Task:
 def _problems(method: Method, labels: Indices) -> list[tuple[Indices, np.ndarray]]:
     if method.multiclass:
         return [(np.arange(len(labels)), np.unique(labels, return_inverse=True)[1])]
-    return list(node_problems(labels))
+    return list(Chain.largest_first(labels).parts(labels))
 
 
 @dataclass(frozen=True)
@@ -123,7 +123,7 @@ class FitTask(Task):
         if method.multiclass:
             predicted = np.unique(labels)[decisions[0].argmax(axis=2)]
         else:
-            predicted = chain_predictions(decisions, class_order(labels))
+            predicted = Chain.largest_first(labels).predictions(np.stack(decisions, axis=2))
 
         stops = [path.stop for path in paths if path.stop not in (Stop.SIZE, Stop.CONVERGED)]
         lengths = [_length(path, X[rows], sizes) for path, ((rows, _), sizes) in zip(paths, nodes, strict=True)]
@@ -134,14 +134,17 @@ class FitTask(Task):
             "length": np.array(sum(lengths)),
         }
         if self.pairs and len(paths) == 2:
-            result["pairs"] = pair_accuracies(decisions[0], decisions[1], class_order(labels), test_labels)
-        if linear := [path.weights for path in paths if isinstance(path, LinearPath)]:
+            both = np.stack(np.broadcast_arrays(decisions[0][:, :, None], decisions[1][:, None]), axis=3)
+            result["pairs"] = np.mean(
+                Chain.largest_first(labels).predictions(both) == test_labels[:, None, None], axis=0
+            )
+        if method.linear and (linear := [path.centres.T for path in paths if isinstance(path, KernelPath)]):
             result["features"] = np.array(names)[np.hstack(linear).any(axis=1)]
             result["n_used"] = np.array([len(result["features"])])
         if self.regions and isinstance(path := paths[0], KernelPath):
             kept = list(self.regions)
             result |= {"centres": path.centres, "weights": path.weights[:, kept], "biases": path.biases[kept]}
-            result["gamma"] = np.array(path.gamma)
+            result["gamma"] = np.array(self.request(()).gamma)
         return result
 
 

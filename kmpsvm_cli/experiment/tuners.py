@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..models.scaling import scaled
+from ..core.arrays import Floats
+from ..core.scaling import scaled
+from ..solvers.baselines.fslssvm import nystrom_features
+from ..solvers.baselines.lssvm import lssvm_loo_residuals
+from ..solvers.baselines.plssvm import pivoted_cholesky
+from ..solvers.baselines.prototypes import entropy_prototypes
 from ..solvers.folds import stratified_folds
-from ..solvers.fslssvm import nystrom_features
-from ..solvers.kernel import Floats, kernel_matrix
-from ..solvers.kmp import pursue
-from ..solvers.lssvm import lssvm_loo_residuals
-from ..solvers.plssvm import pivoted_cholesky
-from ..solvers.prototypes import entropy_prototypes
+from ..solvers.pursuit.kmp import pursue
 from ..solvers.ridge import ridge_loo_residuals
 from .method import Method, Request, Scores, Tuner, kernel_matrices
 
@@ -23,22 +23,23 @@ def _from_residuals(residuals: Floats, y: Floats) -> Scores:
 
 
 def _lssvm(X: Floats, y: Floats, request: Request, Cs: Floats) -> Scores:
-    return _from_residuals(lssvm_loo_residuals(kernel_matrix(X, request.gamma), y, Cs), y)
+    return _from_residuals(lssvm_loo_residuals(request.kernel.square(X), y, Cs), y)
 
 
 def _pivots(X: Floats, y: Floats, request: Request, Cs: Floats) -> Scores:
-    return _from_residuals(ridge_loo_residuals(pivoted_cholesky(X, request.gamma, request.sizes[0])[1], y, Cs), y)
+    return _from_residuals(ridge_loo_residuals(pivoted_cholesky(X, request.kernel, request.sizes[0])[1], y, Cs), y)
 
 
 def _prototypes(X: Floats, y: Floats, request: Request, Cs: Floats) -> Scores:
-    kernel = kernel_matrix(X, request.gamma)
+    kernel = request.kernel.square(X)
     prototypes = next(entropy_prototypes(X, kernel, request.sizes, request.seed))
     return _from_residuals(ridge_loo_residuals(nystrom_features(kernel, prototypes)[2], y, Cs), y)
 
 
 def _path(X: Floats, y: Floats, request: Request, _: Floats) -> Scores:
     """The best leave-one-out accuracy along the path; of equals, the one with fewer vectors."""
-    errors = pursue(X, y, request.gamma, request.sizes[0], seed=request.seed, **request.options).loo_errors
+    pursuit = pursue(X, y, request.kernel, request.sizes[0], seed=request.seed, **request.options)
+    errors = np.sum(y[:, None] * pursuit.left_out_outputs(len(y), numeric=False) <= 0, axis=0)
     return np.array([1 - errors.min(initial=len(y)) / len(y)]), np.array([errors.argmin() if len(errors) else 0.0])
 
 

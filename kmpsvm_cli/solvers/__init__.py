@@ -1,1 +1,1 @@
-"""The mathematics: arrays in, arrays out."""
+"""The mathematics: arrays in, a model or a path out."""

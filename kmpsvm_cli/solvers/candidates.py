@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .kernel import Floats, Indices
+from ..core.arrays import Floats, Indices
 
 
 def distinct_rows(X: Floats) -> tuple[Indices, Indices]:

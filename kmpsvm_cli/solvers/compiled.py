@@ -10,7 +10,7 @@ import numpy as np
 import scipy.linalg  # noqa: F401 (its BLAS must be loaded before the controller looks for libraries)
 from threadpoolctl import ThreadpoolController
 
-from .kernel import Indices
+from ..core.arrays import Indices
 
 
 def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -32,12 +32,12 @@ def allowed_threads() -> int:
     return min((pool["num_threads"] for pool in blas_pools().info()), default=1)
 
 
-class Team:
+class ThreadTeam:
     """Threads for work that releases the GIL. While it is entered they own the cores, and BLAS keeps to one thread."""
 
     WORTH_SHARING = 2**20  # matrix entries
 
-    def __enter__(self) -> "Team":
+    def __enter__(self) -> "ThreadTeam":
         self._threads = allowed_threads()
         self._pool = ThreadPoolExecutor(self._threads)
         self._blas_limit = blas_pools().limit(limits=1)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .kernel import Indices
+from ..core.arrays import Indices
 
 
 def stratified_folds(labels: np.ndarray, count: int, seed: int) -> list[tuple[Indices, Indices]]:

@@ -3,8 +3,17 @@
 import numpy as np
 from scipy.linalg import cholesky, solve_triangular, svd
 
-from .kernel import Floats, Indices
-from .path import prefix_solutions
+from ..core.arrays import Floats, Indices
+
+
+def ridge_of(C: float | Floats, gram: Floats) -> Floats:
+    """1 / C, but not so small that the Gram matrix's rounding errors drown it, as an unbounded kernel's can."""
+    return np.maximum(1 / C, 4 * np.finfo(float).eps * gram.trace())
+
+
+def prefix_solutions(triangle: Floats, right_side: Floats, lengths: Indices) -> Floats:
+    """Column s solves the leading lengths[s] equations of an upper triangular system, and is zero below them."""
+    return solve_triangular(triangle, right_side[:, None] * (np.arange(len(right_side))[:, None] < lengths))
 
 
 def nested_ridge(features: Floats, y: Floats, C: float, lengths: Indices) -> tuple[Floats, Floats]:
@@ -12,7 +21,7 @@ def nested_ridge(features: Floats, y: Floats, C: float, lengths: Indices) -> tup
     means = features.mean(axis=0)
     centred = features - means
     gram = centred.T @ centred
-    gram[np.diag_indices_from(gram)] += 1 / C
+    gram[np.diag_indices_from(gram)] += ridge_of(C, gram)
     triangle = cholesky(gram, overwrite_a=True, check_finite=False)
     weights = prefix_solutions(triangle, solve_triangular(triangle, y @ centred, trans="T"), lengths)
     return weights, y.mean() - means @ weights

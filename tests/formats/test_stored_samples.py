@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from kmpsvm_cli.models import model_file
+from kmpsvm_cli.storage import model_file
 from kmpsvm_cli.storage import results as schema
 
 HERE = Path(__file__).parent

@@ -7,15 +7,17 @@ from sklearn.linear_model import Ridge
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.svm import SVC
 
-from kmpsvm_cli.solvers.fslssvm import fit_fslssvm, nystrom_features, reduced_lssvm
-from kmpsvm_cli.solvers.l0lssvm import fit_l0lssvm, reweighted_ridge
-from kmpsvm_cli.solvers.lssvm import fit_lssvm, lssvm_loo_residuals
-from kmpsvm_cli.solvers.path import Stop
-from kmpsvm_cli.solvers.plssvm import fit_plssvm, pivoted_cholesky
-from kmpsvm_cli.solvers.prototypes import _swap_once_through, entropy_prototypes
+from kmpsvm_cli.core.kernels import Gaussian
+from kmpsvm_cli.core.path import Stop
+from kmpsvm_cli.core.problem import OneVsOne, OneVsRest
+from kmpsvm_cli.solvers.baselines.fslssvm import fit_fslssvm, nystrom_features, reduced_lssvm
+from kmpsvm_cli.solvers.baselines.l0lssvm import fit_l0lssvm, reweighted_ridge
+from kmpsvm_cli.solvers.baselines.lssvm import fit_lssvm, lssvm_loo_residuals
+from kmpsvm_cli.solvers.baselines.plssvm import fit_plssvm, pivoted_cholesky
+from kmpsvm_cli.solvers.baselines.prototypes import _swap_once_through, entropy_prototypes
+from kmpsvm_cli.solvers.baselines.spsvm import fit_spsvm
+from kmpsvm_cli.solvers.baselines.svm import fit_committee, fit_svm
 from kmpsvm_cli.solvers.ridge import ridge_loo_residuals
-from kmpsvm_cli.solvers.spsvm import fit_spsvm
-from kmpsvm_cli.solvers.svm import fit_one_vs_one, fit_one_vs_rest, fit_svm
 
 X, y = labelled("moons_train")
 X_test, _ = labelled("moons_test")
@@ -29,7 +31,7 @@ def close(actual, desired, tolerance=1e-6):
 
 def test_lssvm_solves_its_bordered_system():
     system = np.block([[K + np.eye(60) / 4, np.ones((60, 1))], [np.ones(60), 0]])
-    path = fit_lssvm(X, y, 1.0, 4.0)
+    path = fit_lssvm(X, y, Gaussian(1.0), 4.0)
     close(np.append(path.weights, path.biases), np.linalg.solve(system, np.append(y, 0)))
 
 
@@ -38,19 +40,19 @@ def test_lssvm_loo_equals_refits():
 
 
 def test_fixed_basis_loo_equals_refits():
-    features = pivoted_cholesky(X, 1.0, 12)[1]
+    features = pivoted_cholesky(X, Gaussian(1.0), 12)[1]
     refits = [Ridge(1 / 4).fit(np.delete(features, i, 0), np.delete(y, i)).predict(features[[i]])[0] for i in range(60)]
     close(ridge_loo_residuals(features, y, np.array([4.0])), y - refits)
 
 
 def test_plssvm_equals_the_authors_code():
     model = expected("plssvm_model")
-    path = fit_plssvm(X, y, 1.0, 4.0, [5, 12, 20])
+    path = fit_plssvm(X, y, Gaussian(1.0), 4.0, [5, 12, 20])
     close(path.centres[:12], X[model[:, 0].astype(int)])
     close(path.weights[:12, 1], model[:, 1])
     close(path.decisions(X_test)[:, 1], expected("plssvm_test_decision"))
-    close(pivoted_cholesky(X, 1.0, 60, tolerance=0.125)[0], expected("plssvm_pivots_to_tol")[:, 0])
-    assert fit_plssvm(X, y, 1.0, 4.0, [60]).stop == Stop.TRACE
+    close(pivoted_cholesky(X, Gaussian(1.0), 60, tolerance=0.125)[0], expected("plssvm_pivots_to_tol")[:, 0])
+    assert fit_plssvm(X, y, Gaussian(1.0), 4.0, [60]).stop == Stop.TRACE
 
 
 def test_nystrom_features_give_the_toolbox_model():
@@ -71,10 +73,10 @@ def test_reduced_lssvm_solves_its_normal_equations():
 
 def test_fslssvm_on_a_singular_basis_of_every_row_is_the_lssvm():
     X, y = noisy_rings(250)
-    path = fit_fslssvm(X, y, 0.25, 16.0, [400], seed=0)
+    path = fit_fslssvm(X, y, Gaussian(0.25), 16.0, [400], seed=0)
     assert path.n_used[0] < 250
     assert path.stop == Stop.ROWS
-    close(path.decisions(X), fit_lssvm(X, y, 0.25, 16.0).decisions(X)[:, 0], 1e-5)
+    close(path.decisions(X), fit_lssvm(X, y, Gaussian(0.25), 16.0).decisions(X)[:, 0], 1e-5)
 
 
 def test_swaps_equal_a_literal_entropy_search():
@@ -105,20 +107,20 @@ def test_l0_rounds_equal_the_toolbox():
 
 def test_l0_equals_a_plain_iteration():
     rows = next(entropy_prototypes(X, K, [20], seed=0))
-    weights = fit_lssvm(X[rows], y[rows], 1.0, 4.0).weights[:, 0]
+    weights = fit_lssvm(X[rows], y[rows], Gaussian(1.0), 4.0).weights[:, 0]
     for _ in range(50):
         ridge = Ridge(1 / 4).fit(K[:, rows] * np.abs(weights), y)
         previous, weights = weights, ridge.coef_ * np.abs(weights)
         if np.linalg.norm(weights - previous) / 20 < 1e-4:
             break
-    (path,) = fit_l0lssvm(X, y, 1.0, [4.0], [20], seed=0)
+    (path,) = fit_l0lssvm(X, y, Gaussian(1.0), [4.0], [20], seed=0)
     assert path.n_used[0] == np.sum(np.abs(weights) > 1e-6) < 20
     close(path.decisions(X), K[:, rows] @ weights + ridge.intercept_, 1e-5)
 
 
 def test_spsvm_equals_the_authors_code():
     model = expected("spsvm_allcand_model")
-    (path,) = fit_spsvm(X, y, 1.0, [4.0], [1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 14], seed=0, draws=60)
+    (path,) = fit_spsvm(X, y, Gaussian(1.0), [4.0], [1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 14], seed=0, draws=60)
     close(path.centres, X[model[:, 0].astype(int)])
     close(path.weights[:, -1], model[:, 1])
     close(path.decisions(X_test)[:, -1], expected("spsvm_allcand_test_decision"))
@@ -129,7 +131,7 @@ def test_spsvm_equals_the_authors_code():
 
 @pytest.mark.parametrize(("gamma", "C"), [(1.0, 1024.0), (2.0**-10, 1024.0), (1024.0, 1024.0), (1.0, 2.0**-10)])
 def test_spsvm_reaches_the_minimum_at_the_grids_corners(gamma, C):
-    (path,) = fit_spsvm(X, y, gamma, [C], [30], seed=0)
+    (path,) = fit_spsvm(X, y, Gaussian(gamma), [C], [30], seed=0)
     columns, penalty = plain_kernel(X, path.centres, gamma), plain_kernel(path.centres, path.centres, gamma)
 
     def objective(u):
@@ -140,18 +142,23 @@ def test_spsvm_reaches_the_minimum_at_the_grids_corners(gamma, C):
 
 
 def test_a_point_on_the_spsvm_curve_is_the_run_stopped_there():
-    (curve,), (stopped,) = fit_spsvm(X, y, 1.0, [4.0], range(1, 31), 1), fit_spsvm(X, y, 1.0, [4.0], [19], 1)
+    (curve,), (stopped,) = (
+        fit_spsvm(X, y, Gaussian(1.0), [4.0], range(1, 31), 1),
+        fit_spsvm(X, y, Gaussian(1.0), [4.0], [19], 1),
+    )
     close(stopped.decisions(X_test), curve.decisions(X_test)[:, 18])
 
 
 def test_svms_equal_scikit_learns():
     Cs = 2.0 ** np.arange(-2, 12, 3)
-    for C, path in zip(Cs, fit_svm(X, y, 4.0, Cs), strict=True):
+    for C, path in zip(Cs, fit_svm(X, y, Gaussian(4.0), Cs), strict=True):
         close(path.decisions(X_test), SVC(gamma=4.0, C=C).fit(X, y).decision_function(X_test), 5e-3)
     flowers, species = load_iris(return_X_y=True)
     probes = flowers + np.random.default_rng(0).normal(0, 0.5, flowers.shape)
-    for fit, peer in (fit_one_vs_one, SVC(gamma=0.5)), (fit_one_vs_rest, OneVsRestClassifier(SVC(gamma=0.5))):
-        predicted = fit(flowers, species, 0.5, [1.0])[0].decisions(probes)[:, 0].argmax(axis=1)
+    for problem, peer in (OneVsOne(3), SVC(gamma=0.5)), (OneVsRest(3), OneVsRestClassifier(SVC(gamma=0.5))):
+        predicted = (
+            fit_committee(flowers, species, problem, Gaussian(0.5), [1.0])[0].decisions(probes)[:, 0].argmax(axis=1)
+        )
         np.testing.assert_array_equal(predicted, peer.fit(flowers, species).predict(probes))
 
 

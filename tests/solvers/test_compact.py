@@ -3,9 +3,10 @@ import pytest
 from samples import noisy_rings, plain_kernel
 from scipy.optimize import approx_fprime
 
-from kmpsvm_cli.solvers.exchange import candidate_moments, greedy_picks, swapped
-from kmpsvm_cli.solvers.kmp import pursue
-from kmpsvm_cli.solvers.moving import STIFFNESS, Objective, move_vectors
+from kmpsvm_cli.core.kernels import Gaussian
+from kmpsvm_cli.solvers.compact.descent import STIFFNESS, Objective, move_vectors
+from kmpsvm_cli.solvers.compact.selection import candidate_moments, greedy_picks, swapped
+from kmpsvm_cli.solvers.pursuit.kmp import pursue
 
 
 def problem(outputs, seed):
@@ -43,7 +44,7 @@ def test_selection_is_kmp_sse_and_no_single_swap_improves_on_the_result(seed):
 
     moments = candidate_moments(X, y[:, None], np.ones(50), np.arange(50), 1.0)
     greedy = greedy_picks(*moments, 3)
-    assert greedy == list(pursue(X, y, 1.0, 3, bias="free").rows)
+    assert greedy == list(pursue(X, y, Gaussian(1.0), 3, bias="free").rows)
     picks = swapped(*moments, greedy)
     swaps = [[*np.delete(picks, place), row] for place in range(3) for row in range(50) if row not in picks]
     assert squared_error(picks) <= min(map(squared_error, [greedy, *swaps])) + 1e-9
@@ -52,4 +53,4 @@ def test_selection_is_kmp_sse_and_no_single_swap_improves_on_the_result(seed):
 def test_a_vector_moves_to_the_middle_of_a_ring():
     X, y = noisy_rings(500)
     model = move_vectors(X, y[:, None], np.ones(500), np.array([[0.8, -0.6]]), 0.5, 10.0)
-    assert np.abs(model.centres / model.factors).max() < 0.1
+    assert np.abs(model.centres / model.transform.factors).max() < 0.1

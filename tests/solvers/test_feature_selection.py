@@ -7,8 +7,14 @@ from samples import expected, labelled
 from scipy.optimize import linprog
 from sklearn.linear_model import Ridge
 
-from kmpsvm_cli.solvers.linear import fit_l1_svm, fit_linear_lssvm, fit_linear_svm, fit_lq_svm, weighted_l1_svm
-from kmpsvm_cli.solvers.lq_lssvm import fit_lq_lssvm, lq_iterates
+from kmpsvm_cli.solvers.linear.comparators import (
+    fit_l1_svm,
+    fit_linear_lssvm,
+    fit_linear_svm,
+    fit_lq_svm,
+    weighted_l1_svm,
+)
+from kmpsvm_cli.solvers.linear.lq_lssvm import fit_lq_lssvm, lq_iterates
 
 both_shapes = pytest.mark.parametrize("name", ["lin60x20", "lin30x50"])
 
@@ -26,7 +32,7 @@ def hinge(X, y, weights, bias):
 def test_lq_lssvm_equals_the_authors_code(name):
     for rho, wanted in zip([1, 16, 128], expected(f"lq_paperH_{name}").T, strict=True):
         path, _ = fit_lq_lssvm(*labelled(f"{name}_train"), 0.5, rho, 1.0)
-        np.testing.assert_allclose(np.append(path.weights, path.biases), wanted, atol=1e-6)
+        np.testing.assert_allclose(np.append(path.centres, path.biases), wanted, atol=1e-6)
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -48,7 +54,7 @@ def test_rounds_equal_dense_solves_and_never_raise_the_objective(seed):
 
 def test_planted_features_are_found():
     X, y = labelled("lin60x20_train")
-    assert list(np.flatnonzero(fit_lq_lssvm(X, y, 0.5, 128, 1.0)[0].weights)) == [0, 3, 7]
+    assert list(np.flatnonzero(fit_lq_lssvm(X, y, 0.5, 128, 1.0)[0].centres)) == [0, 3, 7]
 
 
 @pytest.mark.parametrize("shape", [(20, 5000), (5000, 20)])
@@ -84,5 +90,5 @@ def test_each_svm_is_best_on_its_own_objective(name):
     X, y = labelled(f"{name}_train")
     paths = [fit_linear_svm(X, y, 1.0), fit_l1_svm(X, y, 1.0), fit_lq_svm(X, y, 0.5, 1.0)]
     for own, penalty in enumerate([lambda w: w**2 / 2, np.abs, lambda w: np.abs(w) ** 0.5]):
-        objectives = [penalty(path.weights).sum() + hinge(X, y, path.weights, path.biases) for path in paths]
+        objectives = [penalty(path.centres).sum() + hinge(X, y, path.centres, path.biases) for path in paths]
         assert objectives[own] <= min(objectives) + 1e-9

@@ -1,0 +1,69 @@
+"""What a kernel is: a formula, with its parameters as the fields of a frozen dataclass."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Indices, row_blocks
+
+# Entries under exp(-69) = 1e-30 cannot affect a fit, but their products turn subnormal, which is very slow.
+TRAINING_FLOOR = -69.0
+
+
+@dataclass(frozen=True)
+class Kernel(ABC):
+    """A new kernel needs only `matrix`. A field named `gamma` is the paper's lambda, which experiments tune."""
+
+    @abstractmethod
+    def matrix(self, X: Floats, Z: Floats) -> Floats:
+        """k(x, z) for every pair of rows, (len(X), len(Z))."""
+
+    def training_matrix(self, X: Floats, Z: Floats) -> Floats:
+        """The same, but entries too small to affect a fit may be raised."""
+        return self.matrix(X, Z)
+
+    def diagonal(self, X: Floats) -> Floats:
+        """k(x, x) for every row."""
+        values = np.empty(len(X))
+        for rows in row_blocks(len(X), 1, 64):
+            values[rows] = self.matrix(X[rows], X[rows]).diagonal()
+        return values
+
+    def columns(self, X: Floats, rows: Indices) -> Floats:
+        """The training matrix's columns for `rows`, each stored as a row: (len(rows), len(X))."""
+        columns = self.training_matrix(X[rows], X)
+        columns[np.arange(len(rows)), rows] = self.diagonal(X[rows])
+        return columns
+
+    def square(self, X: Floats) -> Floats:
+        """The whole training matrix, (len(X), len(X))."""
+        return self.columns(X, np.arange(len(X)))
+
+
+@dataclass(frozen=True)
+class DecayingKernel(Kernel):
+    """k(x, z) = exp(-gamma d(x, z)), for some distance d."""
+
+    gamma: float
+
+    @abstractmethod
+    def exponents(self, X: Floats, Z: Floats) -> Floats:
+        """-gamma d(x, z) for every pair of rows."""
+
+    def matrix(self, X: Floats, Z: Floats) -> Floats:
+        return exponentiate(self.exponents(X, Z), -np.inf)
+
+    def training_matrix(self, X: Floats, Z: Floats) -> Floats:
+        return exponentiate(self.exponents(X, Z), TRAINING_FLOOR)
+
+    def diagonal(self, X: Floats) -> Floats:
+        return np.ones(len(X))
+
+
+def exponentiate(exponents: Floats, floor: float) -> Floats:
+    """In place, and in blocks that stay in cache. Exponents that rounding has made positive count as zero."""
+    for rows in row_blocks(*exponents.shape):
+        block = exponents[rows]
+        np.exp(np.clip(block, floor, 0.0, out=block), out=block)
+    return exponents

@@ -1,0 +1,72 @@
+"""What every method returns: a path, which holds a model for each requested size."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+from .arrays import Floats, Indices
+from .kernels import Gaussian, Kernel, Linear
+from .model import Model
+from .problem import Problem
+
+
+class Stop(StrEnum):
+    SIZE = "size reached"
+    RANK = "no independent candidate left"
+    ROWS = "no distinct row left"
+    TRACE = "remaining trace within tolerance"
+    CONVERGED = "converged"
+    ROUNDS = "round limit reached"
+
+
+class Path:
+    """Sizes that share their centres are the outputs of one model.
+
+    A method that takes all classes at once gives its `problem` instead, and a model for each size.
+    """
+
+    def __init__(self, models: Sequence[Model], n_used: Indices, stop: str, problem: Problem | None = None) -> None:
+        self.models, self.n_used, self.stop, self.problem = models, n_used, stop, problem
+
+    def decisions(self, X: Floats) -> Floats:
+        """(len(X), sizes); with a problem, its scores, (len(X), sizes, classes)."""
+        if self.problem:
+            return np.stack([self.problem.scores(model.outputs(X)) for model in self.models], axis=1)
+        return np.hstack([model.outputs(X) for model in self.models])
+
+
+@dataclass
+class KernelPath(Path):
+    """Builds the path f_s(x) = sum_j weights[j, s] k(x, centres[j]) + biases[s] over one pool of centres."""
+
+    centres: Floats  # (pool, features)
+    weights: Floats  # (pool, sizes)
+    biases: Floats  # (sizes,)
+    gamma: float | Kernel  # a number stands for the Gaussian kernel
+    stop: str = Stop.SIZE
+    used: Indices | None = None  # (sizes,); by default each model's count of non-zero weights
+
+    def __post_init__(self) -> None:
+        kernel = self.gamma if isinstance(self.gamma, Kernel) else Gaussian(self.gamma)
+        n_used = np.count_nonzero(self.weights, axis=0) if self.used is None else self.used
+        super().__init__([Model.plain(kernel, self.centres, self.weights, self.biases)], n_used, self.stop)
+
+
+def linear_path(weights: Floats, bias: float, stop: str = Stop.CONVERGED) -> Path:
+    """The model x'weights + bias, whose one centre is the weights, and whose size is the features that it keeps."""
+    used = np.array([np.count_nonzero(weights)])
+    return KernelPath(weights[None], np.ones((1, 1)), np.array([bias]), Linear(), stop, used)
+
+
+RowModel = tuple[Indices, Floats, float]  # training rows, their weights, and the bias
+
+
+def pooled_path(X: Floats, models: Sequence[RowModel], kernel: Kernel, stop: str) -> KernelPath:
+    pool = np.unique(np.concatenate([rows for rows, _, _ in models]))
+    weights = np.zeros((len(pool), len(models)))
+    for position, (rows, values, _) in enumerate(models):
+        weights[np.searchsorted(pool, rows), position] = values
+    biases = np.array([bias for _, _, bias in models])
+    return KernelPath(X[pool], weights, biases, kernel, stop, np.array([len(rows) for rows, _, _ in models]))

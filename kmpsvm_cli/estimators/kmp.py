@@ -1,0 +1,146 @@
+"""The paper's methods as scikit-learn estimators."""
+
+from numbers import Integral, Real
+from typing import Any, ClassVar, Self, get_args
+
+import numpy as np
+from scipy.linalg import block_diag
+from sklearn.base import ClassifierMixin, RegressorMixin
+
+from ..core.arrays import Floats
+from ..core.kernels import KERNELS, Kernel, make_kernel
+from ..core.memory import available_bytes, gibibytes
+from ..core.model import Model
+from ..core.problem import Chain, Problem, Regression
+from ..solvers.pursuit.kmp import Bias, Criterion, pursue, pursuit_bytes
+from .base import KernelEstimator, seed_of
+from .sklearn_private import Interval, StrOptions
+
+
+class _KMP(KernelEstimator):
+    _parameter_constraints: ClassVar[dict[str, Any]] = {
+        "n_vectors": [Interval(Integral, 1, None, closed="left")],
+        "criterion": [StrOptions(set(get_args(Criterion)))],
+        "bias": [StrOptions(set(get_args(Bias)))],
+        "gamma": [Interval(Real, 0, None, closed="neither")],
+        "kernel": [StrOptions(set(KERNELS)), Kernel],
+        "degree": [Interval(Integral, 1, None, closed="left")],
+        "coef0": [Interval(Real, None, None, closed="neither")],
+        "candidates": [Interval(Integral, 1, None, closed="left"), None],
+        "random_state": ["random_state"],
+    }
+
+    def __init__(
+        self,
+        n_vectors: int = 20,
+        criterion: Criterion = "sse",
+        bias: Bias = "none",
+        gamma: float = 0.5,
+        kernel: str | Kernel = "gaussian",
+        *,
+        degree: int = 3,
+        coef0: float = 1.0,
+        candidates: int | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        self.n_vectors, self.criterion, self.bias = n_vectors, criterion, bias
+        self.gamma, self.kernel, self.degree, self.coef0 = gamma, kernel, degree, coef0
+        self.candidates, self.random_state = candidates, random_state
+
+    def _pursue(self, X: Floats, labels: np.ndarray, problem: Problem) -> Self:
+        if (needed := pursuit_bytes(len(X), self.n_vectors, self.candidates)) > (available := available_bytes()):
+            raise MemoryError(
+                f"fitting on {len(X):,} rows needs {gibibytes(needed)} of memory, and {gibibytes(available)} is "
+                "available; set or lower `candidates` to choose among a sample of rows"
+            )
+        kernel = self.kernel if isinstance(self.kernel, Kernel) else make_kernel(self.kernel, self.get_params())
+        settings = (self.n_vectors, self.criterion, self.bias, self.candidates, seed_of(self.random_state))
+        support, paths = [], []
+        for rows, targets in problem.parts(labels):
+            pursuit = pursue(X[rows], targets, kernel, *settings, numeric=problem.numeric)
+            support.append(rows[pursuit.rows])
+            paths.append(pursuit.path([self.n_vectors]))
+        self.support_ = np.concatenate(support)
+        self.support_vectors_ = X[self.support_]
+        self.dual_coef_ = block_diag(*(path.weights.T for path in paths))
+        self.intercept_ = np.concatenate([path.biases for path in paths])
+        self.stop_reasons_ = [str(path.stop) for path in paths]
+        self._model = Model.plain(kernel, self.support_vectors_, self.dual_coef_.T, self.intercept_)
+        self._problem = problem
+        return self
+
+
+class KMPClassifier(ClassifierMixin, _KMP):
+    """A sparse least-squares SVM built by kernel matching pursuit, on X as given.
+
+    More than two classes get a chain of binary nodes, largest class first, each with up to `n_vectors` vectors.
+
+    Parameters
+    ----------
+    n_vectors : the most vectors to choose. The bias is not counted.
+    criterion : "sse" for the squared error, or "loo" for the number of leave-one-out errors.
+    bias : "none", "free", or "constrained" so that the weights sum to about zero (KMP-LOOwb).
+    gamma : the kernel's scale, which the paper calls lambda. The linear kernel has none.
+    kernel : "gaussian", exp(-gamma |x - z|^2); "laplacian", exp(-gamma |x - z|_1); "polynomial",
+        (gamma x'z + coef0)^degree; or "linear", x'z.
+    degree, coef0 : of the polynomial kernel.
+    candidates : choose among a sample of this many rows, while fitting on all. By default every row is a candidate.
+    random_state : seeds that sample.
+
+    Attributes
+    ----------
+    support_ : (vectors,) training rows in order of selection, node after node.
+    support_vectors_ : (vectors, features)
+    dual_coef_ : (nodes, vectors)
+    intercept_ : (nodes,)
+    stop_reasons_ : why each node's selection ended.
+    """
+
+    def fit(self, X: Any, y: Any) -> Self:
+        X, labels = self._training_arrays(X, y)
+        return self._pursue(X, labels, Chain.largest_first(labels))
+
+    def decision_function(self, X: Any) -> Floats:
+        outputs = self._outputs(X)
+        return outputs[:, 0] if len(self.classes_) == 2 else self._problem.scores(outputs)
+
+    def predict(self, X: Any) -> np.ndarray:
+        outputs = self._outputs(X)
+        return self.classes_[self._problem.predictions(outputs)]
+
+
+class KMPRegressor(RegressorMixin, _KMP):
+    """Kernel matching pursuit for a numeric target, on X as given.
+
+    Its parameters and attributes are those of `KMPClassifier`, with one node. The bias is free by default, and the
+    criterion "loo" takes the row that leaves the least sum of squared leave-one-out residuals (PRESS).
+    """
+
+    def __init__(
+        self,
+        n_vectors: int = 20,
+        criterion: Criterion = "sse",
+        bias: Bias = "free",
+        gamma: float = 0.5,
+        kernel: str | Kernel = "gaussian",
+        *,
+        degree: int = 3,
+        coef0: float = 1.0,
+        candidates: int | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        self.n_vectors, self.criterion, self.bias = n_vectors, criterion, bias
+        self.gamma, self.kernel, self.degree, self.coef0 = gamma, kernel, degree, coef0
+        self.candidates, self.random_state = candidates, random_state
+
+    def fit(self, X: Any, y: Any) -> Self:
+        return self._pursue(*self._training_arrays(X, y), Regression())
+
+    def predict(self, X: Any) -> Floats:
+        return self._outputs(X)[:, 0]
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        # The width is not tuned, and the default is too narrow for the ten features of scikit-learn's own check.
+        tags.regressor_tags.poor_score = self.kernel == "gaussian" and self.gamma >= 0.5
+        return tags

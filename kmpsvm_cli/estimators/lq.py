@@ -1,0 +1,78 @@
+"""The Lq-norm LS-SVM as a scikit-learn classifier and feature selector."""
+
+import warnings
+from numbers import Integral, Real
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.feature_selection import SelectorMixin
+from sklearn.utils.validation import check_is_fitted
+
+from ..core.arrays import Floats
+from ..core.path import Stop
+from ..core.problem import OneVsRest
+from ..solvers.linear.lq_lssvm import ROUNDS, TOLERANCE, fit_lq_lssvm
+from .base import prediction_array, training_arrays
+from .sklearn_private import Interval
+
+
+class LqLSSVMClassifier(ClassifierMixin, SelectorMixin, BaseEstimator):
+    """A linear least-squares SVM that keeps few features, on X as given. Scale the features first.
+
+    More than two classes get one model for each class against the rest, and a feature is kept if any of them uses it.
+
+    Parameters
+    ----------
+    q : the penalty's exponent, between 0 and 1.
+    rho : the penalty's weight. A larger one keeps fewer features.
+    C : the weight of the LS-SVM's loss.
+    max_iter, tol : stop after this many rounds, or once no weight changes by more than `tol`.
+
+    Attributes
+    ----------
+    coef_ : (models, features), exactly zero for the features left out.
+    intercept_ : (models,)
+    n_iter_ : the most rounds that a model took.
+    stop_reason_ : "converged" or "round limit reached".
+    """
+
+    _parameter_constraints: ClassVar[dict[str, Any]] = {
+        "q": [Interval(Real, 0, 1, closed="neither")],
+        "rho": [Interval(Real, 0, None, closed="neither")],
+        "C": [Interval(Real, 0, None, closed="neither")],
+        "max_iter": [Interval(Integral, 1, None, closed="left")],
+        "tol": [Interval(Real, 0, None, closed="left")],
+    }
+
+    def __init__(
+        self, q: float = 0.5, rho: float = 1.0, C: float = 1.0, *, max_iter: int = ROUNDS, tol: float = TOLERANCE
+    ) -> None:
+        self.q, self.rho, self.C, self.max_iter, self.tol = q, rho, C, max_iter, tol
+
+    def fit(self, X: Any, y: Any) -> Self:
+        X, labels = training_arrays(self, X, y)
+        settings = (self.q, self.rho, self.C, self.max_iter, self.tol)
+        fits = [fit_lq_lssvm(X, targets, *settings) for _, targets in OneVsRest(len(self.classes_)).parts(labels)]
+        self.coef_ = np.vstack([path.models[0].centres for path, _ in fits])
+        self.intercept_ = np.concatenate([path.models[0].biases for path, _ in fits])
+        self.n_iter_ = max(rounds for _, rounds in fits)
+        converged = all(path.stop == Stop.CONVERGED for path, _ in fits)
+        self.stop_reason_ = str(Stop.CONVERGED if converged else Stop.ROUNDS)
+        if not converged:
+            message = f"the Lq-norm LS-SVM did not converge in {self.max_iter} rounds; raise max_iter or scale X"
+            warnings.warn(message, ConvergenceWarning, stacklevel=2)
+        return self
+
+    def decision_function(self, X: Any) -> Floats:
+        scores = prediction_array(self, X) @ self.coef_.T + self.intercept_
+        return scores[:, 0] if len(self.coef_) == 1 else scores
+
+    def predict(self, X: Any) -> np.ndarray:
+        outputs = prediction_array(self, X) @ self.coef_.T + self.intercept_
+        return self.classes_[OneVsRest(len(self.classes_)).predictions(outputs)]
+
+    def _get_support_mask(self) -> np.ndarray:
+        check_is_fitted(self)
+        return np.count_nonzero(self.coef_, axis=0) > 0

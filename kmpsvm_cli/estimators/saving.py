@@ -1,0 +1,38 @@
+"""From a fitted estimator to a model file."""
+
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from sklearn.utils.validation import check_is_fitted
+
+from ..core.columns import Column, NumberColumn
+from ..core.table_model import TableModel
+from ..storage.model_file import model_bytes
+from ..storage.writing import write_atomically
+from .base import KernelEstimator
+
+
+def save_model(estimator: Any, file: str | PathLike[str]) -> None:
+    """Write a fitted kernel estimator, or a loaded model, for `load_model`, `kmpsvm predict` and `kmpsvm export`.
+
+    Inputs take the names of the DataFrame that it was fitted on, or else are matched by position. Classes become text.
+    """
+    model = estimator if isinstance(estimator, TableModel) else _table_model(estimator)
+    write_atomically({Path(file): model_bytes(model)})
+
+
+def _table_model(estimator: Any) -> TableModel:
+    if not isinstance(estimator, KernelEstimator):
+        raise TypeError(f"save_model takes one of kmpsvm's kernel estimators, not a {type(estimator).__name__}")
+    check_is_fitted(estimator)
+    named = hasattr(estimator, "feature_names_in_")
+    names = list(estimator.feature_names_in_) if named else [f"x{j + 1}" for j in range(estimator.n_features_in_)]
+    label = estimator._label
+    while label in names:
+        label += "_"
+    columns: list[Column] = [
+        NumberColumn(name=name, fill=fill) for name, fill in zip(names, estimator._fills, strict=True)
+    ]
+    classes = [str(name) for name in estimator._model_classes()]
+    return TableModel(estimator._model, estimator._problem, label, classes, columns, [*names, label], named)

@@ -1,1 +1,0 @@
-"""scikit-learn estimators, the model file and export."""

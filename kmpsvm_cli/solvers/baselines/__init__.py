@@ -1,0 +1,1 @@
+"""The kernel methods that the paper compares itself with."""

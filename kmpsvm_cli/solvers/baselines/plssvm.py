@@ -1,0 +1,44 @@
+"""P-LSSVM (Zhou): an LS-SVM on a pivoted Cholesky approximation of the kernel matrix."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.linalg import solve_triangular
+
+from ...core.arrays import Floats, Indices
+from ...core.kernels import Kernel
+from ...core.path import KernelPath, Stop
+from ..ridge import nested_ridge
+
+TRACE_TOLERANCE = 0.1  # in units of the mean diagonal entry, which is 1 for the Gaussian
+ROUNDING = 1e-12  # a diagonal entry this small beside the largest is noise
+
+
+def pivoted_cholesky(
+    X: Floats, kernel: Kernel, rank: int, tolerance: float = TRACE_TOLERANCE
+) -> tuple[Indices, Floats]:
+    """Pivots and P (rows, pivots) with K ~ P P'. The largest remaining diagonal entry leads, the lowest row on ties."""
+    factor = np.empty((min(rank, len(X)), len(X)))
+    diagonal = kernel.diagonal(X)
+    enough, noise = tolerance * diagonal.mean(), ROUNDING * diagonal.max()
+    pivots: list[int] = []
+    for step in range(len(factor)):
+        pivot = int(np.argmax(diagonal))
+        if pivots and (diagonal.sum() <= enough or diagonal[pivot] <= noise):
+            break
+        column = kernel.training_matrix(X, X[[pivot]])[:, 0]
+        factor[step] = (column - factor[:step, pivot] @ factor[:step]) / np.sqrt(diagonal[pivot])
+        diagonal -= factor[step] ** 2
+        pivots.append(pivot)
+    return np.array(pivots), factor[: len(pivots)].T
+
+
+def fit_plssvm(
+    X: Floats, y: Floats, kernel: Kernel, C: float, sizes: Sequence[int], tolerance: float = TRACE_TOLERANCE
+) -> KernelPath:
+    """Bases and their factors are nested, so one factorisation gives every size."""
+    pivots, features = pivoted_cholesky(X, kernel, max(sizes), tolerance)
+    used = np.minimum(sizes, len(pivots))
+    coefficients, biases = nested_ridge(features, y, C, used)
+    weights = solve_triangular(features[pivots].T, coefficients)
+    return KernelPath(X[pivots], weights, biases, kernel, Stop.SIZE if len(pivots) == max(sizes) else Stop.TRACE, used)

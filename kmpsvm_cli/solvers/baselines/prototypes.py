@@ -1,0 +1,39 @@
+"""Prototypes of high quadratic Renyi entropy, -log(mean(K_BB)), for the fixed-size LS-SVMs."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from ...core.arrays import Floats, Indices
+from ..candidates import candidate_rows
+from ..compiled import compiled
+
+
+def entropy_prototypes(X: Floats, matrix: Floats, sizes: Sequence[int], seed: int) -> Iterator[Indices]:
+    """Distinct rows for each of the rising `sizes`. Each set starts from the one before, filled up at random."""
+    generator = np.random.default_rng(seed)
+    pool = candidate_rows(X)
+    prototypes = pool[:0]
+    for size in sizes:
+        outsiders = generator.permutation(np.setdiff1d(pool, prototypes, assume_unique=True))
+        missing = size - len(prototypes)
+        prototypes = np.concatenate([prototypes, outsiders[:missing]])
+        _swap_once_through(matrix, prototypes, outsiders[missing:])
+        yield prototypes
+
+
+@compiled
+def _swap_once_through(matrix: Floats, prototypes: Indices, outsiders: Indices) -> None:
+    """Try each outsider in place of the prototype with the largest row sum, and keep the swaps that lower sum(K_BB)."""
+    sums = np.zeros(len(matrix))  # every row's sum over the prototypes, so that a try costs O(1)
+    for row in prototypes:
+        sums += matrix[row]
+    worst = np.argmax(sums[prototypes])
+    for row in outsiders:
+        leaving = prototypes[worst]
+        own_terms = (matrix[row, row] + matrix[leaving, leaving]) / 2
+        if sums[row] - matrix[leaving, row] + own_terms < sums[leaving] - 1e-12 * abs(sums[leaving]):
+            for i in range(len(sums)):
+                sums[i] += matrix[row, i] - matrix[leaving, i]
+            prototypes[worst] = row
+            worst = np.argmax(sums[prototypes])

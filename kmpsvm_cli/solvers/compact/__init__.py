@@ -1,0 +1,1 @@
+"""kmp-compact: a handful of vectors that are chosen greedily and then move."""

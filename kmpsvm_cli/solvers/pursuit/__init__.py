@@ -1,0 +1,1 @@
+"""Kernel matching pursuit, the paper's method."""

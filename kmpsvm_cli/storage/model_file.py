@@ -1,0 +1,128 @@
+"""The model file: versioned JSON that holds the columns and the model. Loading one runs no code."""
+
+import json
+from dataclasses import asdict
+from os import PathLike
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import numpy as np
+from pydantic import Field, TypeAdapter, ValidationError, model_validator
+
+from ..core.columns import Column, Record, feature_names
+from ..core.kernels import KERNELS, Kernel, kernel_name, kernel_parameters
+from ..core.model import Model
+from ..core.problem import Chain, OneVsRest, Problem, Regression
+from ..core.table_model import ModelError, TableModel
+from ..core.transform import Transform
+from .model_migrations import FORMAT_VERSION, migrated
+
+
+class ModelRecord(Record):
+    format: Literal["kmpsvm-model"] = "kmpsvm-model"
+    format_version: Literal[2] = 2
+    label: str
+    classes: list[str]  # empty for a numeric target
+    chain: list[int] | None = None  # the classes in a chain's order
+    file_columns: list[str]
+    file_has_names: bool
+    columns: list[Column] = Field(min_length=1)
+    kernel: dict[str, str | int | float]  # its `name` and its parameters
+    offsets: list[float]
+    factors: list[float]
+    centres: list[list[float]]
+    weights: list[list[float]]
+    biases: list[float]
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if len(self.classes) == 1 or len(set(self.classes)) < len(self.classes):
+            raise ValueError("a classifier needs two or more classes, and no name may repeat")
+        if self.chain is not None and (not self.classes or sorted(self.chain) != list(range(len(self.classes)))):
+            raise ValueError("the chain must list every class once")
+        inputs = [column.name for column in self.columns]
+        if len(set(inputs)) < len(inputs) or not set(inputs) <= set(self.file_columns):
+            raise ValueError("the columns must have distinct names, all of them in `file_columns`")
+        feature_counts = {len(row) for row in (self.offsets, self.factors, *self.centres)}
+        output_counts = {len(row) for row in (self.biases, *self.weights)}
+        if (
+            feature_counts != {len(feature_names(self.columns))}
+            or output_counts != {self._n_outputs()}
+            or len(self.weights) != len(self.centres)
+        ):
+            raise ValueError("the arrays' sizes do not agree with the columns and classes")
+        self._kernel()
+        return self
+
+    def _n_outputs(self) -> int:
+        if len(self.classes) <= 2:
+            return 1
+        return len(self.classes) - 1 if self.chain else len(self.classes)
+
+    def _kernel(self) -> Kernel:
+        values = dict(self.kernel)
+        name = str(values.pop("name", ""))
+        if name not in KERNELS or set(values) != set(kernel_parameters(name)):
+            raise ValueError(f"the kernel must be one of {', '.join(KERNELS)}, with just its own parameters")
+        return TypeAdapter(KERNELS[name]).validate_python(values)
+
+    def _problem(self) -> Problem:
+        if not self.classes:
+            return Regression()
+        return Chain(tuple(self.chain)) if self.chain else OneVsRest(len(self.classes))
+
+    def to_model(self) -> TableModel:
+        centres = np.reshape(self.centres, (len(self.centres), len(self.offsets)))
+        weights = np.reshape(self.weights, (len(self.centres), len(self.biases)))
+        transform = Transform(np.array(self.offsets), np.array(self.factors))
+        model = Model(self._kernel(), centres, weights, np.array(self.biases), transform)
+        return TableModel(
+            model, self._problem(), self.label, self.classes, self.columns, self.file_columns, self.file_has_names
+        )
+
+    @classmethod
+    def of(cls, named: TableModel) -> Self:
+        model = named.model
+        return cls(
+            label=named.label,
+            classes=named.classes,
+            chain=list(named.problem.order) if isinstance(named.problem, Chain) else None,
+            file_columns=named.file_columns,
+            file_has_names=named.file_has_names,
+            columns=named.columns,
+            kernel={"name": kernel_name(model.kernel)}
+            | {key: np.array(value).item() for key, value in asdict(model.kernel).items()},
+            offsets=model.transform.offsets.tolist(),
+            factors=model.transform.factors.tolist(),
+            centres=model.centres.tolist(),
+            weights=model.weights.tolist(),
+            biases=model.biases.tolist(),
+        )
+
+
+def one_key_a_line(document: dict[str, Any]) -> bytes:
+    """JSON that stays short and readable although it holds long lists."""
+    lines = (f"  {json.dumps(key)}: {json.dumps(value)}" for key, value in document.items())
+    return ("{\n" + ",\n".join(lines) + "\n}\n").encode()
+
+
+def model_bytes(model: TableModel) -> bytes:
+    return one_key_a_line(ModelRecord.of(model).model_dump())
+
+
+def load_model(file: str | PathLike[str]) -> TableModel:
+    """What `kmpsvm fit` or `save_model` wrote. A damaged file, or one from a newer version, raises ValueError."""
+    try:
+        document = json.loads(Path(file).read_bytes())
+    except (ValueError, RecursionError) as error:
+        raise ModelError(f"{file}: not a whole model file; it is cut short or not JSON ({error})") from None
+    if not isinstance(document, dict) or document.get("format") != "kmpsvm-model":
+        raise ModelError(f"{file}: not a model file; `kmpsvm fit` writes one")
+    if isinstance(version := document.get("format_version"), int) and version > FORMAT_VERSION:
+        raise ModelError(f"{file}: format version {version} is from a newer kmpsvm; upgrade to use it")
+    try:
+        return ModelRecord.model_validate(migrated({"format_version": None} | document)).to_model()
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"])) or "the top"
+        raise ModelError(f"{file}: damaged at {place}: {first['msg']}") from None

@@ -1,0 +1,21 @@
+"""Bringing a model file of any earlier version up to the current one, a version at a time."""
+
+from typing import Any
+
+FORMAT_VERSION = 2
+Document = dict[str, Any]
+
+
+def _from_version_1(document: Document) -> Document:
+    """Version 1 held only kmp-compact's classifiers, whose widths are in their factors."""
+    return document | {"kernel": {"name": "gaussian", "gamma": 1.0}}
+
+
+_STEPS = {1: _from_version_1}
+
+
+def migrated(document: Document) -> Document:
+    for version, step in _STEPS.items():
+        if document["format_version"] == version:
+            document = step(document) | {"format_version": version + 1}
+    return document
