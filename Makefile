@@ -24,6 +24,7 @@ lint: $(VENV)/.installed-dev
 smoke: $(VENV)/.installed
 	rm -rf build/smoke
 	$(BIN)/kmpsvm run $(EXPERIMENTS:%=configs/smoke/%.yaml) --out build/smoke
+	$(BIN)/python tests/golden/check.py build/smoke
 	$(BIN)/kmpsvm plot build/smoke/smoke-banana --format pdf,svg
 	$(BIN)/kmpsvm report build/smoke
 

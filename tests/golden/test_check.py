@@ -1,0 +1,30 @@
+"""`make smoke` compares every reduced config with its golden tables. This tries one, and the checker itself."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from golden.check import GOLDEN, differences, main, read
+
+
+def test_a_reduced_config_gives_its_golden_tables(kmpsvm):
+    kmpsvm("run", "smoke/dna")
+    assert list(differences(GOLDEN / "smoke-dna", Path("results/smoke-dna"))) == []
+
+
+@pytest.mark.parametrize(
+    "method, change, noticed", [("kmp-sse", 1e-5, True), ("l0-lssvm", 1e-5, False), ("l0-lssvm", 0.2, True)]
+)
+def test_a_changed_value_is_noticed_and_a_new_column_is_not(method, change, noticed):
+    folder = Path(shutil.copytree(GOLDEN / "smoke-banana", "changed"))
+    summary = read(folder / "summary.csv").assign(added=1)
+    summary.loc[(summary["method"] == method).idxmax(), "mean_accuracy"] += change
+    summary.to_csv(folder / "summary.csv", index=False)
+    found = list(differences(GOLDEN / "smoke-banana", folder))
+    assert ["mean_accuracy differs in 1 rows" in line for line in found] == ([True] if noticed else [])
+
+
+def test_an_experiment_that_was_not_run_fails_the_check():
+    result = CliRunner().invoke(main, ["."])
+    assert result.exit_code == 1 and "smoke-banana: was not run" in result.output
