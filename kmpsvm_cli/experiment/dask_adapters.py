@@ -1,4 +1,8 @@
-"""The classes that extend dask and its joblib back end. Importing this needs the extra `cluster`."""
+"""The classes that extend dask and its joblib back end. Importing this needs the extra `cluster`.
+
+joblib has no public name for that back end's class. Only this file imports it, and test_dask_adapters.py pins what
+it relies on.
+"""
 
 import pickle
 from collections.abc import Callable

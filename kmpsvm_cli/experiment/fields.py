@@ -74,4 +74,6 @@ def validated(section: type[_Section], given: Any, *place: str) -> _Section:
         first = error.errors()[0]
         where = ".".join(map(str, (*place, *first["loc"])))
         cause = "this key is required" if first["type"] == "missing" else first["msg"].removeprefix("Value error, ")
+        if first["type"] == "string_type" and not isinstance(first["input"], dict | list):
+            cause = "expected text; put it in quotes, since YAML reads it as a number, true, false or null"
         raise ConfigError(f"{where}: {cause}" if where else cause) from None

@@ -20,8 +20,37 @@ _PLAIN_SCALARS = {
 }
 
 
+class _AsTyped:
+    """A number whose text is what was typed, so that a field that wants text gets 007 or 1.50, not 7 or 1.5."""
+
+    typed: str
+
+    def __str__(self) -> str:
+        return self.typed
+
+
+class _TypedInt(_AsTyped, int):
+    pass
+
+
+class _TypedFloat(_AsTyped, float):
+    pass
+
+
+def _number(_: Any, node: Any) -> Any:
+    plain, keeping_text = (int, _TypedInt) if node.tag.endswith("int") else (float, _TypedFloat)
+    value = plain(node.value)  # 010 is ten, not octal
+    if str(value) != node.value:
+        value = keeping_text(value)
+        value.typed = node.value
+    return value
+
+
 class _Loader(yaml.SafeLoader):
-    """YAML 1.1, which PyYAML follows, reads 1e-3 as text and -10:10 as a base-60 number. These are 1.2's rules."""
+    """YAML 1.1, which PyYAML follows, reads 1e-3 as text and -10:10 as a base-60 number. These are 1.2's rules.
+
+    ruamel.yaml follows 1.2, but also reads dates and tags, and does not bound aliases, so it would be no shorter.
+    """
 
     yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012 (PyYAML's own way to start afresh)
 
@@ -56,7 +85,10 @@ class _Loader(yaml.SafeLoader):
                     raise refuse("a key must be a plain name", key.start_mark)
                 if key.value in seen:
                     raise refuse(f"the key {key.value!r} appears twice", key.start_mark)
-                seen.add(key.value)
+                meaning = _number(self, key) if key.tag.endswith(("int", "float")) else key.value
+                if meaning in seen:
+                    raise refuse(f"the key {key.value} is the same number as another; put it in quotes", key.start_mark)
+                seen |= {key.value, meaning}
             children = [value for _, value in node.value]
         count = 1 + sum(self.extents[child][0] for child in children)
         height = 1 + max((self.extents[child][1] for child in children), default=0)
@@ -68,7 +100,8 @@ class _Loader(yaml.SafeLoader):
 
 for _name, _pattern in _PLAIN_SCALARS.items():
     _Loader.add_implicit_resolver(f"tag:yaml.org,2002:{_name}", re.compile(f"(?:{_pattern})$"), None)
-_Loader.add_constructor("tag:yaml.org,2002:int", lambda _, node: int(node.value))  # 010 is ten, not octal
+_Loader.add_constructor("tag:yaml.org,2002:int", _number)
+_Loader.add_constructor("tag:yaml.org,2002:float", _number)
 
 
 def load_yaml(source: str | bytes) -> Any:
