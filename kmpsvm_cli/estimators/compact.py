@@ -1,7 +1,6 @@
 """kmp-compact as a scikit-learn estimator, and as a path for experiments."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from numbers import Integral
 from typing import Any, ClassVar, Self
 
@@ -11,28 +10,14 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils.class_weight import compute_class_weight
 
 from ..core.arrays import Floats, Indices
-from ..core.model import Model
 from ..core.path import Path, Stop
-from ..core.problem import OneVsRest
-from ..core.scaling import standard_scaling
-from ..core.transform import Transform
-from ..solvers.compact.tuning import MAX_VECTORS, fit_compact
+from ..core.problem import OneVsRest, Regression
+from ..solvers.compact.fit import fit_compact
+from ..solvers.compact.tuning import MAX_VECTORS
 from .base import KernelEstimator, seed_of
 from .sklearn_private import Interval, StrOptions, checked_weights
 
-# Scaled values are rounded to this step. The descent magnifies last-bit differences, and without the rounding a
-# change of a feature's unit or origin would give another model.
-RESOLUTION = 2.0**-14
 IMPOSSIBLE = -1e3  # the log-odds of a class that has no weight
-
-
-def fit_unscaled(X: Floats, labels: Indices, weights: Floats, size: int | None, seed: int) -> Model:
-    """A model of unscaled rows. `labels` run from 0 with none missing, and `weights` are positive."""
-    scaling = standard_scaling(X, weights)
-    scaled = np.round((X - scaling.offsets) * (scaling.factors / RESOLUTION))
-    scaled *= RESOLUTION
-    model = fit_compact(scaled, labels, weights, size, seed)
-    return replace(model, transform=Transform(scaling.offsets, scaling.factors * model.transform.factors))
 
 
 class CompactKernelClassifier(ClassifierMixin, KernelEstimator):
@@ -73,8 +58,10 @@ class CompactKernelClassifier(ClassifierMixin, KernelEstimator):
         self._weighted_classes, labels = np.unique(labels[kept], return_inverse=True)
         if len(self._weighted_classes) < 2:
             raise ValueError("only one class has any weight, and a classifier needs two or more")
-        self._model = fit_unscaled(X[kept], labels, weights[kept], self.n_vectors, seed_of(self.random_state))
         self._problem = OneVsRest(len(self._weighted_classes))
+        seed = seed_of(self.random_state)
+        fit = fit_compact(X[kept], labels, self._problem, weights=weights[kept], size=self.n_vectors, seed=seed)
+        self._model = fit.model
         self.n_vectors_ = len(self._model.centres)
         return self
 
@@ -99,8 +86,11 @@ class CompactKernelClassifier(ClassifierMixin, KernelEstimator):
         return self.classes_[chosen]
 
 
-def compact_path(X: Floats, labels: Indices, sizes: Sequence[int], seed: int) -> Path:
-    """What `CompactKernelClassifier` gives at each size, each tuned afresh."""
-    models = [fit_unscaled(X, labels, np.ones(len(X)), size, seed) for size in sizes]
+def compact_path(
+    X: Floats, labels: np.ndarray, sizes: Sequence[int], seed: int, groups: Indices | None = None, numeric: bool = False
+) -> Path:
+    """What the estimators give at each size, each tuned afresh."""
+    problem = Regression() if numeric else OneVsRest(labels.max() + 1)
+    models = [fit_compact(X, labels, problem, groups=groups, size=size, seed=seed).model for size in sizes]
     used = np.array([len(model.centres) for model in models])
-    return Path(models, used, Stop.SIZE if used[-1] == sizes[-1] else Stop.RANK, OneVsRest(labels.max() + 1))
+    return Path(models, used, Stop.SIZE if used[-1] == sizes[-1] else Stop.RANK, problem)

@@ -10,9 +10,10 @@ from ..core.arrays import Indices
 from ..core.columns import Column, encode, feature_names, learn_columns
 from ..core.memory import available_bytes, gibibytes
 from ..core.model import Model
+from ..core.problem import OneVsRest
 from ..core.table_model import ModelError
-from ..estimators.compact import fit_unscaled
 from ..solvers.compact.calibration import class_scores
+from ..solvers.compact.fit import fit_compact
 from ..solvers.folds import stratified_folds
 
 COPIES = 6  # of the encoded table, at the peak of a fit
@@ -33,7 +34,9 @@ class FitSettings:
                 f"{gibibytes(available)} is available; leave columns out with --ignore, or use fewer rows"
             )
         weights = 1 / np.bincount(labels)[labels] if self.balanced else np.ones(len(labels))
-        return columns, fit_unscaled(encode(table, columns), labels, weights, self.size, self.seed)
+        return columns, fit_compact(
+            encode(table, columns), labels, OneVsRest(labels.max() + 1), weights=weights, size=self.size, seed=self.seed
+        ).model
 
     def held_out(self, table: pd.DataFrame, labels: Indices, folds: int) -> Iterator[tuple[Indices, Indices]]:
         """Each fold's rows and their predictions. Encoding, scaling, tuning and the choice of size are all redone."""

@@ -27,6 +27,9 @@ Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 
 def _squared_hinge(outputs: Floats, targets: Floats, row_weights: Floats) -> tuple[float, Floats]:
     """The loss and its slopes."""
+    if targets.shape[1] == 1 and np.any(np.abs(targets) != 1):  # a numeric target
+        errors = outputs - targets
+        return float(np.vdot(row_weights * errors, errors)) / 2, row_weights * errors
     if targets.shape[1] == 1:
         shortfall = np.maximum(1 - targets * outputs, 0.0)
         return float(np.vdot(row_weights * shortfall, shortfall)) / 2, -row_weights * targets * shortfall

@@ -35,6 +35,12 @@ class Setting(NamedTuple):
         return [setting for setting in near if -2 <= setting.width <= 4 and -1 <= setting.cost <= 4]
 
 
+class SizeScore(NamedTuple):
+    size: int
+    score: float  # held-out accuracy or R², a little optimistic as the settings were chosen on the same rows
+    standard_error: float
+
+
 @dataclass(frozen=True)
 class Trial:
     size: int
@@ -64,22 +70,31 @@ class _Sample:
 
 
 class _Search:
-    def __init__(self, whole: _Sample, classes: Indices, team: ThreadTeam) -> None:
+    def __init__(self, whole: _Sample, classes: Indices, groups: Indices | None, team: ThreadTeam) -> None:
         self.team = team
+        self.trials: list[Trial] = []
         rows = stratified_sample(classes, TUNING_ROWS, whole.seed)
         # With one row in each class nothing can be held out, and the rows have to score themselves.
         folds = stratified_folds(classes[rows], 5 if len(rows) <= 2000 else 3, whole.seed) or [(rows, rows)]
+        if groups is not None and len(np.unique(groups[rows])) > 1:
+            fold_of = np.unique(groups[rows], return_inverse=True)[1] % 5
+            folds = [(np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold)) for fold in np.unique(fold_of)]
         self.folds = [
             (_Sample(whole.X[fit], whole.targets[fit], whole.weights[fit], whole.unit_gamma, whole.seed), whole.X[held])
             for fit, held in ((rows[fit], rows[held]) for fit, held in folds)
         ]
         held_out = np.concatenate([rows[held] for _, held in folds])
+        self.targets = whole.targets[held_out]
         self.classes, self.weights = classes[held_out], whole.weights[held_out]
 
     def trial(self, size: int, setting: Setting) -> Trial:
         rows, features = self.folds[0][0].X.shape
         each: Map = self.team.map if rows * (size + features) > THREADED_ABOVE else map
         outputs = np.vstack(list(each(lambda fold: fold[0].fit(size, setting).outputs(fold[1]), self.folds)))
+        if not self.classes.any():
+            errors = (outputs - self.targets)[:, 0] ** 2
+            error, spread = np.average(errors, weights=self.weights), errors.std() / np.sqrt(len(errors))
+            return Trial(size, setting, 1 - error, spread, Calibration(1.0, np.zeros(1), error))
         calibration = calibrate(outputs, self.classes, self.weights)
         right = class_scores(calibration.slope * outputs + calibration.offsets).argmax(axis=1) == self.classes
         shares = self.weights / self.weights.sum()
@@ -96,7 +111,7 @@ class _Search:
 
     def smallest_good(self, sizes: Iterable[int]) -> Trial:
         """The smallest size within one standard error of the best. The search ends once two doublings gain nothing."""
-        trials: list[Trial] = []
+        trials = self.trials
         for size in sizes:
             trials.append(self.climb(size, trials[-1].setting if trials else Setting()))
             best = max(trials, key=lambda trial: trial.accuracy)
@@ -106,13 +121,21 @@ class _Search:
         return chosen
 
 
-def fit_compact(X: Floats, classes: Indices, weights: Floats, size: int | None, seed: int) -> Model:
-    """A model whose outputs are calibrated log-odds, for scaled rows X, classes from 0 and positive weights."""
-    targets = 2 * np.eye(classes.max() + 1)[classes][:, int(classes.max() == 1) :] - 1
+def tuned_model(
+    X: Floats, labels: np.ndarray, numeric: bool, weights: Floats, groups: Indices | None, size: int | None, seed: int
+) -> tuple[Model, list[SizeScore]]:
+    """A model of scaled rows, and the score of each size tried."""
+    if numeric:
+        offset, scale = labels.mean(), labels.std() or 1.0
+        classes, targets = np.zeros(len(X), dtype=int), (labels[:, None] - offset) / scale
+    else:
+        offset, scale = 0.0, 1.0
+        classes, targets = labels, 2 * np.eye(labels.max() + 1)[labels][:, int(labels.max() == 1) :] - 1
     whole = _Sample(X, targets, weights / weights.mean(), 1 / (X.var(axis=0).sum() or 1.0), seed)
     with ThreadTeam() as team:
-        search = _Search(whole, classes, team)
-        trial = search.climb(size, Setting()) if size else search.smallest_good(SIZES)
+        search = _Search(whole, classes, groups, team)
+        trial = search.smallest_good([size] if size else SIZES)
         model = whole.fit(trial.size, trial.setting, team.map)
-    slope, offsets = trial.calibration.slope, trial.calibration.offsets
-    return replace(model, weights=slope * model.weights, biases=slope * model.biases + offsets)
+    slope, offsets = scale * trial.calibration.slope, offset + trial.calibration.offsets
+    curve = [SizeScore(tried.size, float(tried.accuracy), tried.standard_error) for tried in search.trials]
+    return replace(model, weights=slope * model.weights, biases=slope * model.biases + offsets), curve
