@@ -17,11 +17,37 @@ _READING = [
     click.option("--header/--no-header", default=None, help="Whether the first row names the columns."),
     click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
     click.option("--encoding", metavar="NAME", help="If it is not UTF-8, UTF-16 or Windows-1252."),
+    click.option("--sheet", metavar="NAME", help="The sheet of a workbook: a name, or a number from 1."),
+]
+_TRAINING = [
+    click.option(
+        "--task",
+        type=click.Choice(["classify", "regress"]),
+        help="Predict classes or a quantity.  [default: by the label's values]",
+    ),
+    click.option(
+        "--group", metavar="COLUMN", help="Rows that share its value, such as a subject, are held out together."
+    ),
+    click.option("--class-per-file", is_flag=True, help="Take each DATA file as one class, whatever its columns hold."),
+    click.option("--keep-case", is_flag=True, help="Tell apart labels and categories that differ only in case."),
+    click.option("--categorical", metavar="COLUMN", multiple=True, help="Take its values as categories, as typed."),
+    click.option("--ignore", metavar="COLUMN", multiple=True, help="Leave it out."),
+    click.option("--keep", metavar="COLUMN", multiple=True, help="Use it although it looks like an ID, clock or date."),
 ]
 
 
 def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    for option in reversed(_READING):
+    """For any data file. All but `labels` are fields of `ReadOptions`."""
+    return _with_options(command, _READING)
+
+
+def training_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """The other fields of `ReadOptions`, which only a training file needs."""
+    return _with_options(command, _TRAINING)
+
+
+def _with_options(command: Callable[..., Any], options: list[Any]) -> Callable[..., Any]:
+    for option in reversed(options):
         command = option(command)
     return command
 

@@ -56,7 +56,7 @@ def command(
     from ..storage.writing import write_atomically
 
     with refusing(DataError, ModelError):
-        dataset, layout = read_dataset(data, ReadOptions(**reading), labels)
+        dataset, layout = read_dataset(data, ReadOptions(task="classify", **reading), labels)
         counts = zip(dataset.classes, np.bincount(dataset.labels), strict=True)
         click.echo(f"rows: {len(dataset.labels):,}\nlabel: {layout.label!r}\ncolumns used: {len(layout.numeric):,}")
         click.echo("classes: " + ", ".join(f"{name!r} ({count:,})" for name, count in counts))

@@ -10,7 +10,7 @@ class DataError(ValueError):
 
 
 @contextmanager
-def naming(file: Path) -> Iterator[None]:
+def naming(file: Path | str) -> Iterator[None]:
     try:
         yield
     except DataError as error:
@@ -20,3 +20,14 @@ def naming(file: Path) -> Iterator[None]:
 def listed(names: Sequence[str], most: int = 12) -> str:
     shown = ", ".join(repr(name[:60]) for name in names[:most])
     return shown + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
+@contextmanager
+def unreadable(kind: str) -> Iterator[None]:
+    """Around a library that parses a binary format, since damage surfaces there as errors of many types."""
+    try:
+        yield
+    except (DataError, MemoryError):
+        raise
+    except Exception as error:
+        raise DataError(f"not a readable {kind} ({error})") from None

@@ -1,7 +1,7 @@
 """Lining a later file up with the training file."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +9,7 @@ import pandas as pd
 
 from .errors import DataError, listed, naming
 from .loading import read_table
+from .meaning.classes import respelled
 from .meaning.columns import read_categories
 from .meaning.numbers import read_numbers
 from .options import ReadOptions
@@ -23,28 +24,50 @@ class Layout:
     named: bool
     label: str
     numeric: dict[str, bool]  # the columns in use
+    classes: Sequence[str] | None = None  # empty for regression; None leaves a later file's labels as typed
+    group: str | None = None  # the column of groups
+    groups: Sequence[str] = ()  # its values, in the order of their codes
 
 
 def read_matching(
     file: Path, layout: Layout, options: ReadOptions, labels: Path | None = None
 ) -> tuple[pd.DataFrame, np.ndarray | None, list[str]]:
-    """The columns in use, the labels as text if the file has them, and notes."""
-    table = read_table(file, options, layout.names, labels)
+    """The columns in use, the labels if the file has them, and notes.
+
+    Classes are text, with gaps as typed. A quantity is floats, with NaN for a gap.
+    """
+    table, features, truth = match_file(file, layout, options, labels)
+    return features, truth, table.notes
+
+
+def match_file(
+    file: Path, layout: Layout, options: ReadOptions, labels: Path | None
+) -> tuple[Table, pd.DataFrame, np.ndarray | None]:
+    categories = [name for name, numeric in layout.numeric.items() if not numeric]
+    table = read_table(file, replace(options, categorical=categories), layout.names, labels)
     with naming(file):
         label = table.require(options.target) if options.target else table.target
         sources = _by_name(table, layout) if table.named and layout.named else _by_position(table, layout, label)
-        label = label or sources.get(layout.label)
-        if (missing := [name for name in layout.numeric if name not in sources]) and not (
-            table.sparse and all(map(str.isdigit, missing))
-        ):
+        missing = [name for name in layout.numeric if name not in sources]
+        are_zeros = table.sparse and all(map(str.isdigit, missing))
+        if missing and not are_zeros:
             raise DataError(f"the model needs columns that this file lacks: {listed(missing)}")
-        features = {
-            name: (read_numbers if numeric else read_categories)(table, sources[name])
-            if name in sources
-            else np.zeros(len(table))
-            for name, numeric in layout.numeric.items()
-        }
-    return pd.DataFrame(features), as_text(table.columns[label]) if label else None, table.notes
+        features = {}
+        for name, numeric in layout.numeric.items():
+            read = read_numbers if numeric else read_categories
+            features[name] = np.zeros(len(table)) if name not in sources else read(table, sources[name])
+        label = label or sources.get(layout.label)
+        return table, pd.DataFrame(features), _truth(table, label, layout.classes) if label else None
+
+
+def _truth(table: Table, label: str, classes: Sequence[str] | None) -> np.ndarray:
+    if classes is None:
+        return as_text(table.columns[label])
+    if not classes:
+        return read_numbers(table, label)
+    texts, notes = respelled(as_text(table.columns[label]), classes)
+    table.notes += notes
+    return texts
 
 
 def _by_name(table: Table, layout: Layout) -> dict[str, str]:

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """Each is a flag of the commands and a key under a config's `dataset`."""
+    """Each is a flag of the commands and a key of a config. A column is given by name, or by its number from 1."""
 
     target: str | None = None
     features: str | None = None  # the matrix in a .mat or .npz file
@@ -16,3 +17,8 @@ class ReadOptions:
     categorical: Sequence[str] = ()
     ignore: Sequence[str] = ()
     keep: Sequence[str] = ()
+    task: Literal["classify", "regress"] | None = None  # None leaves it to the label's values
+    group: str | None = None  # the column that says which rows belong together
+    keep_case: bool = False
+    sheet: str | None = None
+    class_per_file: bool = False

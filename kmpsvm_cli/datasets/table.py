@@ -2,18 +2,17 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
+import pandas as pd
 
 from .errors import DataError, listed
 
-MAX_BYTES = 2**29
-MAX_COLUMNS = 100_000
-MAX_CELLS = 50_000_000
 SAMPLE_ROWS = 200
+SAMPLE_CELLS = 20_000
 GAPS = {"", "?"}
 
 
@@ -26,29 +25,51 @@ class Row(NamedTuple):
         return [cell for cell in self.cells if cell]
 
 
+class Middle(Protocol):
+    """The middle of a long file, which is split only once its two ends have shown what the columns hold."""
+
+    lines: range
+
+    def rows(self) -> list[Row]: ...
+
+    def columns(self, numeric: Sequence[bool], mark: str | None, gaps: Collection[str]) -> list[np.ndarray] | None:
+        """Far quicker than `rows`. None unless every line has these columns, with plain numbers in the numeric ones."""
+
+
 @dataclass
 class Grid:
     rows: list[Row]  # none is blank, but titles, headers and remarks are still among them
-    delimiter: str
+    delimiter: str | None = None  # None if the cells were never joined, as in a workbook
+    middle: Middle | None = None  # what `rows` leaves out
+    is_log: bool = False  # captured from a device, so it may begin and end within a line
 
 
 @dataclass
 class Table:
     columns: dict[str, np.ndarray]  # floats, or text with no surrounding spaces
     named: bool = True  # False if the names are ours: "column 1" and so on
-    lines: Sequence[int] = ()  # each row's line in the file, where that is known
+    lines: np.ndarray | None = None  # each row's line in the file, where that is known
+    files: np.ndarray | None = None  # each row's file, if there are several
+    weights: np.ndarray | None = None
     target: str | None = None  # where the format says which column is the label
-    categorical: set[str] = field(default_factory=set)  # likewise
+    target_origin: str | None = None  # a note on where that column came from, if not from the file
+    categorical: set[str] = field(default_factory=set)  # the columns whose values the format declares
+    set_aside: dict[str, str] = field(default_factory=dict)  # columns that the format says are no features, and why
     sparse: bool = False  # a column that is absent is all zeros
     decimal: str | None = "."  # None if the file does not tell
     notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values()), ()))
 
     def place(self, row: int, name: str) -> str:
-        line = f" (line {self.lines[row]})" if len(self.lines) else ""
-        return f"row {row + 1}{line}, column {name!r}"
+        if self.files is not None:
+            within = f"row {np.sum(self.files[: row + 1] == self.files[row])} of {self.files[row]}"
+        else:
+            within = f"row {row + 1}"
+        line = "" if self.lines is None else f" (line {self.lines[row]})"
+        return f"{within}{line}, column {name!r}"
 
     def find(self, name: str) -> str | None:
         """The column of this name, or the only one that differs from it in case or spacing."""
@@ -64,6 +85,13 @@ class Table:
             return found
         raise DataError(f"there is no column {name!r}; the columns are {listed(list(self.columns))}")
 
+    def only(self, rows: np.ndarray) -> "Table":
+        lines, files, weights = (
+            each if each is None else each[rows] for each in (self.lines, self.files, self.weights)
+        )
+        columns = {name: column[rows] for name, column in self.columns.items()}
+        return replace(self, columns=columns, lines=lines, files=files, weights=weights)
+
 
 def folded(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
@@ -76,18 +104,16 @@ def column_names(given: Sequence[str]) -> list[str]:
     return names
 
 
-def check_size(rows: int, columns: int) -> None:
-    if columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
-        raise DataError(
-            f"{rows:,} rows of {columns:,} columns are past the limits of {MAX_COLUMNS:,} columns and "
-            f"{MAX_CELLS:,} values"
-        )
+def mapped(column: np.ndarray, function: Callable[[Any], Any], dtype: type = object) -> np.ndarray:
+    """`function` of each cell, which is called once for each different value."""
+    codes, values = pd.factorize(column, use_na_sentinel=False)
+    return np.array([function(value) for value in values.tolist()], dtype=dtype)[codes]
+
+
+def number_as_text(value: float) -> str:
+    """A whole number loses its `.0`, and NaN becomes a gap."""
+    return "" if value != value else repr(value + 0.0).removesuffix(".0")
 
 
 def as_text(column: np.ndarray) -> np.ndarray:
-    """Whole numbers lose their `.0`, and NaN becomes a gap."""
-    if column.dtype == object:
-        return column
-    values, positions = np.unique(column, return_inverse=True)
-    texts = ["" if np.isnan(value) else repr(value + 0.0).removesuffix(".0") for value in values.tolist()]
-    return np.array(texts, dtype=object)[positions]
+    return column if column.dtype == object else mapped(column, number_as_text)

@@ -1,5 +1,6 @@
-"""From a user's file to a labelled data set."""
+"""From a user's files to a labelled data set."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,73 +9,105 @@ import pandas as pd
 
 from .dataset import Dataset
 from .errors import DataError, listed, naming
-from .loading import read_table
-from .matching import Layout, read_matching
+from .loading import read_tables
+from .matching import Layout, match_file
 from .meaning.classes import match_classes, read_classes
 from .meaning.columns import feature_columns
-from .meaning.labels import choose_label
-from .meaning.numbers import is_number
+from .meaning.labels import Label, choose_label
+from .meaning.rivals import label_warnings
+from .meaning.rows import group_names, read_quantity, usable_rows
+from .meaning.wild_cells import wild_cell_warnings
 from .options import ReadOptions
-from .table import GAPS, as_text
+from .table import Table
 
 
-def read_dataset(file: Path, options: ReadOptions, labels_file: Path | None = None) -> tuple[Dataset, Layout]:
-    table = read_table(file, options, labels=labels_file)
-    with naming(file):
-        label, how = choose_label(table, options.target, {table.require(name) for name in options.ignore})
-        chosen = f"the labels are from {labels_file}" if labels_file else f"the label is {label!r}, chosen {how}"
-        notes = [*table.notes, chosen]
-        texts = as_text(table.columns[label])
-        labelled = np.array([text not in GAPS for text in texts])
-        if table.columns and _is_total(texts[-1], next(iter(table.columns.values()))):
-            labelled[-1] = False
-        if not labelled.all():
-            where = table.place(int(labelled.argmin()), label)
-            notes.append(f"rows left out, as they have no label: {np.sum(~labelled):,}, the first at {where}")
-            table.columns = {name: column[labelled] for name, column in table.columns.items()}
-            table.lines = np.array(table.lines)[labelled].tolist() if len(table.lines) else ()
-        labels, classes, label_notes = read_classes(texts[labelled], label)
-        columns, column_notes = feature_columns(table, label, options)
+def read_dataset(
+    files: Path | Sequence[Path], options: ReadOptions, labels_file: Path | None = None
+) -> tuple[Dataset, Layout]:
+    files = [files] if isinstance(files, Path) else files
+    table = read_tables(files, options, labels_file)
+    with naming(files[0] if len(files) == 1 else f"{files[0]} and {len(files) - 1} more"):
+        label = choose_label(table, options)
+        table.notes.append(_label_note(table, label, options))
+        table = usable_rows(table, label)
+        if label.is_quantity:
+            labels, classes = read_quantity(table, label.name), tuple[str, ...]()
+        else:
+            labels, classes = read_classes(table, label.name, options.keep_case)
+        table.warnings += label_warnings(table, label, options)
+        columns = feature_columns(table, label.name, options)
         if not columns:
-            raise DataError("; ".join([f"there is no column to learn from beside the label {label!r}", *column_notes]))
+            left_out = [note for note in table.notes if note.startswith("left out")]
+            raise DataError("; ".join([f"there is no column to learn from beside the label {label.name!r}", *left_out]))
+        group = table.require(options.group) if options.group else None
+        groups, names_of_groups = pd.factorize(group_names(table, group)) if group else (None, ())
+        if group and len(names_of_groups) < 2:
+            raise DataError(f"{group!r} has only one value, so no group can be held out; --group needs two or more")
+
     numeric = {name: column.dtype != object for name, column in columns.items()}
-    features = pd.DataFrame(columns)
-    notes += label_notes + column_notes
     if text := [name for name in numeric if not numeric[name]]:
-        notes.append(f"encoded as categories: {listed(text)}")
-    notes += gap_notes(features)
-    return Dataset(features, labels, classes, notes=(*notes,)), Layout([*table.columns], table.named, label, numeric)
+        table.notes.append(f"encoded as categories: {listed(text)}")
+    table.warnings += wild_cell_warnings(table, columns | {label.name: labels} if label.is_quantity else columns)
+    features = pd.DataFrame(columns, copy=False)
+    notes = (*table.notes, *gap_notes(features))
+    dataset = Dataset(
+        features, labels, classes, notes=notes, warnings=(*table.warnings,), groups=groups, weights=table.weights
+    )
+    return dataset, Layout([*table.columns], table.named, label.name, numeric, classes, group, (*names_of_groups,))
 
 
-def _is_total(last_label: str, first_column: np.ndarray) -> bool:
-    """A spreadsheet's closing row of sums."""
-    last = str(first_column[-1])
-    is_word = last.casefold().rstrip(":") in ("total", "totals", "sum", "grand total", "average", "mean")
-    return is_word and (last == last_label or is_number(last_label)) and np.sum(first_column == last) == 1
+def _label_note(table: Table, label: Label, options: ReadOptions) -> str:
+    chosen = f"the label is {label.name!r}, chosen {label.choice}"
+    if table.target_origin and label.name == table.target:
+        chosen = table.target_origin
+    if label.is_quantity and options.task is None:
+        return f"{chosen}; it holds a quantity rather than classes, so the task is regression"
+    return chosen
 
 
 def gap_notes(features: pd.DataFrame) -> list[str]:
     gaps = features.isna().sum()
-    if not gaps.any():
-        return []
-    where = listed(list(gaps.index[gaps > 0]))
-    return [f"gaps filled with the training rows' median or most frequent value: {gaps.sum():,}, in {where}"]
+    gaps = gaps[gaps > 0]
+    is_number = features.dtypes[gaps.index] == np.dtype(float)
+    kinds = {"filled with the training rows' median": gaps[is_number], "taken as a category": gaps[~is_number]}
+    return [f"gaps {how}: {found.sum():,}, in {listed([*found.index])}" for how, found in kinds.items() if len(found)]
 
 
 def with_test_rows(
     dataset: Dataset, layout: Layout, file: Path, options: ReadOptions, labels_file: Path | None
 ) -> Dataset:
-    features, texts, notes = read_matching(file, layout, options, labels_file)
-    if texts is None:
-        raise DataError(f"{file}: a test file needs the label {layout.label!r}")
-    labels = match_classes(texts, dataset.classes)
-    if (labels < 0).any():
-        row = int(labels.argmin())
-        raise DataError(f"{file}: row {row + 1}: the label {texts[row]!r} is not a class of the training file")
+    table, features, truth = match_file(file, replace(layout, classes=dataset.classes), options, labels_file)
+    with naming(file):
+        if truth is None:
+            raise DataError(f"a test file needs the label {layout.label!r}")
+        labels = match_classes(truth, dataset.classes) if dataset.classes else truth
+        if dataset.classes and (labels < 0).any():
+            row = int(labels.argmin())
+            raise DataError(f"row {row + 1}: the label {truth[row]!r} is not a class of the training file")
+        if np.isnan(labels).any():
+            raise DataError(f"row {np.isnan(labels).argmax() + 1} has no label")
+        groups = None if dataset.groups is None else np.append(dataset.groups, _test_groups(table, layout))
+    weights = None
+    if dataset.weights is not None:
+        weights = np.append(dataset.weights, np.ones(len(labels)) if table.weights is None else table.weights)
     return replace(
         dataset,
         features=pd.concat([dataset.features, features], ignore_index=True),
         labels=np.append(dataset.labels, labels),
         n_test=len(labels),
-        notes=(*dataset.notes, *(f"test file: {note}" for note in notes)),
+        groups=groups,
+        weights=weights,
+        notes=(*dataset.notes, *(f"test file: {note}" for note in table.notes)),
+        warnings=(*dataset.warnings, *(f"test file: {warning}" for warning in table.warnings)),
     )
+
+
+def _test_groups(table: Table, layout: Layout) -> np.ndarray:
+    """Codes that go on from the training file's. A test file without the column is one new group."""
+    known = np.array(layout.groups, dtype=object)
+    if not (column := table.find(layout.group or "")):
+        return np.full(len(table), len(known))
+    codes = pd.factorize(np.append(known, group_names(table, column)))[0][len(known) :]
+    if shared := known[np.unique(codes[codes < len(known)])].tolist():
+        table.warnings.append(f"these groups of {column!r} are in the training file too: {listed(shared)}")
+    return codes

@@ -28,6 +28,8 @@ class DataSource(Section):
     categorical: Names = ()
     ignore: Names = ()
     keep: Names = ()
+    keep_case: bool = False
+    sheet: str | None = None
     scale: Literal["none", "standard", "range"] | None = None  # by default none if bundled, otherwise standard
 
     @model_validator(mode="after")

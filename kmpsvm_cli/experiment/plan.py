@@ -123,7 +123,7 @@ def make_plan(source: str, overrides: Sequence[str] = ()) -> Plan:
 def _load(source: DataSource, folder: Path) -> Dataset:
     if source.path is None:
         return load_bundled(source.name or "")
-    options = ReadOptions(**source.model_dump(include={field.name for field in fields(ReadOptions)}))
+    options = ReadOptions(task="classify", **source.model_dump(include={field.name for field in fields(ReadOptions)}))
     labels, test_labels = (folder / name if name else None for name in (source.labels, source.test_labels))
     dataset, layout = read_dataset(folder / source.path, options, labels)
     return with_test_rows(dataset, layout, folder / source.test, options, test_labels) if source.test else dataset

@@ -58,7 +58,7 @@ def test_a_first_row_of_gaps_is_data():
     "columns, cause",
     [
         ({"class": YES_NO, "x": VALUES, "target": YES_NO}, "unclear which column is the label"),
-        ({"x": VALUES, "target": VALUES}, "not a class label"),
+        ({"x": VALUES, "target": [f"P{k}" for k in range(24)]}, "not a class label"),
         ({"x": VALUES, "label": ["yes"] * 24}, "only one class"),
         ({"x": [*VALUES[:23], "inf"], "label": YES_NO}, r"row 24 \(line 25\), column 'x': inf is infinite"),
         ({"x": ["oops", *VALUES[1:]], "label": YES_NO}, r"row 1 \(line 2\), column 'x': 'oops' is not a number"),

@@ -1,6 +1,7 @@
 """Whether a table's first rows are headers."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 from ..errors import DataError
@@ -9,45 +10,88 @@ from .labels import LABEL_NAMES
 from .numbers import NUMBER_GAPS, is_number, parse_number
 
 
+@dataclass
+class Evidence:
+    """What the cells of the first row are, beside those below them."""
+
+    names: int = 0  # words that name a label, or a column of the training file
+    words: int = 0  # words above numbers
+    strangers: int = 0  # words above a few other words, which repeat
+    repeats: int = 0  # words that occur again below
+    numbers: list[float] = field(default_factory=list)
+    above_fractions: bool = False
+
+
 def has_header(rows: Sequence[Sequence[str]], known: Collection[str]) -> bool:
     """`rows` are the first few, all of one width. `known` holds the columns of the training file, if there was one."""
-    first, body = rows[0], [row for row in rows if row != rows[0]]  # A header may recur on every page.
-    words, numbers, strangers, repeats, fractions = 0, [], 0, 0, False
+    first = rows[0]
+    body = [row for row in rows if row != first]  # A header may recur on every page.
     known = {folded(name) for name in known}
     if len(known) > 1 and known <= set(map(folded, first)):
         return True
-    for cell, *below in zip(first, *body, strict=True):
-        filled = [folded(other) for other in below if other.lower() not in NUMBER_GAPS]
-        numeric = 2 * sum(map(is_number, filled[:20])) > len(filled[:20])
-        if is_number(cell):
-            numbers.append(parse_number(cell, ".") or 0.0)
-            fractions |= any("." in other or "," in other for other in filled)
-        elif folded(cell) in filled:
-            repeats += 1
-        elif folded(cell) in known or folded(cell) in LABEL_NAMES:
-            return True
-        elif cell.lower() not in NUMBER_GAPS:
-            words += numeric
-            strangers += not numeric and 2 * len(set(filled)) <= len(filled)
+    seen = _evidence(first, body, known)
+    mostly_words = seen.words > len(seen.numbers) + seen.repeats
+    like_data = bool(seen.numbers or seen.repeats)
+    if seen.names or mostly_words or (seen.strangers and not like_data):
+        return True
 
     # Columns may be named by numbers, as years, wavelengths and pandas' defaults are.
-    evenly_rising = len(numbers) > 1 and len(steps := {b - a for a, b in pairwise(numbers)}) == 1 and min(steps) > 0
-    counting = evenly_rising and numbers[0] == 0 and numbers[1] == 1
-    if words > len(numbers) + repeats or (strangers and not numbers and not repeats):
+    steps = {after - before for before, after in pairwise(seen.numbers)}
+    evenly_rising = len(steps) == 1 and min(steps) > 0 and not seen.repeats
+    counting = evenly_rising and seen.numbers[:2] == [0, 1]
+    long_series = evenly_rising and len(seen.numbers) > 2
+    if (counting and seen.above_fractions) or (long_series and (seen.words or seen.strangers)):
         return True
-    if not repeats and ((counting and fractions) or (evenly_rising and len(numbers) > 2 and words + strangers)):
-        return True
-    if not words and (repeats or numbers or known) and not (counting and len(numbers) > 2 and not repeats and body):
+    may_be_numbered = counting and long_series and bool(body)
+    if not seen.words and (like_data or known) and not may_be_numbered:
         return False
     raise DataError("cannot tell whether the first row names the columns; correct it, or set --header or --no-header")
 
 
+def _evidence(first: Sequence[str], body: Sequence[Sequence[str]], known: set[str]) -> Evidence:
+    seen = Evidence()
+    for cell, *below in zip(first, *body, strict=True):
+        filled = [other for other in below if other.lower() not in NUMBER_GAPS]
+        if is_number(cell):
+            seen.numbers.append(parse_number(cell, ".") or 0.0)
+            seen.above_fractions |= any("." in other or "," in other for other in filled)
+            continue
+        spellings = set(map(folded, set(filled)))
+        if folded(cell) in spellings:
+            seen.repeats += 1
+        elif folded(cell) in known or folded(cell) in LABEL_NAMES:
+            seen.names += 1
+        elif cell.lower() in NUMBER_GAPS:
+            continue
+        elif _are_mostly_numbers(filled):
+            seen.words += 1
+        elif 2 * len(spellings) <= len(filled):
+            seen.strangers += 1
+    return seen
+
+
+def _are_mostly_numbers(cells: Sequence[str]) -> bool:
+    return 2 * sum(map(is_number, cells[:20])) > len(cells[:20])
+
+
 def is_second_header(rows: Sequence[Sequence[str]]) -> bool:
     """Whether the first of the rows under a header has words above numbers, and nothing that a row of data has."""
-    if len(rows) < 3 or any(map(is_number, rows[0])):
+    if len(rows) < 3:
         return False
-    words = [
-        cell for cell, below in zip(*rows[:2], strict=True) if is_number(below) and cell.lower() not in NUMBER_GAPS
-    ]
-    repeats = [cell for cell, *below in zip(*rows, strict=True) if cell and cell in below and not is_number(below[0])]
-    return len(words) > 1 and not repeats
+    words, numbers, texts = 0, 0, 0
+    for cell, *below in zip(*rows, strict=True):
+        if is_number(cell):
+            numbers += 1
+        elif cell.lower() in NUMBER_GAPS and cell not in below:
+            continue
+        elif _are_mostly_numbers([other for other in below if other.lower() not in NUMBER_GAPS]):
+            words += cell.lower() not in NUMBER_GAPS
+        elif cell and cell in below:
+            return False
+        elif cell:
+            texts += 1
+    ones = rows[0].count("1")  # the unit of a pure number
+    if numbers:
+        return numbers == ones and words > ones
+    # A lone word might have strayed into a row of data, but that row would have a label too.
+    return words > 1 or (words == 1 and (not texts or any(cell.startswith(("(", "[")) for cell in rows[0])))

@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 
@@ -24,6 +25,7 @@ _FORMS = {
     )
     for mark, group in (".,", ",.")
 }
+_PLAIN = {mark: re.compile(rf"[-+]?(\d+[{mark}]?\d*|[{mark}]\d+)([eE][-+]?\d+)?", re.ASCII) for mark in ".,"}
 
 
 def parse_number(text: str, mark: str) -> float | None:
@@ -46,7 +48,14 @@ def parse_number(text: str, mark: str) -> float | None:
 
 def is_number(text: str) -> bool:
     """With either decimal mark. A gap is not one."""
+    if is_plain_number(text, "."):
+        return True
     return text.lower() not in NUMBER_GAPS and any(parse_number(text, mark) is not None for mark in ".,")
+
+
+def is_plain_number(text: str, mark: str) -> bool:
+    """As a program writes it."""
+    return bool(_PLAIN[mark].fullmatch(text))
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:
@@ -64,6 +73,20 @@ def plain_numbers(column: np.ndarray, mark: str | None) -> np.ndarray | None:
         if "_" not in joined and (mark == "." or "." not in joined):
             return values
     return None
+
+
+def holds_numbers(column: np.ndarray) -> bool:
+    """True also where a few words have strayed in, so that they are refused rather than taken as categories."""
+    if plain_numbers(column, ".") is not None:
+        return True
+    counts = Counter({text: count for text, count in Counter(column).items() if text.lower() not in NUMBER_GAPS})
+    words = [count for text, count in counts.items() if not is_number(text)]
+    if not words:
+        return bool(counts) or len(set(column) - GAPS) < 2
+    share = sum(words) / counts.total()
+    few_levels = len(counts) <= 12 and min(words) >= 3 and share >= 0.05  # as in 1, 2 and 3+
+    codes = len(words) >= 20 and share >= 0.1  # as in tickets, of which only some have letters
+    return share <= 0.5 and not few_levels and not codes
 
 
 def read_numbers(table: Table, name: str) -> np.ndarray:

@@ -1,88 +1,93 @@
-"""MATLAB's .mat and NumPy's .npz files: a matrix of features and a vector of labels, or one matrix that holds both."""
+"""NumPy's .npz, and any named arrays: a matrix of features and a vector of labels, or one matrix that holds both."""
 
-import io
 import math
-import warnings
+from io import BytesIO
 from typing import Any
 from zipfile import ZipFile
 
 import numpy as np
 from scipy import sparse
-from scipy.io import loadmat, whosmat
 
-from ..errors import DataError
-from ..table import MAX_BYTES, Table, check_size, column_names
+from ..errors import DataError, unreadable
+from ..limits import check_size, check_unpacked
+from ..options import ReadOptions
+from ..table import Table, column_names
 from .source import Source
 
 
-def is_arrays(source: Source) -> bool:
-    return source.suffix in (".mat", ".npz")
+def is_npz(source: Source) -> bool:
+    return source.suffix == ".npz"
 
 
-def read_arrays(source: Source) -> Table:
-    data, suffix, options = source.data, source.suffix, source.options
-    try:
-        with warnings.catch_warnings(action="error"):
-            variables = _load_mat(data) if suffix == ".mat" else _load_npz(data)
-    except DataError:
-        raise
-    except NotImplementedError:
-        raise DataError("MATLAB's v7.3 format is not read; save it with save(..., '-v7')") from None
-    except Exception as error:  # Damage surfaces as many types.
-        raise DataError(f"not a readable {suffix} file ({error})") from None
-    shapes = ", ".join(f"{name} ({' × '.join(map(str, each.shape))})" for name, each in variables.items())
-    unclear = DataError(f"name the matrix with --features and the labels with --target; the variables are: {shapes}")
-    matrices = {name: each for name, each in variables.items() if each.ndim == 2 and each.dtype.kind in "biuf"}
-    vectors = {name: each.ravel() for name, each in variables.items() if each.ndim and each.size == max(each.shape)}
+def read_npz(source: Source) -> Table:
+    with unreadable(".npz file"):
+        archive = ZipFile(BytesIO(source.data))
+        check_unpacked(member.file_size for member in archive.infolist())
+        for name in archive.namelist():
+            if name.endswith(".npy"):
+                _check_shape(archive.open(name))
+        variables = {name: np.asarray(each) for name, each in np.load(BytesIO(source.data), allow_pickle=False).items()}
+    return table_of_arrays(variables, source.options)
 
-    target = options.target if options.target in vectors else None
-    fitting = [
-        name for name, each in matrices.items() if name != target and (not target or len(vectors[target]) in each.shape)
-    ]
-    wide = [name for name in fitting if name not in vectors] or [name for name in fitting if name.lower() == "x"]
-    chosen = [options.features] if options.features else wide or fitting
-    if len(chosen) != 1 or chosen[0] not in matrices:
-        raise unclear
-    matrix = matrices[chosen[0]].astype(float)
-    if not options.target:
-        labels = [name for name in vectors if name != chosen[0] and len(vectors[name]) == len(matrix)]
-        labels = labels or [name for name in vectors if name.lower() == "y" and len(vectors[name]) in matrix.shape]
-        if len(labels) > 1:
-            raise unclear
-        target = labels[0] if labels else None
-    elif not target and not options.target.isdigit():
-        raise unclear
-    if target and len(vectors[target]) != len(matrix):
+
+def _check_shape(stream: Any) -> None:
+    is_first_version = np.lib.format.read_magic(stream) == (1, 0)
+    read_header = np.lib.format.read_array_header_1_0 if is_first_version else np.lib.format.read_array_header_2_0
+    shape = read_header(stream)[0]
+    check_size(math.prod(shape), 1)
+
+
+def table_of_arrays(variables: dict[str, Any], options: ReadOptions) -> Table:
+    """Each variable is an array, dense or sparse."""
+    features, target = _roles(variables, options)
+    matrix = variables[features]
+    labels = _dense(variables[target]).ravel() if target else None
+    if labels is not None and len(labels) != matrix.shape[0]:
         matrix = matrix.T
-    if not matrix.size or (target and len(vectors[target]) != len(matrix)):
-        raise unclear
     check_size(*matrix.shape)
-    table = Table(dict(zip(column_names([""] * matrix.shape[1]), matrix.T, strict=True)), named=False, target=target)
-    table.notes.append(f"the features are the variable {chosen[0]!r}")
-    if target:
-        table.columns[target] = _labels(vectors[target])
+    columns = _dense(matrix).astype(float, copy=False).T
+    table = Table(dict(zip(column_names([""] * len(columns)), columns, strict=True)), named=False, target=target)
+    table.notes.append(f"the features are the variable {features!r}")
+    if target and labels is not None:
+        is_numeric = labels.dtype.kind in "iuf"
+        table.columns[target] = labels.astype(float) if is_numeric else np.array([*map(_text, labels)], dtype=object)
     return table
 
 
-def _load_mat(data: bytes) -> dict[str, np.ndarray]:
-    for _, shape, _ in whosmat(io.BytesIO(data)):
-        check_size(math.prod(shape), 1)
-    variables = loadmat(io.BytesIO(data), spmatrix=False)
-    return {
-        name: each.toarray() if sparse.issparse(each) else each for name, each in variables.items() if name[0] != "_"
-    }
+def _roles(variables: dict[str, Any], options: ReadOptions) -> tuple[str, str | None]:
+    """The variable that holds the features, and the one that holds the labels if they are apart."""
+    listing = ", ".join(f"{name} ({' × '.join(map(str, each.shape))})" for name, each in variables.items())
+    unclear = DataError(f"name the matrix with --features and the labels with --target; the variables are: {listing}")
+    filled = {name: each for name, each in variables.items() if each.ndim and min(each.shape)}
+    shapes = {name: each.shape for name, each in filled.items() if each.ndim == 2 and each.dtype.kind in "biuf"}
+    lengths = {name: max(each.shape) for name, each in filled.items() if math.prod(each.shape) == max(each.shape)}
+
+    target = options.target if options.target in lengths else None
+    if options.target and not target and not options.target.isdigit():
+        raise unclear
+    fitting = [name for name in shapes if name != target and (not target or lengths[target] in shapes[name])]
+    wide = [name for name in fitting if name not in lengths] or [name for name in fitting if name.lower() == "x"]
+    chosen = [options.features] if options.features else wide or fitting
+    if len(chosen) != 1 or chosen[0] not in shapes:
+        raise unclear
+    features = chosen[0]
+    if not options.target:
+        labels = [name for name in lengths if name != features and lengths[name] == shapes[features][0]]
+        labels = labels or [name for name in lengths if name.lower() == "y" and lengths[name] in shapes[features]]
+        if len(labels) > 1:
+            raise unclear
+        target = labels[0] if labels else None
+    if target and lengths[target] not in shapes[features]:
+        raise unclear
+    return features, target
 
 
-def _load_npz(data: bytes) -> dict[str, np.ndarray]:
-    if sum(member.file_size for member in ZipFile(io.BytesIO(data)).infolist()) > MAX_BYTES:
-        raise DataError(f"it unpacks to more than the limit of {MAX_BYTES // 2**20} MiB")
-    return {name: np.asarray(each) for name, each in np.load(io.BytesIO(data), allow_pickle=False).items()}
+def _dense(array: Any) -> np.ndarray:
+    check_size(math.prod(array.shape), 1)
+    return array.toarray() if sparse.issparse(array) else array
 
 
-def _labels(vector: np.ndarray) -> np.ndarray:
-    def text(cell: Any) -> str:
-        while isinstance(cell, np.ndarray):  # MATLAB's cells wrap their text in arrays.
-            cell = cell.flat[0] if cell.size else ""
-        return (cell.decode(errors="replace") if isinstance(cell, bytes) else str(cell)).strip()
-
-    return vector.astype(float) if vector.dtype.kind in "iuf" else np.array([text(cell) for cell in vector], object)
+def _text(cell: Any) -> str:
+    while isinstance(cell, np.ndarray):  # MATLAB's cells wrap their text in arrays.
+        cell = cell.flat[0] if cell.size else ""
+    return (cell.decode(errors="replace") if isinstance(cell, bytes) else str(cell)).strip()

@@ -2,45 +2,167 @@
 
 import csv
 import re
-from itertools import islice
+import warnings
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from io import BytesIO
+from itertools import chain, islice
 
 import clevercsv
+import numpy as np
+import pandas as pd
 
 from ..errors import DataError
-from ..table import SAMPLE_ROWS, Grid, Row, check_size, folded
+from ..limits import check_size
+from ..table import SAMPLE_CELLS, SAMPLE_ROWS, Grid, Row, folded
 from .source import Source
 
+DELIMITERS = [",", ";", "\t", "|", " "]
+NO_DELIMITER = "\0"
+LONG_FILE = 100_000  # characters
+LAST_LINES = 12  # room for totals and remarks
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
+_OPEN_QUOTE = "a quotation mark is not closed, and swallows what follows"
+
+
+@dataclass(frozen=True)
+class Dialect:
+    delimiter: str
+    quote: str
 
 
 def read_delimited(source: Source) -> Grid:
-    text = source.text
-    lines = (match[0] for match in _LINE.finditer(text))
-    sample = list(islice((line[:1000].rstrip("\n") for line in lines if line.strip(" \t\n,;")), 50))
+    return split_text(source.text, source.known, is_log=source.suffix in (".txt", ".log"))
+
+
+def split_text(text: str, known: Collection[str], is_log: bool) -> Grid:
+    dialect = _dialect(text, known)
+    if dialect.delimiter == " " and "\t" in text:
+        text = text.replace("\t", " ")
+    n_lines = text.count("\n")
+    width = _rough_width(text, dialect)
+    check_size(n_lines, width)
+
+    start = sum(map(len, islice(_lines(text), max(20, min(SAMPLE_ROWS + 20, SAMPLE_CELLS // width)))))
+    end = len(text.rstrip())
+    for _ in range(LAST_LINES):
+        end = text.rfind("\n", 0, max(end - 1, 0)) + 1
+    head, tail = text[:start], text[end:]
+    cuts_a_cell = head.count(dialect.quote) % 2 or tail.count(dialect.quote) % 2
+    if end - start < LONG_FILE or cuts_a_cell or dialect.delimiter == NO_DELIMITER or not head.strip(" \t\n,;"):
+        return Grid(_split(text, dialect, 1), dialect.delimiter, is_log=is_log)
+    lines = range(head.count("\n") + 1, n_lines - tail.count("\n") + 1)
+    rows = _split(head, dialect, 1) + _split(tail, dialect, lines.stop)
+    return Grid(rows, dialect.delimiter, _Middle(text[start:end].encode(), lines, dialect), is_log)
+
+
+def _lines(text: str) -> Iterator[str]:
+    return (match[0] for match in _LINE.finditer(text))
+
+
+def _sample(text: str) -> Iterator[str]:
+    """The first lines that hold anything."""
+    return islice((match[0] for match in re.finditer(r"^[ \t,;]*+[^\n]+", text, re.MULTILINE)), 50)
+
+
+def _dialect(text: str, known: Collection[str]) -> Dialect:
+    sample = [line[:1000] for line in _sample(text)]
     if not sample:
         raise DataError("the file is empty")
-    dialect = clevercsv.Detector().detect("\n".join(sample) + "\n", delimiters=[",", ";", "\t", "|", " "])
-    one_column = folded(sample[0]) in map(folded, source.known)
-    delimiter = dialect.delimiter if dialect and dialect.delimiter and not one_column else "\0"
-    if delimiter == " ":
-        text = re.sub(r"^[ \t]+|(?<![ \t])[ \t]+$", "", text, flags=re.MULTILINE).replace("\t", " ")
-    quote = "'" if dialect and dialect.quotechar == "'" else '"'
-    reader = csv.reader(
-        (match[0] for match in _LINE.finditer(text)), delimiter=delimiter, quotechar=quote, skipinitialspace=True
-    )
-    rows: list[Row] = []
-    line, n_lines = 1, text.count("\n")
+    found = clevercsv.Detector().detect("\n".join(sample) + "\n", delimiters=DELIMITERS)
+    quote = "'" if found and found.quotechar == "'" else '"'
+    one_column = folded(sample[0]) in map(folded, known)
+    return Dialect(found.delimiter if found and found.delimiter and not one_column else NO_DELIMITER, quote)
+
+
+def _rough_width(text: str, dialect: Dialect) -> int:
+    """Of a usual line, found without splitting it, so that a file past the limits is refused before it is split."""
+    widths = []
+    for line in _sample(text):
+        bare = re.sub(f"{dialect.quote}[^{dialect.quote}]*{dialect.quote}", "x", line)
+        if dialect.delimiter == " ":
+            bare = re.sub("  +", " ", bare.strip())
+        widths.append(bare.count(dialect.delimiter) + 1)
+    check_size(1, max(widths))
+    return sorted(widths)[len(widths) // 2]
+
+
+def _split(text: str, dialect: Dialect, first_line: int) -> list[Row]:
+    """The rows that are not blank."""
+    taken: list[str] = []
+
+    def lines() -> Iterator[str]:
+        for line in chain(_lines(text), ["\n"]):  # With one more line, a quote left open always spans two.
+            taken.append(line)
+            yield line.strip(" \n") + "\n" if dialect.delimiter == " " else line
+
+    def split(lines: Iterator[str], strict: bool) -> Iterator[list[str]]:
+        delimiter, quote = dialect.delimiter, dialect.quote
+        return csv.reader(lines, delimiter=delimiter, quotechar=quote, skipinitialspace=True, strict=strict)
+
+    rows, line = [], first_line
     try:
-        for cells in reader:
+        for cells in split(lines(), strict=False):
+            if len(taken) > 1:  # A cell may span lines only if its quotes are in order.
+                next(split(iter(taken), strict=True))
             if any(cells := [cell.strip() for cell in cells]):
-                if len(rows) < SAMPLE_ROWS:
-                    check_size(n_lines, len(cells))
-                if reader.line_num > line and any(cell.count(delimiter) >= 2 * len(cells) - 2 > 0 for cell in cells):
-                    raise csv.Error("a quotation mark is not closed, and swallows the following rows")
                 rows.append(Row(line, cells))
-            line = reader.line_num + 1
+            line += len(taken)
+            taken.clear()
     except csv.Error as error:
-        raise DataError(f"line {line}: {error}") from None
-    if not rows:
-        raise DataError("the file is empty")
-    return Grid(rows, delimiter)
+        raise DataError(f"line {line}: {_OPEN_QUOTE if len(taken) > 1 else error}") from None
+    return rows
+
+
+@dataclass
+class _Middle:
+    data: bytes
+    lines: range
+    dialect: Dialect
+
+    def rows(self) -> list[Row]:
+        return _split(self.data.decode(), self.dialect, self.lines.start)
+
+    def columns(self, numeric: Sequence[bool], mark: str | None, gaps: Collection[str]) -> list[np.ndarray] | None:
+        if mark is None and (b"." in self.data or b"," in self.data):
+            return None
+        try:
+            with warnings.catch_warnings(action="error"):
+                frame = pd.read_csv(
+                    BytesIO(self.data),
+                    sep=r"\s+" if self.dialect.delimiter == " " else self.dialect.delimiter,
+                    quotechar=self.dialect.quote,
+                    decimal=mark or ".",
+                    header=None,
+                    dtype={j: float if is_numeric else "category" for j, is_numeric in enumerate(numeric)},
+                    na_values={j: gaps for j, is_numeric in enumerate(numeric) if is_numeric},
+                    keep_default_na=False,
+                    skipinitialspace=True,
+                )
+        except (ValueError, TypeError, Warning):
+            return None
+        if frame.shape != (len(self.lines), len(numeric)):
+            return None
+        columns = [_cells(column) for _, column in frame.items()]
+        return columns if self._is_regular(columns) else None
+
+    def _is_regular(self, columns: list[np.ndarray]) -> bool:
+        """pandas pads a short row in silence, and keeps one that holds only delimiters."""
+        blank = np.flatnonzero(_is_empty(columns[-1]))
+        if not len(blank):
+            return True
+        for column in columns:
+            blank = blank[_is_empty(column[blank])]
+        n_delimiters = self.data.count(self.dialect.delimiter.encode())
+        return not len(blank) and self.dialect.delimiter != " " and n_delimiters == len(self.lines) * (len(columns) - 1)
+
+
+def _cells(column: pd.Series) -> np.ndarray:
+    if column.dtype == float:
+        return column.to_numpy()
+    texts = [text.strip() for text in column.array.categories.tolist()]
+    return np.array([*texts, ""], dtype=object)[column.array.codes]  # A cell that is absent has the code -1.
+
+
+def _is_empty(column: np.ndarray) -> np.ndarray:
+    return column == "" if column.dtype == object else np.isnan(column)

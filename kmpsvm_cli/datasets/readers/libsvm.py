@@ -1,17 +1,18 @@
 """LIBSVM files. A column is named by its index, so files line up whichever indices they happen to hold."""
 
-import io
 import re
 
 import numpy as np
-from sklearn.datasets import load_svmlight_file
 
 from ..errors import DataError
-from ..table import MAX_COLUMNS, Table, check_size
+from ..limits import MAX_COLUMNS, check_size
+from ..table import Table
 from .source import Source
 
-_LIKE_LIBSVM = re.compile(r"^([^\s,;:#]+[ \t]+)?(qid:\d+[ \t]+)?\d+:[^\s,;:]+([ \t]+\d+:|[ \t]*(#|$))", re.MULTILINE)
-_LABEL = re.compile(r"\s*([^\s:]+(?!\S))?")
+_LABELS = r"(?:[^\s,;:#]+|[-+]?\d+(?:, ?[-+]?\d+)+)"
+_LIKE_LIBSVM = re.compile(rf"({_LABELS}[ \t]+)?(qid:\d+[ \t]+)?\d+:[^\s,;:]+([ \t]+\d+:|[ \t]*(#|$))")
+_LINE = re.compile(r"(?P<label>[^\s:]++(?!:))?\s*(qid:\d+\s*)?(?P<pairs>(\d++:[^\s:_]++\s*+)*+)")
+_SEVERAL_LABELS = re.compile(r"[^\s:]*,")
 
 
 def is_libsvm(source: Source) -> bool:
@@ -21,29 +22,37 @@ def is_libsvm(source: Source) -> bool:
 
 
 def read_libsvm(source: Source) -> Table:
-    numbers, labels, bodies = [], [], []
+    check_size(source.text.count(":"), 1)
+    numbers, labels, rows = [], [], []
     for number, line in enumerate(source.text.split("\n"), 1):
-        if (line := line.partition("#")[0].strip()) and (label := _LABEL.match(line)):
+        if line := line.partition("#")[0].strip():
+            try:
+                label, pairs = _parsed(line)
+            except ValueError as error:
+                raise DataError(f"line {number}: {error}") from None
             numbers.append(number)
-            labels.append(label[1] or "")  # kept as typed, where the library would make a float of it
-            bodies.append(f"0 {line[label.end() :]}\n".encode())
-    try:
-        matrix = load_svmlight_file(io.BytesIO(b"".join(bodies)), zero_based=True)[0]
-    except (ValueError, OverflowError):
-        raise _first_fault(numbers, bodies) from None
-    first = 0 if (matrix.indices == 0).any() else 1
-    check_size(len(labels), matrix.shape[1] - first)
+            labels.append(label)
+            rows.append(pairs)
+    indices, values = np.concatenate(rows).T
+    first, last = (0 if (indices == 0).any() else 1), int(indices.max(initial=1))
+    check_size(len(rows), last + 1 - first)
+    matrix = np.zeros((last + 1, len(rows)))
+    matrix[indices.astype(int), np.repeat(np.arange(len(rows)), [len(pairs) for pairs in rows])] = values
     columns = {"label": np.array(labels, dtype=object)} if any(labels) else {}
-    columns |= {str(index): column for index, column in enumerate(matrix.toarray().T) if index >= first}
-    return Table(columns, lines=numbers, target="label" if any(labels) else None, sparse=True)
+    columns |= {str(index): matrix[index] for index in range(first, last + 1)}
+    return Table(columns, lines=np.array(numbers), target="label" if any(labels) else None, sparse=True)
 
 
-def _first_fault(numbers: list[int], bodies: list[bytes]) -> DataError:
-    for number, body in zip(numbers, bodies, strict=True):
-        try:
-            load_svmlight_file(io.BytesIO(body), zero_based=True)
-        except OverflowError:
-            return DataError(f"line {number}: an index is past the limit of {MAX_COLUMNS:,} columns")
-        except ValueError as error:
-            return DataError(f"line {number}: expected index:value pairs with rising indices ({error})")
-    return DataError("not a LIBSVM file")
+def _parsed(line: str) -> tuple[str, np.ndarray]:
+    """The label as typed, and (pairs, 2) indices and values."""
+    if _SEVERAL_LABELS.match(line):
+        raise ValueError("the row has several labels, and a multi-label file cannot be learnt; give each row one")
+    if not (parts := _LINE.fullmatch(line)):
+        raise ValueError("expected a label and then index:value pairs")
+    pairs = np.array(parts["pairs"].replace(":", " ").split(), dtype=float).reshape(-1, 2)
+    indices = pairs[:, 0].tolist()
+    if max(indices, default=0) > MAX_COLUMNS:
+        raise ValueError(f"an index is past the limit of {MAX_COLUMNS:,} columns")
+    if len(set(indices)) < len(indices):
+        raise ValueError("an index occurs twice")
+    return parts["label"] or "", pairs

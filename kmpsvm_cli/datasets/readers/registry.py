@@ -4,17 +4,29 @@ from collections.abc import Callable
 
 from ..table import Grid, Table
 from .arff import is_arff, read_arff
-from .arrays import is_arrays, read_arrays
+from .arrays import is_npz, read_npz
 from .delimited import read_delimited
 from .libsvm import is_libsvm, read_libsvm
+from .matlab import is_matlab, read_matlab
+from .parquet import is_parquet, read_parquet
+from .serial_log import is_serial_log, read_serial_log
 from .source import Source
+from .workbook import is_workbook, read_workbook
 
+# Binary formats come first, since asking a binary source for its text refuses it.
 READERS: list[tuple[Callable[[Source], bool], Callable[[Source], Grid | Table]]] = [
-    (is_arrays, read_arrays),
+    (is_npz, read_npz),
+    (is_matlab, read_matlab),
+    (is_parquet, read_parquet),
+    (is_workbook, read_workbook),
     (is_arff, read_arff),
+    (is_serial_log, read_serial_log),
     (is_libsvm, read_libsvm),
 ]
 
 
 def read_cells(source: Source) -> Grid | Table:
-    return next((read for recognises, read in READERS if recognises(source)), read_delimited)(source)
+    for recognises, read in READERS:
+        if recognises(source):
+            return read(source)
+    return read_delimited(source)

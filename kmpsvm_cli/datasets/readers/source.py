@@ -1,32 +1,49 @@
-"""A file's bytes, and the text that they hold."""
+"""A file's unpacked bytes, and the text that they hold."""
 
-from collections.abc import Collection
+import bz2
+import gzip
+import lzma
+import zlib
+from collections.abc import Callable, Collection
 from functools import cached_property
+from io import BytesIO
 from pathlib import Path
+from typing import Any
 
 from bs4 import UnicodeDammit
 
 from ..errors import DataError
+from ..limits import check_bytes, check_unpacked
 from ..options import ReadOptions
-from ..table import MAX_BYTES
+
+PACKINGS: dict[str, Callable[[BytesIO], Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+
+
+def unpacked_name(file: Path) -> Path:
+    return file.with_suffix("") if file.suffix.lower() in PACKINGS else file
 
 
 class Source:
     def __init__(self, file: Path, options: ReadOptions, known: Collection[str]) -> None:
-        self.suffix, self.options, self.known = file.suffix.lower(), options, known
+        """`known` holds the training file's columns, if there was one."""
+        self.suffix = unpacked_name(file).suffix.lower()
+        self.options, self.known = options, known
         self.notes: list[str] = []
         try:
-            if file.stat().st_size > MAX_BYTES:
-                raise DataError(f"larger than the limit of {MAX_BYTES // 2**20} MiB")
+            check_bytes(file.stat().st_size)
             self.data = file.read_bytes()
+            if opener := PACKINGS.get(file.suffix.lower()):
+                self.data = _unpacked(self.data, opener)
         except (OSError, ValueError) as error:
             raise DataError(getattr(error, "strerror", None) or str(error)) from None
 
     @cached_property
     def text(self) -> str:
+        """With every line ended by a bare newline. Asking for it frees `data`."""
         text = self._decoded()
         if text is None or "\0" in text:
-            raise DataError("not text; set --encoding, or if it is a workbook or an archive, save or unpack it as CSV")
+            raise DataError("not text or a known format; set --encoding, or if it is an archive, unpack it")
+        self.data = b""
         return text.lstrip("\ufeff").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")
 
     def _decoded(self) -> str | None:
@@ -39,3 +56,14 @@ class Source:
         if not (decoded.original_encoding or "utf").startswith("utf"):
             self.notes.append(f"read as {str(decoded.original_encoding).title()}; set --encoding if it is not")
         return decoded.unicode_markup
+
+
+def _unpacked(data: bytes, opener: Callable[[BytesIO], Any]) -> bytes:
+    """Unpacked twice, first only to count, so that a refusal needs no memory."""
+    try:
+        with opener(BytesIO(data)) as stream:
+            check_unpacked(map(len, iter(lambda: stream.read(2**20), b"")))
+            stream.seek(0)
+            return stream.read()
+    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+        raise DataError(f"it cannot be unpacked ({error})") from None

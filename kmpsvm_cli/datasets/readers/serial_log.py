@@ -1,0 +1,85 @@
+"""What a serial monitor captures: lines behind a time stamp, and a plotter's `name:value` pairs."""
+
+import re
+from collections import Counter
+
+import numpy as np
+
+from ..errors import DataError, listed
+from ..limits import check_size
+from ..table import Grid, Table, column_names
+from .delimited import split_text
+from .source import Source
+
+_TIME = r"(\d{4}-\d\d-\d\d[ T])?\d\d?:\d\d:\d\d([.:,]\d+)?"
+# Arduino's monitor writes `time -> `, PlatformIO's `time > `, and minicom and Tera Term `[time] `.
+_STAMP = re.compile(rf"^({_TIME} -?>|\[{_TIME}\]) ?", re.MULTILINE)
+_FIELD = re.compile(r"(?:([^\W\d][^:=,;\t]{0,60}?) ?[:=] *)?([^\s,;:=]*)(?:[\s,;]+|$)")
+_PAIR = re.compile(r"[^\W\d]\w*[)\]]? ?[:=] *[-+]?\.?\d")
+
+
+def is_serial_log(source: Source) -> bool:
+    sample = _sample(source.text)
+    return _is_stamped(sample) or _is_plotted(sample)
+
+
+def read_serial_log(source: Source) -> Grid | Table:
+    text = source.text
+    if _is_stamped(_sample(text)):
+        text = _STAMP.sub("", text)
+        source.notes.append("the serial monitor's time stamps are cut off")
+    return _read_pairs(text) if _is_plotted(_sample(text)) else split_text(text, source.known, is_log=True)
+
+
+def _sample(text: str) -> list[str]:
+    return [line.strip()[:1000] for line in text[:50_000].split("\n") if line.strip()][:100]
+
+
+def _is_stamped(sample: list[str]) -> bool:
+    return 2 * sum(bool(_STAMP.match(line)) for line in sample) > len(sample)
+
+
+def _is_plotted(sample: list[str]) -> bool:
+    """Most lines begin with a name and hold the same names, some of them for numbers."""
+    shapes = Counter(_fields(line)[0] for line in sample if _PAIR.search(line))
+    return any(2 * count > len(sample) and _are_mostly_named(names) for names, count in shapes.items())
+
+
+def _are_mostly_named(names: tuple[str, ...]) -> bool:
+    return bool(names and names[0]) and names.count("") <= 1  # A label may follow with no name.
+
+
+def _fields(line: str) -> tuple[tuple[str, ...], list[str]]:
+    """The names and the values. Both are empty if the line is not a list of values."""
+    names, values, position = [], [], 0
+    while position < len(line):
+        if not (field := _FIELD.match(line, position)):
+            return (), []
+        names.append(field[1] or "")
+        values.append(field[2])
+        position = field.end()
+    return tuple(names), values
+
+
+def _read_pairs(text: str) -> Table:
+    usual = Counter(_fields(line)[0] for line in _sample(text)).most_common(1)[0][0]
+    check_size(text.count("\n"), len(usual))
+    lines = [(number, line.strip()) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
+    rows, numbers, left_out = [], [], []
+    for number, line in lines:
+        names, values = _fields(line)
+        at_an_end = number in (lines[0][0], lines[-1][0])
+        if sorted(names) == sorted(usual) and (values[-1] or not at_an_end):
+            rows.append(values if names == usual else [values[names.index(name)] for name in usual])
+            numbers.append(number)
+        elif at_an_end or not set(names) & set(usual) - {""}:
+            left_out.append(number)
+        else:
+            raise DataError(f"line {number} has the names {listed(names)}, where most lines have {listed(usual)}")
+    if not rows:
+        raise DataError("there are no whole lines")
+    table = Table(dict(zip(column_names(usual), np.array(rows, dtype=object).T, strict=True)), lines=np.array(numbers))
+    if left_out:
+        shown = ", ".join(map(str, left_out[:10]))
+        table.notes.append(f"lines left out, as they are cut or hold no readings: {len(left_out):,} (line {shown})")
+    return table

@@ -1,0 +1,81 @@
+"""One sheet of an Excel or OpenDocument workbook."""
+
+import re
+from io import BytesIO
+from typing import Any
+from zipfile import ZipFile, is_zipfile
+
+from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from ..errors import DataError, listed, unreadable
+from ..limits import check_size, check_unpacked
+from ..table import Grid, Row, folded, number_as_text
+from .source import Source
+
+_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # of a zip archive, and of Office's older container
+_FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^>]*?\br=["']([A-Z]{1,3})(\d+)["'][^>/]*>""")
+
+
+def is_workbook(source: Source) -> bool:
+    """Programs also give these suffixes to plain text."""
+    return source.suffix in (".xlsx", ".xlsm", ".xls", ".ods") and source.data.startswith(_SIGNATURES)
+
+
+def read_workbook(source: Source) -> Grid:
+    with unreadable("workbook"):
+        if is_zipfile(BytesIO(source.data)):
+            _check_archive(ZipFile(BytesIO(source.data)))
+        sheet = _chosen_sheet(CalamineWorkbook.from_filelike(BytesIO(source.data)), source)
+        check_size(sheet.height, sheet.width)
+        first_line = sheet.start[0] + 1 if sheet.start else 1
+        rows = [Row(line, [_text(cell) for cell in cells]) for line, cells in enumerate(sheet.to_python(), first_line)]
+    return Grid([row for row in rows if any(row.cells)])
+
+
+def _check_archive(archive: ZipFile) -> None:
+    """The library allocates the whole rectangle around a sheet's cells, however few they are."""
+    check_unpacked(member.file_size for member in archive.infolist())
+    for name in archive.namelist():
+        if "worksheets/" in name:
+            last_row, columns = 0, {b"A"}
+            with archive.open(name) as stream:
+                while piece := stream.read(2**22):
+                    cells = _FILLED_CELL.findall(piece)
+                    columns.update(column for column, _ in cells)
+                    last_row = max([last_row, *(int(row) for _, row in cells)])
+                    check_size(last_row, max(map(_column_number, columns)))
+
+
+def _column_number(letters: bytes) -> int:
+    return sum(26**place * (letter - ord("A") + 1) for place, letter in enumerate(reversed(letters)))
+
+
+def _chosen_sheet(book: CalamineWorkbook, source: Source) -> CalamineSheet:
+    sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    names = [sheet.name for sheet in sheets]
+    if wanted := source.options.sheet:
+        by_number = {str(position): name for position, name in enumerate(names, 1)}
+        if name := (by_number | {folded(name): name for name in names}).get(folded(wanted)):
+            return book.get_sheet_by_name(name)
+        raise DataError(f"there is no sheet {wanted!r}; the sheets are {listed(names)}")
+
+    sizes = {}
+    for each in sheets:
+        if each.visible == SheetVisibleEnum.Visible and (sheet := book.get_sheet_by_name(each.name)).height:
+            sizes[each.name] = (sheet.height, sheet.width)
+            last = sheet
+    if not sizes:
+        raise DataError("the workbook is empty")
+    if len(sizes) == 1:
+        return last
+    tables = [name for name, size in sizes.items() if min(size) > 1]  # not a cover, or a column of remarks
+    if len(tables) != 1:
+        raise DataError(f"several sheets hold data; choose one of {listed(tables or list(sizes))} with --sheet")
+    source.notes.append(f"the sheet is {tables[0]!r}, the only one with a table; --sheet chooses another")
+    return book.get_sheet_by_name(tables[0])
+
+
+def _text(cell: Any) -> str:
+    if isinstance(cell, bool):
+        return "TRUE" if cell else "FALSE"  # as the sheet shows it, and saves it in CSV
+    return number_as_text(cell) if isinstance(cell, float) else str(cell).strip()
