@@ -9,7 +9,7 @@ import numpy as np
 
 from kmpsvm_cli.datasets.bundled import load_bundled
 from kmpsvm_cli.datasets.splits import Splitter
-from kmpsvm_cli.experiment.provenance import hardware
+from kmpsvm_cli.experiment.execution.provenance import hardware
 
 
 def seconds(action, repeats=1):

@@ -13,7 +13,7 @@ _HOMES = {
     "LqLSSVMClassifier": "estimators.lq",
     "load_model": "storage.model_file",
     "save_model": "estimators.saving",
-    "Method": "experiment.method",
+    "Method": "experiment.methods.method",
     "KernelPath": "core.path",
 }
 __all__ = list(_HOMES)

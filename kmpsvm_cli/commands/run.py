@@ -36,12 +36,12 @@ def command(
     CONFIG is a YAML file, or the name of a shipped config such as banana. A stopped run resumes.
     """
     try:
-        from ..experiment.cluster import connect
         from ..experiment.errors import ConfigError, RunError
-        from ..experiment.footprint import task_bytes
+        from ..experiment.execution.cluster import connect
+        from ..experiment.execution.footprint import task_bytes
+        from ..experiment.execution.pools import LocalPool, Pool
+        from ..experiment.execution.runner import Run
         from ..experiment.plan import make_plan
-        from ..experiment.pools import LocalPool, Pool
-        from ..experiment.runner import Run
         from ..storage.errors import ResultsError
         from ..storage.ownership import refuse_obstacles
         from .progress import progress

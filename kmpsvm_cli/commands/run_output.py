@@ -3,22 +3,22 @@
 import pandas as pd
 
 from ..core.memory import gibibytes
-from ..experiment.provenance import describe_arm, skipped_claims
-from ..experiment.runner import Run
+from ..experiment.execution.provenance import describe_method, skipped_claims
+from ..experiment.execution.runner import Run
 from ..storage.results import PARAMETERS
 from .console import note, print_table
 
 
 def print_plan(run: Run) -> None:
     plan, rows = run.plan, []
-    to_run = len(run.pending(task for arm in plan.arms for task in plan.grid_tasks(arm)))
+    to_run = len(run.pending(task for entry in plan.entries for task in plan.grid_tasks(entry)))
     sweeps = run.known_sweeps()[1]
     to_run += len(run.pending(task for sweep in sweeps for task in sweep.tasks))
-    waiting = sum(map(plan.count_fits, plan.arms)) - sum(len(sweep.tasks) for sweep in sweeps)
-    for arm in plan.arms:
-        described = describe_arm(arm)
-        counts = (len(list(plan.grid_tasks(arm))), plan.count_fits(arm))
-        rows.append((arm.label, " and ".join(arm.settings), described.sizes, described.tuning, *counts))
+    waiting = sum(map(plan.count_fits, plan.entries)) - sum(len(sweep.tasks) for sweep in sweeps)
+    for entry in plan.entries:
+        described = describe_method(entry)
+        counts = (len(list(plan.grid_tasks(entry))), plan.count_fits(entry))
+        rows.append((entry.label, " and ".join(entry.settings), described.sizes, described.tuning, *counts))
     training, test = plan.splitter.rows(plan.dataset, 0)
     print_table(
         f"{plan.config.name}: {plan.n_realizations} realisations of {len(training):,} training and {len(test):,} test "

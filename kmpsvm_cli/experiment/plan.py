@@ -13,13 +13,13 @@ from ..datasets.errors import DataError
 from ..datasets.options import ReadOptions
 from ..datasets.splits import Splitter
 from ..datasets.training import read_dataset, with_test_rows
-from .arms import Arm, resolve_arm
-from .config import Config, DataSource, Grid
-from .config_file import find_config, read_config
+from .config.loading import find_config, read_config
+from .config.schema import Config, DataSource, Grid
 from .errors import ConfigError
-from .method import Tuner
-from .registry import METHODS
-from .tasks import FitTask, GridTask, Realization
+from .execution.tasks import FitTask, GridTask, Realization
+from .methods.entries import MethodPlan, plan_method
+from .methods.method import Tuner
+from .methods.registry import METHODS
 
 MAX_TASKS = 100_000
 MAX_TABLE_ROWS = 5_000_000
@@ -34,11 +34,11 @@ class Plan:
     dataset: Dataset
     splitter: Splitter
     n_realizations: int
-    arms: tuple[Arm, ...]
+    entries: tuple[MethodPlan, ...]
 
     @property
     def notes(self) -> list[str]:
-        left_out = [label for label in self.config.methods if label not in {arm.label for arm in self.arms}]
+        left_out = [label for label in self.config.methods if label not in {entry.label for entry in self.entries}]
         return [
             *self.dataset.notes,
             *(f"{label} is left out: it has no fixed values and no grid" for label in left_out),
@@ -51,12 +51,12 @@ class Plan:
     def tuning_sets(self, grid: Grid) -> range:
         return range(self.n_realizations if grid.realizations == "each" else grid.realizations)
 
-    def grid_lines(self, arm: Arm, grid: Grid, tuner: Tuner, number: int) -> list[GridTask]:
+    def grid_lines(self, entry: MethodPlan, grid: Grid, tuner: Tuner, number: int) -> list[GridTask]:
         """One task for each combination of the parameters other than C."""
         axes = [name for name in tuner.parameters if name != "log2_C"]
-        largest = max(arm.node_sizes[0], default=0)
+        largest = max(entry.node_sizes[0], default=0)
         sizes = (largest if tuner.whole_path else min(largest, grid.vectors),) if largest and not tuner.borrowed else ()
-        name, version, options = arm.name, arm.version, arm.options
+        name, version, options = entry.name, entry.version, entry.options
         if tuner.borrowed:
             name, version, options = "lssvm", str(METHODS["lssvm"].version), {}
         line = partial(
@@ -65,7 +65,7 @@ class Plan:
             log2_Cs=grid.log2_C if "log2_C" in tuner.parameters else (0.0,),
             sizes=sizes,
             rows=grid.rows,
-            folds=0 if arm.method.tuners else grid.folds,
+            folds=0 if entry.method.tuners else grid.folds,
             folder=str(self.folder),
         )
         return [
@@ -73,22 +73,22 @@ class Plan:
             for values in product(*(getattr(grid, axis) for axis in axes))
         ]
 
-    def grid_tasks(self, arm: Arm) -> Iterator[GridTask]:
-        if arm.grid:
-            for tuner, number in product(arm.tuners, self.tuning_sets(arm.grid)):
-                yield from self.grid_lines(arm, arm.grid, tuner, number)
+    def grid_tasks(self, entry: MethodPlan) -> Iterator[GridTask]:
+        if entry.grid:
+            for tuner, number in product(entry.tuners, self.tuning_sets(entry.grid)):
+                yield from self.grid_lines(entry, entry.grid, tuner, number)
 
-    def fit_task(self, arm: Arm, number: int, parameters: dict[str, float]) -> FitTask:
+    def fit_task(self, entry: MethodPlan, number: int, parameters: dict[str, float]) -> FitTask:
         drawn = self.config.regions if number == 0 else None
-        regions = [k for k, size in enumerate(arm.sizes or [None]) if drawn and (size is None or size in drawn)]
-        identity = (arm.name, arm.version, arm.options, parameters)
+        regions = [k for k, size in enumerate(entry.sizes or [None]) if drawn and (size is None or size in drawn)]
+        identity = (entry.name, entry.version, entry.options, parameters)
         return FitTask(
-            self.realization(number), *identity, arm.node_sizes, arm.pairs, (*regions,), folder=str(self.folder)
+            self.realization(number), *identity, entry.node_sizes, entry.pairs, (*regions,), folder=str(self.folder)
         )
 
-    def count_fits(self, arm: Arm) -> int:
-        variations = math.prod(map(len, arm.vary.values())) if arm.vary else 0
-        return self.n_realizations * (len(arm.settings) + variations)
+    def count_fits(self, entry: MethodPlan) -> int:
+        variations = math.prod(map(len, entry.vary.values())) if entry.vary else 0
+        return self.n_realizations * (len(entry.settings) + variations)
 
 
 def make_plan(source: str, overrides: Sequence[str] = ()) -> Plan:
@@ -96,8 +96,8 @@ def make_plan(source: str, overrides: Sequence[str] = ()) -> Plan:
         file = find_config(source)
         config = read_config(file, overrides)
         dataset = _load(config.dataset, file.parent)
-        arms = (
-            resolve_arm(label, config, len(dataset.classes), str(file.parent.resolve())) for label in config.methods
+        entries = (
+            plan_method(label, config, len(dataset.classes), str(file.parent.resolve())) for label in config.methods
         )
         split = config.split
         splitter = Splitter(
@@ -112,7 +112,7 @@ def make_plan(source: str, overrides: Sequence[str] = ()) -> Plan:
             dataset,
             splitter,
             count,
-            (*(arm for arm in arms if arm.settings),),
+            (*(entry for entry in entries if entry.settings),),
         )
         _check(plan)
     except (ConfigError, DataError) as error:
@@ -130,7 +130,7 @@ def _load(source: DataSource, folder: Path) -> Dataset:
 
 
 def _check(plan: Plan) -> None:
-    if not plan.arms:
+    if not plan.entries:
         raise ConfigError("methods: nothing to run; give a method `fixed` values, or add a `grid`")
     if not (plan.splitter.train or plan.splitter.folds or plan.dataset.n_test):
         raise ConfigError("split: give `train` or `folds`, or a `test` file under `dataset`")
@@ -140,12 +140,12 @@ def _check(plan: Plan) -> None:
         raise ConfigError("regions: these are drawn for two numeric features and two classes only")
 
     tasks, rows, realizations = 0, 0, plan.n_realizations
-    for arm in plan.arms:
-        tasks += plan.count_fits(arm)
-        rows += plan.count_fits(arm) * max(1, len(arm.sizes)) ** (1 + arm.pairs)
-        if grid := arm.grid:
+    for entry in plan.entries:
+        tasks += plan.count_fits(entry)
+        rows += plan.count_fits(entry) * max(1, len(entry.sizes)) ** (1 + entry.pairs)
+        if grid := entry.grid:
             realizations = max(realizations, len(plan.tuning_sets(grid)))
-            for tuner in arm.tuners:
+            for tuner in entry.tuners:
                 cells = len(plan.tuning_sets(grid)) * math.prod(len(getattr(grid, name)) for name in tuner.parameters)
                 tasks += cells // (len(grid.log2_C) if "log2_C" in tuner.parameters else 1)
                 rows += cells

@@ -5,9 +5,9 @@ import pytest
 from projects import table, write_config
 from scipy.stats import sem
 
-from kmpsvm_cli.experiment.claims import judge_claims
-from kmpsvm_cli.experiment.config import Claim
-from kmpsvm_cli.experiment.sweeps import Sweep
+from kmpsvm_cli.experiment.analysis.claims import judge_claims
+from kmpsvm_cli.experiment.analysis.sweeps import Sweep
+from kmpsvm_cli.experiment.config.schema import Claim
 
 LUCK = np.array([[-0.03], [-0.01], [0.01], [0.03]])  # of the split, which all methods share
 NOISE = np.array([[1], [-1], [-1], [1]]) * 1e-4

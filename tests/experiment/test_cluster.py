@@ -18,7 +18,7 @@ from samples import ROOT
 LOCAL_ONLY = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 COUNTING = """
 import os
-from kmpsvm_cli.experiment import worker
+from kmpsvm_cli.experiment.execution import worker
 
 def counted(dataset, receive=worker.receive):
     with open("deliveries", "a") as log:

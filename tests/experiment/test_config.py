@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from projects import SMALL, write_config
 from samples import ROOT
 
-from kmpsvm_cli.experiment.config_file import read_config
+from kmpsvm_cli.experiment.config.loading import read_config
+from kmpsvm_cli.experiment.config.yaml_loader import load_yaml
 from kmpsvm_cli.experiment.errors import ConfigError
 from kmpsvm_cli.experiment.plan import make_plan
-from kmpsvm_cli.experiment.yaml_loader import load_yaml
 
 TEXT = yaml.safe_dump(SMALL, sort_keys=False)
 BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{k}: &a{k} [{', '.join([f'*a{k - 1}'] * 9)}]\n" for k in range(1, 12))
@@ -87,8 +87,8 @@ def test_every_config_is_checked_before_any_runs(refusal):
 @pytest.mark.parametrize("file", sorted((ROOT / "configs").glob("*.yaml")), ids=lambda file: file.stem)
 def test_a_shipped_config_plans_by_name_and_has_a_reduced_twin(file):
     plan, reduced = make_plan(file.stem), make_plan(f"smoke/{file.stem}")
-    labels = [arm.label for arm in plan.arms]
-    assert plan.n_realizations == 20 and set(labels) == {arm.label for arm in reduced.arms}
+    labels = [entry.label for entry in plan.entries]
+    assert plan.n_realizations == 20 and set(labels) == {entry.label for entry in reduced.entries}
     assert {label for claim in plan.config.claims for label in claim.method + claim.against} <= set(labels)
 
 
@@ -106,7 +106,7 @@ PLACES = st.sampled_from(["", "split.", "grid.", "dataset.", "methods.", "method
 
 def planned_or_refused(*overrides):
     try:
-        assert make_plan("any.yaml", overrides).arms
+        assert make_plan("any.yaml", overrides).entries
     except ConfigError as error:
         assert str(error).startswith("any.yaml: ")
 

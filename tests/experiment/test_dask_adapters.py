@@ -7,7 +7,7 @@ from unittest.mock import Mock
 
 from samples import ROOT
 
-from kmpsvm_cli.experiment.dask_adapters import RemoteBackend
+from kmpsvm_cli.experiment.execution.dask_adapters import RemoteBackend
 
 
 def test_the_methods_that_we_override_keep_their_arguments():

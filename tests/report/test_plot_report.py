@@ -7,7 +7,7 @@ import pytest
 from projects import table, write_config
 from samples import ROOT
 
-from kmpsvm_cli.experiment.config_file import read_config
+from kmpsvm_cli.experiment.config.loading import read_config
 from kmpsvm_cli.report.curves import draw_curves
 from kmpsvm_cli.storage.results import find_results
 

@@ -8,17 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from ..core.arrays import Floats, Indices
-from ..core.columns import encode, feature_names, learn_columns
-from ..core.path import KernelPath, Stop
-from ..core.problem import Chain
-from ..core.scaling import scaled
-from ..datasets.dataset import Dataset
-from ..datasets.splits import Splitter, proportional_order
-from ..solvers.candidates import candidate_rows
-from .method import Method, Path, Request
-from .registry import find_method
-from .tuners import tuners_of
+from ...core.arrays import Floats, Indices
+from ...core.columns import encode, feature_names, learn_columns
+from ...core.path import KernelPath, Stop
+from ...core.problem import Chain
+from ...core.scaling import scaled
+from ...datasets.dataset import Dataset
+from ...datasets.splits import Splitter, proportional_order
+from ...solvers.candidates import candidate_rows
+from ..methods.method import Method, Path, Request
+from ..methods.registry import find_method
+from ..methods.tuners import tuners_of
 
 TASK_VERSION = 1  # Raise it when splitting, encoding or scoring changes.
 Result = dict[str, np.ndarray]

@@ -9,8 +9,8 @@ from typing import Protocol
 
 from joblib import Parallel, cpu_count, delayed, parallel_config
 
-from ..core.memory import available_bytes
-from ..datasets.dataset import Dataset
+from ...core.memory import available_bytes
+from ...datasets.dataset import Dataset
 from . import worker
 from .tasks import Result, Task
 

@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
-from ..datasets.bundled import DESCRIPTIONS
-from .errors import suggestion
+from ...datasets.bundled import DESCRIPTIONS
+from ..errors import suggestion
 from .fields import Count, Exponent, Fraction, Number, Section, Values, number
 
 MAX_REALIZATIONS = 1000

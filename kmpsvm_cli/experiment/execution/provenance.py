@@ -13,11 +13,11 @@ from joblib import cpu_count
 
 import kmpsvm_cli
 
-from ..solvers.compiled import blas_pools
-from ..storage.model_file import one_key_a_line
-from ..storage.results import DataRecord, MethodRecord, RunRecord
-from .arms import Arm
-from .plan import Plan
+from ...solvers.compiled import blas_pools
+from ...storage.model_file import one_key_a_line
+from ...storage.results import DataRecord, MethodRecord, RunRecord
+from ..methods.entries import MethodPlan
+from ..plan import Plan
 
 LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba", "pandas", "joblib")
 
@@ -38,7 +38,7 @@ def run_record(plan: Plan, tables: dict[str, pd.DataFrame], n_computed: int, wal
             test_rows=len(test),
             realizations=plan.n_realizations,
         ),
-        methods={arm.label: describe_arm(arm) for arm in plan.arms},
+        methods={entry.label: describe_method(entry) for entry in plan.entries},
         task_seconds=round(tables["timings"]["seconds"].sum(), 1),
         wall_seconds=round(wall_seconds, 1),
         tasks=len(tables["timings"]),
@@ -60,25 +60,25 @@ def skipped_claims(plan: Plan, tables: dict[str, pd.DataFrame]) -> list[str]:
     return [f"claims skipped, as they are about methods or sizes that this run leaves out: {count}"] if count else []
 
 
-def describe_arm(arm: Arm) -> MethodRecord:
-    tuning = "none" if arm.method.parameters else "by itself, on each training set"
-    shared = arm.grid is not None and arm.grid.realizations != "each"
-    if grid := arm.grid:
-        tuner = arm.tuners[0]
+def describe_method(entry: MethodPlan) -> MethodRecord:
+    tuning = "none" if entry.method.parameters else "by itself, on each training set"
+    shared = entry.grid is not None and entry.grid.realizations != "each"
+    if grid := entry.grid:
+        tuner = entry.tuners[0]
         cells = " × ".join(str(len(getattr(grid, name))) for name in tuner.parameters)
         sets = {"each": "each training set", 1: "the first training set"}.get(
             grid.realizations, f"the first {grid.realizations} training sets"
         )
         tuning = f"{tuner.criterion} over {cells} values, on {f'{grid.rows:,} rows of ' if grid.rows else ''}{sets}"
-        if arm.sizes and not (tuner.borrowed or tuner.whole_path):
-            tuning += f", at {min(grid.vectors, arm.node_sizes[0][-1])} vectors"
-    sizes = arm.sizes
+        if entry.sizes and not (tuner.borrowed or tuner.whole_path):
+            tuning += f", at {min(grid.vectors, entry.node_sizes[0][-1])} vectors"
+    sizes = entry.sizes
     return MethodRecord(
-        method=arm.name,
-        title=arm.method.title if arm.label == arm.name and arm.method.title else arm.label,
-        linear=arm.method.linear,
-        in_paper=arm.method.in_paper,
-        options=arm.options,
+        method=entry.name,
+        title=entry.method.title if entry.label == entry.name and entry.method.title else entry.label,
+        linear=entry.method.linear,
+        in_paper=entry.method.in_paper,
+        options=entry.options,
         sizes=f"{len(sizes)} from {sizes[0]} to {sizes[-1]}" if len(sizes) > 5 else ", ".join(map(str, sizes)),
         tuning=tuning,
         shared_tuning=shared,

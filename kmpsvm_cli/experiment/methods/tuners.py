@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..core.arrays import Floats
-from ..core.scaling import scaled
-from ..solvers.baselines.fslssvm import nystrom_features
-from ..solvers.baselines.lssvm import lssvm_loo_residuals
-from ..solvers.baselines.plssvm import pivoted_cholesky
-from ..solvers.baselines.prototypes import entropy_prototypes
-from ..solvers.folds import stratified_folds
-from ..solvers.pursuit.kmp import pursue
-from ..solvers.ridge import ridge_loo_residuals
+from ...core.arrays import Floats
+from ...core.scaling import scaled
+from ...solvers.baselines.fslssvm import nystrom_features
+from ...solvers.baselines.lssvm import lssvm_loo_residuals
+from ...solvers.baselines.plssvm import pivoted_cholesky
+from ...solvers.baselines.prototypes import entropy_prototypes
+from ...solvers.folds import stratified_folds
+from ...solvers.pursuit.kmp import pursue
+from ...solvers.ridge import ridge_loo_residuals
 from .method import Method, Request, Scores, Tuner, kernel_matrices
 
 KERNEL_AND_C = ("log2_lambda", "log2_C")

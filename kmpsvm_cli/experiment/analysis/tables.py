@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
+from ..execution.tasks import GridTask, Result, Task
+from ..plan import Plan
 from .claims import judge_claims
-from .plan import Plan
 from .sweeps import Sweep
-from .tasks import GridTask, Result, Task
 
 
 def build_tables(
@@ -44,12 +44,12 @@ def build_tables(
 
 
 def _joined(part: Callable[[Sweep], pd.DataFrame], sweeps: Iterable[Sweep]) -> pd.DataFrame:
-    parts = [part(sweep).assign(method=sweep.arm.label, setting=sweep.setting) for sweep in sweeps]
+    parts = [part(sweep).assign(method=sweep.entry.label, setting=sweep.setting) for sweep in sweeps]
     return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
 
 
 def _sizes(sweep: Sweep) -> np.ndarray:
-    return np.array(sweep.arm.sizes or [np.nan], dtype=float)
+    return np.array(sweep.entry.sizes or [np.nan], dtype=float)
 
 
 def _spread(accuracy: np.ndarray) -> dict[str, np.ndarray | float]:
@@ -68,7 +68,7 @@ def _summary(sweep: Sweep) -> pd.DataFrame:
 
 
 def _parameters(sweep: Sweep) -> pd.DataFrame:
-    shared = sweep.setting == "fixed" or (sweep.arm.grid is not None and sweep.arm.grid.realizations != "each")
+    shared = sweep.setting == "fixed" or (sweep.entry.grid is not None and sweep.entry.grid.realizations != "each")
     rows = [task.parameters | {"realization": task.realization.number} for task in sweep.tasks]
     return pd.DataFrame([sweep.tasks[0].parameters] if shared else rows)
 
@@ -79,7 +79,7 @@ def _stops(sweep: Sweep) -> pd.DataFrame:
 
 
 def _pairs(sweep: Sweep) -> pd.DataFrame:
-    index = pd.MultiIndex.from_product(sweep.arm.node_sizes, names=["n_sv_1", "n_sv_2"])
+    index = pd.MultiIndex.from_product(sweep.entry.node_sizes, names=["n_sv_1", "n_sv_2"])
     return pd.DataFrame(_spread(sweep.stacked("pairs")), index).round(6).reset_index()
 
 

@@ -9,9 +9,9 @@ from zipfile import ZipFile
 import numpy as np
 from filelock import FileLock, Timeout
 
-from ..storage.ownership import is_taken
-from ..storage.writing import remove_abandoned, write_atomically
-from .errors import ConfigError
+from ...storage.ownership import is_taken
+from ...storage.writing import remove_abandoned, write_atomically
+from ..errors import ConfigError
 from .tasks import Result, Task
 
 

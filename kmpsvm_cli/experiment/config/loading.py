@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from ..datasets.bundled import SHIPPED
-from .config import Config
-from .errors import ConfigError, suggestion
+from ...datasets.bundled import SHIPPED
+from ..errors import ConfigError, suggestion
 from .fields import validated
+from .schema import Config
 from .yaml_loader import MAX_BYTES, load_yaml
 
 

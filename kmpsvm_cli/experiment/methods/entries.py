@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
-from .config import Config, Grid, MethodEntry
-from .errors import ConfigError, suggestion
-from .fields import validated
+from ..config.fields import validated
+from ..config.schema import Config, Grid, MethodEntry
+from ..errors import ConfigError, suggestion
 from .method import Method, Tuner
 from .registry import find_method, solver_version
 from .tuners import tuners_of
@@ -14,7 +14,7 @@ MAX_PAIRS = 100_000
 
 
 @dataclass(frozen=True)
-class Arm:
+class MethodPlan:
     label: str
     name: str
     method: Method
@@ -38,7 +38,7 @@ class Arm:
         return ["fixed"] * bool(self.fixed) + ["tuned"] * bool(self.grid or not self.method.parameters)
 
 
-def resolve_arm(label: str, config: Config, n_classes: int, folder: str) -> Arm:
+def plan_method(label: str, config: Config, n_classes: int, folder: str) -> MethodPlan:
     entry, place = config.methods[label], f"methods.{label}"
     name = entry.method or label
     try:
@@ -70,7 +70,9 @@ def resolve_arm(label: str, config: Config, n_classes: int, folder: str) -> Arm:
     node_sizes = _checked_node_sweeps(config, nodes) if own_nodes else (_sizes(entry, config, method, place),) * nodes
     version = solver_version(name, method)
     pairs = own_nodes and nodes == 2
-    return Arm(label, name, method, version, options, node_sizes, pairs, fixed or None, grid, (*tuners.values(),), vary)
+    return MethodPlan(
+        label, name, method, version, options, node_sizes, pairs, fixed or None, grid, (*tuners.values(),), vary
+    )
 
 
 def _own_grid(entry: MethodEntry, shared: Grid | None, method: Method, place: str) -> Grid | None:

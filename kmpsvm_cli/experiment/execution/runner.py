@@ -9,18 +9,18 @@ from pathlib import Path
 
 import pandas as pd
 
-from ..storage.folder import open_ledger, write_results
-from ..storage.ownership import refuse_obstacles
-from ..storage.results import RUN_FILE, tables_called_for
-from .config_file import find_config
-from .errors import RunError
-from .plan import Plan
+from ...storage.folder import open_ledger, write_results
+from ...storage.ownership import refuse_obstacles
+from ...storage.results import RUN_FILE, tables_called_for
+from ..analysis.selection import grid_table, tuned_parameters
+from ..analysis.sweeps import Sweep, plan_sweeps
+from ..analysis.tables import build_tables
+from ..config.loading import find_config
+from ..errors import RunError
+from ..plan import Plan
 from .pools import Pool
 from .provenance import run_record
-from .selection import grid_table, tuned_parameters
 from .store import Store
-from .sweeps import Sweep, plan_sweeps
-from .tables import build_tables
 from .tasks import Result, Task
 
 RESTARTS = 2  # of the workers, should one be killed
@@ -44,7 +44,7 @@ class Run:
     def obstacles(self) -> list[Path]:
         """The files that this run would have to replace, and may not."""
         config = self.plan.config.model_dump(mode="json", exclude_none=True)
-        tables = tables_called_for(config, any(arm.method.linear for arm in self.plan.arms))
+        tables = tables_called_for(config, any(entry.method.linear for entry in self.plan.entries))
         names = [RUN_FILE, *(f"{name}.csv" for name in tables)]
         return open_ledger(self.folder, self._inputs()).obstacles(names) + Store(self.folder).obstacles()
 
@@ -58,7 +58,9 @@ class Run:
         start = time.perf_counter()
         refuse_obstacles(self.obstacles())
         with Store(self.folder).locked():
-            self._execute("grid", (task for arm in self.plan.arms for task in self.plan.grid_tasks(arm)), progress)
+            self._execute(
+                "grid", (task for entry in self.plan.entries for task in self.plan.grid_tasks(entry)), progress
+            )
             grids, sweeps = self.known_sweeps()
             self._execute("sweep", (task for sweep in sweeps for task in sweep.tasks), progress)
             if self.failures:
@@ -84,13 +86,13 @@ class Run:
         """The grids that are complete, and every sweep that does not wait for one that is not."""
         grids = []
         sweeps: list[Sweep] = []
-        for arm in self.plan.arms:
+        for entry in self.plan.entries:
             tuned, table = None, None
-            if all(task.key in self.results for task in self.plan.grid_tasks(arm)):
-                if arm.grid:
-                    grids.append(table := grid_table(self.plan, arm, arm.grid, self.results))
-                tuned = tuned_parameters(self.plan, arm, table)
-            sweeps += plan_sweeps(self.plan, arm, tuned)
+            if all(task.key in self.results for task in self.plan.grid_tasks(entry)):
+                if entry.grid:
+                    grids.append(table := grid_table(self.plan, entry, entry.grid, self.results))
+                tuned = tuned_parameters(self.plan, entry, table)
+            sweeps += plan_sweeps(self.plan, entry, tuned)
         return grids, sweeps
 
     def _execute(self, stage: str, tasks: Iterable[Task], progress: Progress) -> None:

@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_limits
 
 import kmpsvm_cli
 
-from ..datasets.dataset import Dataset
+from ...datasets.dataset import Dataset
 from .tasks import Result, Task
 
 _DATASETS: dict[str, Dataset] = {}  # by digest: data arrives once, and tasks only name it

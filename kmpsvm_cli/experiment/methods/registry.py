@@ -9,19 +9,19 @@ from typing import Any
 
 import numpy as np
 
-from ..core.problem import OneVsOne, OneVsRest
-from ..estimators.compact import compact_path
-from ..solvers.baselines.fslssvm import fit_fslssvm
-from ..solvers.baselines.l0lssvm import fit_l0lssvm
-from ..solvers.baselines.lssvm import fit_lssvm
-from ..solvers.baselines.plssvm import fit_plssvm
-from ..solvers.baselines.spsvm import fit_spsvm
-from ..solvers.baselines.svm import fit_committee, fit_svm
-from ..solvers.linear import comparators as linear
-from ..solvers.linear.lq_lssvm import fit_lq_lssvm
-from ..solvers.pursuit.kmp import Bias, Criterion, pursue, pursuit_bytes
-from .errors import ConfigError, suggestion
-from .fields import Count, Section
+from ...core.problem import OneVsOne, OneVsRest
+from ...estimators.compact import compact_path
+from ...solvers.baselines.fslssvm import fit_fslssvm
+from ...solvers.baselines.l0lssvm import fit_l0lssvm
+from ...solvers.baselines.lssvm import fit_lssvm
+from ...solvers.baselines.plssvm import fit_plssvm
+from ...solvers.baselines.spsvm import fit_spsvm
+from ...solvers.baselines.svm import fit_committee, fit_svm
+from ...solvers.linear import comparators as linear
+from ...solvers.linear.lq_lssvm import fit_lq_lssvm
+from ...solvers.pursuit.kmp import Bias, Criterion, pursue, pursuit_bytes
+from ..config.fields import Count, Section
+from ..errors import ConfigError, suggestion
 from .method import Method, Path, kernel_matrices
 from .tuners import KERNEL_AND_C, LSSVM_LOO, PATH_LOO, PIVOT_LOO, PROTOTYPE_LOO
 

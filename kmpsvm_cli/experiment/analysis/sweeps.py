@@ -6,14 +6,14 @@ from itertools import product
 
 import numpy as np
 
-from .arms import Arm
-from .plan import Plan
-from .tasks import FitTask, Result
+from ..execution.tasks import FitTask, Result
+from ..methods.entries import MethodPlan
+from ..plan import Plan
 
 
 @dataclass
 class Sweep:
-    arm: Arm
+    entry: MethodPlan
     setting: str
     tasks: list[FitTask]  # one for each realisation
     varied: dict[str, float] = field(default_factory=dict)  # values that replace the setting's
@@ -27,18 +27,18 @@ class Sweep:
         return np.array([result[name] for result in self.results])
 
 
-def plan_sweeps(plan: Plan, arm: Arm, tuned: list[dict[str, float]] | None) -> Iterator[Sweep]:
+def plan_sweeps(plan: Plan, entry: MethodPlan, tuned: list[dict[str, float]] | None) -> Iterator[Sweep]:
     """The fixed and the tuned sweep, and those that `vary` adds to the first of them.
 
     `tuned` holds each realisation's parameters, or None if they are not known.
     """
-    for setting in arm.settings:
-        parameters = [arm.fixed or {}] * plan.n_realizations if setting == "fixed" else tuned
+    for setting in entry.settings:
+        parameters = [entry.fixed or {}] * plan.n_realizations if setting == "fixed" else tuned
         if parameters is None:
             continue
         variations: list[dict[str, float]] = [{}]
-        if arm.vary and setting == arm.settings[0]:
-            variations += [dict(zip(arm.vary, values, strict=True)) for values in product(*arm.vary.values())]
+        if entry.vary and setting == entry.settings[0]:
+            variations += [dict(zip(entry.vary, values, strict=True)) for values in product(*entry.vary.values())]
         for varied in variations:
-            tasks = [plan.fit_task(arm, number, own | varied) for number, own in enumerate(parameters)]
-            yield Sweep(arm, setting, tasks, varied)
+            tasks = [plan.fit_task(entry, number, own | varied) for number, own in enumerate(parameters)]
+            yield Sweep(entry, setting, tasks, varied)

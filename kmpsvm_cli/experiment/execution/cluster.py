@@ -10,8 +10,8 @@ from typing import Any
 
 from joblib import parallel_config
 
-from ..datasets.dataset import Dataset
-from .errors import ConfigError, RunError
+from ...datasets.dataset import Dataset
+from ..errors import ConfigError, RunError
 from .pools import Outcomes, dispatched
 from .tasks import Task
 from .worker import fingerprint
@@ -49,7 +49,7 @@ def _check_versions(client: Any, address: str) -> None:
         from importlib import import_module
 
         try:
-            return import_module("kmpsvm_cli.experiment.worker").fingerprint()
+            return import_module("kmpsvm_cli.experiment.execution.worker").fingerprint()
         except (ImportError, AttributeError):
             return "not installed"
 

@@ -7,9 +7,9 @@ from typing import Any, Protocol
 import numpy as np
 from pydantic import BaseModel
 
-from ..core.arrays import Floats, Indices
-from ..core.kernels import Kernel, make_kernel
-from .fields import Section
+from ...core.arrays import Floats, Indices
+from ...core.kernels import Kernel, make_kernel
+from ..config.fields import Section
 
 
 class Path(Protocol):

@@ -11,8 +11,8 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from ..core.arrays import Floats
-from .config import Claim
+from ...core.arrays import Floats
+from ..config.schema import Claim
 from .sweeps import Sweep
 
 ACCURACY_TOLERANCE = 0.005
@@ -65,7 +65,7 @@ def judge_claims(claims: Sequence[Claim], sweeps: Sequence[Sweep]) -> pd.DataFra
 def _sweep_of(label: str, claim: Claim, sweeps: Sequence[Sweep]) -> Sweep:
     """Fixed sweeps come first, so by default a method is judged at the paper's own values."""
     for sweep in sweeps:
-        if sweep.arm.label == label and claim.setting in (None, sweep.setting):
+        if sweep.entry.label == label and claim.setting in (None, sweep.setting):
             return sweep
     raise _LeftOut
 
@@ -76,14 +76,14 @@ def _mean(samples: Floats) -> tuple[float, float]:
 
 def _at(sweep: Sweep, sizes: Sequence[int]) -> Floats:
     """Accuracy, (realisations, sizes). A method without a size has the same at all."""
-    if sweep.arm.sizes and not set(sizes) <= set(sweep.arm.sizes):
+    if sweep.entry.sizes and not set(sizes) <= set(sweep.entry.sizes):
         raise _LeftOut
-    return sweep.stacked("accuracy")[:, np.searchsorted(sweep.arm.sizes, sizes)]
+    return sweep.stacked("accuracy")[:, np.searchsorted(sweep.entry.sizes, sizes)]
 
 
 def _shared_sizes(wanted: Sequence[int], *sweeps: Sweep) -> list[int]:
     """The wanted sizes that all these sweeps have. Each must span the range, though it may be thinned."""
-    swept = [sweep.arm.sizes for sweep in sweeps if sweep.arm.sizes]
+    swept = [sweep.entry.sizes for sweep in sweeps if sweep.entry.sizes]
     shared = sorted(set(wanted).intersection(*swept))
     if not shared or any(sizes[0] > wanted[0] or sizes[-1] < wanted[-1] for sizes in swept):
         raise _LeftOut
@@ -93,8 +93,8 @@ def _shared_sizes(wanted: Sequence[int], *sweeps: Sweep) -> list[int]:
 def _all_models(sweep: Sweep) -> tuple[Floats, list[tuple[int, ...]]]:
     """Accuracy, (realisations, models), and each model's sizes: one, or a pair."""
     if "pairs" in sweep.results[0]:
-        return sweep.stacked("pairs").reshape(len(sweep.tasks), -1), list(product(*sweep.arm.node_sizes))
-    return sweep.stacked("accuracy"), [(size,) for size in sweep.arm.sizes]
+        return sweep.stacked("pairs").reshape(len(sweep.tasks), -1), list(product(*sweep.entry.node_sizes))
+    return sweep.stacked("accuracy"), [(size,) for size in sweep.entry.sizes]
 
 
 def _first_best(means: Floats) -> int:
@@ -119,7 +119,7 @@ def _around_size(claim: Claim) -> tuple[float, float]:
 def _accuracy(claim: Claim, subjects: list[Sweep], _: list[Sweep]) -> Finding:
     (sweep,) = subjects
     samples = _at(sweep, [claim.size])[:, 0] if claim.size else _best(sweep)
-    chosen = not claim.size and bool(sweep.arm.sizes)
+    chosen = not claim.size and bool(sweep.entry.sizes)
     detail = (
         f"mean accuracy at {claim.size} vectors" if claim.size else "best mean accuracy" if chosen else "mean accuracy"
     )
@@ -129,7 +129,7 @@ def _accuracy(claim: Claim, subjects: list[Sweep], _: list[Sweep]) -> Finding:
 def _size(claim: Claim, subjects: list[Sweep], _: list[Sweep]) -> Finding:
     (sweep,) = subjects
     low, high = _around_size(claim)
-    if sweep.arm.sizes and sweep.arm.sizes[-1] <= high:
+    if sweep.entry.sizes and sweep.entry.sizes[-1] <= high:
         raise _LeftOut
     return Finding(*_mean(sweep.stacked("n_used")[:, -1]), low, high, "mean final size")
 
@@ -158,7 +158,7 @@ def _falls(claim: Claim, subjects: list[Sweep], _: list[Sweep]) -> Finding:
 def _differences(claim: Claim, subjects: list[Sweep], rivals: list[Sweep]) -> Iterator[tuple[Floats, str]]:
     """Paired differences in accuracy for each method and rival: over the range, at each size, or at their best."""
     for subject, rival in product(subjects, rivals):
-        pair = f"{subject.arm.label} less {rival.arm.label}"
+        pair = f"{subject.entry.label} less {rival.entry.label}"
         if claim.sizes is None:
             yield _best(subject) - _best(rival), f"{pair}, each at its best size"
             continue

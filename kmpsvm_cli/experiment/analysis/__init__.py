@@ -1,0 +1,1 @@
+"""From finished tasks to tables, errors and verdicts."""

@@ -1,0 +1,1 @@
+"""Reading a YAML experiment and checking its keys."""

@@ -1,0 +1,1 @@
+"""Running a plan's tasks, here or on a cluster, and storing their results."""

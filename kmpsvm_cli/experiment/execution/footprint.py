@@ -1,0 +1,36 @@
+"""How much memory a plan's largest task needs."""
+
+from ...core.columns import feature_names, learn_columns
+from ...core.memory import gibibytes
+from ..errors import ConfigError
+from ..methods.method import Request
+from ..plan import Plan
+
+
+def task_bytes(plan: Plan, available: int) -> int:
+    """Refuses a plan that cannot fit, rather than approximating it."""
+    training, test = map(len, plan.splitter.rows(plan.dataset, 0))
+    width = len(feature_names(learn_columns(plan.dataset.features)))
+    data = 8 * width * (8 * training + 3 * test)
+    largest = 0
+    for entry in plan.entries:
+        sizes = max(entry.node_sizes, key=lambda sizes: sizes[-1:])
+        request = Request(sizes, {}, entry.options, 0)
+        scores = 8 * (2 + len(entry.node_sizes)) * (training + test) * len(sizes)
+        remedy = "lower split.train"
+        if "candidates" in entry.options:
+            remedy = f"set methods.{entry.label}.candidates to choose among a sample of rows, or {remedy}"
+        needs = [("fitting", training, entry.method.memory(training, request) + scores, remedy)]
+        if entry.grid:
+            rows = min(training, entry.grid.rows or training)
+            for tuner in entry.tuners:
+                size = (tuner.memory or entry.method.memory)(rows, request)
+                needs.append(("tuning", rows, size, "set grid.rows to tune on a sample of rows"))
+        for doing, rows, size, advice in needs:
+            if data + size > available:
+                raise ConfigError(
+                    f"{plan.source}: methods.{entry.label}: {doing} on {rows:,} rows needs {gibibytes(data + size)} of "
+                    f"memory, and {gibibytes(available)} is available; {advice}"
+                )
+            largest = max(largest, data + size)
+    return largest
