@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from .arrays import Floats, Indices
+from .arrays import Floats, Indices, row_blocks
 
 MAX_CATEGORIES = 100  # of a column; rarer ones are treated as never seen
+GAP = ""  # the category of empty cells
 
 
 class Record(BaseModel):
@@ -21,6 +22,10 @@ class NumberColumn(Record):
     kind: Literal["number"] = "number"
     name: str
     fill: float  # the training median
+    low: float | None = None  # the range of the training values, where it is known
+    high: float | None = None
+    whole: bool = False  # whether they were all whole numbers
+    unused: bool = False
 
     @property
     def feature_names(self) -> list[str]:
@@ -35,7 +40,8 @@ class CategoryColumn(Record):
     kind: Literal["category"] = "category"
     name: str
     categories: list[str] = Field(min_length=1)
-    fill: str  # the most frequent category
+    fill: str  # GAP, if that is a category; or else the most frequent one
+    unused: bool = False
 
     @model_validator(mode="after")
     def _fill_is_a_category(self) -> "CategoryColumn":
@@ -68,16 +74,40 @@ def _spelling(value: object) -> str:
 Column = Annotated[NumberColumn | CategoryColumn, Field(discriminator="kind")]
 
 
-def learn_columns(table: pd.DataFrame) -> list[Column]:
-    medians = table.select_dtypes("number").median().fillna(0.0).to_dict()
+def number_facts(X: Floats, median_rows: int | None = None) -> Floats:
+    """(features, 4): what a `NumberColumn` records of each. NaN is a gap. Medians may be of just `median_rows` rows."""
+    sample = X[:: 1 + len(X) // median_rows] if median_rows else X
+    medians = pd.DataFrame(sample).median() if np.isnan(sample).any() else np.median(sample, axis=0)
+    fractional = np.zeros(X.shape[1], dtype=bool)
+    for rows in row_blocks(*X.shape):
+        fractional |= (np.floor(X[rows]) < X[rows]).any(axis=0)
+    facts = np.column_stack([medians, np.fmin.reduce(X), np.fmax.reduce(X), ~fractional])
+    return np.nan_to_num(facts)
+
+
+def number_columns(names: Sequence[str], facts: Floats) -> list[NumberColumn]:
+    return [
+        NumberColumn(name=name, fill=fill, low=low, high=high, whole=bool(whole))
+        for name, (fill, low, high, whole) in zip(names, facts.tolist(), strict=True)
+    ]
+
+
+def learn_columns(table: pd.DataFrame, gap_category: bool = False) -> list[Column]:
+    """With `gap_category`, a text column that has gaps gets a last category for them."""
+    numeric = table.select_dtypes("number")
+    facts = number_facts(numeric.to_numpy(float, na_value=np.nan))
+    numbers = {column.name: column for column in number_columns(list(numeric), facts)}
     columns: list[Column] = []
     for name in table:
-        if name in medians:
-            columns.append(NumberColumn(name=name, fill=medians[name]))
+        if name in numbers:
+            columns.append(numbers[name])
         else:
             counts = table[name].value_counts().sort_index().sort_values(ascending=False, kind="stable")
-            frequent = list(counts.index[:MAX_CATEGORIES]) or [""]
-            columns.append(CategoryColumn(name=name, categories=sorted(frequent), fill=frequent[0]))
+            frequent = list(counts.index[:MAX_CATEGORIES]) or [GAP]
+            categories, fill = sorted(frequent), frequent[0]
+            if gap_category and GAP not in categories and table[name].isna().any():
+                categories, fill = [*categories, GAP], GAP
+            columns.append(CategoryColumn(name=name, categories=categories, fill=fill))
     return columns
 
 
@@ -85,8 +115,23 @@ def feature_names(columns: Sequence[Column]) -> list[str]:
     return [name for column in columns for name in column.feature_names]
 
 
+def feature_owners(columns: Sequence[Column]) -> Indices:
+    """(features,) the position of the column that each feature comes from."""
+    return np.repeat(np.arange(len(columns)), [len(column.feature_names) for column in columns])
+
+
 def encode(table: pd.DataFrame, columns: Sequence[Column]) -> Floats:
-    """(rows, features). Columns are found by name."""
+    """(rows, features). Columns are found by name. An unused one is not looked for, and gives zeros."""
+    used = [column for column in columns if not column.unused]
+    if len(used) == len(columns):
+        return _encode(table, columns)
+    features_used = np.array([not column.unused for column in columns])[feature_owners(columns)]
+    X = np.zeros((len(table), len(features_used)))
+    X[:, features_used] = _encode(table, used)
+    return X
+
+
+def _encode(table: pd.DataFrame, columns: Sequence[Column]) -> Floats:
     if all(isinstance(column, NumberColumn) for column in columns):  # One step, for tables with thousands of them.
         X = np.array(table[[column.name for column in columns]], dtype=float, order="C")
         np.copyto(X, np.array([column.fill for column in columns]), where=np.isnan(X))

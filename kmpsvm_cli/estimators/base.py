@@ -10,6 +10,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..core.arrays import Floats
+from ..core.columns import number_facts
 from ..core.model import Model
 from ..core.problem import Problem
 from .sklearn_private import check_parameters
@@ -28,7 +29,7 @@ class KernelEstimator(BaseEstimator):
         X, labels = training_arrays(self, X, y)
         # A saved model needs a name for its label, and values for gaps.
         self._label = name if isinstance(name, str) and name else "label"
-        self._fills = np.median(X[:: 1 + len(X) // FILL_ROWS], axis=0)
+        self._input_facts = number_facts(X, FILL_ROWS)
         return X, labels
 
     def _outputs(self, X: Any) -> Floats:

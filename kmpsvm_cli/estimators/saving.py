@@ -6,7 +6,7 @@ from typing import Any
 
 from sklearn.utils.validation import check_is_fitted
 
-from ..core.columns import Column, NumberColumn
+from ..core.columns import Column, number_columns
 from ..core.table_model import TableModel
 from ..storage.model_file import model_bytes
 from ..storage.writing import write_atomically
@@ -31,8 +31,6 @@ def _table_model(estimator: Any) -> TableModel:
     label = estimator._label
     while label in names:
         label += "_"
-    columns: list[Column] = [
-        NumberColumn(name=name, fill=fill) for name, fill in zip(names, estimator._fills, strict=True)
-    ]
+    columns: list[Column] = [*number_columns(names, estimator._input_facts)]
     classes = [str(name) for name in estimator._model_classes()]
     return TableModel(estimator._model, estimator._problem, label, classes, columns, [*names, label], named)

@@ -7,15 +7,28 @@ from pathlib import Path
 from typing import Any, Literal, Self
 
 import numpy as np
-from pydantic import Field, TypeAdapter, ValidationError, model_validator
+from pydantic import Field, NonNegativeFloat, TypeAdapter, ValidationError, model_validator
 
 from ..core.columns import Column, Record, feature_names
+from ..core.familiar import Familiar
 from ..core.kernels import KERNELS, Kernel, kernel_name, kernel_parameters
 from ..core.model import Model
 from ..core.problem import Chain, OneVsRest, Problem, Regression
 from ..core.table_model import ModelError, TableModel
-from ..core.transform import Transform
+from ..core.transform import Bend, Transform
 from .model_migrations import FORMAT_VERSION, migrated
+
+
+class BendRecord(Record):
+    feature: int = Field(ge=0)
+    knots: list[float] = Field(min_length=2)
+    levels: list[float]
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if len(self.levels) != len(self.knots) or np.any(np.diff(self.knots) <= 0):
+            raise ValueError("the knots must increase, and each must have a level")
+        return self
 
 
 class ModelRecord(Record):
@@ -28,11 +41,15 @@ class ModelRecord(Record):
     file_has_names: bool
     columns: list[Column] = Field(min_length=1)
     kernel: dict[str, str | int | float]  # its `name` and its parameters
+    limits: tuple[list[float], list[float]] | None = None  # the lows, then the highs
+    bends: list[BendRecord] = Field(default_factory=list)
     offsets: list[float]
     factors: list[float]
     centres: list[list[float]]
     weights: list[list[float]]
     biases: list[float]
+    familiar: Familiar = Familiar()
+    error_percentiles: list[NonNegativeFloat] = Field(default_factory=list, max_length=99)
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -43,7 +60,7 @@ class ModelRecord(Record):
         inputs = [column.name for column in self.columns]
         if len(set(inputs)) < len(inputs) or not set(inputs) <= set(self.file_columns):
             raise ValueError("the columns must have distinct names, all of them in `file_columns`")
-        feature_counts = {len(row) for row in (self.offsets, self.factors, *self.centres)}
+        feature_counts = {len(row) for row in (self.offsets, self.factors, *self.centres, *(self.limits or ()))}
         output_counts = {len(row) for row in (self.biases, *self.weights)}
         if (
             feature_counts != {len(feature_names(self.columns))}
@@ -51,6 +68,11 @@ class ModelRecord(Record):
             or len(self.weights) != len(self.centres)
         ):
             raise ValueError("the arrays' sizes do not agree with the columns and classes")
+        if self.limits and np.any(np.greater(*self.limits)):
+            raise ValueError("a low limit lies above its high one")
+        bent = [bend.feature for bend in self.bends]
+        if len(set(bent)) < len(bent) or max(bent, default=0) >= len(self.offsets):
+            raise ValueError("each bend must belong to a different one of the features")
         self._kernel()
         return self
 
@@ -74,15 +96,25 @@ class ModelRecord(Record):
     def to_model(self) -> TableModel:
         centres = np.reshape(self.centres, (len(self.centres), len(self.offsets)))
         weights = np.reshape(self.weights, (len(self.centres), len(self.biases)))
-        transform = Transform(np.array(self.offsets), np.array(self.factors))
+        limits = np.array(self.limits) if self.limits else None
+        bends = {bend.feature: Bend(np.array(bend.knots), np.array(bend.levels)) for bend in self.bends}
+        transform = Transform(np.array(self.offsets), np.array(self.factors), limits, bends)
         model = Model(self._kernel(), centres, weights, np.array(self.biases), transform)
         return TableModel(
-            model, self._problem(), self.label, self.classes, self.columns, self.file_columns, self.file_has_names
+            model,
+            self._problem(),
+            self.label,
+            self.classes,
+            self.columns,
+            self.file_columns,
+            self.file_has_names,
+            self.familiar,
+            self.error_percentiles,
         )
 
     @classmethod
     def of(cls, named: TableModel) -> Self:
-        model = named.model
+        model, transform = named.model, named.model.transform
         return cls(
             label=named.label,
             classes=named.classes,
@@ -92,11 +124,18 @@ class ModelRecord(Record):
             columns=named.columns,
             kernel={"name": kernel_name(model.kernel)}
             | {key: np.array(value).item() for key, value in asdict(model.kernel).items()},
-            offsets=model.transform.offsets.tolist(),
-            factors=model.transform.factors.tolist(),
+            limits=None if transform.limits is None else transform.limits.tolist(),
+            bends=[
+                BendRecord(feature=feature, knots=bend.knots.tolist(), levels=bend.levels.tolist())
+                for feature, bend in transform.bends.items()
+            ],
+            offsets=transform.offsets.tolist(),
+            factors=transform.factors.tolist(),
             centres=model.centres.tolist(),
             weights=model.weights.tolist(),
             biases=model.biases.tolist(),
+            familiar=named.familiar,
+            error_percentiles=named.error_percentiles,
         )
 
 
