@@ -14,7 +14,7 @@ import pandas as pd
 
 from ..errors import DataError
 from ..limits import check_size
-from ..table import SAMPLE_CELLS, SAMPLE_ROWS, Grid, Row, folded
+from ..table import SAMPLE_CELLS, SAMPLE_ROWS, Grid, Row, folded, mapped
 from .source import Source
 
 DELIMITERS = [",", ";", "\t", "|", " "]
@@ -134,7 +134,7 @@ class _Middle:
                     quotechar=self.dialect.quote,
                     decimal=mark or ".",
                     header=None,
-                    dtype={j: float if is_numeric else "category" for j, is_numeric in enumerate(numeric)},
+                    dtype={j: float if is_numeric else object for j, is_numeric in enumerate(numeric)},
                     na_values={j: gaps for j, is_numeric in enumerate(numeric) if is_numeric},
                     keep_default_na=False,
                     skipinitialspace=True,
@@ -160,8 +160,7 @@ class _Middle:
 def _cells(column: pd.Series) -> np.ndarray:
     if column.dtype == float:
         return column.to_numpy()
-    texts = [text.strip() for text in column.array.categories.tolist()]
-    return np.array([*texts, ""], dtype=object)[column.array.codes]  # A cell that is absent has the code -1.
+    return mapped(column.to_numpy(), lambda text: text.strip() if isinstance(text, str) else "")
 
 
 def _is_empty(column: np.ndarray) -> np.ndarray:
