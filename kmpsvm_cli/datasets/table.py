@@ -106,8 +106,13 @@ def column_names(given: Sequence[str]) -> list[str]:
 
 def mapped(column: np.ndarray, function: Callable[[Any], Any], dtype: type = object) -> np.ndarray:
     """`function` of each cell, which is called once for each different value."""
-    codes, values = pd.factorize(column, use_na_sentinel=False)
-    return np.array([function(value) for value in values.tolist()], dtype=dtype)[codes]
+    if column.dtype != object:
+        codes, values = pd.factorize(column, use_na_sentinel=False)
+        return np.array([function(value) for value in values.tolist()], dtype=dtype)[codes]
+    results = {text: function(text) for text in set(column)}  # For text, Python's hashing is the quicker.
+    if dtype is object and all(text is result for text, result in results.items()):
+        return column
+    return np.fromiter(map(results.__getitem__, column), dtype, len(column))
 
 
 def number_as_text(value: float) -> str:

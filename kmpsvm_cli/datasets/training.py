@@ -66,7 +66,7 @@ def _label_note(table: Table, label: Label, options: ReadOptions) -> str:
 
 
 def gap_notes(features: pd.DataFrame) -> list[str]:
-    gaps = features.isna().sum()
+    gaps = pd.Series({name: np.count_nonzero(pd.isna(column.array)) for name, column in features.items()})
     gaps = gaps[gaps > 0]
     is_number = features.dtypes[gaps.index] == np.dtype(float)
     kinds = {"filled with the training rows' median": gaps[is_number], "taken as a category": gaps[~is_number]}

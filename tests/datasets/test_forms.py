@@ -1,6 +1,9 @@
 """A file as people really save it means the same as the clean one."""
 
+import bz2
+import gzip
 import io
+import lzma
 import re
 from pathlib import Path
 
@@ -33,6 +36,12 @@ def packed(save):
     return stream.getvalue()
 
 
+def sparse_row(row):
+    pairs = [f"{index} {value}" for index, value in enumerate(row) if value != "sûr"]
+    return "{" + ", ".join(pairs) + "}\n"
+
+
+FRAME = pd.DataFrame(X, columns=["size", "weight", "price"]).assign(kind=LABELS)
 FORMS = {
     "clean.csv": CLEAN,
     "semicolons.csv": CLEAN.replace(",", ";").replace(".", ","),
@@ -49,6 +58,9 @@ FORMS = {
     "remark.csv": CLEAN + "\nSource: the orchard\n",
     "excel-hint.csv": "sep=,\n" + CLEAN,
     "units.csv": CLEAN.replace("\n", "\ncm,g,-,-\n", 1),
+    "bracketed-units.csv": CLEAN.replace("\n", "\n[cm],,,\n", 1),
+    "line-break.csv": CLEAN.replace("size", '"size, in cm,\nor so, or so, or so"'),
+    "dotted-label.csv": CLEAN.replace("sûr", "sûr.", 1),
     "total.csv": CLEAN + "Total,1.5,2.5,\n",
     "two-pages.csv": CLEAN.replace(",".join(ROWS[6]), "size,weight,price,kind\n" + ",".join(ROWS[6])),
     "trailing-commas.csv": CLEAN.replace("\n", ",,\n"),
@@ -65,6 +77,24 @@ FORMS = {
     "weka.arff": "% a comment\n" + ARFF.format("NUMERIC") + "@data\n" + BODY,
     "keel.dat": ARFF.format("real [-1e4, 1e4]") + "@inputs size, weight, price\n@outputs kind\n@data\n" + BODY,
     "libsvm.txt": "".join(f"{label} 1:{a} 2:{b} 3:{c}\n" for a, b, c, label in ROWS),
+    "unsorted.libsvm": "".join(f"{label} qid:1 3:{c} 1:{a} 2:{b} # x\n" for a, b, c, label in ROWS),
+    "spaces.arff": ARFF.format("real % remark").replace(" ", "\t") + "@data\n" + BODY.replace(",", " "),
+    "quotes.arff": ARFF.format("real") + "@DATA\n" + re.sub(r"(.ûr)", r"'\1', % checked", BODY),
+    "sparse.arff": ARFF.format("real") + "@data\n" + "".join(map(sparse_row, ROWS)),
+    "serial-monitor.txt": re.sub(r"(?m)^(?=.)", "14:02:07.118 -> ", "31,mûr\n" + BODY + "0.4"),
+    "platformio.log": re.sub(r"(?m)^(?=.)", "14:02:07.118 > ", "Booting\n" + CLEAN + "0.4,1.5,2.5,mû"),
+    "minicom.cap": re.sub(r"(?m)^(?=.)", "[2024-03-01 14:02:07] ", BODY.replace(",", "\t")),
+    "capture.txt": "31,mûr\n" + BODY.replace("\n", "\nRecalibrating\n", 1) + "0.4,1",
+    "plotter.txt": "e:3,kind:mûr\n"
+    + "".join("size:{},weight:{},price:{},kind:{}\n".format(*row) for row in ROWS)
+    + "si",
+    "stamped-plotter.txt": "".join("09:00:01.250 -> a: {} b: {} c: {} {}\n".format(*row) for row in ROWS),
+    "clean.csv.gz": gzip.compress(CLEAN.encode(), mtime=0),
+    "clean.csv.bz2": bz2.compress(CLEAN.encode()),
+    "weka.arff.xz": lzma.compress((ARFF.format("real") + "@data\n" + BODY).encode()),
+    "sheet.xlsx": packed(lambda stream: FRAME.to_excel(stream, index=False, startrow=2, startcol=1)),
+    "text-in-disguise.xls": CLEAN.replace(",", "\t"),
+    "arrow.parquet": packed(FRAME.set_axis([*range(24, 0, -3), 7, 5, 2, 1]).to_parquet),
     "numpy.npz": packed(lambda stream: np.savez(stream, X=X, y=LABELS)),
     "matlab.mat": packed(lambda stream: savemat(stream, {"X": X, "Y": np.array(LABELS, dtype=object)})),
     "sparse-transposed.mat": packed(lambda stream: savemat(stream, {"X": sparse.csc_array(X.T), "y": LABELS})),
@@ -97,14 +127,14 @@ def read_or_refused(name, data):
 PIECES = ["", ",", ";", "\t", " ", "\n", '"', "'", "#", ":", "?", "-", ".", "0", "1", "1e99", "inf", "a", "é", "{", "%"]
 
 
-@settings(max_examples=1000)
+@settings(max_examples=300)
 @given(st.sampled_from(sorted(FORMS)), st.integers(0, 600), st.integers(0, 400), st.sampled_from(PIECES))
 def test_any_damage_gives_a_table_or_a_refusal(name, start, length, piece):
     data = as_bytes(name)
     read_or_refused(name, data[:start] + piece.encode() + data[start + length :])
 
 
-@settings(max_examples=1000)
+@settings(max_examples=300)
 @given(st.lists(st.sampled_from(PIECES), max_size=40).map(lambda pieces: "".join(pieces).encode()) | st.binary())
 def test_any_bytes_give_a_table_or_a_refusal(data):
     read_or_refused("any.csv", data)

@@ -35,11 +35,6 @@ def class_key(text: str) -> str:
     return cased_key(text).casefold()
 
 
-def text_counts(column: np.ndarray) -> Counter[str]:
-    codes, values = pd.factorize(column, use_na_sentinel=False)
-    return Counter(dict(zip(as_text(values), np.bincount(codes).tolist(), strict=True)))
-
-
 def merged_spellings(counts: Counter[str], key: Callable[[str], str]) -> dict[str, str]:
     """For each value that has a more usual spelling, that spelling."""
     usual: dict[str, str] = {}
@@ -67,7 +62,8 @@ def most_classes(n_rows: int) -> float:
 
 def read_classes(table: Table, name: str, keep_case: bool) -> tuple[np.ndarray, tuple[str, ...]]:
     """Each row's class, and the classes, from a column with no gaps."""
-    counts = text_counts(table.columns[name])
+    codes, texts = pd.factorize(as_text(table.columns[name]))
+    counts = Counter(dict(zip(texts, np.bincount(codes).tolist(), strict=True)))
     merged = {} if name in table.categorical else merged_spellings(counts, cased_key if keep_case else class_key)
     classes = [text for text in counts if text not in merged]
     if len(classes) < 2:
@@ -82,7 +78,7 @@ def read_classes(table: Table, name: str, keep_case: bool) -> tuple[np.ndarray, 
         )
     classes.sort(key=lambda text: (_order(text), folded(text), text))
     positions = {text: position for position, text in enumerate(classes)}
-    labels = mapped(as_text(table.columns[name]), lambda text: positions[merged.get(text, text)], np.intp)
+    labels = np.array([positions[merged.get(text, text)] for text in texts])[codes]
     table.notes += [f"the label {text!r} is taken as {spelling!r}" for text, spelling in merged.items()]
     table.warnings += case_warnings(name, counts, merged)
     if single := [text for text, count in zip(classes, np.bincount(labels), strict=True) if count == 1]:

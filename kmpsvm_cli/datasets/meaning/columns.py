@@ -1,11 +1,13 @@
 """What each of a training table's other columns is: numbers, categories, or nothing to learn from."""
 
+from collections import Counter
+
 import numpy as np
 
 from ..errors import listed
 from ..options import ReadOptions
 from ..table import GAPS, Table, as_text, folded, mapped
-from .classes import case_warnings, merged_spellings, spaced, text_counts
+from .classes import case_warnings, merged_spellings, spaced
 from .identifiers import AS_DATES, NEARLY_ALL, holds_dates, id_warnings, why_not_a_feature
 from .numbers import holds_numbers, read_numbers
 
@@ -58,7 +60,7 @@ def _guessed(table: Table, name: str, keep_case: bool, is_alone: bool) -> tuple[
             return values, AS_EMPTY
         return values, None if is_alone else why_not_a_feature(table, name, values)
 
-    counts = text_counts(column)
+    counts = Counter(column)
     for gap in GAPS:
         del counts[gap]
     merged = merged_spellings(counts, spaced if keep_case else folded)

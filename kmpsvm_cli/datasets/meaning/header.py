@@ -7,7 +7,7 @@ from itertools import pairwise
 from ..errors import DataError
 from ..table import folded
 from .labels import LABEL_NAMES
-from .numbers import NUMBER_GAPS, is_number, parse_number
+from .numbers import NUMBER_GAPS, is_number, is_plain_number, parse_number
 
 
 @dataclass
@@ -56,7 +56,7 @@ def _evidence(first: Sequence[str], body: Sequence[Sequence[str]], known: set[st
             seen.numbers.append(parse_number(cell, ".") or 0.0)
             seen.above_fractions |= any("." in other or "," in other for other in filled)
             continue
-        spellings = set(map(folded, set(filled)))
+        spellings = {folded(other) for other in set(filled) if not is_plain_number(other, ".")}
         if folded(cell) in spellings:
             seen.repeats += 1
         elif folded(cell) in known or folded(cell) in LABEL_NAMES:
@@ -65,7 +65,7 @@ def _evidence(first: Sequence[str], body: Sequence[Sequence[str]], known: set[st
             continue
         elif _are_mostly_numbers(filled):
             seen.words += 1
-        elif 2 * len(spellings) <= len(filled):
+        elif 2 * len(set(map(folded, filled))) <= len(filled):
             seen.strangers += 1
     return seen
 

@@ -134,9 +134,9 @@ def _is_worth_a_look(table: Table, name: str, values: np.ndarray) -> bool:
     if table.sparse:
         return False
     names = (_ID_NAME, _NUMBER_NAME, _COUNTER_NAME, _STAMP_NAME, _CLOCK_NAME)
-    if _is_first(table, name) or _is_named(name, *names):
-        return True
     head = values[:200]
+    if _is_named(name, *names) or (_is_first(table, name) and _is_whole(head)):
+        return True
     n_rising = np.count_nonzero(head[1:] > head[:-1])
     return bool(n_rising >= 0.8 * (len(head) - 1)) or (_is_whole(head) and len(set(head.tolist())) == len(head))
 

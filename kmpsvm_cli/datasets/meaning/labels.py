@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+import numpy as np
 import pandas as pd
 
 from ..errors import DataError, listed
@@ -130,10 +131,11 @@ def distinct_labels(table: Table, name: str, most: int) -> set[str] | None:
     """A column's values, with spellings merged, or None if it has more than `most`."""
     column = table.columns[name]
     for part in (column[:1000], column):  # The first rows usually settle it.
-        if len(texts := pd.unique(part)) > 10 * most:
+        values = np.array([*set(part)], dtype=object) if part.dtype == object else pd.unique(part)
+        if len(values) > 10 * most:
             return None
-    values = {text if name in table.categorical else class_key(text) for text in as_text(texts)} - GAPS
-    return values if len(values) <= most else None
+    texts = {text if name in table.categorical else class_key(text) for text in as_text(values)} - GAPS
+    return texts if len(texts) <= most else None
 
 
 def has_fractions(table: Table, values: set[str]) -> bool:
@@ -153,4 +155,6 @@ def class_count(table: Table, name: str) -> int:
 
 def _is_too_varied(table: Table, name: str) -> bool:
     """Numbers with more values than classes may have."""
-    return distinct_labels(table, name, int(most_classes(len(table)))) is None and holds_numbers(table.columns[name])
+    if not holds_numbers(table.columns[name][:1000]):
+        return False
+    return distinct_labels(table, name, int(most_classes(len(table)))) is None

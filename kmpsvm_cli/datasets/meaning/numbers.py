@@ -13,7 +13,7 @@ import pandas as pd
 from ..errors import DataError
 from ..table import GAPS, Table
 
-NUMBER_GAPS = GAPS | {"na", "n/a", "#n/a", "<na>", "nan", "null", "none", "-", "–", "—", ".", "\\n"}
+NUMBER_GAPS = GAPS | {"na", "n/a", "#n/a", "<na>", "<null>", "nan", "null", "none", "-", "–", "—", ".", "\\n"}
 LARGEST = 1e30  # Exported models take their inputs as C floats.
 _SPACES = " '\u2019"
 _CURRENCIES = re.compile(r"\s?[$€£¥₹]\s?")
@@ -60,7 +60,13 @@ def is_plain_number(text: str, mark: str) -> bool:
 
 def decimal_mark(cells: Iterable[str]) -> str | None:
     """The mark that more of the cells need, or None if they do not tell."""
-    lead = sum((parse_number(cell, ",") is None) - (parse_number(cell, ".") is None) for cell in cells)
+    lead = 0
+    for cell in cells:
+        needs_point, needs_comma = parse_number(cell, ",") is None, parse_number(cell, ".") is None
+        if needs_point != needs_comma:
+            lead += 1 if needs_point else -1
+        if abs(lead) == 200:
+            break
     return "." if lead > 0 else "," if lead < 0 else None
 
 

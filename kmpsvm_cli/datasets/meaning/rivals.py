@@ -1,11 +1,13 @@
 """Warnings that the label was a guess, and that another reading of the file is likely too."""
 
+from collections import Counter
+
 import numpy as np
 import pandas as pd
 
 from ..options import ReadOptions
-from ..table import Table, folded
-from .classes import MAX_CLASSES, text_counts
+from ..table import Table, as_text, folded
+from .classes import MAX_CLASSES
 from .labels import (
     LIKELY_NAMES,
     MOST_GUESSED_CLASSES,
@@ -45,10 +47,12 @@ def label_warnings(table: Table, label: Label, options: ReadOptions) -> list[str
 
 
 def _task_warnings(table: Table, label: Label) -> list[str]:
+    if holds_text(table, label.name):
+        return []
     values = distinct_labels(table, label.name, MAX_CLASSES)
     if values is None or not all(map(is_number, values)):
         return []
-    rarest = min(text_counts(table.columns[label.name]).values(), default=0)
+    rarest = min(Counter(as_text(table.columns[label.name])).values(), default=0)
     fractional = has_fractions(table, values)
     if label.is_quantity:
         if fractional or rarest < 5:
@@ -97,7 +101,7 @@ def _classes_beside_a_quantity(table: Table, label: Label, others: list[str]) ->
         return None
     follows_an_id = with_classes[0] in others[1:2] and distinct_labels(table, others[0], len(table) // 2) is None
     is_whole_or_text = holds_text(table, others[0]) or not has_fractions(
-        table, set(text_counts(table.columns[others[0]][:20]))
+        table, set(as_text(table.columns[others[0]][:20]))
     )
     return with_classes[0] if (follows_an_id and is_whole_or_text) or not table.named else None
 
@@ -112,14 +116,16 @@ def _first_is_a_rival(table: Table, names: list[str]) -> bool:
     text_first, text_last = holds_text(table, first), holds_text(table, last)
     if text_last and not text_first:
         return False
+    if last_has_twin and not first_has_twin and not table.named:
+        return True
     rows = np.random.default_rng(0).permutation(len(table))[:SAMPLE_ROWS]
     sample = table.only(rows)
     levels = [_levels(sample, name) for name in between]
     lead = _explained(_levels(sample, first), levels) - _explained(_levels(sample, last), levels)
-    looks_the_part = (text_first and not text_last) or (last_has_twin and not first_has_twin and not table.named)
+    looks_the_part = (text_first and not text_last) or (text_first and last_has_twin and not first_has_twin)
     if looks_the_part:
         return lead > -0.05
-    return lead > (0.15 if table.named else 0.0)
+    return lead > (0.15 if table.named or text_last else 0.0)
 
 
 def _has_a_twin(table: Table, name: str, others: list[str]) -> bool:

@@ -20,7 +20,7 @@ def usable_rows(table: Table, label: Label) -> Table:
     if label.is_quantity or column.dtype != object:
         unlabelled = np.isnan(read_numbers(table, label.name))
     else:
-        unlabelled = mapped(column, GAPS.__contains__, bool)
+        unlabelled = np.zeros(len(column), bool) if GAPS.isdisjoint(column) else mapped(column, GAPS.__contains__, bool)
     if unlabelled.any():
         where = table.place(int(unlabelled.argmax()), label.name)
         table.notes.append(f"rows left out, as they have no label: {unlabelled.sum():,}, the first at {where}")

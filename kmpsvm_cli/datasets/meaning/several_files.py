@@ -5,11 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..errors import DataError, listed
+from ..errors import DataError, listed, naming
 from ..limits import check_size
 from ..options import ReadOptions
 from ..table import Table, as_text
 from .labels import candidates, class_count, holds_text, named_labels
+from .numbers import holds_numbers, read_numbers
 
 
 def joined(tables: Sequence[Table], files: Sequence[str]) -> Table:
@@ -22,8 +23,13 @@ def joined(tables: Sequence[Table], files: Sequence[str]) -> Table:
         names = list(leader.columns)
     lengths = [len(table) for table in tables]
     check_size(sum(lengths), len(names))
-    parts = [_lined_up(table, names, file) for table, file in zip(tables, files, strict=True)]
     marks = {table.decimal for table in tables} - {None}
+    if len(marks) > 1:
+        for table, file in zip(tables, files, strict=True):
+            if table.decimal != ".":
+                with naming(file):
+                    _parse_numbers(table)
+    parts = [_lined_up(table, names, file) for table, file in zip(tables, files, strict=True)]
     whole = Table(
         {name: _stacked(pieces) for name, *pieces in zip(names, *parts, strict=True)},
         leader.named,
@@ -32,7 +38,7 @@ def joined(tables: Sequence[Table], files: Sequence[str]) -> Table:
         categorical=leader.categorical,
         set_aside=leader.set_aside,
         sparse=leader.sparse,
-        decimal=marks.pop() if len(marks) == 1 else None,
+        decimal="." if "." in marks else next(iter(marks), None),
     )
     if len(lines := [table.lines for table in tables if table.lines is not None]) == len(tables):
         whole.lines = np.concatenate(lines)
@@ -42,6 +48,14 @@ def joined(tables: Sequence[Table], files: Sequence[str]) -> Table:
         whole.notes += [f"{file}: {note}" for note in table.notes]
         whole.warnings += [f"{file}: {warning}" for warning in table.warnings]
     return whole
+
+
+def _parse_numbers(table: Table) -> None:
+    """While the file's own decimal mark is still known."""
+    for name, column in table.columns.items():
+        has_marks = column.dtype == object and any("," in text or "." in text for text in column)
+        if has_marks and holds_numbers(column):
+            table.columns[name] = read_numbers(table, name)
 
 
 def _lined_up(table: Table, names: list[str], file: str) -> list[np.ndarray]:

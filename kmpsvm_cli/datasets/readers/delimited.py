@@ -44,7 +44,7 @@ def split_text(text: str, known: Collection[str], is_log: bool) -> Grid:
     check_size(n_lines, width)
 
     start = sum(map(len, islice(_lines(text), max(20, min(SAMPLE_ROWS + 20, SAMPLE_CELLS // width)))))
-    end = len(text.rstrip())
+    end = len(text)
     for _ in range(LAST_LINES):
         end = text.rfind("\n", 0, max(end - 1, 0)) + 1
     head, tail = text[:start], text[end:]
@@ -66,7 +66,9 @@ def _sample(text: str) -> Iterator[str]:
 
 
 def _dialect(text: str, known: Collection[str]) -> Dialect:
-    sample = [line[:1000] for line in _sample(text)]
+    sample = [line[:500] for line in _sample(text)]
+    while len(sample) > 12 and sum(map(len, sample)) > 4000:  # Detection is slow.
+        sample.pop()
     if not sample:
         raise DataError("the file is empty")
     found = clevercsv.Detector().detect("\n".join(sample) + "\n", delimiters=DELIMITERS)
@@ -134,16 +136,22 @@ class _Middle:
                     quotechar=self.dialect.quote,
                     decimal=mark or ".",
                     header=None,
-                    dtype={j: float if is_numeric else object for j, is_numeric in enumerate(numeric)},
+                    # Naming a type for the numbers, or skipping spaces that are not there, makes pandas slower.
+                    dtype={j: object for j, is_numeric in enumerate(numeric) if not is_numeric},
                     na_values={j: gaps for j, is_numeric in enumerate(numeric) if is_numeric},
                     keep_default_na=False,
-                    skipinitialspace=True,
+                    skipinitialspace=b" " in self.data,
                 )
         except (ValueError, TypeError, Warning):
             return None
         if frame.shape != (len(self.lines), len(numeric)):
             return None
-        columns = [_cells(column) for _, column in frame.items()]
+        columns = [column.to_numpy() for _, column in frame.items()]
+        del frame
+        for j, is_numeric in enumerate(numeric):
+            if is_numeric and columns[j].dtype.kind not in "iuf":
+                return None
+            columns[j] = columns[j].astype(float, copy=False) if is_numeric else mapped(columns[j], _stripped)
         return columns if self._is_regular(columns) else None
 
     def _is_regular(self, columns: list[np.ndarray]) -> bool:
@@ -157,10 +165,8 @@ class _Middle:
         return not len(blank) and self.dialect.delimiter != " " and n_delimiters == len(self.lines) * (len(columns) - 1)
 
 
-def _cells(column: pd.Series) -> np.ndarray:
-    if column.dtype == float:
-        return column.to_numpy()
-    return mapped(column.to_numpy(), lambda text: text.strip() if isinstance(text, str) else "")
+def _stripped(cell: str | float) -> str:
+    return cell.strip() if isinstance(cell, str) else ""  # A cell that is absent is NaN.
 
 
 def _is_empty(column: np.ndarray) -> np.ndarray:

@@ -44,7 +44,8 @@ class Source:
         if text is None or "\0" in text:
             raise DataError("not text or a known format; set --encoding, or if it is an archive, unpack it")
         self.data = b""
-        return text.lstrip("\ufeff").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")
+        text = text.lstrip("\ufeff").rstrip("\x1a")
+        return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
     def _decoded(self) -> str | None:
         if self.options.encoding:
