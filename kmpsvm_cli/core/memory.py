@@ -8,14 +8,28 @@ import psutil
 
 def available_bytes() -> int:
     """The least of the free memory, a container's limit and this process's limit."""
-    limits = [psutil.virtual_memory().available]
-    with suppress(OSError, ValueError):
-        limits.append(int(Path("/sys/fs/cgroup/memory.max").read_text()))
+    limits = [psutil.virtual_memory().available, *container_limits()]
     if hasattr(psutil, "RLIMIT_AS"):
         process = psutil.Process()
         if (cap := process.rlimit(psutil.RLIMIT_AS)[0]) != psutil.RLIM_INFINITY:
             limits.append(cap - process.memory_info().vms)
     return max(0, min(limits))
+
+
+def container_limits(root: Path = Path("/")) -> list[int]:
+    """Linux's limits on this process's control group, of version 1 or 2, and on each group above it."""
+    groups = {"": "/", "memory": "/"}  # by controller; version 2 names none
+    with suppress(OSError):
+        for line in (root / "proc/self/cgroup").read_text().splitlines():
+            _, controllers, group = line.split(":", 2)
+            groups |= dict.fromkeys(controllers.split(","), group)
+    limits = []
+    for controller, name in (("", "memory.max"), ("memory", "memory.limit_in_bytes")):
+        own = Path(groups[controller].lstrip("/"))
+        for folder in (own, *own.parents):
+            with suppress(OSError, ValueError):  # No limit is a missing file, or the word "max".
+                limits.append(int((root / "sys/fs/cgroup" / controller / folder / name).read_text()))
+    return limits
 
 
 def gibibytes(size: float) -> str:

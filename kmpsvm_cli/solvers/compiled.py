@@ -1,16 +1,23 @@
 """Compilation and thread control for the few loops that BLAS cannot express."""
 
-from collections.abc import Callable, Iterable
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache, lru_cache
 from typing import Any
 
 import numba
 import numpy as np
 import scipy.linalg  # noqa: F401 (its BLAS must be loaded before the controller looks for libraries)
+from joblib import cpu_count
 from threadpoolctl import ThreadpoolController
 
 from ..core.arrays import Indices
+
+_ALONE = ContextVar("alone", default=False)
 
 
 def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -27,9 +34,32 @@ def blas_pools() -> ThreadpoolController:
     return ThreadpoolController().select(user_api="blas")
 
 
+@lru_cache(maxsize=1)
+def _all_pools(modules_loaded: int) -> ThreadpoolController:
+    """Looking for libraries takes milliseconds, and only an import brings a new one."""
+    return ThreadpoolController()
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """Holds BLAS, OpenMP and our own loops to one thread."""
+    token = _ALONE.set(True)
+    try:
+        with _all_pools(len(sys.modules)).limit(limits=1):
+            yield
+    finally:
+        _ALONE.reset(token)
+
+
 def allowed_threads() -> int:
     """As many as BLAS may use, so that one limit governs both."""
-    return min((pool["num_threads"] for pool in blas_pools().info()), default=1)
+    if _ALONE.get():
+        return 1
+    if pools := blas_pools().info():
+        return min(pool["num_threads"] for pool in pools)
+    # Apple's Accelerate cannot be asked. It takes every core, unless this variable says otherwise.
+    limit = os.environ.get("VECLIB_MAXIMUM_THREADS", "")
+    return max(1, int(limit)) if limit.isdecimal() else cpu_count()
 
 
 class ThreadTeam:
