@@ -1,106 +1,131 @@
 """`kmpsvm fit`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from .console import note, refusing
-from .file_options import INPUT, OUTPUT, check_output, reading_options
+from .console import Refusal, note, refusing
+from .file_options import INPUT, OUTPUT, reading_options, training_options
+from .scores_output import check_outputs, json_bytes, print_doubts
 
 if TYPE_CHECKING:
+    from ..core.table_model import TableModel
     from ..datasets.dataset import Dataset
+    from ..datasets.matching import Layout
+    from ..fitting.scores import Facts
     from ..fitting.training import FitSettings
+
+IMAGES = (".png", ".pdf", ".svg")
 
 
 @click.command("fit")
-@click.argument("data", type=INPUT)
+@click.argument("data", type=INPUT, nargs=-1, required=True)
 @click.option("-o", "--output", type=OUTPUT, required=True, metavar="MODEL.json", help="Where to write the model.")
 @click.option("--vectors", type=click.IntRange(1, 1000), metavar="N", help="The size.  [default: smallest good one]")
+@click.option("--no-quantiles", is_flag=True, help="Never even out skewed inputs, for a smaller header.")
 @click.option("--balanced", is_flag=True, help="Weigh every class equally, however rare.")
 @click.option(
     "--folds", type=click.IntRange(0, 100), metavar="N", help="For the estimate; 0 skips it.  [default: 5 or 3]"
 )
 @click.option("--seed", type=click.IntRange(0, 2**32 - 1), metavar="N", default=0, help="Seeds folds and samples.")
+@click.option("--json", "report", type=OUTPUT, metavar="REPORT.json", help="Also write all that is printed.")
+@click.option("--plot", type=OUTPUT, metavar="CURVE.png", help="Draw the score of each size that was tried.")
 @reading_options
-@click.option("--categorical", metavar="COLUMN", multiple=True, help="Take its values as categories, as typed.")
-@click.option("--ignore", metavar="COLUMN", multiple=True, help="Leave it out.")
-@click.option("--keep", metavar="COLUMN", multiple=True, help="Use it although it looks like an ID.")
+@training_options
 def command(
-    data: Path,
+    data: tuple[Path, ...],
     output: Path,
     vectors: int | None,
+    no_quantiles: bool,
     balanced: bool,
     folds: int | None,
     seed: int,
+    report: Path | None,
+    plot: Path | None,
     labels: Path | None,
     **reading: Any,
 ) -> None:
-    """Fit a tiny classifier to a table.
+    """Fit a tiny model that predicts a class or a number, and estimate how well it will do.
 
-    DATA is CSV or other delimited text, LIBSVM, ARFF, KEEL, .mat or .npz.
+    DATA is CSV or other delimited text, a workbook, Parquet, a serial log, LIBSVM, ARFF, KEEL, .mat or .npz. Several
+    files with no label column are one class each.
     """
+    budget = None
     if folds == 1:
         raise click.BadParameter("cross-validation needs 2 or more, and 0 skips it", param_hint="--folds")
-    check_output(output, data, labels)
-    import numpy as np
-
-    from ..core.columns import MAX_CATEGORIES
-    from ..core.problem import OneVsRest
-    from ..core.table_model import ModelError, TableModel
+    if plot and plot.suffix.lower() not in IMAGES:
+        raise click.BadParameter(f"the name must end in one of {', '.join(IMAGES)}", param_hint="--plot")
+    if plot and vectors and not budget:
+        raise click.BadParameter("it draws the sizes that were tried, and --vectors allows one", param_hint="--plot")
+    check_outputs([output, report, plot], [*data, labels])
+    from ..core.table_model import ModelError
     from ..datasets.errors import DataError
     from ..datasets.options import ReadOptions
     from ..datasets.training import read_dataset
     from ..fitting.training import FitSettings
-    from ..storage.model_file import model_bytes
-    from ..storage.writing import write_atomically
 
     with refusing(DataError, ModelError):
-        dataset, layout = read_dataset(data, ReadOptions(task="classify", **reading), labels)
-        counts = zip(dataset.classes, np.bincount(dataset.labels), strict=True)
-        click.echo(f"rows: {len(dataset.labels):,}\nlabel: {layout.label!r}\ncolumns used: {len(layout.numeric):,}")
-        click.echo("classes: " + ", ".join(f"{name!r} ({count:,})" for name, count in counts))
-        for text in dataset.notes:
-            note(f"note: {text}")
-        for name, count in dataset.features.select_dtypes(exclude="number").nunique().items():
-            if count > MAX_CATEGORIES:
-                note(f"note: of the {count:,} categories in {name!r}, only the top {MAX_CATEGORIES} are told apart")
+        dataset, layout = read_dataset(data, ReadOptions(**reading), labels)
+        if balanced and not dataset.classes:
+            raise Refusal(f"--balanced weighs classes, and {layout.label!r} is taken as a quantity; see --task")
+        facts = _fit(dataset, layout, FitSettings(vectors, balanced, seed, not no_quantiles, budget), folds, output)
+        if report:
+            _write(report, json_bytes(facts))
+        if plot:
+            from ..fitting.size_figure import size_figure
 
-        settings = FitSettings(vectors, balanced, seed)
-        columns, fitted = settings.fit(dataset.features, dataset.labels)
-        model = TableModel(
-            fitted,
-            OneVsRest(len(dataset.classes)),
-            label=layout.label,
-            classes=list(dataset.classes),
-            file_columns=list(layout.names),
-            file_has_names=layout.named,
-            columns=columns,
-        )
-        write_atomically({output: model_bytes(model)})
-        click.echo(f"vectors: {model.n_vectors}")
-        note(f"wrote {output}")
-        if folds != 0:
-            _print_estimate(settings, dataset, folds or (5 if len(dataset.labels) <= 5000 else 3))
+            _write(plot, size_figure(facts, plot.suffix[1:].lower()))
 
 
-def _print_estimate(settings: "FitSettings", dataset: "Dataset", folds: int) -> None:
-    import numpy as np
-
+def _fit(dataset: "Dataset", layout: "Layout", settings: "FitSettings", count: int | None, output: Path) -> "Facts":
+    """Fit, save and cross-validate, printing each part as soon as it is known."""
+    from ..fitting import summary
+    from ..fitting.budget import fit_table
+    from ..fitting.held_out import cross_validate, grouped, plan_folds
+    from ..fitting.intervals import error_percentiles
+    from ..fitting.training import row_weights
+    from . import fit_output
     from .progress import progress
 
-    right, tested = np.zeros(len(dataset.labels), dtype=bool), 0  # A class's only row counts as an error.
-    with progress("cross-validating", folds, 0) as advance:
-        for rows, predicted in settings.held_out(dataset.features, dataset.labels, folds):
-            right[rows], tested = predicted == dataset.labels[rows], tested + 1
-            advance()
-    if not tested:
-        click.echo("cross-validated accuracy: unknown, as no class has a second row to hold out")
-        return
-    counts = np.bincount(dataset.labels)
-    click.echo(
-        f"cross-validated accuracy: {right.mean():.3f} ± {right.std() / np.sqrt(len(right)):.3f} "
-        f"(standard error; {tested} folds, each tuned afresh)\n"
-        f"mean over classes: {np.mean(np.bincount(dataset.labels, right) / counts):.3f}\n"
-        f"always guessing the largest class: {counts.max() / counts.sum():.3f}"
-    )
+    dataset, grouping = grouped(dataset)
+    facts = summary.table_facts(dataset, layout, grouping)
+    fit_output.print_table_facts(facts)
+
+    fitted = fit_table(dataset, settings)
+    facts |= summary.model_facts(fitted)
+    fit_output.print_model_facts(facts)
+    model = fitted.model
+    folds = [] if count == 0 else plan_folds(dataset, grouping, count, settings.seed)
+    awaits_errors = bool(folds) and not dataset.classes  # A regressor stores its held-out errors, for intervals.
+    if not awaits_errors:
+        _save(model, layout, output)
+
+    warnings: list[str] = []
+    if folds:
+        with progress("cross-validating", len(folds), 0) as advance:
+            held = cross_validate(dataset, settings, folds, advance)
+        if awaits_errors:
+            percentiles = error_percentiles(held.predicted - dataset.labels, row_weights(dataset))
+            _save(replace(model, error_percentiles=percentiles), layout, output)
+        scores, warnings = summary.estimate_facts(dataset, held, layout.label)
+        facts |= {"folds": len(folds), **scores, "warnings": facts["warnings"] + warnings}
+    if count != 0:
+        fit_output.print_estimate(facts)
+    print_doubts([], warnings)
+    return facts
+
+
+def _save(model: "TableModel", layout: "Layout", file: Path) -> None:
+    from ..storage.model_file import model_bytes
+
+    named = replace(model, label=layout.label, file_columns=list(layout.names), file_has_names=layout.named)
+    _write(file, model_bytes(named))
+
+
+def _write(file: Path, content: bytes) -> None:
+    from ..storage.writing import write_atomically
+
+    write_atomically({file: content})
+    note(f"wrote {file}")

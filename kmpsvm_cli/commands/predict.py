@@ -6,10 +6,28 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from .console import note, refusing
-from .file_options import INPUT, OUTPUT, check_output, reading_options
+from .file_options import INPUT, OUTPUT, reading_options
+from .scores_output import amount, check_outputs, confusion_table, json_bytes, print_doubts
 
 if TYPE_CHECKING:
-    import numpy as np
+    import pandas as pd
+
+    from ..fitting.scores import Facts
+
+
+def _per_cent(_context: click.Context, _option: click.Parameter, level: float | None) -> int | None:
+    if level is None:
+        return None
+    level = round(100 * level if level < 1 else level, 9)
+    if level not in range(1, 100):
+        raise click.BadParameter("give a whole percentage up to 99, as 90 or 0.9")
+    return int(level)
+
+
+def _probability(_context: click.Context, _option: click.Parameter, value: float | None) -> float | None:
+    if value is not None and not 0 <= value <= 1:  # click's FloatRange lets NaN through.
+        raise click.BadParameter("give a probability from 0 to 1")
+    return value
 
 
 @click.command("predict")
@@ -17,59 +35,91 @@ if TYPE_CHECKING:
 @click.argument("data", type=INPUT)
 @click.option("-o", "--output", type=OUTPUT, metavar="OUT.csv", help="[default: standard output]")
 @click.option("--probabilities", "--proba", is_flag=True, help="Add a column for each class.")
+@click.option(
+    "--threshold",
+    type=float,
+    callback=_probability,
+    metavar="P",
+    help="Of two classes, predict the positive one if its probability is at least P.",
+)
+@click.option("--positive", metavar="CLASS", help="The class that --threshold is for.  [default: the second]")
+@click.option(
+    "--interval",
+    type=float,
+    is_flag=False,
+    flag_value=90,
+    callback=_per_cent,
+    metavar="[PERCENT]",
+    help="For a number, add the bounds that hold this share of new rows; 90 if none is given.",
+)
+@click.option("--unfamiliar", "mark", is_flag=True, help="Add a column: 1 if a row is far from all training data.")
+@click.option("--json", "report", type=OUTPUT, metavar="REPORT.json", help="Also write the scores and warnings.")
 @reading_options
 def command(
-    model_file: Path, data: Path, output: Path | None, probabilities: bool, labels: Path | None, **reading: Any
+    model_file: Path,
+    data: Path,
+    output: Path | None,
+    probabilities: bool,
+    threshold: float | None,
+    positive: str | None,
+    interval: int | None,
+    mark: bool,
+    report: Path | None,
+    labels: Path | None,
+    **reading: Any,
 ) -> None:
     """Predict a label for each row, as CSV.
 
-    Columns are matched by name. If DATA has the label too, the accuracy goes to standard error.
+    Columns are matched by name. If DATA has the label too, the scores go to standard error.
     """
-    if output:
-        check_output(output, model_file, data, labels)
-    import pandas as pd
-
-    from ..core.columns import CategoryColumn
+    if positive is not None and threshold is None:
+        raise click.BadParameter("it names the class for --threshold, which is missing", param_hint="--positive")
+    check_outputs([output, report], [model_file, data, labels])
     from ..core.table_model import ModelError
-    from ..datasets.errors import DataError, listed
-    from ..datasets.matching import Layout, read_matching
+    from ..datasets.errors import DataError
+    from ..datasets.matching import Layout, match_file
     from ..datasets.options import ReadOptions
-    from ..datasets.training import gap_notes
+    from ..fitting.predicting import Request, prediction_facts, predictions
     from ..storage.model_file import load_model
-    from ..storage.results import spreadsheet_safe
     from ..storage.writing import write_atomically
 
     with refusing(DataError, ModelError):
-        model = load_model(model_file)
+        model, request = load_model(model_file), Request(probabilities, threshold, positive, interval, mark)
+        request.check(model)
         numeric = {column.name: column.kind == "number" for column in model.columns}
-        layout = Layout(model.file_columns, model.file_has_names, model.label, numeric)
-        features, truth, notes = read_matching(data, layout, ReadOptions(**reading), labels)
-        for column in model.columns:
-            values = features[column.name]
-            if isinstance(column, CategoryColumn) and len(new := values[column.positions(values) < 0].unique()):
-                notes.append(f"categories of {column.name!r} that the model never saw: {listed(list(new))}")
-        for text in notes + gap_notes(features):
-            note(f"note: {text}")
+        layout = Layout(
+            model.file_columns, model.file_has_names, model.label, numeric, model.classes, unused=set(model.unused)
+        )
+        source, features, truth = match_file(data, layout, ReadOptions(**reading), labels)
+        table = predictions(model, features, request)
+        facts = prediction_facts(model, features, request, table, truth)
+        facts |= {"notes": source.notes + facts["notes"], "warnings": source.warnings + facts["warnings"]}
+        print_doubts(facts["notes"], facts["warnings"])
 
-        predicted = model.predict(features)
-        table = pd.DataFrame({"prediction": predicted}).map(spreadsheet_safe)
-        if probabilities:
-            table[[f"probability_{name}" for name in model.classes]] = model.predict_proba(features)
-        text = table.to_csv(index=False, float_format="%.9g", lineterminator="\n").encode(errors="replace")
-        write_atomically({output: text}) if output else click.echo(text, nl=False)
-        if truth is not None:
-            _print_accuracy(predicted, truth, model.classes)
+        text = _csv(table if mark else table.drop(columns="unfamiliar"), bool(model.classes))
+        files = {output: text} if output else {}
+        write_atomically(files | ({report: json_bytes(facts)} if report else {}))
+        if not output:
+            click.echo(text, nl=False)
+        if "labelled_rows" in facts:
+            _print_scores(facts, interval)
 
 
-def _print_accuracy(predicted: "np.ndarray", truth: "np.ndarray", classes: list[str]) -> None:
-    from ..datasets.errors import listed
-    from ..datasets.meaning.classes import match_classes
-    from ..datasets.table import GAPS
+def _csv(table: "pd.DataFrame", has_classes: bool) -> bytes:
+    from ..storage.results import spreadsheet_safe
 
-    labelled = [text not in GAPS for text in truth]
-    if any(labelled):
-        wanted = match_classes(truth[labelled], classes)
-        if unknown := sorted(set(truth[labelled][wanted < 0])):
-            note(f"note: labels that the model never saw count as errors: {listed(unknown)}")
-        right = match_classes(predicted[labelled], classes) == wanted
-        note(f"accuracy: {right.mean():.4f} ({right.sum():,} of {len(right):,} labelled rows)")
+    if has_classes:
+        table = table.assign(prediction=table["prediction"].map(spreadsheet_safe))
+    digits = "%.9g" if has_classes else "%.15g"  # A quantity may be a small change in a large number.
+    return table.to_csv(index=False, float_format=digits, lineterminator="\n").encode(errors="replace")
+
+
+def _print_scores(facts: "Facts", interval: int | None) -> None:
+    rows = f"{facts['labelled_rows']:,} labelled rows"
+    if "accuracy" in facts:
+        note(f"accuracy: {facts['accuracy']:.4f} ({facts['right']:,} of {rows})\n{confusion_table(facts)}")
+        return
+    r2 = "unknown, as the label does not vary" if facts["r2"] is None else f"{facts['r2']:.4f}"
+    note(f"R²: {r2} ({rows})\nRMSE: {amount(facts['rmse'])}\nMAE: {amount(facts['mae'])}")
+    if interval:
+        note(f"within the {interval}% interval: {facts['covered']:.1%}")

@@ -1,6 +1,6 @@
 """Lining a later file up with the training file."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -27,6 +27,7 @@ class Layout:
     classes: Sequence[str] | None = None  # empty for regression; None leaves a later file's labels as typed
     group: str | None = None  # the column of groups
     groups: Sequence[str] = ()  # its values, in the order of their codes
+    unused: Collection[str] = ()  # columns that keep their place, but are not read and may be absent
 
 
 def read_matching(
@@ -48,16 +49,17 @@ def match_file(
     with naming(file):
         label = table.require(options.target) if options.target else table.target
         sources = _by_name(table, layout) if table.named and layout.named else _by_position(table, layout, label)
-        missing = [name for name in layout.numeric if name not in sources]
+        needed = {name: numeric for name, numeric in layout.numeric.items() if name not in layout.unused}
+        missing = [name for name in needed if name not in sources]
         are_zeros = table.sparse and all(map(str.isdigit, missing))
         if missing and not are_zeros:
             raise DataError(f"the model needs columns that this file lacks: {listed(missing)}")
         features = {}
-        for name, numeric in layout.numeric.items():
+        for name, numeric in needed.items():
             read = read_numbers if numeric else read_categories
             features[name] = np.zeros(len(table)) if name not in sources else read(table, sources[name])
         label = label or sources.get(layout.label)
-        return table, pd.DataFrame(features), _truth(table, label, layout.classes) if label else None
+        return table, pd.DataFrame(features, range(len(table))), _truth(table, label, layout.classes) if label else None
 
 
 def _truth(table: Table, label: str, classes: Sequence[str] | None) -> np.ndarray:

@@ -1,45 +1,125 @@
-"""Fitting kmp-compact to a table, and estimating how well that works."""
+"""Fitting kmp-compact to a table."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
-from ..core.arrays import Indices
-from ..core.columns import Column, encode, feature_names, learn_columns
+from ..core.arrays import Floats
+from ..core.columns import encode, feature_owners, learn_columns
+from ..core.familiar import Familiar
 from ..core.memory import available_bytes, gibibytes
-from ..core.model import Model
-from ..core.problem import OneVsRest
-from ..core.table_model import ModelError
-from ..solvers.compact.calibration import class_scores
+from ..core.problem import OneVsRest, Regression
+from ..core.table_model import ModelError, TableModel
+from ..datasets.dataset import Dataset
 from ..solvers.compact.fit import fit_compact
-from ..solvers.folds import stratified_folds
 
 COPIES = 6  # of the encoded table, at the peak of a fit
 
 
 @dataclass(frozen=True)
 class FitSettings:
-    size: int | None
-    balanced: bool
-    seed: int
+    size: int | None = None
+    balanced: bool = False
+    seed: int = 0
+    quantiles: bool = True
+    budget: int | None = None  # in bytes
 
-    def fit(self, table: pd.DataFrame, labels: Indices) -> tuple[list[Column], Model]:
-        columns = learn_columns(table)
-        width = len(feature_names(columns))
-        if (needed := 8 * COPIES * len(table) * width) > (available := available_bytes()):
-            raise ModelError(
-                f"{len(table):,} rows of {width:,} encoded features need {gibibytes(needed)} of memory, and "
-                f"{gibibytes(available)} is available; leave columns out with --ignore, or use fewer rows"
-            )
-        weights = 1 / np.bincount(labels)[labels] if self.balanced else np.ones(len(labels))
-        return columns, fit_compact(
-            encode(table, columns), labels, OneVsRest(labels.max() + 1), weights=weights, size=self.size, seed=self.seed
-        ).model
 
-    def held_out(self, table: pd.DataFrame, labels: Indices, folds: int) -> Iterator[tuple[Indices, Indices]]:
-        """Each fold's rows and their predictions. Encoding, scaling, tuning and the choice of size are all redone."""
-        for training, rows in stratified_folds(labels, folds, self.seed):
-            columns, model = self.fit(table.iloc[training], labels[training])
-            yield rows, class_scores(model.outputs(encode(table.iloc[rows], columns))).argmax(axis=1)
+@dataclass(frozen=True)
+class Tried:
+    """A model that tuning scored. The scores chose among them, so the best is a little optimistic."""
+
+    vectors: int
+    score: float  # held-out accuracy or R²
+    standard_error: float
+    chosen: bool
+    inputs: int | None = None  # These two are known only under a budget.
+    bytes: int | None = None
+
+
+@dataclass(frozen=True)
+class Fitted:
+    model: TableModel
+    tried: list[Tried] = field(default_factory=list)
+
+
+class Trainer:
+    """Fits models to one table, which it encodes once. Tuning keeps the data set's groups whole."""
+
+    def __init__(self, dataset: Dataset, settings: FitSettings) -> None:
+        self.dataset, self.settings = dataset, settings
+        self.columns = learn_columns(dataset.features, gap_category=True)
+        self.owners = feature_owners(self.columns)
+        _check_memory(len(dataset.labels), len(self.owners))
+        self.X = encode(dataset.features, self.columns)
+        self.weights = row_weights(dataset)
+        if settings.balanced:
+            self.weights = balanced(self.weights, dataset.labels)
+
+    def fit(self, size: int | None, quantiles: bool, max_inputs: int | None = None) -> Fitted:
+        """The model knows its columns and classes, but not yet the file that they came from."""
+        classes = list(self.dataset.classes)
+        problem = OneVsRest(len(classes)) if classes else Regression()
+        found = fit_compact(
+            self.X,
+            self.dataset.labels,
+            problem,
+            weights=self.weights,
+            groups=self.dataset.groups,
+            size=size,
+            seed=self.settings.seed,
+            quantiles=quantiles,
+            max_inputs=max_inputs,
+            input_of=self.owners,
+        )
+        names, familiar = list(self.dataset.features), Familiar.learn(found.model, self.X)
+        model = TableModel(found.model, problem, "", classes, self.columns, names, True, familiar)
+        # A model has fewer vectors than its size where the rows allow no more.
+        chosen = min((point.size for point in found.curve if point.size >= model.n_vectors), default=None)
+        curve = [Tried(point.size, point.score, point.standard_error, point.size == chosen) for point in found.curve]
+        return Fitted(model, curve)
+
+
+def row_weights(dataset: Dataset) -> Floats:
+    return np.ones(len(dataset.labels)) if dataset.weights is None else dataset.weights
+
+
+def balanced(weights: Floats, labels: np.ndarray) -> Floats:
+    """The weights, changed so that each class has the same in all."""
+    return weights / np.bincount(labels, weights)[labels]
+
+
+def part_of(dataset: Dataset, rows: np.ndarray) -> Dataset:
+    """Some rows, with just the classes that they hold."""
+    labels, classes = dataset.labels[rows], dataset.classes
+    if classes:
+        present, labels = np.unique(labels, return_inverse=True)
+        classes = tuple(classes[label] for label in present)
+    return replace(
+        dataset,
+        features=dataset.features.iloc[rows],
+        labels=labels,
+        classes=classes,
+        groups=None if dataset.groups is None else dataset.groups[rows],
+        weights=None if dataset.weights is None else dataset.weights[rows],
+    )
+
+
+def coded(table: pd.DataFrame) -> Floats:
+    """(rows, columns), for comparing rows: categories are numbered as they first appear, and gaps take the median."""
+    X = np.empty(table.shape)
+    for j, (_, values) in enumerate(table.items()):
+        if not pd.api.types.is_numeric_dtype(values):
+            X[:, j] = pd.factorize(values, use_na_sentinel=False)[0]
+        else:
+            X[:, j] = values.fillna(values.median()).fillna(0.0) if values.hasnans else values
+    return X
+
+
+def _check_memory(rows: int, width: int) -> None:
+    if (needed := 8 * COPIES * rows * width) > (available := available_bytes()):
+        raise ModelError(
+            f"{rows:,} rows of {width:,} encoded features need {gibibytes(needed)} of memory, and "
+            f"{gibibytes(available)} is available; leave columns out with --ignore, or use fewer rows"
+        )

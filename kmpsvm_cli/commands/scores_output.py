@@ -1,0 +1,70 @@
+"""What both `fit` and `predict` print and write."""
+
+import json
+from collections.abc import Sequence
+from itertools import combinations
+from pathlib import Path
+from typing import Any
+
+from .console import Refusal, note
+from .file_options import check_output
+
+MOST_COLUMNS = 12  # of a confusion matrix; with more classes, each names its commonest mistake instead
+LONGEST_NAME = 24
+
+
+def check_outputs(outputs: Sequence[Path | None], inputs: Sequence[Path | None]) -> None:
+    """No output may replace an input, or another output."""
+    files = [file for file in outputs if file]
+    for file in files:
+        check_output(file, *inputs)
+    for first, second in combinations(files, 2):
+        if first.resolve() == second.resolve() or (first.is_file() and second.is_file() and first.samefile(second)):
+            raise Refusal(f"{second}: two outputs would be written to this file; choose another name")
+
+
+def json_bytes(facts: dict[str, Any]) -> bytes:
+    return (json.dumps(facts, indent=2) + "\n").encode()
+
+
+def print_doubts(notes: Sequence[str], warnings: Sequence[str]) -> None:
+    for text in notes:
+        note(f"note: {text}")
+    for text in warnings:
+        note(f"warning: {text}")
+
+
+def aligned(rows: Sequence[Sequence[str]]) -> str:
+    """An indented table, with names on the left and numbers on the right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    cells = ([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])] for row in rows)
+    return "\n".join(("  " + "  ".join(row)).rstrip() for row in cells)
+
+
+def shown(name: str) -> str:
+    """A name that fits in a table's cell."""
+    name = name if name.isprintable() else repr(name)
+    return name if len(name) <= LONGEST_NAME else name[: LONGEST_NAME - 3] + "..."
+
+
+def decimals(share: float | None) -> str:
+    return "-" if share is None else f"{round(share, 3) + 0.0:.3f}"  # Adding 0.0 turns -0.0 into 0.0.
+
+
+def amount(value: float) -> str:
+    """Four digits of a quantity in the user's units."""
+    return f"{value:,.0f}" if 1000 <= abs(value) < 1e12 else f"{value:.4g}"
+
+
+def confusion_table(facts: dict[str, Any]) -> str:
+    classes = list(facts["recall"])
+    narrow = len(classes) <= MOST_COLUMNS
+    rows = [["", *(map(shown, classes) if narrow else ["rows", "most often taken for"]), "recall", "precision"]]
+    for label, (name, counts) in enumerate(zip(classes, facts["confusion"], strict=True)):
+        cells = [*map(amount, counts)]
+        if not narrow:
+            count, other = max((count, classes[j]) for j, count in enumerate(counts) if j != label)
+            cells = [amount(sum(counts)), f"{shown(other)} ({amount(count)})" if count else "-"]
+        rows.append([shown(name), *cells, decimals(facts["recall"][name]), decimals(facts["precision"][name])])
+    title = "confusion matrix (true class down, predicted class across):" if narrow else "each true class:"
+    return f"{title}\n{aligned(rows)}"
