@@ -2,6 +2,10 @@ name: adult
 description: >-
   Figure 7 of the KMP paper. To save time, tuning uses a sample of each training set, and FS-LSSVM and L0 LS-SVM are
   fitted at fewer sizes.
+readings:
+  - >-
+    The paper prints C = 2^-1 for P-LSSVM.
+    We take the reciprocal, by analogy with the other data sets; docs/readings.md has the evidence.
 dataset: adult
 split: {train: 6000, realizations: 20, seed: 0}
 grid:
@@ -28,24 +32,32 @@ claims:
     method: [kmp-sse, kmp-loo, kmp-loowb]
     against: [spsvm, p-lssvm, fs-lssvm, l0-lssvm]
     sizes: {from: 1, to: 13}
+    every_size: true
   - claim: KMP-SSE leads from 14 to 45 vectors
     kind: leads
     method: kmp-sse
     against: &others [kmp-loo, kmp-loowb, spsvm, p-lssvm, fs-lssvm, l0-lssvm]
     sizes: {from: 14, to: 45}
+    every_size: true
   - claim: spSVM leads above 45 vectors
     kind: leads
     method: spsvm
     against: [kmp-sse, kmp-loo, kmp-loowb, p-lssvm, fs-lssvm, l0-lssvm]
     sizes: {from: 46, to: 400}
+    every_size: true
   - claim: KMP-SSE is the least accurate above 200 vectors
     kind: leads
     method: *others
     against: [kmp-sse]
     sizes: {from: 201, to: 400}
+    every_size: true
   - claim: Below 100 vectors, both LOO methods are like FS-LSSVM, L0 LS-SVM and P-LSSVM
     kind: similar
     method: [kmp-loo, kmp-loowb]
     against: [fs-lssvm, l0-lssvm, p-lssvm]
     sizes: {from: 1, to: 99}
+    every_size: true
   - {claim: KMP takes time in proportion to vectors × rows² and memory to rows², kind: benchmark}
+  - {claim: KMP's best λ is 2^-6, kind: optimum, method: kmp-sse}
+  - {claim: "spSVM's best (λ, C) is (2^-6, 2^2)", kind: optimum, method: spsvm}
+  - {claim: "P-LSSVM's best (λ, C) is (2^-6, 2^1)", kind: optimum, method: p-lssvm}

@@ -1,5 +1,9 @@
 name: banana
 description: Figure 4 of the KMP paper.
+readings:
+  - >-
+    The paper prints C = 2^-8 for P-LSSVM.
+    We take the reciprocal, as the printed values hardly fit at all; docs/readings.md has the evidence.
 dataset: banana
 split: {train: 400, realizations: 20, seed: 0}
 grid:
@@ -18,19 +22,54 @@ methods:  # `fixed` holds the paper's values; docs/readings.md explains the sign
   svm: {}
   lssvm: {}
 claims:
-  - {claim: KMP-SSE reaches 0.8933 with 8 vectors, kind: accuracy, method: kmp-sse, size: 8, paper: 0.8933}
-  - {claim: KMP-LOOwb reaches 0.8925 with 9 vectors, kind: accuracy, method: kmp-loowb, size: 9, paper: 0.8925}
-  - {claim: KMP-LOO reaches 0.8916 with 11 vectors, kind: accuracy, method: kmp-loo, size: 11, paper: 0.8916}
+  - claim: KMP-SSE reaches 0.8933 with 8 vectors
+    kind: accuracy
+    method: kmp-sse
+    size: 8
+    paper: 0.8933
+    tried: [{bias: free}, {log2_lambda: -2}, {log2_lambda: 0}, {log2_lambda: 2}, {size: 32}]
+    remark: &times_four >-
+      The last size is four times the paper's. That fits all three KMP methods, but it was noticed after the fact and the
+      curve is flat there, so it is a conjecture and changes no verdict.
+  - claim: KMP-LOOwb reaches 0.8925 with 9 vectors
+    kind: accuracy
+    method: kmp-loowb
+    size: 9
+    paper: 0.8925
+    tried: [{bias: free}, {log2_lambda: -2}, {log2_lambda: 0}, {log2_lambda: 2}, {size: 36}]
+    remark: *times_four
+  - claim: KMP-LOO reaches 0.8916 with 11 vectors
+    kind: accuracy
+    method: kmp-loo
+    size: 11
+    paper: 0.8916
+    tried: [{bias: free}, {log2_lambda: -2}, {log2_lambda: 0}, {log2_lambda: 2}, {size: 44}]
+    remark: *times_four
   - {claim: KMP-SSE's best accuracy is 0.8933, kind: accuracy, method: kmp-sse, paper: 0.8933}
-  - {claim: KMP-SSE peaks at 4 vectors, kind: peak, method: kmp-sse, paper: 4}
-  - {claim: KMP-LOO peaks at 24 vectors, kind: peak, method: kmp-loo, paper: 24}
-  - {claim: KMP-LOOwb peaks at 8 vectors, kind: peak, method: kmp-loowb, paper: 8}
-  - {claim: KMP-SSE loses accuracy after about 10 vectors, kind: falls, method: kmp-sse, size: 10, sizes: &later {from: 11, to: 60}}
-  - {claim: KMP-LOO loses accuracy after about 10 vectors, kind: falls, method: kmp-loo, size: 10, sizes: *later}
-  - {claim: KMP-LOOwb loses accuracy after about 10 vectors, kind: falls, method: kmp-loowb, size: 10, sizes: *later}
-  - {claim: KMP-SSE stops at 61 vectors, kind: size, method: kmp-sse, paper: 61}
-  - {claim: KMP-LOO stops at 63 vectors, kind: size, method: kmp-loo, paper: 63}
-  - {claim: KMP-LOOwb stops at 61 vectors, kind: size, method: kmp-loowb, paper: 61}
-  - {claim: P-LSSVM stops at 111 vectors, kind: size, method: p-lssvm, paper: 111}
+  - {claim: KMP-SSE peaks at 4 vectors, kind: peak, method: kmp-sse, paper: 4, tried: &leads [{bias: free}, {log2_lambda: -2}, {log2_lambda: 0}]}
+  - {claim: KMP-LOO peaks at 24 vectors, kind: peak, method: kmp-loo, paper: 24, tried: *leads}
+  - {claim: KMP-LOOwb peaks at 8 vectors, kind: peak, method: kmp-loowb, paper: 8, tried: *leads}
+  - {claim: KMP-SSE loses accuracy after about 10 vectors, kind: falls, method: kmp-sse, size: 10, sizes: &later {from: 11, to: 60}, tried: *leads}
+  - {claim: KMP-LOO loses accuracy after about 10 vectors, kind: falls, method: kmp-loo, size: 10, sizes: *later, tried: *leads}
+  - {claim: KMP-LOOwb loses accuracy after about 10 vectors, kind: falls, method: kmp-loowb, size: 10, sizes: *later, tried: *leads}
+  - &stops
+    claim: KMP-SSE stops at 61 vectors
+    kind: size
+    method: kmp-sse
+    paper: 61
+    circular: true
+    tried: [{threshold: 1.0e-6}, {threshold: 1.0e-8}, {threshold: 1.0e-10}, {threshold: 1.0e-12}]
+    remark: We chose our threshold to give the paper's size, so agreement is no evidence.
+  - {<<: *stops, claim: KMP-LOO stops at 63 vectors, method: kmp-loo, paper: 63}
+  - {<<: *stops, claim: KMP-LOOwb stops at 61 vectors, method: kmp-loowb, paper: 61}
+  - {<<: *stops, claim: P-LSSVM stops at 111 vectors, method: p-lssvm, paper: 111, tried: [{threshold: 1}, {threshold: 0.01}, {threshold: 0.001}]}
   - {claim: spSVM reaches 0.8923 with 23 vectors, kind: accuracy, method: spsvm, size: 23, paper: 0.8923}
   - {claim: spSVM peaks at 23 vectors, kind: peak, method: spsvm, paper: 23}
+  - claim: The KMP methods need fewer vectors than spSVM for its accuracy
+    kind: sparser
+    method: [kmp-sse, kmp-loo, kmp-loowb]
+    against: [spsvm]
+    tried: *leads
+  - {claim: KMP's best λ is 2^-1, kind: optimum, method: kmp-sse}
+  - {claim: "spSVM's best (λ, C) is (2^1, 2^6)", kind: optimum, method: spsvm}
+  - {claim: "P-LSSVM's best (λ, C) is (2^1, 2^8)", kind: optimum, method: p-lssvm}

@@ -2,6 +2,10 @@ name: dna
 description: >-
   Figure 8 of the KMP paper: a chain of two binary nodes, at all 65 × 65 pairs of sizes. To save time, the sparse
   methods run at the paper's values only, and the two SVMs are tuned on a sample of one training set.
+readings:
+  - >-
+    The paper prints C = 2^-8 for FS-LSSVM and 2^-3 for P-LSSVM.
+    We take the reciprocal, by analogy with the other data sets; docs/readings.md has the evidence.
 dataset: dna
 split: {train: 0.8, stratify: true, realizations: 20, seed: 0}
 grid:
@@ -28,10 +32,17 @@ claims:
     method: &kmp [kmp-sse, kmp-loo, kmp-loowb]
     against: [spsvm, fs-lssvm, l0-lssvm, svm-ovo]
   - {claim: P-LSSVM and the one-vs-rest SVM match the KMP methods, kind: similar, method: *kmp, against: [p-lssvm, svm-ovr]}
-  - {claim: KMP-SSE peaks at 2195 + 1066 vectors, kind: peak, method: kmp-sse, paper: 3261}
-  - {claim: KMP-LOO peaks at 2230 + 1100 vectors, kind: peak, method: kmp-loo, paper: 3330}
-  - {claim: KMP-LOOwb peaks at 2265 + 1083 vectors, kind: peak, method: kmp-loowb, paper: 3348}
-  - {claim: spSVM peaks at 1740 + 726 vectors, kind: peak, method: spsvm, paper: 2466}
-  - {claim: FS-LSSVM peaks at 2230 + 1100 vectors, kind: peak, method: fs-lssvm, paper: 3330}
-  - {claim: L0 LS-SVM peaks at 2265 + 1032 prototypes, kind: peak, method: l0-lssvm, paper: 3297}
-  - {claim: P-LSSVM peaks at 2160 + 913 vectors, kind: peak, method: p-lssvm, paper: 3073}
+  - {claim: KMP-SSE peaks at 2195 vectors in node 1, kind: peak, method: kmp-sse, node: 1, paper: 2195}
+  - {claim: KMP-SSE peaks at 1066 vectors in node 2, kind: peak, method: kmp-sse, node: 2, paper: 1066}
+  - {claim: KMP-LOO peaks at 2230 vectors in node 1, kind: peak, method: kmp-loo, node: 1, paper: 2230}
+  - {claim: KMP-LOO peaks at 1100 vectors in node 2, kind: peak, method: kmp-loo, node: 2, paper: 1100}
+  - {claim: KMP-LOOwb peaks at 2265 vectors in node 1, kind: peak, method: kmp-loowb, node: 1, paper: 2265}
+  - {claim: KMP-LOOwb peaks at 1083 vectors in node 2, kind: peak, method: kmp-loowb, node: 2, paper: 1083}
+  - {claim: spSVM peaks at 1740 vectors in node 1, kind: peak, method: spsvm, node: 1, paper: 1740}
+  - {claim: spSVM peaks at 726 vectors in node 2, kind: peak, method: spsvm, node: 2, paper: 726}
+  - {claim: FS-LSSVM peaks at 2230 vectors in node 1, kind: peak, method: fs-lssvm, node: 1, paper: 2230}
+  - {claim: FS-LSSVM peaks at 1100 vectors in node 2, kind: peak, method: fs-lssvm, node: 2, paper: 1100}
+  - {claim: L0 LS-SVM peaks at 2265 prototypes in node 1, kind: peak, method: l0-lssvm, node: 1, paper: 2265}
+  - {claim: L0 LS-SVM peaks at 1032 prototypes in node 2, kind: peak, method: l0-lssvm, node: 2, paper: 1032}
+  - {claim: P-LSSVM peaks at 2160 vectors in node 1, kind: peak, method: p-lssvm, node: 1, paper: 2160}
+  - {claim: P-LSSVM peaks at 913 vectors in node 2, kind: peak, method: p-lssvm, node: 2, paper: 913}

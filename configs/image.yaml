@@ -1,5 +1,9 @@
 name: image
 description: Figure 6 of the KMP paper.
+readings:
+  - >-
+    The paper prints C = 2^-7 for P-LSSVM.
+    We take the reciprocal, as the printed values hardly fit at all; docs/readings.md has the evidence.
 dataset: image
 split: {train: 1300, realizations: 20, seed: 0}
 grid:
@@ -29,3 +33,7 @@ claims:
     method: kmp-loo
     against: [kmp-loowb, spsvm, p-lssvm, fs-lssvm, l0-lssvm]
     sizes: {from: 1, to: 9}
+    every_size: true
+  - {claim: KMP's best λ is 2^-1, kind: optimum, method: kmp-sse}
+  - {claim: "spSVM's best (λ, C) is (2^-1, 2^4)", kind: optimum, method: spsvm}
+  - {claim: "P-LSSVM's best (λ, C) is (2^-1, 2^7)", kind: optimum, method: p-lssvm}

@@ -1,5 +1,9 @@
 name: splice
 description: Figure 5 of the KMP paper.
+readings:
+  - >-
+    The paper prints C = 2^-6 for P-LSSVM.
+    We take the reciprocal, as the printed values hardly fit at all; docs/readings.md has the evidence.
 dataset: splice
 split: {train: 1000, realizations: 20, seed: 0}
 grid:
@@ -23,8 +27,13 @@ claims:
     method: kmp-sse
     against: [kmp-loo, kmp-loowb, spsvm, p-lssvm, fs-lssvm, l0-lssvm]
     sizes: {from: 1, to: 400}
+    every_size: true
   - claim: All methods meet near 400 vectors
     kind: similar
     method: &all [kmp-sse, kmp-loo, kmp-loowb, spsvm, p-lssvm, fs-lssvm, l0-lssvm]
     against: *all
     sizes: {from: 381, to: 400}
+    every_size: true
+  - {claim: KMP's best λ is 2^-6, kind: optimum, method: kmp-sse}
+  - {claim: "spSVM's best (λ, C) is (2^-6, 2^2)", kind: optimum, method: spsvm}
+  - {claim: "P-LSSVM's best (λ, C) is (2^-8, 2^6)", kind: optimum, method: p-lssvm}

@@ -14,6 +14,7 @@ _HOMES = {
     "load_model": "storage.model_file",
     "save_model": "estimators.saving",
     "Method": "experiment.methods.method",
+    "KernelOptions": "experiment.methods.kernel_options",
     "KernelPath": "core.path",
 }
 __all__ = list(_HOMES)

@@ -59,8 +59,13 @@ def command(
             for run in runs:
                 for text in run.plan.notes:
                     note(f"{run.plan.config.name}: {text}")
+                for text in run.plan.dataset.warnings:
+                    note(f"warning: {run.plan.config.name}: {text}")
                 try:
-                    print_plan(run) if dry_run else print_outcome(run, run.complete(progress))
+                    if dry_run:
+                        print_plan(run)
+                    else:
+                        print_outcome(run, run.complete(progress))
                 except RunError as error:
                     failures.append(str(error))
                 note_removed(run.removed)

@@ -3,9 +3,11 @@
 import pandas as pd
 
 from ..core.memory import gibibytes
-from ..experiment.execution.provenance import describe_method, skipped_claims
+from ..core.metrics import METRICS
+from ..experiment.analysis.tables import Analysis
+from ..experiment.execution.provenance import describe_method
 from ..experiment.execution.runner import Run
-from ..storage.results import PARAMETERS
+from ..storage.best import best_models
 from .console import note, print_table
 
 
@@ -29,37 +31,45 @@ def print_plan(run: Run) -> None:
     )
 
 
-def print_outcome(run: Run, tables: dict[str, pd.DataFrame]) -> None:
-    rows = []
-    by_sweep = {
-        name: tables[name].groupby(["method", "setting"], sort=False) for name in ("summary", "parameters", "stops")
-    }
-    for key, curve in by_sweep["summary"]:
-        best = curve.loc[curve["mean_accuracy"].idxmax()]
-        used, stops = by_sweep["parameters"].get_group(key), by_sweep["stops"].get_group(key)
-        values = used.reindex(columns=PARAMETERS).dropna(axis=1).drop_duplicates()
-        setting = (
-            ", ".join(
-                f"{name.removeprefix('log2_')} {'2^' * (name != 'q')}{value:g}"
-                for name, value in values.iloc[0].items()
-            )
-            if len(values) == 1
-            else "varies"
-        )
-        end = stops.loc[stops["realizations"].idxmax()]
-        rows.append(
-            (
-                *key,
-                setting,
-                f"{best['mean_accuracy']:.4f}",
-                f"{best['mean_n_used']:.0f}",
-                f"{end['mean_size']:.0f}: {end['reason']}",
-            )
-        )
-    title = f"{run.folder}: mean test accuracy"
-    if len(tables["summary"]) > len(rows):
+def print_outcome(run: Run, analysis: Analysis) -> None:
+    tables, metric, name = analysis.tables, run.plan.metrics[0], run.plan.config.name
+    best, rows = best_models(tables["summary"], tables.get("pairs"), metric), []
+    parameters, stops = (tables[table].groupby(["method", "setting"], sort=False) for table in ("parameters", "stops"))
+    for row in best.to_dict("records"):
+        key = row["method"], row["setting"]
+        score, size = _figure(row[f"mean_{metric}"]), row["size"]
+        if "selected" in tables:
+            chosen = tables["selected"].groupby(["method", "setting"]).get_group(key)
+            score, size = _figure(chosen[metric].mean(skipna=False)), _figure(chosen["n_used"].mean(), ".0f")
+        rows.append((*key, _values(parameters.get_group(key)), score, size, _usual_stop(stops.get_group(key))))
+    title = f"{run.folder}: mean test {METRICS[metric].title}"
+    if "selected" in tables:
+        title += " at the size that each training set chose"
+    elif best["chosen_on_test"].any():
         title += " at the best size, which is chosen on the test rows"
-    print_table(title, ("method", "setting", "parameters", "accuracy", "size", "stopped at"), rows)
-    for text in skipped_claims(run.plan, tables):
-        note(f"{run.plan.config.name}: {text}")
-    note(f"{run.plan.config.name}: ran {run.n_computed:,} tasks, and {len(run.tasks) - run.n_computed:,} were stored")
+    print_table(title, ("method", "setting", "parameters", METRICS[metric].title, "size", "stopped at"), rows)
+    for text in analysis.notes:
+        note(f"{name}: {text}")
+    note(f"{name}: ran {run.n_computed:,} tasks, and {len(run.tasks) - run.n_computed:,} were stored")
+
+
+def _figure(value: float, form: str = ".4f") -> str:
+    if pd.isna(value):
+        return ""
+    return f"{value:.4g}" if 0 < abs(value) < 0.01 else format(value, form)
+
+
+def _values(used: pd.DataFrame) -> str:
+    values = used.drop(columns=["method", "setting", "realization"]).dropna(axis=1).drop_duplicates()
+    if len(values) > 1 and len(values.columns):
+        return "varies"
+    texts = []
+    for name, value in values.iloc[0].items():
+        shown = f"{value:g}" if isinstance(value, float) else value
+        texts.append(f"{name.removeprefix('log2_')} 2^{shown}" if name.startswith("log2_") else f"{name} {shown}")
+    return ", ".join(texts)
+
+
+def _usual_stop(stops: pd.DataFrame) -> str:
+    usual = stops.loc[stops["realizations"].idxmax()]
+    return "" if pd.isna(usual["mean_size"]) else f"{usual['mean_size']:.0f}: {usual['reason']}"

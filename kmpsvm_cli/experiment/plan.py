@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
-from functools import partial
+from functools import cached_property
 from itertools import product
 from pathlib import Path
 
@@ -13,12 +13,15 @@ from ..datasets.errors import DataError
 from ..datasets.options import ReadOptions
 from ..datasets.splits import Splitter
 from ..datasets.training import read_dataset, with_test_rows
+from .analysis.estimates import Sample
 from .config.loading import find_config, read_config
-from .config.schema import Config, DataSource, Grid
-from .errors import ConfigError
-from .execution.tasks import FitTask, GridTask, Realization
-from .methods.entries import MethodPlan, plan_method
-from .methods.method import Tuner
+from .config.parameters import DEFAULT_AXES, Parameters
+from .config.schema import Config, Grid
+from .errors import ConfigError, suggestion
+from .execution.realization import Realization
+from .execution.tasks import FitTask, GridTask, SizeTask
+from .methods.entries import MethodPlan, Search, plan_method
+from .methods.kernel_options import kernel_keys
 from .methods.registry import METHODS
 
 MAX_TASKS = 100_000
@@ -44,6 +47,15 @@ class Plan:
             *(f"{label} is left out: it has no fixed values and no grid" for label in left_out),
         ]
 
+    @cached_property
+    def metrics(self) -> tuple[str, ...]:
+        return self.config.recorded_metrics
+
+    @cached_property
+    def sample(self) -> Sample:
+        tested = [self.splitter.rows(self.dataset, number)[1] for number in range(self.n_realizations)]
+        return Sample(tested, self.dataset.groups, self.dataset.population and not self.splitter.folds)
+
     def realization(self, number: int) -> Realization:
         scale = self.config.dataset.scale or ("none" if self.config.dataset.name else "standard")
         return Realization(self.dataset.digest, scale, self.splitter, number)
@@ -51,51 +63,80 @@ class Plan:
     def tuning_sets(self, grid: Grid) -> range:
         return range(self.n_realizations if grid.realizations == "each" else grid.realizations)
 
-    def grid_lines(self, entry: MethodPlan, grid: Grid, tuner: Tuner, number: int) -> list[GridTask]:
+    def grid_lines(self, entry: MethodPlan, search: Search, number: int) -> list[GridTask]:
         """One task for each combination of the parameters other than C."""
-        axes = [name for name in tuner.parameters if name != "log2_C"]
-        largest = max(entry.node_sizes[0], default=0)
-        sizes = (largest if tuner.whole_path else min(largest, grid.vectors),) if largest and not tuner.borrowed else ()
-        name, version, options = entry.name, entry.version, entry.options
-        if tuner.borrowed:
-            name, version, options = "lssvm", str(METHODS["lssvm"].version), {}
-        line = partial(
-            GridTask,
-            criterion=tuner.criterion,
-            log2_Cs=grid.log2_C if "log2_C" in tuner.parameters else (0.0,),
-            sizes=sizes,
-            rows=grid.rows,
-            folds=0 if entry.method.tuners else grid.folds,
-            folder=str(self.folder),
-        )
+        grid, tuner = entry.grid or Grid(), search.tuner
+        borrowed = tuner is not None and tuner.borrowed
+        size = entry.tuning_size(search)
+        others = {name: values for name, values in search.axes.items() if name != "log2_C"}
+        cells = [dict(zip(others, values, strict=True)) for values in product(*others.values())]
         return [
-            line(self.realization(number), name, version, options, dict(zip(axes, values, strict=True)))
-            for values in product(*(getattr(grid, axis) for axis in axes))
+            GridTask(
+                self.realization(number),
+                method="lssvm" if borrowed else entry.name,
+                version=str(METHODS["lssvm"].version) if borrowed else entry.version,
+                options=kernel_keys(entry.options) if borrowed else entry.options_at(cell),
+                parameters=cell,
+                metrics=self.metrics[:1],
+                criterion=search.criterion,
+                log2_Cs=search.axes.get("log2_C", (0.0,)),
+                sizes=(size,) if size else (),
+                rows=grid.rows,
+                folds=0 if tuner else grid.folds,
+                folder=str(self.folder),
+            )
+            for cell in cells
         ]
 
     def grid_tasks(self, entry: MethodPlan) -> Iterator[GridTask]:
         if entry.grid:
-            for tuner, number in product(entry.tuners, self.tuning_sets(entry.grid)):
-                yield from self.grid_lines(entry, entry.grid, tuner, number)
+            for search, number in product(entry.searches, self.tuning_sets(entry.grid)):
+                yield from self.grid_lines(entry, search, number)
 
-    def fit_task(self, entry: MethodPlan, number: int, parameters: dict[str, float]) -> FitTask:
+    def _identity(
+        self, entry: MethodPlan, number: int, parameters: Parameters
+    ) -> tuple[Realization, str, str, Parameters, Parameters]:
+        return self.realization(number), entry.name, entry.version, entry.options_at(parameters), parameters
+
+    def fit_task(self, entry: MethodPlan, number: int, parameters: Parameters) -> FitTask:
         drawn = self.config.regions if number == 0 else None
         regions = [k for k, size in enumerate(entry.sizes or [None]) if drawn and (size is None or size in drawn)]
-        identity = (entry.name, entry.version, entry.options, parameters)
-        return FitTask(
-            self.realization(number), *identity, entry.node_sizes, entry.pairs, (*regions,), folder=str(self.folder)
-        )
+        identity = self._identity(entry, number, parameters)
+        return FitTask(*identity, self.metrics, entry.node_sizes, entry.pairs, tuple(regions), folder=str(self.folder))
+
+    def chooses_size(self, entry: MethodPlan) -> bool:
+        return self.config.choose_size and len(entry.sizes) > 1
+
+    def size_task(self, entry: MethodPlan, number: int, parameters: Parameters) -> SizeTask:
+        folds = (entry.grid or self.config.grid or Grid()).folds
+        identity = self._identity(entry, number, parameters)
+        return SizeTask(*identity, self.metrics[:1], entry.node_sizes, folds, folder=str(self.folder))
+
+    def trials(self, entry: MethodPlan, setting: str) -> list[Parameters]:
+        """The other values at which claims ask to see this method."""
+        trials: list[Parameters] = []
+        for position, claim in enumerate(self.config.claims):
+            if entry.label in claim.method and setting == (claim.setting or entry.settings[0]):
+                for given in claim.tried:
+                    changes = {key: value for key, value in given.items() if key != "size"}
+                    changes = entry.checked_values(changes, f"claims.{position}.tried")
+                    if changes and changes not in trials:
+                        trials.append(changes)
+        return trials
 
     def count_fits(self, entry: MethodPlan) -> int:
-        variations = math.prod(map(len, entry.vary.values())) if entry.vary else 0
-        return self.n_realizations * (len(entry.settings) + variations)
+        """With the tasks that choose a size."""
+        sweeps = math.prod(map(len, entry.vary.values())) if entry.vary else 0
+        for setting in entry.settings:
+            sweeps += (2 if self.chooses_size(entry) else 1) + len(self.trials(entry, setting))
+        return self.n_realizations * sweeps
 
 
 def make_plan(source: str, overrides: Sequence[str] = ()) -> Plan:
     try:
         file = find_config(source)
         config = read_config(file, overrides)
-        dataset = _load(config.dataset, file.parent)
+        dataset = _load(config, file.parent)
         entries = (
             plan_method(label, config, len(dataset.classes), str(file.parent.resolve())) for label in config.methods
         )
@@ -120,16 +161,26 @@ def make_plan(source: str, overrides: Sequence[str] = ()) -> Plan:
     return plan
 
 
-def _load(source: DataSource, folder: Path) -> Dataset:
+def _load(config: Config, folder: Path) -> Dataset:
+    source = config.dataset
     if source.path is None:
+        if config.numeric or config.split.group:
+            raise ConfigError(
+                f"dataset: {source.name} has classes and no groups, so it suits neither `task: regress` nor split.group"
+            )
         return load_bundled(source.name or "")
-    options = ReadOptions(task="classify", **source.model_dump(include={field.name for field in fields(ReadOptions)}))
+    reading = source.model_dump(include={field.name for field in fields(ReadOptions)})
+    options = ReadOptions(task=config.task, group=config.split.group, **reading)
     labels, test_labels = (folder / name if name else None for name in (source.labels, source.test_labels))
     dataset, layout = read_dataset(folder / source.path, options, labels)
     return with_test_rows(dataset, layout, folder / source.test, options, test_labels) if source.test else dataset
 
 
 def _check(plan: Plan) -> None:
+    known = [*DEFAULT_AXES, *Grid.model_fields, *(name for entry in plan.entries for name in entry.method.parameters)]
+    for key in plan.config.grid.axes if plan.config.grid else ():
+        if key not in known:
+            raise ConfigError(f"grid: unknown key {key!r}; {suggestion(key, known)}")
     if not plan.entries:
         raise ConfigError("methods: nothing to run; give a method `fixed` values, or add a `grid`")
     if not (plan.splitter.train or plan.splitter.folds or plan.dataset.n_test):
@@ -145,9 +196,9 @@ def _check(plan: Plan) -> None:
         rows += plan.count_fits(entry) * max(1, len(entry.sizes)) ** (1 + entry.pairs)
         if grid := entry.grid:
             realizations = max(realizations, len(plan.tuning_sets(grid)))
-            for tuner in entry.tuners:
-                cells = len(plan.tuning_sets(grid)) * math.prod(len(getattr(grid, name)) for name in tuner.parameters)
-                tasks += cells // (len(grid.log2_C) if "log2_C" in tuner.parameters else 1)
+            for search in entry.searches:
+                cells = len(plan.tuning_sets(grid)) * math.prod(map(len, search.axes.values()))
+                tasks += cells // len(search.axes.get("log2_C", [0]))
                 rows += cells
     if tasks > MAX_TASKS or rows > MAX_TABLE_ROWS:
         raise ConfigError(

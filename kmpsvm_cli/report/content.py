@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from ..storage.best import best_models
 from ..storage.results import PARAMETERS, Results
-from .best import best_models
 from .curves import standard_error
 from .figures import Picture, caveats
 from .style import title_of
@@ -91,7 +91,7 @@ def _claims(claims: pd.DataFrame) -> TextTable:
 
 
 def _methods(results: Results) -> TextTable:
-    best, rows = best_models(results), []
+    best, rows = best_models(results.table("summary"), results.table("pairs"), results.run.metrics[0]), []
     parameters = dict(list(results.table("parameters").groupby(["method", "setting"])))
     for row, error in zip(best.itertuples(), standard_error(best), strict=True):
         method = results.run.methods[row.method]

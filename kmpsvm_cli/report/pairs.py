@@ -8,8 +8,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import Normalize
 
+from ..storage.best import best_models
 from ..storage.results import Results
-from .best import best_models
 from .curves import standard_error
 from .grids import mark_best
 from .style import Drawing, panels, style_of, title_of
@@ -33,7 +33,12 @@ def draw_pairs(results: Results) -> Iterator[Drawing]:
         axes.set(title=title, xlabel="pair of sizes", ylabel="test accuracy", ylim=(low - 0.005, high + 0.005))
         axes.grid(color="0.92")
         axes.set_axisbelow(True)
-    _best(all_axes[-1], results, best_models(results), several)
+    _best(
+        all_axes[-1],
+        results,
+        best_models(results.table("summary"), results.table("pairs"), results.run.metrics[0]),
+        several,
+    )
     for letter, axes in zip(ascii_lowercase, all_axes, strict=False):
         axes.set_title(f"({letter}) {axes.get_title()}")
     caption = (

@@ -36,13 +36,14 @@ def write_results(
     folder: Path, tables: Mapping[str, pd.DataFrame], record: bytes, inputs: Iterable[Path] = ()
 ) -> list[Path]:
     """Replace an experiment's results, under its lock. Returns the views that were removed as out of date."""
-    files = {f"{name}.csv": table_bytes(name, table) for name, table in tables.items()} | {RUN_FILE: record}
+    run = RunRecord.model_validate_json(record)
+    files = {f"{name}.csv": table_bytes(name, table, run) for name, table in tables.items()} | {RUN_FILE: record}
     table_files = {f"{name}.csv" for name in TABLES}
     ledger = open_ledger(folder, inputs)
     refuse_obstacles(ledger.obstacles(files))
     remove_abandoned(folder, "|".join(map(re.escape, [*table_files, RUN_FILE, SHARED, LOCAL])))
     # Views go first, so that a kill never leaves one beside results that it does not show.
-    current = fingerprint(RunRecord.model_validate_json(record), files)
+    current = fingerprint(run, files)
     removed = ledger.remove(ledger.outdated({".": current})) + _remove_outdated_above(folder, current)
     ledger.write(files)
     ledger.remove(table_files - files.keys())

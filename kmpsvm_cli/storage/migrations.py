@@ -15,8 +15,19 @@ class Migration:
     table: Callable[[str, pd.DataFrame], pd.DataFrame] = lambda name, table: table
 
 
+def _table_from_version_1(name: str, table: pd.DataFrame) -> pd.DataFrame:
+    """Version 1 kept nothing of single rows, so its errors are those of the splits alone."""
+    if name in ("summary", "variations"):
+        return table.assign(standard_error=table["std_accuracy"] / table["realizations"] ** 0.5)
+    if name == "pairs":
+        return table.assign(standard_error=float("nan"))
+    if name == "claims":
+        return table.assign(low=float("nan"), high=float("nan"), by_size="", tried="")
+    return table
+
+
 # The first leads from version 1 to 2. Adding one raises the version, which then needs a sample in tests/formats/.
-MIGRATIONS: list[Migration] = []
+MIGRATIONS = [Migration(table=_table_from_version_1)]
 FORMAT_VERSION = 1 + len(MIGRATIONS)
 
 

@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,28 +11,34 @@ from typing import Any
 import pandas as pd
 from pydantic import BaseModel
 
+from ..core.metrics import METRICS
 from .errors import ResultsError
 from .migrations import FORMAT_VERSION, migrate_record, migrate_table
 
 RUN_FILE = "run.json"
-PARAMETERS = ["log2_lambda", "q", "log2_rho", "log2_C"]
-_MEANS = ["n_sv", "mean_n_used", "mean_accuracy", "std_accuracy", "realizations"]
+PARAMETERS = ["log2_lambda", "q", "log2_rho", "log2_C"]  # Every run has columns for these, and then for any others.
+# In a table's layout, these stand for the columns that depend on the run.
+_PARAMETERS, _METRICS, _SPREADS = "<parameters>", "<metrics>", "<spreads>"
+_MEANS = ["n_sv", "mean_n_used", _SPREADS, "realizations", "standard_error"]
+_MODELS = ["method", "setting", "realization", "n_sv", "n_used", _METRICS]
+_VERDICTS = ["claim", "kind", "paper", "ours", "standard_error", "verdict", "chosen_on_test", "detail"]
 TABLES = {
-    "sweep": ["method", "setting", "realization", "n_sv", "n_used", "accuracy"],
+    "sweep": _MODELS,
     "summary": ["method", "setting", *_MEANS],
-    "grid": ["method", "realization", "criterion", *PARAMETERS, "score", "chosen"],
-    "parameters": ["method", "setting", "realization", *PARAMETERS],
+    "selected": _MODELS,
+    "grid": ["method", "realization", "criterion", _PARAMETERS, "score", "chosen"],
+    "parameters": ["method", "setting", "realization", _PARAMETERS],
     "stops": ["method", "setting", "reason", "realizations", "mean_size"],
-    "claims": ["claim", "kind", "paper", "ours", "standard_error", "verdict", "chosen_on_test", "detail"],
-    "pairs": ["method", "setting", "n_sv_1", "n_sv_2", "mean_accuracy", "std_accuracy"],
-    "variations": ["method", "setting", *PARAMETERS, *_MEANS],
+    "claims": [*_VERDICTS, "low", "high", "by_size", "tried"],
+    "pairs": ["method", "setting", "n_sv_1", "n_sv_2", _SPREADS, "standard_error"],
+    "variations": ["method", "setting", _PARAMETERS, *_MEANS],
     "features": ["method", "setting", "feature", "times_chosen", "realizations"],
     "models": ["method", "setting", "n_sv", "accuracy", "gamma", "bias", "x1", "x2", "weight"],
     "points": ["x1", "x2", "label"],
     "timings": ["task", "stage", "solver", "realization", "seconds"],
 }
 _TEXT = {"method", "setting", "criterion", "reason", "claim", "kind", "verdict", "detail", "feature", "label"}
-_TEXT |= {"task", "stage", "solver"}
+_TEXT |= {"task", "stage", "solver", "by_size", "tried"}
 _REMEDY = "delete it and run the experiment again"
 _FLAGS = {"chosen", "chosen_on_test"}
 _SIGNED_NUMBER = re.compile(r"[-+](\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
@@ -43,6 +50,7 @@ class MethodRecord(BaseModel):
     linear: bool
     in_paper: bool
     options: dict[str, Any]
+    parameters: list[str] = []  # its columns in the tables
     sizes: str
     tuning: str
     shared_tuning: bool
@@ -64,8 +72,11 @@ class RunRecord(BaseModel):
     description: str
     overrides: list[str]
     notes: list[str]
+    task: str = "classify"
+    metrics: list[str] = ["accuracy"]  # the first tunes, ranks and is drawn
     data: DataRecord
     methods: dict[str, MethodRecord]
+    seconds: dict[str, dict[str, float]] = {}  # for each method, of one fit at each setting and of its `tuning`
     task_seconds: float  # of all tasks, stored or not
     wall_seconds: float  # of the run that wrote this
     tasks: int
@@ -79,10 +90,48 @@ class RunRecord(BaseModel):
     def table_names(self) -> list[str]:
         return tables_called_for(self.config, any(method.linear for method in self.methods.values()))
 
+    @property
+    def own_parameters(self) -> list[str]:
+        """The columns of parameters other than the papers'. They may hold numbers or text."""
+        names = dict.fromkeys(name for method in self.methods.values() for name in method.parameters)
+        return [name for name in names if name not in PARAMETERS]
+
+    @property
+    def parameters(self) -> list[str]:
+        return PARAMETERS + self.own_parameters
+
+    def columns(self, table: str) -> list[str]:
+        spreads = [f"{kind}_{metric}" for metric in self.metrics for kind in ("mean", "std")]
+        meanings = {_PARAMETERS: self.parameters, _METRICS: self.metrics, _SPREADS: spreads}
+        return [column for name in TABLES[table] for column in meanings.get(name, [name])]
+
+
+def parameter_column(name: str) -> str:
+    """A parameter's own name, unless a table has another use for that."""
+    taken = {column for table in ("grid", "parameters", "variations") for column in TABLES[table]}
+    taken |= {f"{kind}_{metric}" for metric in METRICS for kind in ("mean", "std")}
+    if name in taken or not name.isidentifier():
+        return f"parameter_{name}"
+    return name
+
+
+def parameter_table(settings: Sequence[Mapping[str, Any]]) -> pd.DataFrame:
+    """A row for each setting. Numbers and text stand as they are, and other values as in YAML."""
+
+    def cell(value: Any) -> Any:
+        return value if type(value) in (int, float, str) else json.dumps(value)
+
+    columns = {parameter_column(name): [cell(setting[name]) for setting in settings] for name in settings[0]}
+    return pd.DataFrame(columns, range(len(settings)))
+
 
 def spreadsheet_safe(text: str) -> str:
     """An apostrophe before text that a spreadsheet would run. Signed numbers are left alone."""
     return f"'{text}" if _looks_like_formula(text) else text
+
+
+def _unescaped(text: str) -> str:
+    return text.removeprefix("'") if _looks_like_formula(text) else text
 
 
 def _looks_like_formula(text: str) -> bool:
@@ -90,16 +139,17 @@ def _looks_like_formula(text: str) -> bool:
     return text.lstrip("' ").startswith(("=", "+", "-", "@", "\t", "\r")) and not _SIGNED_NUMBER.fullmatch(text)
 
 
-def table_bytes(name: str, table: pd.DataFrame) -> bytes:
-    table = table.reindex(columns=TABLES[name])
-    for column in _TEXT.intersection(table):
-        table[column] = table[column].map(spreadsheet_safe)
+def table_bytes(name: str, table: pd.DataFrame, run: RunRecord) -> bytes:
+    table = table.reindex(columns=run.columns(name))
+    for column in _TEXT.union(run.own_parameters).intersection(table):
+        table[column] = table[column].map(lambda cell: spreadsheet_safe(cell) if isinstance(cell, str) else cell)
     return table.to_csv(index=False, float_format="%.12g", lineterminator="\n").encode()
 
 
 def tables_called_for(config: Mapping[str, Any], any_linear: bool) -> list[str]:
     """The tables that a run of this config may write. A file named like any other is not part of its results."""
     wanted = {
+        "selected": bool(config.get("choose_size")),
         "pairs": len(config.get("node_sweeps") or ()) == 2,
         "variations": any(entry.get("vary") for entry in config.get("methods", {}).values()),
         "features": any_linear,
@@ -116,8 +166,9 @@ class Results:
 
     def table(self, name: str) -> pd.DataFrame:
         """Empty if the experiment has no such table. Only the summary must exist."""
-        file, columns = self.folder / f"{name}.csv", TABLES[name]
-        types = {column: str if column in _TEXT else bool if column in _FLAGS else float for column in columns}
+        file, columns = self.folder / f"{name}.csv", self.run.columns(name)
+        text_columns = _TEXT.union(self.run.own_parameters).intersection(columns)
+        types = {column: str if column in text_columns else bool if column in _FLAGS else float for column in columns}
         stored = name in self.run.table_names() and file.exists()
         if name != "summary" and not stored:
             return pd.DataFrame(columns=columns).astype(types)
@@ -127,11 +178,12 @@ class Results:
             table = migrate_table(name, table, self.run.format_version)[columns]
         except (OSError, ValueError, KeyError) as error:
             raise ResultsError(f"{file}: cannot read this table ({error}); {_REMEDY}") from None
-        for column in _TEXT.intersection(table):
-            table[column] = table[column].map(
-                lambda text: text.removeprefix("'") if _looks_like_formula(text) else text
-            )
-        if name == "summary" and (table.empty or table[["mean_accuracy", "mean_n_used"]].isna().any(axis=None)):
+        for column in text_columns:
+            table[column] = table[column].map(_unescaped, na_action="ignore")
+            if column not in _TEXT:
+                with suppress(ValueError):  # A parameter's values need not be numbers.
+                    table[column] = table[column].astype(float)
+        if name == "summary" and (table.empty or table["realizations"].isna().any()):
             raise ResultsError(f"{file}: this table is cut short; {_REMEDY}")
         if "method" in table and not table["method"].isin(self.run.methods).all():
             raise ResultsError(f"{file}: it has methods that {RUN_FILE} lacks; {_REMEDY}")

@@ -87,11 +87,12 @@ def test_every_method_separates_five_classes(kmpsvm):
     labels = np.repeat(range(5), [30, 24, 24, 18, 12])
     X = 6 * np.eye(5)[labels] + np.random.default_rng(0).standard_normal((len(labels), 5)) / 2
     pd.DataFrame(X).add_prefix("x").assign(label=labels).to_csv("five.csv", index=False)
-    methods = at_values(METHODS, log2_lambda=-3, log2_C=4, log2_rho=0, q=0.5)
+    classifiers = [name for name, method in METHODS.items() if "classify" in method.tasks]
+    methods = at_values(classifiers, log2_lambda=-3, log2_C=4, log2_rho=0, q=0.5)
     split = {"train": 0.7, "stratify": True}
     kmpsvm("run", write_config(dataset={"path": "five.csv"}, split=split, grid=None, sweep=[20], methods=methods))
     accuracy = table("summary").set_index("method")["mean_accuracy"]
-    assert set(accuracy.index) == set(METHODS) and accuracy.min() > 0.95
+    assert set(accuracy.index) == set(classifiers) and accuracy.min() > 0.95
 
 
 @pytest.mark.filterwarnings("error")
@@ -150,7 +151,7 @@ def test_a_test_file_is_scored_but_teaches_nothing(kmpsvm):
 def test_the_record_names_what_was_run(kmpsvm):
     kmpsvm("run", write_config(), "--set", "split.realizations=1")
     record = json.loads(Path("results/small/run.json").read_text())
-    assert (record["format_version"], record["overrides"]) == (1, ["split.realizations=1"])
+    assert (record["format_version"], record["overrides"]) == (2, ["split.realizations=1"])
     assert record["config"]["sweep"] == SMALL["sweep"] and record["data"]["sha256"] == load_bundled("banana").digest
 
 

@@ -19,8 +19,13 @@ class Kernel(ABC):
     def matrix(self, X: Floats, Z: Floats) -> Floats:
         """k(x, z) for every pair of rows, (len(X), len(Z))."""
 
+    @property
+    def positive_semidefinite(self) -> bool:
+        """Every method but KMP needs that."""
+        return True
+
     def training_matrix(self, X: Floats, Z: Floats) -> Floats:
-        """The same, but entries too small to affect a fit may be raised."""
+        """Like `matrix`, but entries too small to affect a fit may be raised."""
         return self.matrix(X, Z)
 
     def diagonal(self, X: Floats) -> Floats:

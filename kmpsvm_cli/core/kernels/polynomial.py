@@ -18,6 +18,10 @@ class Polynomial(Kernel):
         if not 1 <= self.degree <= 100:
             raise ValueError("degree must be from 1 to 100")
 
+    @property
+    def positive_semidefinite(self) -> bool:
+        return self.coef0 >= 0
+
     def matrix(self, X: Floats, Z: Floats) -> Floats:
         values = (self.gamma * X) @ Z.T
         values += self.coef0

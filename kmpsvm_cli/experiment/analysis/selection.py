@@ -1,47 +1,94 @@
 """Choosing parameters from the scored grid."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from ..config.schema import Grid
-from ..execution.tasks import Result
-from ..methods.entries import MethodPlan
-from ..methods.method import Tuner
+from ...core.metrics import METRICS
+from ...storage.results import parameter_table
+from ..config.parameters import Parameters
+from ..execution.row_scores import Result, unpacked
+from ..execution.tasks import GridTask
+from ..methods.entries import MethodPlan, Search
 from ..plan import Plan
+from .estimates import Estimates, Sample
 
 
-def grid_table(plan: Plan, entry: MethodPlan, grid: Grid, results: Mapping[str, Result]) -> pd.DataFrame:
-    """Every cell's score, with the chosen cells marked. `realization` is empty where all share one setting."""
-    numbers = plan.tuning_sets(grid)
-    groups = {number: [number] for number in numbers} if grid.realizations == "each" else {None: list(numbers)}
-    parts = []
-    for tuner in entry.tuners:
-        for realization, members in groups.items():
-            cells = _mean_scores(plan, entry, grid, tuner, members, results)
-            # Equal counts of errors must tie, whatever order they were summed in.
-            best = np.lexsort([cells["loss"], -cells["score"].round(10)])[0]
-            cells["chosen"] = (cells.index == best) & (tuner is entry.tuners[0])
-            parts.append(cells.assign(method=entry.label, realization=realization, criterion=tuner.criterion))
-    return pd.concat(parts, ignore_index=True).astype({"realization": "Int64"})
+@dataclass
+class ScoredGrid:
+    """One search's cells, scored on the training sets that share a choice."""
+
+    plan: Plan
+    entry: MethodPlan
+    search: Search
+    realization: int | None  # None where all share one setting
+    lines: list[list[GridTask]]  # for each training set
+    results: Mapping[str, Result]
+
+    @cached_property
+    def cells(self) -> list[Parameters]:
+        cells = (task.parameters | {"log2_C": log2_C} for task in self.lines[0] for log2_C in task.log2_Cs)
+        return [{name: cell[name] for name in self.search.axes} for cell in cells]
+
+    def each_set(self, name: str) -> np.ndarray:
+        return np.array([np.hstack([self.results[task.key][name] for task in tasks]) for tasks in self.lines])
+
+    @cached_property
+    def scores(self) -> np.ndarray:
+        return self.each_set("score").mean(axis=0)
+
+    @cached_property
+    def best(self) -> int:
+        """Values that differ only by rounding tie, so that the processor does not choose. Then the first cell wins."""
+        shortfall = np.nan_to_num(-METRICS[self.plan.metrics[0]].sign * self.scores, nan=np.inf)
+        tied = shortfall <= shortfall.min() + 1e-10 * abs(shortfall.min())
+        losses = np.where(tied, self.each_set("loss").mean(axis=0), np.inf)
+        return int(np.argmax(losses <= losses.min() * (1 + 1e-9)))
+
+    @property
+    def chooses(self) -> bool:
+        return self.search is self.entry.searches[0]
+
+    def table(self) -> pd.DataFrame:
+        chosen = (np.arange(len(self.cells)) == self.best) & self.chooses
+        names = {"method": self.entry.label, "realization": self.realization, "criterion": self.search.criterion}
+        return parameter_table(self.cells).assign(score=self.scores, chosen=chosen, **names)
 
 
-def _mean_scores(
-    plan: Plan, entry: MethodPlan, grid: Grid, tuner: Tuner, numbers: list[int], results: Mapping[str, Result]
-) -> pd.DataFrame:
-    lines = [plan.grid_lines(entry, grid, tuner, number) for number in numbers]
-    cells = pd.DataFrame([task.parameters | {"log2_C": log2_C} for task in lines[0] for log2_C in task.log2_Cs])
-    means = {
-        name: np.mean([[results[task.key][name] for task in tasks] for tasks in lines], axis=0).ravel()
-        for name in ("score", "loss")
-    }
-    return cells[list(tuner.parameters)].assign(**means)
+def scored_grids(plan: Plan, entry: MethodPlan, results: Mapping[str, Result]) -> list[ScoredGrid]:
+    if entry.grid is None:
+        return []
+    numbers = plan.tuning_sets(entry.grid)
+    sharing = {number: [number] for number in numbers} if entry.grid.realizations == "each" else {None: list(numbers)}
+    return [
+        ScoredGrid(
+            plan, entry, search, realization, [plan.grid_lines(entry, search, each) for each in members], results
+        )
+        for search in entry.searches
+        for realization, members in sharing.items()
+    ]
 
 
-def tuned_parameters(plan: Plan, entry: MethodPlan, table: pd.DataFrame | None) -> list[dict[str, float]]:
+def tuned_parameters(plan: Plan, entry: MethodPlan, grids: list[ScoredGrid]) -> list[Parameters]:
     """For each realisation."""
-    if table is None:
-        return [{}] * plan.n_realizations
-    chosen = table.loc[table["chosen"], list(entry.method.parameters)].to_dict("records")
+    cells = [grid.cells[grid.best] for grid in grids if grid.chooses] or [{}]
+    chosen = [{name: cell[name] for name in entry.parameters if name in cell} for cell in cells]
     return chosen * (plan.n_realizations // len(chosen))
+
+
+def grid_estimates(grids: list[ScoredGrid]) -> Estimates | None:
+    """The score of every cell of one search, over all the training sets that it saw."""
+    plan, results = grids[0].plan, grids[0].results
+    lines = [tasks for grid in grids for tasks in grid.lines]
+    if not all("rows" in results[task.key] for tasks in lines for task in tasks):
+        return None
+    tested = [
+        plan.splitter.rows(plan.dataset, tasks[0].realization.number)[0][results[tasks[0].key]["places"]]
+        for tasks in lines
+    ]
+    row_scores = (np.hstack([unpacked("rows", results[task.key]) for task in tasks]) for tasks in lines)  # type: ignore[misc]
+    values = np.vstack([grid.each_set("score") for grid in grids])
+    return Sample(tested, plan.dataset.groups).estimates(values, row_scores, not plan.config.numeric)

@@ -2,49 +2,76 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..execution.tasks import GridTask, Result, Task
+from ...storage.results import parameter_table
+from ..execution.row_scores import Result
+from ..execution.tasks import GridTask, SizeTask, Task
+from ..methods.entries import MethodPlan
 from ..plan import Plan
 from .claims import judge_claims
+from .estimates import Estimates
+from .notes import grid_edge_notes, missing_metric_notes
+from .selection import ScoredGrid
 from .sweeps import Sweep
 
+Columns = dict[str, Any]
 
-def build_tables(
+
+@dataclass(frozen=True)
+class Analysis:
+    tables: dict[str, pd.DataFrame]
+    notes: list[str]  # for whoever reads the tables
+    seconds: dict[str, dict[str, float]]
+
+
+def analyse(
     plan: Plan,
-    grids: Sequence[pd.DataFrame],
+    grids: Sequence[ScoredGrid],
     sweeps: Sequence[Sweep],
     tasks: Mapping[str, Task],
     results: Mapping[str, Result],
-) -> dict[str, pd.DataFrame]:
-    main = [sweep for sweep in sweeps if not sweep.varied]
-
-    def having(array: str) -> list[Sweep]:
-        return [sweep for sweep in main if array in sweep.results[0]]
-
+) -> Analysis:
+    main = [sweep for sweep in sweeps if sweep.role == "main"]
+    claims, notes = judge_claims(plan, sweeps, grids)
+    notes += missing_metric_notes(plan, main)
+    for entry in plan.entries:
+        notes += grid_edge_notes(entry, grids)
     tables = {
-        "sweep": _joined(_accuracies, main),
+        "sweep": _joined(_every_model, main),
         "summary": _joined(_summary, main),
-        "grid": pd.concat(grids) if grids else pd.DataFrame(),
+        "grid": pd.concat([grid.table() for grid in grids]) if grids else pd.DataFrame(),
         "parameters": _joined(_parameters, main),
         "stops": _joined(_stops, main),
-        "claims": judge_claims(plan.config.claims, main),
+        "claims": claims,
         "timings": pd.DataFrame(_timing(task, results[key]) for key, task in tasks.items()),
     }
     optional = {
-        "pairs": _joined(_pairs, having("pairs")),
-        "variations": _joined(lambda sweep: _summary(sweep).assign(**sweep.varied), (s for s in sweeps if s.varied)),
-        "features": _joined(_features, having("features")),
-        "models": _joined(_models, having("centres")),
+        "selected": _joined(_selected, main if plan.config.choose_size else []),
+        "pairs": _joined(_pairs, (sweep for sweep in main if sweep.has_pairs)),
+        "variations": _joined(_variation, (sweep for sweep in sweeps if sweep.role == "variation")),
+        "features": _joined(_features, (sweep for sweep in main if sweep.has("features"))),
+        "models": _joined(_models, (sweep for sweep in main if "centres" in sweep.results[0])),
         "points": _points(plan) if plan.config.regions else pd.DataFrame(),
     }
-    return tables | {name: table for name, table in optional.items() if len(table)}
+    tables |= {name: table for name, table in optional.items() if len(table)}
+    return Analysis(tables, notes, {entry.label: _mean_seconds(entry, grids, main) for entry in plan.entries})
 
 
-def _joined(part: Callable[[Sweep], pd.DataFrame], sweeps: Iterable[Sweep]) -> pd.DataFrame:
-    parts = [part(sweep).assign(method=sweep.entry.label, setting=sweep.setting) for sweep in sweeps]
+def _mean_seconds(entry: MethodPlan, grids: Sequence[ScoredGrid], sweeps: Sequence[Sweep]) -> dict[str, float]:
+    """The CPU time of fitting one path at each setting, and of `tuning` on one training set."""
+    seconds = {sweep.setting: sweep.stacked("fit_seconds").mean() for sweep in sweeps if sweep.entry is entry}
+    if own := [grid for grid in grids if grid.entry is entry and grid.chooses]:
+        seconds["tuning"] = np.mean([grid.each_set("seconds").sum(axis=1).mean() for grid in own])
+    return {name: float(f"{value:.4g}") for name, value in seconds.items()}
+
+
+def _joined(part: Callable[[Sweep], Columns], sweeps: Iterable[Sweep]) -> pd.DataFrame:
+    parts = [pd.DataFrame(part(sweep) | {"method": sweep.entry.label, "setting": sweep.setting}) for sweep in sweeps]
     return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
 
 
@@ -52,59 +79,85 @@ def _sizes(sweep: Sweep) -> np.ndarray:
     return np.array(sweep.entry.sizes or [np.nan], dtype=float)
 
 
-def _spread(accuracy: np.ndarray) -> dict[str, np.ndarray | float]:
-    deviation = accuracy.std(axis=0, ddof=1).ravel().round(12) if len(accuracy) > 1 else np.nan
-    return {"mean_accuracy": accuracy.mean(axis=0).ravel(), "std_accuracy": deviation}
+def _spread(sweep: Sweep, estimates: Estimates, prefix: str = "") -> Columns:
+    # Errors rest on rounded row scores, so they get fewer digits.
+    columns: Columns = {"standard_error": [float(f"{error:.5g}") for error in estimates.error]}
+    for name in sweep.plan.metrics:
+        values = sweep.stacked(prefix + name)
+        deviation = values.std(axis=0, ddof=1) if len(values) > 1 else np.full(values.shape[1], np.nan)
+        deviation[np.ptp(values, axis=0) == 0] *= 0  # Rounding leaves a trace where all are equal.
+        columns |= {f"mean_{name}": values.mean(axis=0), f"std_{name}": deviation}
+    return columns
 
 
-def _accuracies(sweep: Sweep) -> pd.DataFrame:
-    index = pd.MultiIndex.from_product([range(len(sweep.tasks)), _sizes(sweep)], names=["realization", "n_sv"])
-    return pd.DataFrame({name: sweep.stacked(name).ravel() for name in ("n_used", "accuracy")}, index).reset_index()
+def _every_model(sweep: Sweep) -> Columns:
+    sizes, count = _sizes(sweep), len(sweep.fits)
+    places = {"realization": np.repeat(range(count), len(sizes)), "n_sv": np.tile(sizes, count)}
+    return places | {name: sweep.stacked(name).ravel() for name in ("n_used", *sweep.plan.metrics)}
 
 
-def _summary(sweep: Sweep) -> pd.DataFrame:
-    means = {"mean_n_used": sweep.stacked("n_used").mean(axis=0), **_spread(sweep.stacked("accuracy"))}
-    return pd.DataFrame({"n_sv": _sizes(sweep), **means, "realizations": len(sweep.tasks)})
+def _selected(sweep: Sweep) -> Columns:
+    chosen = np.arange(len(sweep.fits)) * len(_sizes(sweep)) + sweep.chosen_positions
+    return {name: values[chosen] for name, values in _every_model(sweep).items()}
 
 
-def _parameters(sweep: Sweep) -> pd.DataFrame:
+def _summary(sweep: Sweep) -> Columns:
+    sizes = {"n_sv": _sizes(sweep), "mean_n_used": sweep.stacked("n_used").mean(axis=0)}
+    return sizes | _spread(sweep, sweep.curve) | {"realizations": len(sweep.fits)}
+
+
+def _variation(sweep: Sweep) -> Columns:
+    return _summary(sweep) | dict(parameter_table([sweep.varied] * len(_sizes(sweep))))
+
+
+def _parameters(sweep: Sweep) -> Columns:
     shared = sweep.setting == "fixed" or (sweep.entry.grid is not None and sweep.entry.grid.realizations != "each")
-    rows = [task.parameters | {"realization": task.realization.number} for task in sweep.tasks]
-    return pd.DataFrame([sweep.tasks[0].parameters] if shared else rows)
+    if shared:
+        return dict(parameter_table([sweep.fits[0].parameters])) | {"realization": [np.nan]}
+    return dict(parameter_table([task.parameters for task in sweep.fits])) | {"realization": range(len(sweep.fits))}
 
 
-def _stops(sweep: Sweep) -> pd.DataFrame:
-    ends = pd.DataFrame({"reason": sweep.stacked("stop"), "length": sweep.stacked("length")})
-    return ends.groupby("reason")["length"].agg(realizations="size", mean_size="mean").reset_index()
+def _stops(sweep: Sweep) -> Columns:
+    reasons, places, counts = np.unique(sweep.stacked("stop"), return_inverse=True, return_counts=True)
+    return {
+        "reason": reasons,
+        "realizations": counts,
+        "mean_size": np.bincount(places, sweep.stacked("length")) / counts,
+    }
 
 
-def _pairs(sweep: Sweep) -> pd.DataFrame:
-    index = pd.MultiIndex.from_product(sweep.entry.node_sizes, names=["n_sv_1", "n_sv_2"])
-    return pd.DataFrame(_spread(sweep.stacked("pairs")), index).round(6).reset_index()
+def _pairs(sweep: Sweep) -> Columns:
+    rounded = {name: np.round(values, 6) for name, values in _spread(sweep, sweep.models, "pair_").items()}
+    return {"n_sv_1": sweep.model_sizes[:, 0], "n_sv_2": sweep.model_sizes[:, 1]} | rounded
 
 
-def _features(sweep: Sweep) -> pd.DataFrame:
+def _features(sweep: Sweep) -> Columns:
     counts = Counter(str(name) for result in sweep.results for name in result["features"])
-    rows = sorted(counts.items(), key=lambda item: (-item[1], item[0]))
-    return pd.DataFrame(rows, columns=["feature", "times_chosen"]).assign(realizations=len(sweep.tasks))
+    names = sorted(counts, key=lambda name: (-counts[name], name))
+    return {"feature": names, "times_chosen": [counts[name] for name in names], "realizations": len(sweep.fits)}
 
 
-def _models(sweep: Sweep) -> pd.DataFrame:
+def _models(sweep: Sweep) -> Columns:
     """The first realisation's models, a row for each vector."""
-    result, parts = sweep.results[0], []
-    for position, weights, bias in zip(sweep.tasks[0].regions, result["weights"].T, result["biases"], strict=True):
-        vectors = pd.DataFrame(result["centres"], columns=["x1", "x2"]).assign(weight=weights)[weights != 0]
-        accuracy = result["accuracy"][position]
-        parts.append(vectors.assign(n_sv=_sizes(sweep)[position], accuracy=accuracy, gamma=result["gamma"], bias=bias))
-    return pd.concat(parts)
+    result, positions = sweep.results[0], np.array(sweep.fits[0].regions)
+    models, vectors = np.nonzero(result["weights"].T)
+    return {
+        "n_sv": _sizes(sweep)[positions[models]],
+        "accuracy": result["accuracy"][positions[models]],
+        "gamma": float(result["gamma"]),
+        "bias": result["biases"][models],
+        "x1": result["centres"][vectors, 0],
+        "x2": result["centres"][vectors, 1],
+        "weight": result["weights"][vectors, models],
+    }
 
 
 def _points(plan: Plan) -> pd.DataFrame:
-    ((X, labels),), _ = plan.realization(0).arrays(plan.dataset, with_test=False)
-    return pd.DataFrame(X, columns=["x1", "x2"]).assign(label=np.array(plan.dataset.classes)[labels])
+    (training,), _ = plan.realization(0).arrays(plan.dataset, with_test=False)
+    return pd.DataFrame(training.X, columns=["x1", "x2"]).assign(label=np.array(plan.dataset.classes)[training.labels])
 
 
 def _timing(task: Task, result: Result) -> dict[str, object]:
-    stage = "grid" if isinstance(task, GridTask) else "sweep"
+    stage = {GridTask: "grid", SizeTask: "size"}.get(type(task), "sweep")
     described = {"task": task.key, "stage": stage, "solver": task.method, "realization": task.realization.number}
     return described | {"seconds": round(float(result["seconds"]), 4)}

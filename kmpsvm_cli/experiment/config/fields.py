@@ -3,7 +3,16 @@
 import math
 from typing import Annotated, Any, TypeVar
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    TypeAdapter,
+    ValidationError,
+    model_validator,
+)
 
 from ..errors import ConfigError, suggestion
 
@@ -33,7 +42,7 @@ def number(value: Any) -> Any:
     return value
 
 
-def _expand(given: Any) -> Any:
+def expand_range(given: Any) -> Any:
     """A list from {from, to, step}, a list or one number."""
     if isinstance(given, str):
         raise ValueError(f"{given!r} is not a range; write it as {{from: -10, to: 10}}, perhaps with a step, or a list")
@@ -56,20 +65,23 @@ _Value = TypeVar("_Value")
 Values = Annotated[
     tuple[_Value, ...],
     Field(min_length=1, max_length=MAX_RANGE),
-    BeforeValidator(_expand),
+    BeforeValidator(expand_range),
     AfterValidator(lambda values: tuple(sorted(set(values)))),
 ]
 Number = Annotated[float, BeforeValidator(number), AfterValidator(lambda value: value + 0.0)]
 Count = Annotated[int, Field(ge=1, le=10**9), BeforeValidator(number)]
 Exponent = Annotated[float, Field(ge=-40, le=30), BeforeValidator(number), AfterValidator(lambda value: value + 0.0)]
+Names = Annotated[
+    tuple[str, ...], BeforeValidator(lambda given: [given] if isinstance(given, str | int | float) else given)
+]
 Fraction = Annotated[float, Field(gt=0, lt=1), BeforeValidator(number)]
 
-_Section = TypeVar("_Section", bound=BaseModel)
+_Section = TypeVar("_Section")
 
 
-def validated(section: type[_Section], given: Any, *place: str) -> _Section:
+def validated(kind: type[_Section] | TypeAdapter[_Section], given: Any, *place: str) -> _Section:
     try:
-        return section.model_validate(given)
+        return kind.validate_python(given) if isinstance(kind, TypeAdapter) else kind.model_validate(given)  # type: ignore[attr-defined]
     except ValidationError as error:
         first = error.errors()[0]
         where = ".".join(map(str, (*place, *first["loc"])))

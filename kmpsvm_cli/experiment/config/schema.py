@@ -5,13 +5,16 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
+from ...core.metrics import METRICS
+from ...core.problem import Classification, Regression
 from ...datasets.bundled import DESCRIPTIONS
 from ..errors import suggestion
-from .fields import Count, Exponent, Fraction, Number, Section, Values, number
+from .claim import Claim
+from .fields import Count, Names, Section, Values, number
+from .parameters import DEFAULT_AXES, Axes, checked_axes
 
 MAX_REALIZATIONS = 1000
 Folds = Annotated[int, Field(ge=2, le=MAX_REALIZATIONS), BeforeValidator(number)]
-Names = Annotated[tuple[str, ...], BeforeValidator(lambda given: [given] if isinstance(given, str | int) else given)]
 
 
 class DataSource(Section):
@@ -50,6 +53,7 @@ class Split(Section):
     folds: Folds | None = None
     realizations: Annotated[int, Field(ge=1, le=MAX_REALIZATIONS), BeforeValidator(number)] | None = None
     stratify: bool | None = None
+    group: str | None = None  # a column; rows with one value of it stay on one side
     seed: Annotated[int, Field(ge=0, lt=2**32), BeforeValidator(number)] = 0
 
     @field_validator("train", mode="before")
@@ -68,25 +72,11 @@ class Split(Section):
         return self
 
 
-class Fixed(Section):
-    log2_lambda: Exponent | None = None
-    q: Fraction | None = None
-    log2_rho: Exponent | None = None
-    log2_C: Exponent | None = None
-
-
-class Vary(Section):
-    log2_lambda: Values[Exponent] | None = None
-    q: Values[Fraction] | None = None
-    log2_rho: Values[Exponent] | None = None
-    log2_C: Values[Exponent] | None = None
-
-
 class Grid(Section):
-    log2_lambda: Values[Exponent] = tuple(map(float, range(-10, 11)))
-    q: Values[Fraction] = (0.5,)
-    log2_rho: Values[Exponent] = tuple(map(float, range(0, 13, 2)))
-    log2_C: Values[Exponent] = tuple(map(float, range(-10, 11)))
+    """How to tune. Keys other than these are parameters, each with the values to try."""
+
+    model_config = ConfigDict(extra="allow")
+
     realizations: int | Literal["each"] = "each"
     rows: Annotated[int, Field(ge=4), BeforeValidator(number)] | None = None
     folds: Folds = 3
@@ -95,9 +85,14 @@ class Grid(Section):
     @field_validator("realizations", mode="before")
     @classmethod
     def _count_or_each(cls, given: Any) -> Any:
-        if given != "each" and (type(given) is not int or not 1 <= given <= MAX_REALIZATIONS):
+        is_count = isinstance(given, int) and not isinstance(given, bool)
+        if given != "each" and not (is_count and 1 <= given <= MAX_REALIZATIONS):
             raise ValueError(f"expected `each` or a whole number from 1 to {MAX_REALIZATIONS}")
         return given
+
+    @property
+    def axes(self) -> Axes:
+        return checked_axes(self.model_extra or {}, "grid")
 
 
 class MethodEntry(Section):
@@ -106,47 +101,26 @@ class MethodEntry(Section):
     model_config = ConfigDict(extra="allow")
 
     method: str | None = None
-    fixed: Fixed | None = None
+    fixed: dict[str, Any] | None = None
     sweep: Values[Count] | None = None
     grid: Any = True  # false, or keys that replace the experiment's
     tune_by: str | None = None
-    vary: Vary = Vary()
+    vary: dict[str, Any] | None = None
 
-
-class Claim(Section):
-    claim: str
-    kind: Literal["accuracy", "size", "peak", "falls", "leads", "similar", "benchmark"]
-    method: Names = ()
-    against: Names = ()
-    paper: Number | None = None
-    size: Count | None = None
-    sizes: Values[Count] | None = None
-    every_size: bool = False
-    setting: Literal["fixed", "tuned"] | None = None
-    tolerance: Annotated[float, Field(ge=0), BeforeValidator(number)] | None = None
-
-    @model_validator(mode="after")
-    def _complete(self) -> "Claim":
-        needs = {
-            "accuracy": ("method", "paper"),
-            "size": ("method", "paper"),
-            "peak": ("method", "paper"),
-            "falls": ("method", "size", "sizes"),
-            "leads": ("method", "against"),
-            "similar": ("method", "against"),
-        }.get(self.kind, ())
-        for key in needs:
-            if getattr(self, key) in (None, ()):
-                raise ValueError(f"a claim of kind {self.kind} needs `{key}`")
-        if len(self.method) > 1 and "against" not in needs:
-            raise ValueError(f"a claim of kind {self.kind} is about one method")
-        return self
+    @property
+    def fixed_values(self) -> dict[str, Any]:
+        """For one of the papers' parameters, null means that it is not given."""
+        return {key: value for key, value in (self.fixed or {}).items() if value is not None or key not in DEFAULT_AXES}
 
 
 class Config(Section):
     name: str
     description: str = ""
     dataset: Annotated[DataSource, BeforeValidator(lambda given: {"name": given} if isinstance(given, str) else given)]
+    readings: Names = ()  # where we read the paper differently, for the report
+    task: Literal["classify", "regress"] = "classify"
+    metrics: Names = ()
+    choose_size: bool = False
     split: Split = Split()
     grid: Grid | None = None
     sweep: Values[Count] | None = None
@@ -154,6 +128,28 @@ class Config(Section):
     regions: Values[Count] | None = None
     methods: dict[str, MethodEntry] = Field(min_length=1, max_length=100)
     claims: Annotated[tuple[Claim, ...], BeforeValidator(lambda given: given or ())] = ()
+
+    @property
+    def numeric(self) -> bool:
+        return self.task == "regress"
+
+    @property
+    def recorded_metrics(self) -> tuple[str, ...]:
+        """The first leads. Accuracy is always among a classifier's, and by default all of a regressor's are."""
+        if self.numeric:
+            default = [Regression.default_metric, *(name for name, metric in METRICS.items() if metric.numeric)]
+            return tuple(dict.fromkeys(self.metrics or default))
+        return tuple(dict.fromkeys([*self.metrics, Classification.default_metric]))
+
+    @model_validator(mode="after")
+    def _metrics_suit_the_task(self) -> "Config":
+        suitable = [name for name, metric in METRICS.items() if metric.numeric == self.numeric]
+        for name in self.metrics:
+            if name not in METRICS:
+                raise ValueError(f"metrics: unknown metric {name!r}; {suggestion(name, suitable)}")
+            if name not in suitable:
+                raise ValueError(f"metrics: {name} does not suit `task: {self.task}`, which has {', '.join(suitable)}")
+        return self
 
     @field_validator("name")
     @classmethod

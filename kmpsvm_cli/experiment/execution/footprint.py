@@ -16,15 +16,15 @@ def task_bytes(plan: Plan, available: int) -> int:
     for entry in plan.entries:
         sizes = max(entry.node_sizes, key=lambda sizes: sizes[-1:])
         request = Request(sizes, {}, entry.options, 0)
-        scores = 8 * (2 + len(entry.node_sizes)) * (training + test) * len(sizes)
+        scores = 8 * (4 + 2 * len(entry.node_sizes)) * (training + test) * len(sizes)
         remedy = "lower split.train"
-        if "candidates" in entry.options:
+        if "candidates" in entry.method.options.model_fields:
             remedy = f"set methods.{entry.label}.candidates to choose among a sample of rows, or {remedy}"
         needs = [("fitting", training, entry.method.memory(training, request) + scores, remedy)]
         if entry.grid:
             rows = min(training, entry.grid.rows or training)
-            for tuner in entry.tuners:
-                size = (tuner.memory or entry.method.memory)(rows, request)
+            for search in entry.searches:
+                size = (getattr(search.tuner, "memory", None) or entry.method.memory)(rows, request)
                 needs.append(("tuning", rows, size, "set grid.rows to tune on a sample of rows"))
         for doing, rows, size, advice in needs:
             if data + size > available:

@@ -7,7 +7,6 @@ from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
 
-import pandas as pd
 import psutil
 from joblib import cpu_count
 
@@ -15,20 +14,23 @@ import kmpsvm_cli
 
 from ...solvers.compiled import blas_pools
 from ...storage.model_file import one_key_a_line
-from ...storage.results import DataRecord, MethodRecord, RunRecord
+from ...storage.results import DataRecord, MethodRecord, RunRecord, parameter_column
+from ..analysis.tables import Analysis
 from ..methods.entries import MethodPlan
 from ..plan import Plan
 
 LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba", "pandas", "joblib")
 
 
-def run_record(plan: Plan, tables: dict[str, pd.DataFrame], n_computed: int, wall_seconds: float) -> bytes:
+def run_record(plan: Plan, analysis: Analysis, n_computed: int, wall_seconds: float) -> bytes:
     training, test = plan.splitter.rows(plan.dataset, 0)
     record = RunRecord(
         name=plan.config.name,
         description=plan.config.description,
         overrides=list(plan.overrides),
-        notes=plan.notes + skipped_claims(plan, tables),
+        notes=plan.notes + [f"warning: {text}" for text in plan.dataset.warnings] + analysis.notes,
+        task=plan.config.task,
+        metrics=list(plan.metrics),
         data=DataRecord(
             sha256=plan.dataset.digest,
             rows=plan.dataset.n_pool,
@@ -39,9 +41,10 @@ def run_record(plan: Plan, tables: dict[str, pd.DataFrame], n_computed: int, wal
             realizations=plan.n_realizations,
         ),
         methods={entry.label: describe_method(entry) for entry in plan.entries},
-        task_seconds=round(tables["timings"]["seconds"].sum(), 1),
+        seconds=analysis.seconds,
+        task_seconds=round(analysis.tables["timings"]["seconds"].sum(), 1),
         wall_seconds=round(wall_seconds, 1),
-        tasks=len(tables["timings"]),
+        tasks=len(analysis.tables["timings"]),
         tasks_computed=n_computed,
         versions={"kmpsvm": kmpsvm_cli.__version__, "python": platform.python_version()}
         | {name: metadata.version(name) for name in LIBRARIES},
@@ -55,23 +58,18 @@ def run_record(plan: Plan, tables: dict[str, pd.DataFrame], n_computed: int, wal
     return one_key_a_line(record.model_dump())
 
 
-def skipped_claims(plan: Plan, tables: dict[str, pd.DataFrame]) -> list[str]:
-    count = len(plan.config.claims) - len(tables["claims"])
-    return [f"claims skipped, as they are about methods or sizes that this run leaves out: {count}"] if count else []
-
-
 def describe_method(entry: MethodPlan) -> MethodRecord:
-    tuning = "none" if entry.method.parameters else "by itself, on each training set"
+    tuning = "by itself, on each training set" if entry.name == "kmp-compact" else "none"
     shared = entry.grid is not None and entry.grid.realizations != "each"
     if grid := entry.grid:
-        tuner = entry.tuners[0]
-        cells = " × ".join(str(len(getattr(grid, name))) for name in tuner.parameters)
+        search = entry.searches[0]
+        cells = " × ".join(str(len(values)) for values in search.axes.values())
         sets = {"each": "each training set", 1: "the first training set"}.get(
             grid.realizations, f"the first {grid.realizations} training sets"
         )
-        tuning = f"{tuner.criterion} over {cells} values, on {f'{grid.rows:,} rows of ' if grid.rows else ''}{sets}"
-        if entry.sizes and not (tuner.borrowed or tuner.whole_path):
-            tuning += f", at {min(grid.vectors, entry.node_sizes[0][-1])} vectors"
+        tuning = f"{search.criterion} over {cells} values, on {f'{grid.rows:,} rows of ' if grid.rows else ''}{sets}"
+        if (size := entry.tuning_size(search)) and not (search.tuner and search.tuner.whole_path):
+            tuning += f", at {size} vectors"
     sizes = entry.sizes
     return MethodRecord(
         method=entry.name,
@@ -79,6 +77,7 @@ def describe_method(entry: MethodPlan) -> MethodRecord:
         linear=entry.method.linear,
         in_paper=entry.method.in_paper,
         options=entry.options,
+        parameters=[parameter_column(name) for name in entry.parameters],
         sizes=f"{len(sizes)} from {sizes[0]} to {sizes[-1]}" if len(sizes) > 5 else ", ".join(map(str, sizes)),
         tuning=tuning,
         shared_tuning=shared,

@@ -7,14 +7,12 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import pandas as pd
-
 from ...storage.folder import open_ledger, write_results
 from ...storage.ownership import refuse_obstacles
 from ...storage.results import RUN_FILE, tables_called_for
-from ..analysis.selection import grid_table, tuned_parameters
+from ..analysis.selection import ScoredGrid, scored_grids, tuned_parameters
 from ..analysis.sweeps import Sweep, plan_sweeps
-from ..analysis.tables import build_tables
+from ..analysis.tables import Analysis, analyse
 from ..config.loading import find_config
 from ..errors import RunError
 from ..plan import Plan
@@ -53,7 +51,7 @@ class Run:
         names = (source.path, source.labels, source.test, source.test_labels)
         return [find_config(self.plan.source), *(self.plan.folder / name for name in names if name)]
 
-    def complete(self, progress: Progress) -> dict[str, pd.DataFrame]:
+    def complete(self, progress: Progress) -> Analysis:
         """Run what the store lacks, and write the tables."""
         start = time.perf_counter()
         refuse_obstacles(self.obstacles())
@@ -68,10 +66,10 @@ class Run:
                 raise RunError(f"{self.plan.source}: {len(self.failures)} tasks failed; the others are kept.{listed}")
             for sweep in sweeps:
                 sweep.collect(self.results)
-            tables = build_tables(self.plan, grids, sweeps, self.tasks, self.results)
-            record = run_record(self.plan, tables, self.n_computed, time.perf_counter() - start)
-            self.removed = write_results(self.folder, tables, record, self._inputs())
-        return tables
+            analysis = analyse(self.plan, grids, sweeps, self.tasks, self.results)
+            record = run_record(self.plan, analysis, self.n_computed, time.perf_counter() - start)
+            self.removed = write_results(self.folder, analysis.tables, record, self._inputs())
+        return analysis
 
     def pending(self, tasks: Iterable[Task]) -> dict[str, Task]:
         """Load what the store has, and return the rest. Ordering by hash mixes long tasks with short ones."""
@@ -82,16 +80,16 @@ class Run:
                 self.results[key] = result
         return {key: wanted[key] for key in sorted(wanted.keys() - self.results.keys())}
 
-    def known_sweeps(self) -> tuple[list[pd.DataFrame], list[Sweep]]:
+    def known_sweeps(self) -> tuple[list[ScoredGrid], list[Sweep]]:
         """The grids that are complete, and every sweep that does not wait for one that is not."""
-        grids = []
+        grids: list[ScoredGrid] = []
         sweeps: list[Sweep] = []
         for entry in self.plan.entries:
-            tuned, table = None, None
+            tuned = None
             if all(task.key in self.results for task in self.plan.grid_tasks(entry)):
-                if entry.grid:
-                    grids.append(table := grid_table(self.plan, entry, entry.grid, self.results))
-                tuned = tuned_parameters(self.plan, entry, table)
+                own = scored_grids(self.plan, entry, self.results)
+                grids += own
+                tuned = tuned_parameters(self.plan, entry, own)
             sweeps += plan_sweeps(self.plan, entry, tuned)
         return grids, sweeps
 

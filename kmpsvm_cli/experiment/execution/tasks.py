@@ -1,48 +1,32 @@
-"""The two kinds of task. A task is a small description; running it gives a dictionary of arrays."""
+"""The three kinds of task. A task is a small description; running it gives a dictionary of arrays."""
 
 import hashlib
 import json
+import time
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from ...core.arrays import Floats, Indices
-from ...core.columns import encode, feature_names, learn_columns
+from ...core.arrays import Floats
+from ...core.kernels import kernel_name
+from ...core.metrics import METRICS, Outcome
 from ...core.path import KernelPath, Stop
-from ...core.problem import Chain
-from ...core.scaling import scaled
+from ...core.problem import Regression
 from ...datasets.dataset import Dataset
-from ...datasets.splits import Splitter, proportional_order
+from ...datasets.splits import proportional_order
 from ...solvers.candidates import candidate_rows
-from ..methods.method import Method, Path, Request
+from ..config.parameters import described
+from ..methods.cross_validation import cross_validate, scaled_folds
+from ..methods.fitted import Fitted, Rows, outcome_of_outputs, parts_of, problem_of
+from ..methods.method import Method, PathLike, Request
 from ..methods.registry import find_method
-from ..methods.tuners import tuners_of
+from ..methods.tuners import node_outcome
+from .realization import Realization
+from .row_scores import MOST_SCORES, Result, packed
 
-TASK_VERSION = 1  # Raise it when splitting, encoding or scoring changes.
-Result = dict[str, np.ndarray]
-
-
-@dataclass(frozen=True)
-class Realization:
-    """One division of a data set into training and test rows."""
-
-    digest: str
-    scale: str
-    splitter: Splitter
-    number: int
-
-    @property
-    def seed(self) -> int:
-        return int(np.random.SeedSequence([self.splitter.seed, self.number, 1]).generate_state(1)[0])
-
-    def arrays(self, dataset: Dataset, *, with_test: bool) -> tuple[list[tuple[Floats, Indices]], list[str]]:
-        """(X, labels) of the training and the test rows, and the features' names. Only training rows teach."""
-        parts = self.splitter.rows(dataset, self.number)[: 1 + with_test]
-        columns = learn_columns(dataset.features.iloc[parts[0]])
-        matrices = scaled(self.scale, *(encode(dataset.features.iloc[rows], columns) for rows in parts))
-        return [(X, dataset.labels[rows]) for X, rows in zip(matrices, parts, strict=True)], feature_names(columns)
+TASK_VERSION = 2  # Raise it when splitting, encoding or scoring changes.
 
 
 @dataclass(frozen=True)
@@ -51,7 +35,8 @@ class Task:
     method: str
     version: str
     options: dict[str, Any]
-    parameters: dict[str, float]
+    parameters: dict[str, Any]
+    metrics: tuple[str, ...]  # the first leads
     folder: str = field(kw_only=True)  # where a user's method may lie
 
     @cached_property
@@ -61,20 +46,25 @@ class Task:
         return hashlib.sha256(json.dumps(description, sort_keys=True).encode()).hexdigest()[:32]
 
     def __str__(self) -> str:
-        values = "".join(f", {name} = {value:g}" for name, value in self.parameters.items())
-        return f"{self.method}, realisation {self.realization.number}{values}"
+        return f"{self.method}, realisation {self.realization.number}, {described(self.parameters)}".removesuffix(", ")
 
-    def request(self, sizes: tuple[int, ...]) -> Request:
-        return Request(sizes, self.parameters, self.options, self.realization.seed)
+    def request(self, sizes: tuple[int, ...] = ()) -> Request:
+        numeric = METRICS[self.metrics[0]].numeric
+        return Request(sizes, self.parameters, self.options, self.realization.seed, numeric, metric=self.metrics[0])
 
     def run(self, dataset: Dataset) -> Result:
+        return self.compute(find_method(self.method, self.folder), dataset)
+
+    def compute(self, method: Method, dataset: Dataset) -> Result:
         raise NotImplementedError
 
 
-def _problems(method: Method, labels: Indices) -> list[tuple[Indices, np.ndarray]]:
-    if method.multiclass:
-        return [(np.arange(len(labels)), np.unique(labels, return_inverse=True)[1])]
-    return list(Chain.largest_first(labels).parts(labels))
+def _usable_scores(metric: str, outcome: Outcome) -> Floats:
+    """Row scores by the metric, or by accuracy where the method cannot give it, so that it can still be tuned."""
+    scores = METRICS[metric].row_scores(outcome)
+    return (
+        METRICS["accuracy"].row_scores(outcome) if METRICS[metric].needs_scores and outcome.scores is None else scores
+    )
 
 
 @dataclass(frozen=True)
@@ -85,22 +75,67 @@ class GridTask(Task):
     log2_Cs: tuple[float, ...]
     sizes: tuple[int, ...]
     rows: int | None
+    folds: int  # 0 for a closed form
+
+    def compute(self, method: Method, dataset: Dataset) -> Result:
+        request, scale = self.request(self.sizes), self.realization.scale
+        (training,), _ = self.realization.arrays(dataset, with_test=False)
+        sample = self._sample(training.labels, request.numeric)
+        training = training.take(sample)
+        problem = problem_of(training.labels, request.numeric, scale)
+        units = problem if isinstance(problem, Regression) else Regression()
+        places, scores, losses, weights = [], [], [], []
+        for rows, targets in parts_of(method, problem, training.labels):
+            own = training.take(rows)
+            if self.folds:
+                found = cross_validate(
+                    method, Rows(own.X, targets, own.groups), request, self.log2_Cs, self.folds, scale, units
+                )
+            else:
+                tuner = next(tuner for tuner in method.tuners if tuner.criterion == self.criterion)
+                outputs, loss = tuner.left_out(own.X, targets, request, 2.0 ** np.array(self.log2_Cs))
+                found = np.arange(len(rows)), node_outcome(outputs, targets, request, units), loss
+            if found:
+                held_out, outcome, loss = found
+                places.append(sample[rows[held_out]])
+                scores.append(_usable_scores(request.metric, outcome))
+                losses.append(loss)
+                weights.append(len(rows))
+        if not places:  # Nothing could be held out, so all cells tie.
+            return {"score": np.zeros(len(self.log2_Cs)), "loss": np.zeros(len(self.log2_Cs))}
+        return {
+            "score": np.average([each.mean(axis=0) for each in scores], axis=0, weights=weights),
+            "loss": np.average(losses, axis=0, weights=weights),
+            "places": np.concatenate(places).astype(np.int32),  # among the training rows
+        } | packed("rows", np.vstack(scores))
+
+    def _sample(self, labels: np.ndarray, numeric: bool) -> np.ndarray:
+        if not self.rows:
+            return np.arange(len(labels))
+        shuffled = np.random.default_rng(self.realization.seed).permutation(len(labels))
+        if not numeric:
+            shuffled = shuffled[proportional_order(labels[shuffled])]
+        return np.sort(shuffled[: self.rows])
+
+
+@dataclass(frozen=True)
+class SizeTask(Task):
+    """Chooses a position along the path by cross-validation on the training rows alone."""
+
+    node_sizes: tuple[tuple[int, ...], ...]
     folds: int
 
-    def run(self, dataset: Dataset) -> Result:
-        method = find_method(self.method, self.folder)
-        tuner = tuners_of(method, self.folds, self.realization.scale)[self.criterion]
-        ((X, labels),), _ = self.realization.arrays(dataset, with_test=False)
-        if self.rows:
-            shuffled = np.random.default_rng(self.realization.seed).permutation(len(X))
-            sample = np.sort(shuffled[proportional_order(labels[shuffled])[: self.rows]])
-            X, labels = X[sample], labels[sample]
-        problems = _problems(method, labels)
-        scores = [
-            tuner.score(X[rows], y, self.request(self.sizes), 2.0 ** np.array(self.log2_Cs)) for rows, y in problems
-        ]
-        score, loss = np.average(scores, axis=0, weights=[len(rows) for rows, _ in problems])
-        return {"score": score, "loss": loss}
+    def compute(self, method: Method, dataset: Dataset) -> Result:
+        request, scale = self.request(), self.realization.scale
+        metric = METRICS[request.metric]
+        (training,), _ = self.realization.arrays(dataset, with_test=False)
+        totals = np.zeros(len(self.node_sizes[0]))
+        for fitted_rows, held_out, _ in scaled_folds(training, self.folds, request, scale):
+            outcome = Fitted(method, fitted_rows, request, self.node_sizes, scale).outcome(
+                held_out, metric.needs_scores
+            )
+            totals += np.nan_to_num(_usable_scores(request.metric, outcome)).sum(axis=0)
+        return {"position": np.array(metric.best(totals))}
 
 
 @dataclass(frozen=True)
@@ -111,45 +146,61 @@ class FitTask(Task):
     pairs: bool = False  # score every pair of a two-node chain's sizes
     regions: tuple[int, ...] = ()  # positions along the path of the models to keep for drawing
 
-    def run(self, dataset: Dataset) -> Result:
-        method = find_method(self.method, self.folder)
-        ((X, labels), (X_test, test_labels)), names = self.realization.arrays(dataset, with_test=True)
-        nodes = list(zip(_problems(method, labels), self.node_sizes, strict=False))
-        paths = [method.fit(X[rows], y, self.request(sizes)) for (rows, y), sizes in nodes]
-        decisions = [path.decisions(X_test) for path in paths]
-        for values, (_, sizes) in zip(decisions, nodes, strict=True):
-            if values.shape[1] != max(1, len(sizes)) or not np.isfinite(values).all():
-                raise ArithmeticError("the method must give one finite model for each size")
-        if method.multiclass:
-            predicted = np.unique(labels)[decisions[0].argmax(axis=2)]
-        else:
-            predicted = Chain.largest_first(labels).predictions(np.stack(decisions, axis=2))
-
-        stops = [path.stop for path in paths if path.stop not in (Stop.SIZE, Stop.CONVERGED)]
-        lengths = [_length(path, X[rows], sizes) for path, ((rows, _), sizes) in zip(paths, nodes, strict=True)]
-        result = {
-            "accuracy": np.mean(predicted == test_labels[:, None], axis=0),
-            "n_used": np.sum([path.n_used for path in paths], axis=0),
-            "stop": np.array(str(stops[0] if stops else paths[0].stop)),
-            "length": np.array(sum(lengths)),
-        }
-        if self.pairs and len(paths) == 2:
-            both = np.stack(np.broadcast_arrays(decisions[0][:, :, None], decisions[1][:, None]), axis=3)
-            result["pairs"] = np.mean(
-                Chain.largest_first(labels).predictions(both) == test_labels[:, None, None], axis=0
-            )
-        if method.linear and (linear := [path.centres.T for path in paths if isinstance(path, KernelPath)]):
-            result["features"] = np.array(names)[np.hstack(linear).any(axis=1)]
+    def compute(self, method: Method, dataset: Dataset) -> Result:
+        (training, test), names = self.realization.arrays(dataset, with_test=True)
+        start = time.thread_time()
+        fitted = Fitted(method, training, self.request(), self.node_sizes, self.realization.scale)
+        fit_seconds = time.thread_time() - start
+        outcome = fitted.outcome(test, any(METRICS[name].needs_scores for name in self.metrics))
+        row_scores = METRICS[self.metrics[0]].row_scores(outcome)
+        result = {self.metrics[0]: row_scores.mean(axis=0), "fit_seconds": np.array(fit_seconds)}
+        result |= {name: METRICS[name].values(outcome) for name in self.metrics[1:]}
+        result |= packed("rows", row_scores) | _extent(fitted, training)
+        if self.pairs and len(fitted.paths) == 2:
+            result |= self._pairs(fitted, test)
+        if method.linear and (weights := [path.centres for path in fitted.paths if isinstance(path, KernelPath)]):
+            result["features"] = np.array(names)[np.vstack(weights).any(axis=0)]
             result["n_used"] = np.array([len(result["features"])])
-        if self.regions and isinstance(path := paths[0], KernelPath):
-            kept = list(self.regions)
-            result |= {"centres": path.centres, "weights": path.weights[:, kept], "biases": path.biases[kept]}
-            result["gamma"] = np.array(self.request(()).gamma)
+        if self.regions and isinstance(path := fitted.paths[0], KernelPath):
+            result |= self._drawn_models(path)
         return result
 
+    def _pairs(self, fitted: Fitted, test: Rows) -> Result:
+        """The second node's size changes fastest."""
+        top, bottom = (path.decisions(test.X) for path in fitted.paths)
+        values: dict[str, list[Floats]] = {name: [] for name in self.metrics}
+        row_scores = []
+        for column in top.T:
+            outputs = np.stack(np.broadcast_arrays(column[:, None], bottom), axis=2)
+            outcome = outcome_of_outputs(fitted.problem, outputs, test.labels, with_scores=False)
+            for name in self.metrics:
+                values[name].append(METRICS[name].values(outcome))
+            if top.size * bottom.shape[1] <= MOST_SCORES:
+                row_scores.append(METRICS[self.metrics[0]].row_scores(outcome))
+        result = {f"pair_{name}": np.concatenate(parts) for name, parts in values.items()}
+        return result | (packed("pair_rows", np.hstack(row_scores)) if row_scores else {})
 
-def _length(path: Path, X: Floats, sizes: tuple[int, ...]) -> int:
+    def _drawn_models(self, path: KernelPath) -> Result:
+        kernel, kept = path.models[0].kernel, list(self.regions)
+        if kernel_name(kernel) not in ("gaussian", self.options.get("kernel")):
+            return {}  # The figure could not tell which kernel to draw.
+        gamma = np.array(getattr(kernel, "gamma", np.nan))
+        return {"centres": path.centres, "weights": path.weights[:, kept], "biases": path.biases[kept], "gamma": gamma}
+
+
+def _extent(fitted: Fitted, training: Rows) -> Result:
+    """How large the models are, and where and why the paths ended."""
+    early = [path.stop for path in fitted.paths if path.stop not in (Stop.SIZE, Stop.CONVERGED)]
+    nodes = zip(fitted.paths, fitted.parts, fitted.node_sizes, strict=True)
+    return {
+        "n_used": np.sum([path.n_used for path in fitted.paths], axis=0),
+        "stop": np.array(str(early[0] if early else fitted.paths[0].stop)),
+        "length": np.array(sum(_length(path, training.X[rows], sizes) for path, (rows, _), sizes in nodes)),
+    }
+
+
+def _length(path: PathLike, X: Floats, sizes: tuple[int, ...]) -> float:
     """The size past which the path's model stays the same."""
     if path.stop == Stop.ROWS:
         return len(candidate_rows(X))
-    return sizes[-1] if sizes and path.stop == Stop.SIZE else int(path.n_used[-1])
+    return sizes[-1] if sizes and path.stop == Stop.SIZE else path.n_used[-1]

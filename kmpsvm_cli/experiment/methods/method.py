@@ -1,6 +1,6 @@
 """What a method is: a function from training data to a path of models, and how it is tuned."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -12,8 +12,8 @@ from ...core.kernels import Kernel, make_kernel
 from ..config.fields import Section
 
 
-class Path(Protocol):
-    """One model for each requested size."""
+class PathLike(Protocol):
+    """What the runner needs of a path. A `Path` has it, and so may any object of a user's."""
 
     @property
     def n_used(self) -> Indices: ...
@@ -30,9 +30,12 @@ class Request:
     """All that a fit is told besides its data."""
 
     sizes: tuple[int, ...]  # rising; empty for a method that has no size
-    parameters: Mapping[str, float]
+    parameters: Mapping[str, Any]
     options: Mapping[str, Any]
     seed: int
+    numeric: bool = False  # y is a numeric target
+    groups: Indices | None = None  # (rows,) for a method that holds rows out itself
+    metric: str = "accuracy"  # the one that tuning follows
 
     @property
     def gamma(self) -> float:
@@ -57,16 +60,14 @@ class Request:
         return self.parameters["q"]
 
 
-Scores = tuple[Floats, Floats]  # for each C: the accuracy, and a loss that breaks its ties
-
-
 @dataclass(frozen=True)
 class Tuner:
-    """A closed-form score for a line of the grid: every C, with the other parameters held."""
+    """A closed form for a line of the grid: every C, with the other parameters held."""
 
     criterion: str
     parameters: tuple[str, ...]
-    score: Callable[[Floats, Floats, Request, Floats], Scores]
+    # From X, y, the request and the values of C: each row's left-out output, (rows, Cs), and a loss that breaks ties.
+    left_out: Callable[[Floats, Floats, Request, Floats], tuple[Floats, Floats]]
     memory: Callable[[int, Request], int] | None = None  # by default, the method's
     borrowed: bool = False  # scores the full LS-SVM, so methods share its tasks
     whole_path: bool = False  # is given the largest size swept rather than `grid.vectors`
@@ -79,18 +80,34 @@ def kernel_matrices(count: float) -> Callable[[int, Request], int]:
 
 @dataclass(frozen=True)
 class Method:
-    """`fit(X, y, request)` gets labels in {-1, +1}, or class numbers from 0 if `multiclass`, and returns a path."""
+    """`fit(X, y, request)` gets labels in {-1, +1}, or a numeric target, and returns a path.
 
-    fit: Callable[[Floats, np.ndarray, Request], Path]
-    parameters: tuple[str, ...] = ("log2_lambda",)
+    `parameters` names what is fixed or tuned, and may map each name to its default grid. `options` is a pydantic model
+    of the method's other config keys.
+    """
+
+    fit: Callable[[Floats, np.ndarray, Request], PathLike]
+    parameters: Sequence[str] | Mapping[str, Iterable[Any] | None] = ("log2_lambda",)
     title: str = ""
     sized: bool = True
     options: type[BaseModel] = Section
     version: int = 1  # Raise it when results change, so that stored tasks run again.
     # The fields below serve the built-in methods.
     tuners: Sequence[Tuner] = ()  # the first chooses, and all are recorded; with none, cross-validation chooses
-    fit_each_C: Callable[[Floats, np.ndarray, Request, Floats], Sequence[Path]] | None = None  # shares work among Cs
-    multiclass: bool = False
+    fit_each_C: Callable[[Floats, np.ndarray, Request, Floats], Sequence[PathLike]] | None = None  # shares work
+    multiclass: bool = False  # takes all classes at once, numbered from 0, and a numeric target unscaled
     linear: bool = False
     in_paper: bool = False
     memory: Callable[[int, Request], int] = field(default=kernel_matrices(1))
+    tasks: tuple[str, ...] = ("classify", "regress")
+
+    @property
+    def default_axes(self) -> dict[str, list[Any]]:
+        if not isinstance(self.parameters, Mapping):
+            return {}
+        return {name: list(values) for name, values in self.parameters.items() if values is not None}
+
+    @property
+    def option_names(self) -> list[str]:
+        """A model of options that has no fields of its own lists them as `accepted`."""
+        return list(getattr(self.options, "accepted", self.options.model_fields))

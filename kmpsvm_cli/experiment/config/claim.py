@@ -1,0 +1,64 @@
+"""The schema of a claim: something that a paper says, in a form that a run can judge."""
+
+from typing import Any, Literal
+
+from pydantic import Field, model_validator
+
+from .fields import Count, Names, Number, Section, Values
+
+_NEEDS = {
+    "accuracy": ("method", "paper"),
+    "size": ("method", "paper"),
+    "peak": ("method", "paper"),
+    "falls": ("method", "size", "sizes"),
+    "leads": ("method", "against"),
+    "similar": ("method", "against"),
+    "sparser": ("method", "against"),
+    "optimum": ("method",),
+    "selects": ("method", "size"),
+    "adjusts": ("method", "parameter"),
+}
+
+
+class Claim(Section):
+    claim: str
+    kind: Literal[
+        "accuracy", "size", "peak", "falls", "leads", "similar", "sparser", "optimum", "selects", "adjusts", "benchmark"
+    ]
+    method: Names = ()
+    against: Names = ()
+    paper: Number | None = None
+    paper_realizations: Count | None = None  # that the paper's figure is a mean of; by default as many as ours
+    size: Count | None = None
+    sizes: Values[Count] | None = None
+    every_size: bool = False
+    node: Literal[1, 2] | None = None  # of a chain that is scored at every pair of sizes
+    parameter: str | None = None
+    setting: Literal["fixed", "tuned"] | None = None
+    tolerance: Number | None = None
+    circular: bool = False  # We chose a setting so as to match it, so agreement is no evidence.
+    tried: tuple[dict[str, Any], ...] = Field((), max_length=20)  # other values of the method's keys, or of `size`
+    remark: str = ""
+
+    @property
+    def counts_vectors(self) -> bool:
+        """Or features, rather than a metric."""
+        return self.kind in ("size", "peak", "sparser", "selects")
+
+    @model_validator(mode="after")
+    def _complete(self) -> "Claim":
+        needs = _NEEDS.get(self.kind, ())
+        for key in needs:
+            if getattr(self, key) in (None, ()):
+                raise ValueError(f"a claim of kind {self.kind} needs `{key}`")
+        if len(self.method) > 1 and "against" not in needs:
+            raise ValueError(f"a claim of kind {self.kind} is about one method")
+        if (self.tolerance or 0) < 0 and self.kind != "leads":
+            raise ValueError("only a claim of kind leads may have a negative `tolerance`")
+        if self.node and self.kind != "peak":
+            raise ValueError("`node` applies to a claim of kind peak")
+        for changes in self.tried:
+            size = changes.get("size", 1)
+            if isinstance(size, bool) or not isinstance(size, int) or size < 1:
+                raise ValueError("a `size` under `tried` must be a whole number from 1 up")
+        return self
