@@ -138,10 +138,11 @@ def test_copies_of_a_subjects_row_do_not_shrink_the_error(judge):
 
 
 def test_one_split_cannot_be_held_against_the_papers_figure(judge):
-    _, claims, _ = judge(
+    printed, claims, _ = judge(
         {"kind": "accuracy", "method": "peaked", "size": 10, "paper": 0.95}, rows=300, split={"train": 0.5}
     )
     assert claims["verdict"].item() == "inconclusive" and np.isnan(claims["standard_error"].item())
+    assert "with one training set" in printed
 
 
 def test_skipped_claims_are_named_with_the_reason(judge):

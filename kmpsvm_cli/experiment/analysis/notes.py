@@ -32,3 +32,13 @@ def missing_metric_notes(plan: Plan, sweeps: Sequence[Sweep]) -> Iterator[str]:
             if METRICS[name].needs_scores:
                 why = "it needs two classes among the test rows and a score for each, which a chain or a vote lacks"
             yield f"{name} ({METRICS[name].title}) is left empty for {', '.join(dict.fromkeys(lacking))}: {why}"
+
+
+def single_training_set_notes(plan: Plan) -> Iterator[str]:
+    if plan.config.claims and not plan.dataset.population:
+        first, last = (plan.splitter.rows(plan.dataset, number)[0] for number in (0, plan.n_realizations - 1))
+        if np.array_equal(first, last):
+            yield (
+                "with one training set, a verdict compares these fitted models and not the methods, as other training "
+                "rows may change it; set split.folds, or split.train with more realizations"
+            )

@@ -15,7 +15,7 @@ from ..methods.entries import MethodPlan
 from ..plan import Plan
 from .claims import judge_claims
 from .estimates import Estimates
-from .notes import grid_edge_notes, missing_metric_notes
+from .notes import grid_edge_notes, missing_metric_notes, single_training_set_notes
 from .selection import ScoredGrid
 from .sweeps import Sweep
 
@@ -38,6 +38,7 @@ def analyse(
 ) -> Analysis:
     main = [sweep for sweep in sweeps if sweep.role == "main"]
     claims, notes = judge_claims(plan, sweeps, grids)
+    notes += single_training_set_notes(plan)
     notes += missing_metric_notes(plan, main)
     for entry in plan.entries:
         notes += grid_edge_notes(entry, grids)

@@ -1,0 +1,48 @@
+"""A small seeded form of benchmarks/verdicts.py, and the allowances for many comparisons and for a chosen best."""
+
+import numpy as np
+import pytest
+from verdicts import DESIGNS, rates
+
+from kmpsvm_cli.experiment.analysis.estimates import Sample
+from kmpsvm_cli.experiment.analysis.judges.finding import ABOVE_ZERO, INCONCLUSIVE, best_less_best
+from kmpsvm_cli.experiment.execution.row_scores import packed, unpacked
+
+
+def test_equal_linear_models_rarely_get_a_verdict_and_a_real_lead_mostly_holds():
+    equal, lead, by_splits_alone = np.mean([rates("linear", design, 30)[0] for design in DESIGNS.values()], axis=0)
+    assert equal <= 0.07 and lead > 0.5 and by_splits_alone > 0.25
+
+
+def test_equal_kmp_models_rarely_get_a_verdict():
+    designs = ["one split, 70% train", "5 folds", "a fixed test file of 30%"]
+    assert np.mean([rates("KMP", DESIGNS[name], 20)[:, 0] for name in designs]) <= 0.07
+
+
+def coins(seed, models):
+    """Models that all guess, on one test file."""
+    right = 1.0 * (np.random.default_rng(seed).random((300, models)) < 0.5)
+    return Sample([np.arange(300)], None).estimates(right.mean(axis=0)[None], [right], counted=True)
+
+
+def test_the_best_of_many_guessers_does_not_beat_one():
+    findings = [best_less_best(coins(seed, 100), coins(1000 + seed, 1), ABOVE_ZERO, "") for seed in range(40)]
+    assert np.mean([each.ours > 2 * each.standard_error for each in findings]) > 0.2  # without the allowance
+    assert np.mean([each.verdict != INCONCLUSIVE for each in findings]) <= 0.07
+
+
+def test_joint_margins_hold_for_all_comparisons_at_once():
+    leads = [coins(seed, 50) - coins(1000 + seed, 50) for seed in range(60)]
+    assert np.mean([np.any(each.mean > each.margin()) for each in leads]) > 0.5
+    assert np.mean([np.any(each.mean > each.joint_margin()) for each in leads]) <= 0.07
+    copies = leads[0][[0] * 50]  # One comparison made fifty times needs no more room than once.
+    assert copies.joint_margin() == pytest.approx(copies.margin(), rel=0.1)
+
+
+def test_row_scores_are_kept_compactly():
+    generator = np.random.default_rng(0)
+    right = 1.0 * (generator.random((2000, 1)) < np.linspace(0.6, 0.9, 403))
+    assert np.array_equal(unpacked("rows", packed("rows", right)), right)
+    assert packed("rows", right)["rows"].nbytes < right.size / 40
+    errors = 1e-9 * generator.standard_normal((50, 4)) * [1, 1e12, 0, 1] + [0, 0, 3, 1e-7]
+    assert np.all(np.abs(unpacked("rows", packed("rows", errors)) - errors) <= 1e-5 * np.ptp(errors, axis=0))
