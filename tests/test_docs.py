@@ -12,7 +12,9 @@ import pytest
 from projects import table
 from samples import ROOT
 
-PAGES = [ROOT / "README.md", ROOT / "data" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+import kmpsvm_cli
+
+PAGES = [*sorted(ROOT.glob("*.md")), ROOT / "data" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def blocks(page, language):
@@ -40,6 +42,17 @@ def test_the_example_method_runs_and_loses_to_greedy_selection(kmpsvm):
     assert table("claims", "trial/random-basis")["verdict"].item() == "holds"
 
 
+def test_the_example_claim_is_judged(kmpsvm):
+    Path("judged.yaml").write_text(*blocks("claims.md", "yaml"))
+    kmpsvm("run", "judged.yaml")
+    assert table("claims", "results/judged")["verdict"].item() == "holds"
+
+
+def test_the_python_reference_covers_every_public_name():
+    page = (ROOT / "docs" / "python.md").read_text()
+    assert [name for name in kmpsvm_cli.__all__ if f"`{name}`" not in page] == []
+
+
 def test_the_commands_and_config_for_experiments(kmpsvm):
     for line in blocks("experiments.md", "sh")[0].splitlines():
         kmpsvm(*shlex.split(line, comments=True)[1:])
@@ -53,7 +66,7 @@ def test_longer_commands_give_a_plan(kmpsvm, page):
     assert "20 realisations" in kmpsvm(*shlex.split(blocks(page, "sh")[0].splitlines()[0])[1:], "--dry-run").stdout
 
 
-@pytest.mark.parametrize("page, printed", [("models.md", "size reached"), ("feature-selection.md", "[0 1 2]")])
+@pytest.mark.parametrize("page, printed", [("python.md", "size reached"), ("feature-selection.md", "[0 1 2]")])
 def test_python_examples(capsys, page, printed):
     exec(*blocks(page, "python"), {})
     assert printed in capsys.readouterr().out

@@ -25,7 +25,13 @@ def arrays(name, splitter, number):
 
 
 def at_values(names, **values):
-    return {name: {"fixed": {key: values[key] for key in METHODS[name].parameters}} for name in names}
+    """A parameter of a method's own takes the last value of its default grid."""
+
+    def fixed(method):
+        given = {key: axis[-1] for key, axis in method.default_axes.items()} | values
+        return {key: given[key] for key in method.parameters}
+
+    return {name: {"fixed": fixed(METHODS[name])} for name in names}
 
 
 def test_the_sweep_equals_direct_fits_and_the_summary_is_its_mean(kmpsvm):
