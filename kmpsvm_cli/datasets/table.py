@@ -14,6 +14,7 @@ from .errors import DataError, listed
 SAMPLE_ROWS = 200
 SAMPLE_CELLS = 20_000
 GAPS = {"", "?"}
+AS_DATES = "as dates or times"  # a reason to leave a column out
 
 
 class Row(NamedTuple):

@@ -40,6 +40,7 @@ BOOKKEEPING = {
     "day": DAYS.strftime("%Y-%m-%d"),
     "Datum": DAYS.strftime("%d.%m.%Y"),
     "seen": DAYS.strftime("%b %d, %Y 3:15 PM"),
+    "sale day": 45352 + ROWS // 20,
     "date": DAYS.strftime("%Y%m%d"),
     "at": [f"14:02:{k // 10:02}" for k in ROWS],
 }

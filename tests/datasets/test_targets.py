@@ -29,6 +29,7 @@ def read(columns, **options):
     [
         ({"a": A, "b": B, "price": C}, {}),
         ({"target": C, "a": A, "flag": YES_NO}, {}),
+        ({"day": ["2024-03-01", "2024-03-02"] * 12, "a": A, "price": C}, {}),
         ({"y": C, "x1": A, "x2": B}, {}),
         ({"x": A, "y": B, "z": C}, {}),
         ({"a": A, "price": C, "timestamp": 1_700_000_000 + 7 * np.arange(24)}, {}),
@@ -45,6 +46,7 @@ def test_a_quantity_is_found(columns, options):
 @pytest.mark.parametrize(
     "columns, options, cause",
     [
+        ({"ok": YES_NO, "a": A, "site": ["p", "q"] * 12, "id": range(24)}, {}, "unclear which column"),
         ({"a": A, "target": C}, {"task": "classify"}, "not a class label.*--task regress"),
         ({"a": A, "label": YES_NO}, {"task": "regress"}, "'label' holds text"),
         ({"a": A, "price": ["oops", *C[1:]]}, {}, "'oops' is not a number"),

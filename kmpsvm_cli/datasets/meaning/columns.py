@@ -6,9 +6,10 @@ import numpy as np
 
 from ..errors import listed
 from ..options import ReadOptions
-from ..table import GAPS, Table, as_text, folded, mapped
+from ..table import AS_DATES, GAPS, Table, as_text, folded, mapped
 from .classes import case_warnings, merged_spellings, spaced
-from .identifiers import AS_DATES, NEARLY_ALL, holds_dates, id_warnings, why_not_a_feature
+from .dates import holds_dates
+from .identifiers import NEARLY_ALL, id_warnings, why_not_a_feature
 from .numbers import holds_numbers, read_numbers
 
 AS_EMPTY = "as empty"
@@ -53,7 +54,7 @@ def _guessed(table: Table, name: str, keep_case: bool, is_alone: bool) -> tuple[
     """A column's values, and the reason to leave it out if there is one."""
     column = table.columns[name]
     if holds_dates(name, column):
-        return read_categories(table, name), AS_DATES
+        return (read_numbers if holds_numbers(column) else read_categories)(table, name), AS_DATES
     if holds_numbers(column):
         values = read_numbers(table, name)
         if np.isnan(values[0]) and np.isnan(values).all():

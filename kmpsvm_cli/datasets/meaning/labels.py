@@ -10,7 +10,9 @@ from ..errors import DataError, listed
 from ..options import ReadOptions
 from ..table import GAPS, Table, as_text, folded
 from .classes import MAX_CLASSES, class_key, most_classes
-from .identifiers import has_bookkeeping_name, holds_dates, why_not_a_feature
+from .dates import holds_dates
+from .identifiers import why_not_a_feature
+from .names import has_bookkeeping_name
 from .numbers import holds_numbers, is_number, parse_number, read_numbers
 
 LABEL_NAMES = {"class", "classes", "label", "labels", "target", "class label", "class_label"}
@@ -42,15 +44,14 @@ def candidates(table: Table, options: ReadOptions) -> list[str]:
     """The columns that may be the label, in order."""
     taken = {table.require(name) for name in (*options.ignore, options.group) if name}
     names = [name for name in table.columns if name not in taken]
-    while len(names) > 2 and _is_bookkeeping(table, names[-1]):
+    may_be_first = options.task != "regress" and bool(names) and class_count(table, names[0]) > 0
+    while len(names) > 2 and (names[-1] in table.set_aside or (not may_be_first and _is_bookkeeping(table, names[-1]))):
         names.pop()
     return names
 
 
 def _is_bookkeeping(table: Table, name: str) -> bool:
     """A date, clock or ID, which some files put after the label."""
-    if name in table.set_aside:
-        return True
     if is_label_name(name) or class_count(table, name):
         return False
     column = table.columns[name]
@@ -150,7 +151,7 @@ def class_count(table: Table, name: str) -> int:
     values = distinct_labels(table, name, most)
     if values is None or len(values) < 2 or (has_fractions(table, values) and not declared):
         return 0
-    return len(values)
+    return 0 if holds_dates(name, table.columns[name]) else len(values)
 
 
 def _is_too_varied(table: Table, name: str) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..errors import DataError, listed
 from ..limits import check_size
-from ..table import Table, column_names
+from ..table import AS_DATES, Table, column_names
 from .source import Source
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
@@ -183,7 +183,7 @@ def _add_column(table: Table, name: str, attribute: Attribute, cells: tuple[str,
     if attribute.kind == "nominal":
         table.categorical.add(name)
     elif attribute.kind == "date":
-        table.set_aside[name] = "as dates or times"
+        table.set_aside[name] = AS_DATES
 
 
 def _follow_roles(table: Table, roles: dict[str, list[str]]) -> None:

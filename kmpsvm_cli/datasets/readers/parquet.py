@@ -7,7 +7,7 @@ import numpy as np
 
 from ..errors import DataError, unreadable
 from ..limits import check_size, check_unpacked
-from ..table import Table, column_names
+from ..table import AS_DATES, Table, column_names
 from .source import Source
 
 
@@ -28,7 +28,7 @@ def read_parquet(source: Source) -> Table:
         for field in file.schema_arrow:
             if types.is_nested(field.type):
                 raise DataError(f"the column {field.name!r} holds lists or records; save one value to a column")
-        # Repeated text is stored once, and is within the limit only if it stays so.
+        # Repeated text is stored once, and stays so until its whole size is known.
         file = parquet.ParquetFile(BytesIO(source.data), read_dictionary=file.schema_arrow.names)
         stored = file.read(use_threads=False)
         if not stored.num_rows or not stored.num_columns:
@@ -40,16 +40,18 @@ def read_parquet(source: Source) -> Table:
             if name.startswith("__index_level_"):
                 table.set_aside[name] = "as pandas' index"
             elif types.is_date(column.type) or types.is_time(column.type) or types.is_timestamp(column.type):
-                table.set_aside[name] = "as dates or times"
+                table.set_aside[name] = AS_DATES
     return table
 
 
 def _texts(column: Any) -> np.ndarray:
-    pieces = []
+    pieces, sizes = [], []
     for chunk in column.dictionary_encode().chunks:
         texts = [_text(value) for value in chunk.dictionary.to_pandas()]
         codes = chunk.indices.cast("int64").fill_null(len(texts)).to_numpy()
+        sizes.append(int(np.array([*map(len, texts), 0])[codes].sum()))
         pieces.append(np.array([*texts, ""], dtype=object)[codes])
+    check_unpacked(sizes)
     return np.concatenate(pieces)
 
 

@@ -2,6 +2,7 @@
 
 import bz2
 import gzip
+import logging
 import lzma
 import zlib
 from collections.abc import Callable, Collection
@@ -15,6 +16,8 @@ from bs4 import UnicodeDammit
 from ..errors import DataError
 from ..limits import check_bytes, check_unpacked
 from ..options import ReadOptions
+
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # What it would print is refused below.
 
 PACKINGS: dict[str, Callable[[BytesIO], Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
@@ -41,19 +44,25 @@ class Source:
     def text(self) -> str:
         """With every line ended by a bare newline. Asking for it frees `data`."""
         text = self._decoded()
-        if text is None or "\0" in text:
-            raise DataError("not text or a known format; set --encoding, or if it is an archive, unpack it")
+        if (position := text.find("\0")) >= 0:
+            line = text.count("\n", 0, position) + 1
+            raise DataError(
+                f"not text or a known format, as line {line} holds a NUL byte; remove that, set --encoding, "
+                "or if this is an archive, unpack it"
+            )
         self.data = b""
         text = text.lstrip("\ufeff").rstrip("\x1a")
         return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
-    def _decoded(self) -> str | None:
+    def _decoded(self) -> str:
         if self.options.encoding:
             try:
                 return self.data.decode(self.options.encoding)
             except (LookupError, ValueError) as error:
                 raise DataError(f"not readable with --encoding {self.options.encoding} ({error})") from None
         decoded = UnicodeDammit(self.data, user_encodings=["utf-8", "windows-1252"])
+        if decoded.unicode_markup is None or (self.data and decoded.contains_replacement_characters):
+            raise DataError("not text in UTF-8, UTF-16 or Windows-1252, or a known format; set --encoding")
         if not (decoded.original_encoding or "utf").startswith("utf"):
             self.notes.append(f"read as {str(decoded.original_encoding).title()}; set --encoding if it is not")
         return decoded.unicode_markup
