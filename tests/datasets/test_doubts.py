@@ -102,7 +102,7 @@ DOUBTS = {
     ),
     "a code for no reading": (
         {"a": A, "b": np.where(ROWS % 20, B * 20, -999), "label": LABEL},
-        "-999.*5 more",
+        "-999.*6 cells",
         {"ignore": ["b"]},
     ),
 }

@@ -84,6 +84,8 @@ FORMS = {
     "serial-monitor.txt": re.sub(r"(?m)^(?=.)", "14:02:07.118 -> ", "31,mûr\n" + BODY + "0.4"),
     "platformio.log": re.sub(r"(?m)^(?=.)", "14:02:07.118 > ", "Booting\n" + CLEAN + "0.4,1.5,2.5,mû"),
     "minicom.cap": re.sub(r"(?m)^(?=.)", "[2024-03-01 14:02:07] ", BODY.replace(",", "\t")),
+    "coolterm.txt": re.sub(r"(?m)^(?=.)", "14:02:07.118\t", "1,mûr\nBooting, please wait\n" + CLEAN),
+    "spaces-and-a-tab.data": "".join('{} {} {}\t"{}"\n'.format(*row) for row in ROWS),
     "capture.txt": "31,mûr\n" + BODY.replace("\n", "\nRecalibrating\n", 1) + "0.4,1",
     "plotter.txt": "e:3,kind:mûr\n"
     + "".join("size:{},weight:{},price:{},kind:{}\n".format(*row) for row in ROWS)

@@ -23,6 +23,7 @@ from .numbers import holds_numbers, is_number
 
 MOST_COMPARED = 60  # columns
 SAMPLE_ROWS = 1000
+_STATE_NAMES = {"status", "state", "condition", "category", "activity", "gesture", "fault", "failure"}
 
 
 def label_warnings(table: Table, label: Label, options: ReadOptions) -> list[str]:
@@ -103,7 +104,8 @@ def _classes_beside_a_quantity(table: Table, label: Label, others: list[str]) ->
     is_whole_or_text = holds_text(table, others[0]) or not has_fractions(
         table, set(as_text(table.columns[others[0]][:20]))
     )
-    return with_classes[0] if (follows_an_id and is_whole_or_text) or not table.named else None
+    stands_out = (follows_an_id and is_whole_or_text) or not table.named or folded(with_classes[0]) in _STATE_NAMES
+    return with_classes[0] if stands_out else None
 
 
 def _first_is_a_rival(table: Table, names: list[str]) -> bool:

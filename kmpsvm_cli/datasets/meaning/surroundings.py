@@ -35,7 +35,7 @@ def without_cut_lines(rows: list[Row], width: int, is_log: bool) -> tuple[list[R
         outside[last.line] = (last, "cut short")
     for row in rows[1:-1]:
         is_words = not any(is_number(cell) or cell.lower() in NUMBER_GAPS for cell in row.cells)
-        if len(row.cells) == 1 < width and is_words:
+        if len(row.cells) < width and is_words:
             outside[row.line] = (row, "a message")
     return [row for row in rows if row.line not in outside], _notes(list(outside.values()))
 

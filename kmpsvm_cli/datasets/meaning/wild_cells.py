@@ -17,7 +17,7 @@ def wild_cell_warnings(table: Table, columns: dict[str, np.ndarray]) -> list[str
     for name, values in columns.items():
         if values.dtype != object and len(wild := _wild_rows(values)):
             ordinary = np.delete(values, wild)
-            others = f", as do {len(wild) - 1:,} more cells" if len(wild) > 1 else ""
+            others = f" ({len(wild):,} cells do)" if len(wild) > 1 else ""
             warnings.append(
                 f"{table.place(wild[0], name)}: {number_as_text(float(values[wild[0]]))} lies far outside the rest of "
                 f"the column, {np.nanmin(ordinary):g} to {np.nanmax(ordinary):g}{others}; if it is no measurement, "

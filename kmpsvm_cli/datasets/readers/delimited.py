@@ -22,6 +22,7 @@ NO_DELIMITER = "\0"
 LONG_FILE = 100_000  # characters
 LAST_LINES = 12  # room for totals and remarks
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
+_SPACED_NUMBERS = re.compile(r" *-?\d*\.\d+ +-?[\d.]+ ")
 _OPEN_QUOTE = "a quotation mark is not closed, and swallows what follows"
 
 
@@ -74,6 +75,8 @@ def _dialect(text: str, known: Collection[str]) -> Dialect:
     found = clevercsv.Detector().detect("\n".join(sample) + "\n", delimiters=DELIMITERS)
     quote = "'" if found and found.quotechar == "'" else '"'
     one_column = folded(sample[0]) in map(folded, known)
+    if found and found.delimiter == "\t" and all(map(_SPACED_NUMBERS.match, sample)):  # aligned with both
+        return Dialect(" ", quote)
     return Dialect(found.delimiter if found and found.delimiter and not one_column else NO_DELIMITER, quote)
 
 

@@ -14,19 +14,22 @@ from .source import Source
 _TIME = r"(\d{4}-\d\d-\d\d[ T])?\d\d?:\d\d:\d\d([.:,]\d+)?"
 # Arduino's monitor writes `time -> `, PlatformIO's `time > `, and minicom and Tera Term `[time] `.
 _STAMP = re.compile(rf"^({_TIME} -?>|\[{_TIME}\]) ?", re.MULTILINE)
+# Others write a bare time and a space. That is a stamp, and no column, only if the rest is parted in another way.
+_BARE_STAMP = re.compile(rf"^{_TIME}[ \t]+", re.MULTILINE)
+_OTHERWISE_PARTED = re.compile(r"(?!-0\d)-?[\d.]+([,;] ?[^\s,;]*)+|[^\W\d]\w*:.*")
 _FIELD = re.compile(r"(?:([^\W\d][^:=,;\t]{0,60}?) ?[:=] *)?([^\s,;:=]*)(?:[\s,;]+|$)")
 _PAIR = re.compile(r"[^\W\d]\w*[)\]]? ?[:=] *[-+]?\.?\d")
 
 
 def is_serial_log(source: Source) -> bool:
     sample = _sample(source.text)
-    return _is_stamped(sample) or _is_plotted(sample)
+    return bool(_stamp(sample)) or _is_plotted(sample)
 
 
 def read_serial_log(source: Source) -> Grid | Table:
     text = source.text
-    if _is_stamped(_sample(text)):
-        text = _STAMP.sub("", text)
+    if stamp := _stamp(_sample(text)):
+        text = stamp.sub("", text)
         source.notes.append("the serial monitor's time stamps are cut off")
     return _read_pairs(text) if _is_plotted(_sample(text)) else split_text(text, source.known, is_log=True)
 
@@ -35,8 +38,12 @@ def _sample(text: str) -> list[str]:
     return [line.strip()[:1000] for line in text[:50_000].split("\n") if line.strip()][:100]
 
 
-def _is_stamped(sample: list[str]) -> bool:
-    return 2 * sum(bool(_STAMP.match(line)) for line in sample) > len(sample)
+def _stamp(sample: list[str]) -> re.Pattern[str] | None:
+    """The form of stamp that most lines begin with."""
+    if 2 * sum(bool(_STAMP.match(line)) for line in sample) > len(sample):
+        return _STAMP
+    rests = [line[stamp.end() :] for line in sample if (stamp := _BARE_STAMP.match(line))]
+    return _BARE_STAMP if 2 * sum(bool(_OTHERWISE_PARTED.fullmatch(rest)) for rest in rests) > len(sample) else None
 
 
 def _is_plotted(sample: list[str]) -> bool:
