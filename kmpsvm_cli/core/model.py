@@ -1,5 +1,6 @@
 """The one form of fitted model."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,7 @@ from .kernels import Kernel
 from .transform import Transform
 
 FEWEST_BLOCK_ROWS = 256  # Fewer would not repay the work that each block does on the centres.
+ROUNDING = 1e-12  # a term this small beside the largest weight is noise
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,28 @@ class Model:
     def outputs(self, X: Floats) -> Floats:
         """(len(X), outputs), computed in blocks so that memory does not grow with rows times vectors."""
         values = np.empty((len(X), len(self.biases)))
+        for rows, matrix in self._kernel_blocks(X):
+            values[rows] = matrix @ self.weights + self.biases
+        return values
+
+    def settled_outputs(self, X: Floats) -> Floats:
+        """The same, but exactly zero where only rounding, and so the processor, would give an output its sign.
+
+        That happens where equal training rows have opposite labels. Far from all centres, an output with no bias is
+        tiny and yet has a sign, so its floor follows the kernel's entries.
+        """
+        floors = ROUNDING * np.abs(self.weights).max(axis=0, initial=0.0)
+        weights, biases = (np.where(np.abs(terms) < floors, 0.0, terms) for terms in (self.weights, self.biases))
+        values = np.empty((len(X), len(biases)))
+        for rows, matrix in self._kernel_blocks(X):
+            block, entries = matrix @ weights + biases, np.abs(matrix)
+            small = np.flatnonzero((np.abs(block) < floors * (entries.sum(axis=1) + 1)[:, None]).any(axis=1))
+            used_entries = entries[small] @ (weights != 0) + (biases != 0)
+            block[small] = np.where(np.abs(block[small]) < floors * used_entries, 0.0, block[small])
+            values[rows] = block
+        return values
+
+    def _kernel_blocks(self, X: Floats) -> Iterator[tuple[slice, Floats]]:
         width = len(self.centres) + X.shape[1]
         for rows in row_blocks(len(X), width, max(CACHED_ENTRIES // 2, FEWEST_BLOCK_ROWS * width)):
-            values[rows] = self.kernel.matrix(self.transform.apply(X[rows]), self.centres) @ self.weights + self.biases
-        return values
+            yield rows, self.kernel.matrix(self.transform.apply(X[rows]), self.centres)

@@ -13,16 +13,22 @@ from ..ridge import nested_ridge
 from .prototypes import entropy_prototypes
 
 RANK_CUTOFF = 1e-10  # prototypes that the others explain to within this share get no weight
+TILT = 0.1  # the last prototype is scaled down by this share while pivoting, and those before it by less
 
 
 def nystrom_features(matrix: Floats, prototypes: Indices) -> tuple[Indices, Floats, Floats]:
     """The independent prototypes B, U with K_BB = U'U, and the features K_nB U^-1.
 
     K_BB is often numerically singular. Pivoted Cholesky finds its rank at a tenth of an eigendecomposition's cost.
+    LAPACK lets rounding choose between equal pivots, so the prototypes are tilted in favour of the earlier ones.
     """
+    tilt = np.linspace(1.0, 1.0 - TILT, len(prototypes))
     among = matrix[np.ix_(prototypes, prototypes)]
+    among *= tilt
+    among *= tilt[:, None]
     factor, order, rank, _ = dpstrf(among.T, tol=RANK_CUTOFF * among.diagonal().max(), overwrite_a=True)
-    rows, triangle = prototypes[order[:rank] - 1], np.triu(factor[:rank, :rank])
+    kept = order[:rank] - 1
+    rows, triangle = prototypes[kept], np.triu(factor[:rank, :rank]) / tilt[kept]
     return rows, triangle, solve_triangular(triangle, matrix[rows], trans="T", check_finite=False).T
 
 

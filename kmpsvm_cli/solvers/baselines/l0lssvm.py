@@ -16,7 +16,9 @@ ROUNDS = 50
 TOLERANCE = 1e-4
 KEPT_ABOVE = 1e-6
 DEAD_BELOW = 1e-10  # each round squares a weight this small, so it cannot come back
-DROWNED = 1e-12  # a ridge this far under the Gram matrix's diagonal is too near its rounding errors
+# Of two like prototypes, each round doubles the lead of the heavier, and so any rounding error in that lead too.
+DROWNED = 1e-8  # a ridge this far under the Gram matrix's diagonal leaves the normal equations too few digits
+TILT = 1e-6  # the first penalties rise by this share along the prototypes, so that of two equals the earlier survives
 
 
 def reweighted_ridge(
@@ -70,7 +72,7 @@ def fit_l0lssvm(X: Floats, y: Floats, kernel: Kernel, Cs: Floats, sizes: Sequenc
     def model(rows: np.ndarray, C: float) -> RowModel:
         places = np.searchsorted(pool, rows)
         start = solve_dual(matrix[np.ix_(rows, rows)], y[rows], C)[0]
-        penalties = np.maximum(np.abs(start), DEAD_BELOW) ** -2.0
+        penalties = np.maximum(np.abs(start), DEAD_BELOW) ** -2.0 * np.linspace(1.0, 1.0 + TILT, len(rows))
         own = gram[np.ix_(places, places)], moments[places]
         weights = reweighted_ridge(*own, C, start, penalties, lambda: np.vstack([columns[places], y]).T)
         return rows[weights != 0], weights[weights != 0], y.mean() - means[places] @ weights

@@ -9,6 +9,7 @@ from ...core.arrays import Floats, Indices
 from ...core.kernels import Kernel
 from ...core.path import KernelPath, Stop
 from ..ridge import nested_ridge
+from ..ties import TIE, first_largest
 
 TRACE_TOLERANCE = 0.1  # in units of the mean diagonal entry, which is 1 for the Gaussian
 ROUNDING = 1e-12  # a diagonal entry this small beside the largest is noise
@@ -20,10 +21,11 @@ def pivoted_cholesky(
     """Pivots and P (rows, pivots) with K ~ P P'. The largest remaining diagonal entry leads, the lowest row on ties."""
     factor = np.empty((min(rank, len(X)), len(X)))
     diagonal = kernel.diagonal(X)
-    enough, noise = tolerance * diagonal.mean(), ROUNDING * diagonal.max()
+    largest, starts_exact = diagonal.max(), bool(np.all(diagonal == 1))
+    enough, noise = tolerance * diagonal.mean(), ROUNDING * largest
     pivots: list[int] = []
     for step in range(len(factor)):
-        pivot = int(np.argmax(diagonal))
+        pivot = first_largest(diagonal, _tie_tolerance(diagonal.max(), largest, starts_exact))
         if pivots and (diagonal.sum() <= enough or diagonal[pivot] <= noise):
             break
         column = kernel.training_matrix(X, X[[pivot]])[:, 0]
@@ -31,6 +33,16 @@ def pivoted_cholesky(
         diagonal -= factor[step] ** 2
         pivots.append(pivot)
     return np.array(pivots), factor[: len(pivots)].T
+
+
+def _tie_tolerance(remaining: float, original: float, starts_exact: bool) -> float:
+    """How far below the largest remaining diagonal entry another still ties with it.
+
+    Where every entry began as exactly 1, only the part taken off it carries errors. Rows far from all pivots are then
+    told apart to the last digit, as in Zhou's code.
+    """
+    uncertain = original - remaining if starts_exact else original
+    return min(TIE * uncertain, abs(remaining) / 2)
 
 
 def fit_plssvm(

@@ -12,6 +12,7 @@ from ...core.arrays import Floats, Indices
 from ...core.kernels import Kernel
 from ...core.path import KernelPath, Stop
 from ..candidates import candidate_rows
+from ..ties import first_largest
 
 DRAWS = 10
 NEWTON_STEPS = 100
@@ -47,7 +48,7 @@ class GrowingSVM:
         gradient -= self.C * (columns @ (self.y - self.fitted))
         curvature = self.matrix[candidates, candidates] + self.C * np.einsum("ij,ij->i", columns, columns)
         curvature[curvature == 0] = 1.0  # A column of zeros has no gradient either.
-        best = np.argmax(gradient**2 / curvature)
+        best = first_largest(gradient**2 / curvature)
         return int(candidates[best]), -gradient[best] / curvature[best]
 
     def retrain(self) -> None:

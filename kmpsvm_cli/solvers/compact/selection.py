@@ -4,7 +4,8 @@ import numpy as np
 
 from ...core.arrays import Floats, Indices, row_blocks
 from ...core.kernels import Gaussian
-from ..pursuit.basis import DEPENDENT, first_largest
+from ..pursuit.basis import DEPENDENT
+from ..ties import first_largest
 
 ROUNDS = 3
 

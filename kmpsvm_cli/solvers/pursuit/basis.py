@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.linalg.blas import ddot, dgemv
 
-from ...core.arrays import Floats
+from ...core.arrays import Floats, Indices
 
 DEPENDENT = 1e-9  # share of a column's squared norm at or under which it adds nothing to the basis
 MARGIN_FLOOR = 1e-12  # left-out margins at or under this are errors: below it, rounding would decide
@@ -39,6 +39,14 @@ class Basis:
         self.residual -= self.coordinates[-1] * vector
         self.leverage += vector**2
 
+    def contenders(self, gains: Floats, share: float) -> Indices:
+        """The positions of the gains that tie with the largest, given that errors are under `share` of their scale.
+
+        A gain is the square of the residual's product with a unit column, whose error follows the residual's length.
+        """
+        products = np.sqrt(gains)
+        return np.flatnonzero(products >= products.max() - share * np.sqrt(ddot(self.residual, self.residual)))
+
     def slack(self) -> Floats:
         """y f - h, less the floor. The left-out margin is (y f - h) / (1 - h), so a row is an error at slack <= 0."""
         return self.target * (self.target - self.residual) - self.leverage - MARGIN_FLOOR
@@ -52,8 +60,3 @@ class Basis:
         if numeric:
             return np.where(1 - leverage > LEVERAGE_GAP, outputs, 0.0)
         return np.where(np.abs(from_others) > MARGIN_FLOOR, outputs, -MARGIN_FLOOR * y)
-
-
-def first_largest(gains: Floats) -> int:
-    """The lowest position among the gains that equal the largest up to rounding."""
-    return int(np.argmax(gains >= gains.max() * (1 - 1e-11)))

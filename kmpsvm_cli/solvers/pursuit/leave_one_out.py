@@ -5,7 +5,8 @@ import numpy as np
 from ...core.arrays import Floats, Indices
 from ...core.kernels import Kernel
 from ..compiled import ThreadTeam, compiled
-from .basis import LEVERAGE_GAP, Basis, first_largest
+from ..ties import TIE
+from .basis import LEVERAGE_GAP, Basis
 
 STALE = 0.25  # shrinking past this factor refreshes a norm, as the margin floor needs nearly all of its digits
 
@@ -49,8 +50,8 @@ class LeaveOneOut:
         self.alive = self.alive[self.norms[self.alive] > self.dependent_below[self.alive]]
         if not len(self.alive):
             return None
-        tied = self.alive[self.errors[self.alive] <= self.errors[self.alive].min() * (1 + 1e-11)]
-        best = int(tied[first_largest(self.correlations[tied] ** 2 / self.norms[tied])])
+        tied = self.alive[self.errors[self.alive] <= self.errors[self.alive].min() * (1 + TIE)]
+        best = int(tied[self.basis.contenders(self.correlations[tied] ** 2 / self.norms[tied], TIE)[0]])
         self.alive = self.alive[self.alive != best]
         return best, self.signs * self.columns[best]
 

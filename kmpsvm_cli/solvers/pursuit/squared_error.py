@@ -6,9 +6,12 @@ from scipy.linalg.blas import dgemm, dgemv, dsymv
 from ...core.arrays import Floats, Indices, row_blocks
 from ...core.kernels import Kernel
 from ..candidates import distinct_rows
-from .basis import Basis, first_largest
+from ..ties import TIE
+from .basis import Basis
 
 STALE = 1e-8  # a squared norm that has shrunk by this factor since it was last computed has lost half its digits
+WORN = 1e-3  # and by this factor, too many to tell a tie
+CLOSE = 1e-7  # the share to which gains can be trusted while their norms are worn
 
 
 class SquaredError:
@@ -28,7 +31,7 @@ class SquaredError:
         self.constraint_rows = len(basis.target) - len(X)
         repeats = np.bincount(self.group).astype(float)
         self.norms = np.einsum("ij,ij,j->i", self.matrix, self.matrix, repeats) + self.constraint_rows
-        self.dependent_below, self.stale_below = threshold * self.norms, STALE * self.norms
+        self.dependent_below, self.computed_norms = threshold * self.norms, self.norms.copy()
         self.correlations = self._products(basis.target)
         self.projections = np.empty((len(rows), basis.capacity), order="F")
         self.alive = np.ones(len(rows), dtype=bool)
@@ -40,26 +43,34 @@ class SquaredError:
         self.alive &= self.norms > self.dependent_below
         if not self.alive.any():
             return None
-        gains = np.divide(self.correlations**2, self.norms, out=np.full(len(self.norms), -1.0), where=self.alive)
-        best = first_largest(gains)
+        leaders = self._contenders(np.flatnonzero(self.alive), CLOSE)
+        if len(leaders) > 1:
+            self._recompute(leaders[self.norms[leaders] < WORN * self.computed_norms[leaders]])
+        best = int(self._contenders(leaders, TIE)[0])
         self.alive[best] = False
         column = self._columns(np.array([best]))[0]
         if len(self.basis):
             column = dgemv(-1.0, self.basis.vectors.T, self.projections[best, : len(self.basis)], 1.0, column)
         return best, column
 
+    def _contenders(self, candidates: Indices, share: float) -> Indices:
+        return candidates[self.basis.contenders(self.correlations[candidates] ** 2 / self.norms[candidates], share)]
+
     def _follow_newest_vector(self) -> None:
         size = len(self.basis)
         products = self.projections[:, size - 1] = self._products(self.basis.vectors[-1])
         self.norms -= products**2
         self.correlations -= products * self.basis.coordinates[-1]
-        stale = np.flatnonzero(self.alive & (self.norms < self.stale_below))
-        for block in row_blocks(len(stale), len(self.group), 2**20):
-            rows = stale[block]
+        self._recompute(np.flatnonzero(self.alive & (self.norms < STALE * self.computed_norms)))
+
+    def _recompute(self, candidates: Indices) -> None:
+        size = len(self.basis)
+        for block in row_blocks(len(candidates), len(self.group), 2**20):
+            rows = candidates[block]
             remainders = dgemm(-1.0, self.basis.vectors.T, self.projections[rows, :size].T, 1.0, self._columns(rows).T)
             self.norms[rows] = np.einsum("ij,ij->j", remainders, remainders)
             self.correlations[rows] = dgemv(1.0, remainders, self.basis.residual, trans=1)
-            self.stale_below[rows] = STALE * self.norms[rows]
+            self.computed_norms[rows] = self.norms[rows]
 
     def _products(self, vector: Floats) -> Floats:
         """Every candidate's inner product with `vector`."""

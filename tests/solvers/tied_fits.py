@@ -1,0 +1,58 @@
+"""Fits the paper's kernel methods to data that is full of ties. As a script, it saves them in the named file."""
+
+import sys
+from itertools import product
+
+import numpy as np
+from samples import noisy_rings
+
+from kmpsvm_cli.core.kernels import Gaussian
+from kmpsvm_cli.solvers.baselines.fslssvm import fit_fslssvm
+from kmpsvm_cli.solvers.baselines.l0lssvm import fit_l0lssvm
+from kmpsvm_cli.solvers.baselines.lssvm import fit_lssvm
+from kmpsvm_cli.solvers.baselines.plssvm import fit_plssvm
+from kmpsvm_cli.solvers.baselines.spsvm import fit_spsvm
+from kmpsvm_cli.solvers.baselines.svm import fit_svm
+from kmpsvm_cli.solvers.pursuit.kmp import pursue
+
+SIZES = (1, 2, 3, 5, 8, 13, 20, 40, 70)
+SETTINGS = ((-8, 8), (-3, 3), (0, 3), (3, 3), (8, 0))  # log2 of lambda and of C
+FITS = {
+    "kmp-sse": lambda X, y, kernel, C: pursue(X, y, kernel, SIZES[-1]).path(SIZES),
+    "kmp-loo": lambda X, y, kernel, C: pursue(X, y, kernel, SIZES[-1], "loo").path(SIZES),
+    "kmp-loowb": lambda X, y, kernel, C: pursue(X, y, kernel, SIZES[-1], "loo", "constrained").path(SIZES),
+    "spsvm": lambda X, y, kernel, C: fit_spsvm(X, y, kernel, [C], SIZES, seed=1)[0],
+    "p-lssvm": lambda X, y, kernel, C: fit_plssvm(X, y, kernel, C, SIZES),
+    "fs-lssvm": lambda X, y, kernel, C: fit_fslssvm(X, y, kernel, C, SIZES, seed=1),
+    "l0-lssvm": lambda X, y, kernel, C: fit_l0lssvm(X, y, kernel, [C], SIZES, seed=1)[0],
+    "svm": lambda X, y, kernel, C: fit_svm(X, y, kernel, [C])[0],
+    "lssvm": fit_lssvm,
+}
+
+
+def tied_sets():
+    """Training rows, their labels and test rows, by name."""
+    generator = np.random.default_rng(0)
+    lattice = 0.3 * np.array(list(product(range(10), repeat=2)))
+    cube = 0.7 * np.array(list(product([0, 1], repeat=7)))
+    copies = np.where(generator.random((350, 6)) < 0.4, 1.0, 0.0)  # Equal rows get opposite labels.
+    sets = {
+        "lattice": (lattice, (lattice[:, 0] > 1.4) ^ (lattice[:, 1] > 1.4), generator.uniform(0, 2.7, (200, 2))),
+        "cube": (cube, cube.sum(axis=1) > 2.2, generator.uniform(0, 0.7, (200, 7))),
+        "copies": (copies[:150], copies[:150, :3].sum(axis=1) + generator.normal(0, 0.5, 150) > 1.3, copies[150:]),
+        "rings": (*noisy_rings(150), generator.standard_normal((200, 2))),
+    }
+    return {name: (X, np.where(labels > 0, 1.0, -1.0), X_test) for name, (X, labels, X_test) in sets.items()}
+
+
+def outcomes(kernel_type=Gaussian):
+    """For each fit, a column for each size: its count of vectors, then its predictions."""
+    found = {}
+    for (name, (X, y, X_test)), method, (log2_lambda, log2_C) in product(tied_sets().items(), FITS, SETTINGS):
+        path = FITS[method](X, y, kernel_type(2.0**log2_lambda), 2.0**log2_C)
+        found[f"{method} on {name} at {log2_lambda}"] = np.vstack([path.n_used, path.decisions(X_test) > 0])
+    return found
+
+
+if __name__ == "__main__":
+    np.savez(sys.argv[1], **outcomes())
