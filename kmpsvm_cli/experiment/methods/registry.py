@@ -51,6 +51,7 @@ def _kmp(title: str, default_criterion: Criterion, default_bias: Bias) -> Method
         lambda X, y, r: requested_pursuit(X, y, r).path(r.sizes),
         title=title,
         options=Options,
+        version=2,
         tuners=[LSSVM_LOO, PATH_LOO],
         in_paper=True,
         memory=lambda rows, r: pursuit_bytes(rows, r.sizes[-1], r.options["candidates"]),
@@ -100,17 +101,18 @@ METHODS = {
         in_paper=False,
         tasks=("regress",),
     ),
-    "spsvm": _along_C("spSVM", lambda X, y, r, Cs: fit_spsvm(X, y, r.kernel, Cs, r.sizes, r.seed)),
+    "spsvm": _along_C("spSVM", lambda X, y, r, Cs: fit_spsvm(X, y, r.kernel, Cs, r.sizes, r.seed), version=2),
     "fs-lssvm": _baseline(
-        "FS-LSSVM", lambda X, y, r: fit_fslssvm(X, y, r.kernel, r.C, r.sizes, r.seed), tuners=[PROTOTYPE_LOO]
+        "FS-LSSVM", lambda X, y, r: fit_fslssvm(X, y, r.kernel, r.C, r.sizes, r.seed), version=2, tuners=[PROTOTYPE_LOO]
     ),
     "l0-lssvm": _along_C(
-        "L0 LS-SVM", lambda X, y, r, Cs: fit_l0lssvm(X, y, r.kernel, Cs, r.sizes, r.seed), tasks=_BOTH_TASKS
+        "L0 LS-SVM", lambda X, y, r, Cs: fit_l0lssvm(X, y, r.kernel, Cs, r.sizes, r.seed), version=2, tasks=_BOTH_TASKS
     ),
     "p-lssvm": _baseline(
         "P-LSSVM",
         lambda X, y, r: fit_plssvm(X, y, r.kernel, r.C, r.sizes, r.options["threshold"]),
         options=_PLSSVMOptions,
+        version=2,
         tuners=[PIVOT_LOO],
         memory=kernel_matrices(0),
     ),
