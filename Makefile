@@ -15,7 +15,7 @@ demo: $(VENV)/.installed
 	$(BIN)/kmpsvm plot results/banana
 
 test: $(VENV)/.installed-dev
-	$(BIN)/pytest -q -n auto --dist worksteal
+	$(BIN)/pytest -q -rfEs -n auto --dist worksteal
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

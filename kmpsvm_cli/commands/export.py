@@ -1,43 +1,90 @@
 """`kmpsvm export`."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from .console import Refusal, note, refusing
-from .file_options import INPUT, OUTPUT, check_output
+from .file_options import INPUT, OUTPUT, check_output, reading_options
+
+if TYPE_CHECKING:
+    from ..core.table_model import TableModel
+    from ..export.rows import Rows
 
 
 @click.command("export")
 @click.argument("model_file", metavar="MODEL.json", type=INPUT)
-@click.option("-o", "--output", type=OUTPUT, required=True, metavar="MODEL.h", help="Where to write the header.")
-@click.option("--prefix", default="kmpsvm", show_default=True, help="Begins every symbol.")
-@click.option("--precision", type=click.Choice(["float", "double"]), help="[default: float if it is precise enough]")
-def command(model_file: Path, output: Path, prefix: str, precision: str | None) -> None:
-    """Write a model as one C99 header."""
-    check_output(output, model_file)
+@click.argument("data", type=INPUT, required=False)
+@click.option("-o", "--output", type=OUTPUT, required=True, metavar="FILE", help="MODEL.h for C, or MODEL.onnx.")
+@click.option(
+    "--precision",
+    type=click.Choice(["float", "double", "int8"]),
+    help="int8 needs no floating point, and is the smallest.  [default: float if it is precise enough]",
+)
+@click.option("--prefix", help="Begins every C symbol.  [default: kmpsvm]")
+@click.option("--self-test", is_flag=True, help="Add a C function that checks a few answers on your board.")
+@reading_options
+def command(
+    model_file: Path,
+    data: Path | None,
+    output: Path,
+    precision: str | None,
+    prefix: str | None,
+    self_test: bool,
+    labels: Path | None,
+    **reading: Any,
+) -> None:
+    """Write a model as one C header, or as ONNX.
+
+    The export is compared with the model on the rows of DATA, which is read as `predict` reads it, or else on made-up
+    rows. DATA does not change the model that is written.
+    """
+    check_output(output, model_file, data, labels)
+    if not data and (labels or any(value is not None for value in reading.values())):
+        raise click.UsageError("the options for reading a file need DATA")
     from ..core.table_model import ModelError
-    from ..export.arithmetic import TOLERANCE
-    from ..export.header import c_header
+    from ..datasets.errors import DataError
+    from ..export.format import Request
+    from ..export.registry import format_for
     from ..storage.model_file import load_model
     from ..storage.writing import write_atomically
 
-    with refusing(ModelError):
+    with refusing(DataError, ModelError):
+        write = format_for(output)
         model = load_model(model_file)
+        rows = _read_rows(model, data, labels, reading) if data else None
         try:
-            header = c_header(model, prefix, (precision,) if precision else ("float", "double"))
+            export = write(model, Request(precision, prefix, self_test, rows))
         except ModelError as error:
             raise Refusal(f"{model_file}: {error}") from None
-        write_atomically({output: header.text.encode()})
-    check = header.precision
-    click.echo(
-        f"vectors: {model.n_vectors}\ninputs: {len(model.inputs)}\n"
-        f"size: {header.constant_bytes:,} bytes of numbers, in {check.real}\n"
-        f"precision: on {check.probes:,} test inputs, scores are within {check.error:.1e} of the model's"
-    )
+        write_atomically({output: export.content})
+
+    unused = f", {len(model.unused)} of them unused" if model.unused else ""
+    click.echo(f"vectors: {model.n_vectors}\ninputs: {len(model.inputs)}{unused}")
+    for heading, text in export.facts.items():
+        click.echo(f"{heading}: {text}")
+    if precision == "int8" and not data:
+        note("note: to measure the change on real rows, name a data file after the model")
+    for warning in export.warnings:
+        note(f"warning: {warning}")
     note(f"wrote {output}")
-    if check.input_error > 10 * TOLERANCE:
-        note(
-            f"warning: a float cannot hold the inputs finely enough, which moves scores by up to "
-            f"{check.input_error:.2g}; subtract a constant from columns that lie far from zero, and fit again"
-        )
+
+
+def _read_rows(model: "TableModel", data: Path, labels: Path | None, reading: dict[str, Any]) -> "Rows":
+    import numpy as np
+
+    from ..datasets.matching import Layout, read_matching
+    from ..datasets.options import ReadOptions
+    from ..datasets.table import GAPS
+    from ..export.rows import users_rows
+
+    needed = [column for column in model.columns if not column.unused] or model.columns
+    numeric = {column.name: column.kind == "number" for column in needed}
+    layout = Layout(model.file_columns, model.file_has_names, model.label, numeric, tuple(model.classes))
+    features, truth, notes = read_matching(data, layout, ReadOptions(**reading), labels)
+    for text in notes:
+        note(f"note: {text}")
+    if truth is not None and model.classes:
+        truth = np.array([None if text in GAPS else text for text in truth], dtype=object)
+    return users_rows(model, features, truth)

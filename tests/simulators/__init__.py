@@ -65,7 +65,7 @@ def run_on_uno(program, folder):
 
 
 def run(board, header, expression, rows, folder, flags=()):
-    """The whole number `expression` for each of `rows`, which it sees as `x`: int16_t if they are integers, else float."""
+    """The whole number `expression` for each of `rows`, which it sees as `x`: int16_t for integers, else float."""
     folder = Path(folder)
     folder.mkdir(exist_ok=True)
     integers = np.issubdtype(rows.dtype, np.integer)

@@ -25,4 +25,4 @@ void reset(void) {
     main();
 }
 __attribute__((used, section(".vectors"))) static void (*const vectors[16])(void) = {
-    (void (*)(void))_top, reset, leave, leave, [15] = tick};
+    __extension__(void (*)(void))_top, reset, leave, leave, [15] = tick};

@@ -1,0 +1,74 @@
+"""The arrays of the float or double header, and a replay of its arithmetic."""
+
+import numpy as np
+
+from ...core.arrays import Floats
+from ..expansion import Expansion
+from ..kernels import TERMS
+from ..precision import REALS
+from ..probes import LARGEST
+from ..tables import Table, float_bounds, index_tables, record_table
+
+VANISHES = 745  # exp(-745) is where the model's own doubles reach 0.
+TINY = 50  # exp(-50) is as good as 0 in a score, and far from a float's limit.
+
+
+def floating_tables(expansion: Expansion, real: str) -> list[Table]:
+    kind, numbers, categories = REALS[real], expansion.numbers, expansion.categories
+    ranges = np.clip([(number.low, number.high, number.fill) for number in numbers], -LARGEST, LARGEST)
+    segments = [segment for number in numbers for segment in number.segments(kind)]
+    levels = [(category.n_levels, category.fill) for category in categories]
+    tables = [
+        *index_tables(expansion),
+        record_table("numbers", dict.fromkeys(("low", "high", "fill"), kind), ranges),
+        record_table("segments", dict.fromkeys(("start", "level", "slope"), kind), segments),
+        record_table("categories", dict.fromkeys(("levels", "fill"), np.uint16), levels),
+        float_bounds(expansion),
+        Table("centres", _centres(expansion, expansion.kernel.term).astype(kind)),
+        Table("weights", expansion.weights.astype(kind)),
+    ]
+    if not expansion.decided_by_signs:
+        tables.append(Table("biases", expansion.biases.astype(kind)))
+    if categories and expansion.farthest is not None and expansion.kernel.term != "square":
+        tables.append(Table("squares", _centres(expansion, "square").astype(kind)))
+    return [table for table in tables if table.values.size]
+
+
+def _centres(expansion: Expansion, term: str) -> Floats:
+    """A row for each number, with the vectors' positions, then one for each level of a category, with its sums."""
+    positions = [number.centres for number in expansion.numbers]
+    return np.vstack(positions + [category.sums(term) for category in expansion.categories])
+
+
+def replay(expansion: Expansion, readings: Floats, real: str) -> Floats:
+    """The header's outputs, by the same operations in the same order and precision."""
+    kind, kernel = REALS[real], expansion.kernel
+    readings = readings.astype(np.float32).astype(kind)
+    sums = np.zeros((len(readings), len(expansion.weights)), kind)
+    for number in expansion.numbers:
+        values = readings[:, number.place]
+        starts, levels, slopes = number.segments(kind).astype(kind).T
+        k = np.searchsorted(starts[1:], values, side="right")
+        positions = np.clip(levels[k] + (values - starts[k]) * slopes[k], kind(number.low), kind(number.high))
+        positions = np.where(np.isfinite(values), positions, kind(number.fill))
+        sums += TERMS[kernel.term](positions[:, None], number.centres.astype(kind))
+    for category in expansion.categories:
+        sums += category.sums(kernel.term).astype(kind)[category.levels_of(readings[:, category.place])]
+
+    if expansion.decided_by_signs:
+        return _outputs_that_keep_their_sign(sums, expansion.weights.astype(kind)).astype(float)
+    outputs = np.zeros((len(readings), len(expansion.biases)), kind)
+    for values, weights in zip(kernel.finish(sums).T, expansion.weights.astype(kind), strict=True):
+        outputs += values[:, None] * weights
+    return (outputs + expansion.biases.astype(kind)).astype(float)
+
+
+def _outputs_that_keep_their_sign(sums: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    outputs = np.zeros((len(sums), weights.shape[1]), sums.dtype)
+    nearest = np.full_like(outputs, VANISHES)
+    for own, row in zip(sums.T[:, :, None], weights, strict=True):
+        counts, ratio = (row != 0) & (own < VANISHES), np.exp(-np.abs(own - nearest))
+        nearer = counts & (own < nearest)
+        outputs = np.select([nearer, counts], [outputs * ratio + row, outputs + ratio * row], outputs)
+        nearest = np.where(nearer, own, nearest)
+    return outputs * np.exp(-np.minimum(nearest, TINY))

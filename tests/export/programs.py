@@ -1,0 +1,59 @@
+"""Compiling a header on this computer, and asking it about rows."""
+
+import re
+import subprocess
+from pathlib import Path
+
+import numpy as np
+
+WARNINGS = ["-pedantic", "-Wall", "-Wextra", "-Werror"]
+SANITISED = ["-fsanitize=undefined,float-cast-overflow", "-fno-sanitize-recover=all"]
+CALLER = r"""
+#include "model.h"
+#include <stdio.h>
+static inline void show(const float *values, int count) { while (count--) printf(" %%.9g", *values++); }
+int main(void) {
+    %s x[KMPSVM_N_INPUTS];
+    while (fread(x, sizeof x, 1, stdin)) {
+        %s
+        puts("");
+    }
+    return 0;
+}
+"""
+PREDICT = 'printf(" %d", kmpsvm_predict(x));'
+VALUE = 'printf(" %.9g", kmpsvm_value(x));'
+UNFAMILIAR = 'printf(" %d", kmpsvm_unfamiliar(x));'
+SCORES = "{ float out[KMPSVM_N_CLASSES]; kmpsvm_scores(x, out); show(out, KMPSVM_N_CLASSES); }"
+PROBABILITIES = SCORES.replace("scores", "probabilities")
+
+
+def run_c(source, stdin=b""):
+    Path("main.c").write_text(source)
+    subprocess.run(["cc", "-std=c99", *WARNINGS, *SANITISED, "main.c", "-o", "main", "-lm"], check=True)
+    return subprocess.run("./main", input=stdin, stdout=subprocess.PIPE, check=True).stdout.decode()
+
+
+def ask(rows, *statements):
+    """What the statements print for each row `x`, which is of int16 if the rows are, and else of floats."""
+    kind, rows = ("int16_t", rows) if rows.dtype == np.int16 else ("float", rows.astype(np.float32))
+    return np.loadtxt(run_c(CALLER % (kind, "".join(statements)), rows.tobytes()).splitlines(), ndmin=2)
+
+
+def assert_compiles_as_cpp():
+    subprocess.run(["c++", *WARNINGS, "-fsyntax-only", "-xc++", "-"], input=b'#include "model.h"\n', check=True)
+
+
+def multiplied(rows):
+    """Rows for the integer entry, by the multipliers that the header's comment lists."""
+    multipliers = np.ones(rows.shape[1])
+    for place, multiplier in re.findall(r"x\[(\d+)\].*, multiplier (\S+)", Path("model.h").read_text()):
+        multipliers[int(place)] = float(multiplier)
+    return np.nan_to_num(np.clip(np.rint(rows * multipliers), -32767, 32767), nan=-32768).astype(np.int16)
+
+
+def array_bytes():
+    """Of all the header's arrays but the table of exp and the labels, by the compiler's count."""
+    names = set(re.findall(r"^static const [^=(]*?(kmpsvm_\w+)\[", Path("model.h").read_text(), re.MULTILINE))
+    total = " + ".join(f"sizeof {name}" for name in names - {"kmpsvm_exp_table", "kmpsvm_labels"})
+    return int(run_c(f'#include "model.h"\n#include <stdio.h>\nint main(void) {{ printf("%zu", {total}); }}\n'))
