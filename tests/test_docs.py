@@ -45,7 +45,8 @@ def test_the_example_method_runs_and_loses_to_greedy_selection(kmpsvm):
 def test_the_example_claim_is_judged(kmpsvm):
     Path("judged.yaml").write_text(*blocks("claims.md", "yaml"))
     kmpsvm("run", "judged.yaml")
-    assert table("claims", "results/judged")["verdict"].item() == "holds"
+    (row,) = table("claims", "results/judged").itertuples()
+    assert row.verdict == "inconclusive" and "On average: holds" in row.by_size and "holds at 5–10 " in row.by_size
 
 
 def test_the_python_reference_covers_every_public_name():
