@@ -12,16 +12,19 @@ RESULTS = click.argument("folder", metavar="RESULTS", type=click.Path(exists=Tru
 
 @click.command("plot")
 @RESULTS
-@click.option("--format", "formats", default="png", show_default=True, help="Any of png, pdf and svg, with commas.")
-def command(folder: Path, formats: str) -> None:
+@click.option("--format", "formats", help="Any of png, pdf and svg, with commas.  [default: png, or pdf for a column]")
+@click.option("--column", is_flag=True, help="Draw for one column of a paper: 3.4 inches wide, with no heading.")
+def command(folder: Path, formats: str | None, column: bool) -> None:
     """Draw the figures of finished experiments.
 
     RESULTS is one experiment's folder, or a folder of them.
     """
+    if formats is None:
+        formats = "pdf" if column else "png"
     kinds = list(dict.fromkeys(kind.strip().lower() for kind in formats.split(",")))
     if unknown := [kind for kind in kinds if kind not in FORMATS]:
         raise click.BadParameter(f"{unknown[0]!r} is not one of {', '.join(FORMATS)}", param_hint="--format")
-    from ..report.figures import render_figures
+    from ..report.figures.catalogue import render_figures
     from ..storage.errors import ResultsError
     from ..storage.folder import Views, write_views
     from ..storage.results import find_results
@@ -29,7 +32,7 @@ def command(folder: Path, formats: str) -> None:
     with refusing(ResultsError):
         views = []
         for results in find_results(folder):
-            files = {picture.file: picture.data for picture in render_figures(results, kinds)}
+            files = {picture.file: picture.data for picture in render_figures(results, kinds, column)}
             views.append(Views(results.folder, files, [results]))
         removed = write_views(views)
     for view in views:

@@ -13,11 +13,13 @@ from .plot import RESULTS
 def command(folder: Path) -> None:
     """Write REPORT.md and REPORT.html, with a verdict on each claim.
 
-    RESULTS is one experiment's folder, or a folder of them. The figures are drawn afresh.
+    RESULTS is one experiment's folder, or a folder of them. The figures are drawn afresh, and each experiment's
+    tables are written for LaTeX to tables/*.tex in its folder.
     """
     from ..report.content import describe
     from ..report.document import render_report
-    from ..report.figures import render_figures
+    from ..report.figures.catalogue import render_figures
+    from ..report.latex import latex_files
     from ..storage.errors import ResultsError
     from ..storage.folder import Views, write_views
     from ..storage.results import find_results
@@ -27,8 +29,9 @@ def command(folder: Path) -> None:
         views, sections = [], []
         for results in experiments:
             pictures = render_figures(results, ["png"])
-            views.append(Views(results.folder, {picture.file: picture.data for picture in pictures}, [results]))
             sections.append(describe(results, pictures))
+            files = {picture.file: picture.data for picture in pictures}
+            views.append(Views(results.folder, files | latex_files(results.folder, sections[-1].tables), [results]))
         files = render_report(folder, sections)
         removed = write_views([*views, Views(folder, files, experiments)])
     for file in files:

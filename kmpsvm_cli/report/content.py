@@ -1,26 +1,19 @@
 """What the report says, as plain text. The templates add the markup."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-import pandas as pd
+from ..storage.results import Results
+from ..storage.stored_config import StoredConfig
+from . import rules
+from .claim_tables import NOT_COUNTED, claim_tables
+from .figures.drawing import Picture
+from .method_tables import best_table, by_size_table, parameters_table, selected_table
+from .text_table import TextTable
+from .wording import caveats, counted, first_metric, has_old_errors
 
-from ..storage.best import best_models
-from ..storage.results import PARAMETERS, Results
-from .curves import standard_error
-from .figures import Picture, caveats
-from .style import title_of
-
-VERDICTS = ["holds", "does not hold", "inconclusive", "see benchmark"]
-SHOWN_SIZES = (5, 10, 25, 50, 100, 200, 400)
-_SYMBOLS = {"log2_lambda": "λ = 2^", "q": "q = ", "log2_rho": "ρ = 2^", "log2_C": "C = 2^"}
-
-
-@dataclass(frozen=True)
-class TextTable:
-    title: str
-    header: list[str]
-    rows: list[list[str]]
+VERDICTS = ["holds", "does not hold", "inconclusive", "see benchmark", NOT_COUNTED]
 
 
 @dataclass(frozen=True)
@@ -32,85 +25,84 @@ class Section:
     pictures: list[Picture]
     provenance: str
     seconds: float
+    old_rule: bool = False
 
 
-def describe(results: Results, pictures: list[Picture]) -> Section:
-    run, data = results.run, results.run.data
-    setup = (
-        f"{data.realizations} realisations of {data.training_rows:,} training and {data.test_rows:,} test rows, with "
-        f"{data.features:,} features and {len(data.classes)} classes."
-    )
-    if data.realizations > 1 and any(method.shared_tuning for method in run.methods.values()):
-        setup += (
-            " Where one tuned setting serves all realisations, as in the paper, the rows that chose it are test rows "
-            "of other realisations, so tuned accuracies may be a little optimistic."
-        )
-    claims = results.table("claims")
-    tables = [_claims(claims), _methods(results), _by_size(results)]
-    versions = ", ".join(f"{name} {version}" for name, version in run.versions.items())
-    commit = f" Commit {run.git_commit[:10]}." if run.git_commit else ""
+def describe(results: Results, pictures: list[Picture], warnings: Sequence[str] = ()) -> Section:
+    run = results.run
+    paragraphs = [run.description, " ".join(caveats(results)), _setup(results)]
+    if has_old_errors(results):
+        paragraphs.append("These results are in format 1, so their errors and verdicts follow the old rule.")
+    paragraphs += [f"How we read the paper: {text}" for text in StoredConfig.model_validate(run.config).readings]
+    paragraphs += map(_note, [*(f"warning: {text}" for text in warnings), *run.notes])
+    tables = [selected_table(results), *claim_tables(results)]
+    tables += [by_size_table(results), best_table(results), parameters_table(results)]
     return Section(
         run.name,
-        [
-            text
-            for text in (run.description, " ".join(caveats(results)), setup, *map("Note: {}.".format, run.notes))
-            if text
-        ],
-        Counter(claims["verdict"]),
+        [text for text in paragraphs if text],
+        Counter(results.table("claims")["verdict"]),
         [table for table in tables if table.rows],
         pictures,
-        f"{run.tasks:,} tasks took {run.task_seconds:,.0f} s of CPU time on {run.hardware}. {versions}.{commit}",
+        _provenance(results),
         run.task_seconds,
+        has_old_errors(results),
     )
+
+
+def _setup(results: Results) -> str:
+    run, data = results.run, results.run.data
+    target = "a numeric target" if run.task == "regress" else f"{len(data.classes)} classes"
+    text = (
+        f"{counted(data.realizations, 'realisation')} of {data.training_rows:,} training and {data.test_rows:,} test "
+        f"rows, with {counted(data.features, 'feature')} and {target}."
+    )
+    if not first_metric(results).higher_is_better:
+        text += f" A lower {first_metric(results).title} is better."
+    if data.realizations > 1 and any(method.shared_tuning for method in run.methods.values()):
+        text += (
+            " Where one tuned setting serves all realisations, as in the paper, the rows that chose it are test rows "
+            "of other realisations, so tuned results may be a little optimistic."
+        )
+    return text
+
+
+def _note(text: str) -> str:
+    if text.startswith("warning: "):
+        return f"Warning: {text.removeprefix('warning: ').removesuffix('.')}."
+    return f"Note: {text.removesuffix('.')}."
+
+
+def _provenance(results: Results) -> str:
+    run = results.run
+    versions = ", ".join(f"{name} {version}" for name, version in run.versions.items())
+    commit = f" Commit {run.git_commit[:10]}." if run.git_commit else ""
+    return f"{run.tasks:,} tasks took {run.task_seconds:,.0f} s of CPU time on {run.hardware}. {versions}.{commit}"
 
 
 def overview(sections: list[Section]) -> TextTable:
-    rows = [[each.name, *(each.verdicts[verdict] for verdict in VERDICTS), each.seconds / 60] for each in sections]
-    rows.append(["all", *(sum(column) for column in list(zip(*rows, strict=True))[1:])])
-    text = [[str(name), *map(str, counts), f"{minutes:.1f}"] for name, *counts, minutes in rows]
-    return TextTable("Verdicts", ["experiment", *VERDICTS, "CPU minutes"], text)
+    """Verdicts by the old rule are never added to the others."""
+    any_circular = any(section.verdicts[NOT_COUNTED] for section in sections)
+    shown = [verdict for verdict in VERDICTS if any_circular or verdict != NOT_COUNTED]
 
+    def row(name: str, members: list[Section]) -> list[str]:
+        counts = [sum(section.verdicts[verdict] for section in members) for verdict in shown]
+        return [name, *map(str, counts), f"{sum(section.seconds for section in members) / 60:.1f}"]
 
-def _with_error(value: float, error: float, digits: int = 4) -> str:
-    return "" if pd.isna(value) else f"{value:.{digits}f}" + ("" if pd.isna(error) else f" ± {error:.{digits}f}")
-
-
-def _claims(claims: pd.DataFrame) -> TextTable:
-    rows = [
-        [
-            row.claim,
-            "" if pd.isna(row.paper) else f"{row.paper:g}",
-            _with_error(row.ours, row.standard_error, 1 if row.kind in ("size", "peak") else 4)
-            + " †" * row.chosen_on_test,
-            row.verdict,
-            row.detail,
-        ]
-        for row in claims.itertuples()
-    ]
-    return TextTable("Claims", ["claim", "paper", "ours", "verdict", "what ours measures"], rows)
-
-
-def _methods(results: Results) -> TextTable:
-    best, rows = best_models(results.table("summary"), results.table("pairs"), results.run.metrics[0]), []
-    parameters = dict(list(results.table("parameters").groupby(["method", "setting"])))
-    for row, error in zip(best.itertuples(), standard_error(best), strict=True):
-        method = results.run.methods[row.method]
-        used = parameters.get((row.method, row.setting), pd.DataFrame(columns=PARAMETERS))[PARAMETERS]
-        used = used.dropna(axis=1).drop_duplicates()
-        values = [f"{_SYMBOLS[name]}{used[name].iloc[0]:g}" for name in used] if len(used) == 1 else []
-        how = "fixed" if row.setting == "fixed" else f"tuned: {method.tuning}"
-        accuracy = _with_error(row.mean_accuracy, error) + " †" * row.chosen_on_test
-        rows.append([method.title, accuracy, row.size, method.sizes, ", ".join(values) or "vary", how])
-    unit = "features" if all(method.linear for method in results.run.methods.values()) else "size"
-    return TextTable("Methods", ["method", "accuracy", unit, "sizes swept", "parameters", "setting"], rows)
-
-
-def _by_size(results: Results) -> TextTable:
-    curves = results.table("summary").dropna(subset="n_sv")
-    swept = sorted(curves["n_sv"].unique())
-    sizes = swept if len(swept) <= len(SHOWN_SIZES) else [size for size in SHOWN_SIZES if size in swept]
     rows = []
-    for (label, setting), curve in curves.groupby(["method", "setting"], sort=False) if sizes else ():
-        means = curve.set_index("n_sv")["mean_accuracy"].reindex(sizes)
-        rows.append([title_of(results, label, setting), *(_with_error(mean, float("nan")) for mean in means)])
-    return TextTable("Mean accuracy by size", ["method", *(f"{size:.0f}" for size in sizes)], rows)
+    for old_rule, suffix in ((False, ""), (True, " (old rule)")):
+        members = [section for section in sections if section.old_rule == old_rule]
+        rows += [row(section.name + suffix, [section]) for section in members]
+        if len(members) > 1:
+            rows.append(row("all" + suffix, members))
+    notes = [rules.CIRCULAR] if any_circular else []
+    if any(section.old_rule for section in sections):
+        notes.append(rules.OLD_RULE)
+    return TextTable("Verdicts", ["experiment", *shown, "CPU minutes"], rows, notes)
+
+
+def how_to_read(sections: list[Section]) -> list[str]:
+    """Only what applies to some section."""
+    current = [section for section in sections if not section.old_rule]
+    if any(section.verdicts for section in current):
+        return rules.ERRORS + rules.VERDICTS
+    return rules.ERRORS if current else []

@@ -7,17 +7,7 @@ from urllib.parse import quote
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from .content import VERDICTS, Section, overview
-
-READING = [
-    "Each claim names an interval in which it is true. It holds if our estimate, give or take two standard errors, "
-    "lies inside that interval. It does not hold if that range lies outside, and is otherwise inconclusive. Unless the "
-    "config gives a tolerance, the interval is the paper's accuracy ± 0.005, its size ± 10% (at least one vector), a "
-    "lead above zero, or ± 0.01 for methods said to be alike. A method is judged at its fixed values, if any.",
-    "Comparisons are paired by realisation, and where a claim makes several, the one that speaks most against it is "
-    "shown. ± is one standard error over the realisations. They share rows, so it measures the luck of the split, not "
-    "that of the data set. † marks a best over sizes, chosen on the test rows as the paper's are, and so optimistic.",
-]
+from .content import VERDICTS, Section, how_to_read, overview
 
 
 def markdown_text(text: str) -> str:
@@ -26,7 +16,7 @@ def markdown_text(text: str) -> str:
 
 
 def render_report(folder: Path, sections: list[Section]) -> dict[Path, bytes]:
-    sections = sorted(sections, key=lambda section: not section.verdicts)
+    sections = sorted(sections, key=lambda section: (section.old_rule, not section.verdicts))
     files = {}
     for name, html in (("REPORT.md", False), ("REPORT.html", True)):
         environment = Environment(
@@ -42,6 +32,8 @@ def render_report(folder: Path, sections: list[Section]) -> dict[Path, bytes]:
             "base64": lambda data: b64encode(data).decode(),
         }
         template = environment.get_template(f"{name.lower()}.jinja")
-        text = template.render(sections=sections, overview=overview(sections), reading=READING, verdicts=VERDICTS)
+        text = template.render(
+            sections=sections, overview=overview(sections), reading=how_to_read(sections), verdicts=VERDICTS
+        )
         files[folder / name] = text.encode(errors="replace")
     return files

@@ -77,6 +77,7 @@ class RunRecord(BaseModel):
     data: DataRecord
     methods: dict[str, MethodRecord]
     seconds: dict[str, dict[str, float]] = {}  # for each method, of one fit at each setting and of its `tuning`
+    selected_errors: dict[str, dict[str, float]] = {}  # for each method and setting, of the mean in selected.csv
     task_seconds: float  # of all tasks, stored or not
     wall_seconds: float  # of the run that wrote this
     tasks: int

@@ -8,7 +8,7 @@ from projects import table, write_config
 from samples import ROOT
 
 from kmpsvm_cli.experiment.config.loading import read_config
-from kmpsvm_cli.report.curves import draw_curves
+from kmpsvm_cli.report.figures.curves import draw_curves
 from kmpsvm_cli.storage.results import find_results
 
 ODD = ["<b>", "$x$", "=1+1", "_a|b*"]
@@ -70,7 +70,7 @@ def test_the_committed_tables_alone_give_a_report_of_every_claim(kmpsvm):
     [
         ("summary.csv", lambda text: text[:30], "summary.csv"),
         ("run.json", lambda text: text[:300], "damaged"),
-        ("run.json", lambda text: text.replace('"format_version": 1', '"format_version": 2'), "newer kmpsvm"),
+        ("run.json", lambda text: text.replace('"format_version": 2', '"format_version": 3'), "newer kmpsvm"),
     ],
 )
 def test_damaged_results_are_refused(kmpsvm, refusal, name, damage, cause):

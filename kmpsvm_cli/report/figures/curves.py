@@ -1,0 +1,162 @@
+"""The first metric against the number of support vectors: all methods together, and then each by itself."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from ...storage.results import Results
+from ..wording import counted, error_meaning, first_metric, metric_label, title_of
+from .curve import Curve, read_curves, size_axis
+from .drawing import Drawing
+from .layout import HEADING_HEIGHT, KEY_HEIGHT, add_band, add_legend, key, panels, wrapped
+from .stated import draw_stated, mark_kind, stated_keys, stated_size
+from .style import COLUMN_WIDTH, PAGE_WIDTH, in_a_column
+
+MOST_BANDS = 4  # in one panel
+LONG_CURVE = 30  # sizes
+WIDE_RANGE = 40  # the ratio of the largest size to the smallest, from which the axis is logarithmic
+
+
+def draw_curves(results: Results) -> Iterator[Drawing]:
+    linear = [label for label, method in results.run.methods.items() if method.linear]
+    summary = results.table("summary")
+    summary = summary[~summary["method"].isin(linear)]
+    settings = summary.groupby("method", sort=False)["setting"]
+    name, title = results.run.metrics[0], f"Test {first_metric(results).title}"
+    views = [(name, title, settings.first())]
+    if (settings.nunique() > 1).any():
+        views.append((f"{name}-tuned", f"{title} at the tuned values", settings.last()))
+    for name, title, chosen in views:
+        if curves := read_curves(results, summary, chosen):
+            any_sized = any(curve.sized for curve in curves)
+            figure = _against_size(results, curves) if any_sized else _side_by_side(results, curves)
+            yield Drawing(name, title, _caption(results, curves, list(chosen.index)), figure)
+
+
+def _caption(results: Results, curves: list[Curve], labels: list[str]) -> str:
+    mean = f"Means over {counted(results.run.data.realizations, 'realisation')}."
+    sentences = [mean, f"Bands and bars are {error_meaning(results)}"]
+    if any(curve.sized for curve in curves):
+        sentences.append("A curve ends at its method's mean stopping size.")
+    if not all(curve.sized for curve in curves):
+        sentences.append("A method with no size to sweep has one value, and in brackets any vectors that it keeps.")
+    if _needs_close_ups(curves):
+        sentences.append("The small panels show each method on a finer scale, with the others in grey.")
+    if any(curve.stated for curve in curves):
+        sentences.append("Filled marks are what the paper states; one on an edge gives only that coordinate.")
+    if any(results.run.methods[label].method == "l0-lssvm" for label in labels):
+        sentences.append("L0 LS-SVM is drawn against its prototypes, of which it keeps only some.")
+    if len(curves) < len(labels):
+        drawn = {curve.label for curve in curves}
+        missing = [title_of(results, label) for label in labels if label not in drawn]
+        sentences.append(f"Left out, having no {first_metric(results).title}: {', '.join(missing)}.")
+    return " ".join(sentences)
+
+
+def _needs_close_ups(curves: list[Curve]) -> bool:
+    lengths = [len(curve.sizes) for curve in curves if curve.sized]
+    return len(lengths) > MOST_BANDS or (len(lengths) > 1 and max(lengths) > LONG_CURVE)
+
+
+def _side_by_side(results: Results, curves: list[Curve]) -> Figure:
+    """Where no method has a size."""
+    figure, (axes,) = panels(1, 1, 0.9 + 0.4 * len(curves))
+    for place, curve in enumerate(curves):
+        axes.errorbar(curve.mean, place, xerr=curve.error.fillna(0), color=curve.style["color"], marker="o")
+        stated = [claim.paper for claim in curve.stated if claim.kind == "accuracy"]
+        axes.plot(stated, [place] * len(stated), "k*")  # type: ignore[arg-type]
+    axes.set_yticks(range(len(curves)), [wrapped(curve.name) for curve in curves])
+    axes.set(xlabel=metric_label(results), ylim=(len(curves) - 0.5, -0.5))
+    axes.locator_params("x", nbins=5)
+    axes.grid(axis="x")
+    return figure
+
+
+def _against_size(results: Results, curves: list[Curve]) -> Figure:
+    enlarged = [curve for curve in curves if curve.sized] if _needs_close_ups(curves) else []
+    keys = [key(curve.name, **curve.style) for curve in curves]
+    keys += stated_keys([claim for curve in curves for claim in curve.stated])
+    figure, main, small = _layout(len(enlarged), len(keys))
+    sizes = pd.concat([curve.sizes for curve in curves])
+    logarithmic = sizes.max() > WIDE_RANGE * sizes.min()
+    size_axis(main, sizes.min(), sizes.max(), logarithmic)
+    main.set(xlabel="support vectors", ylabel=metric_label(results))
+    for place, curve in enumerate(curves):
+        curve.draw(main, place)
+        if curve.sized and not enlarged:
+            add_band(main, curve.sizes, curve.mean, curve.error, curve.style["color"])
+        for claim in curve.stated:
+            if mark_kind(claim) == "point" or not (enlarged and curve.sized):
+                draw_stated(main, claim, curve.style["color"])
+    for place, level in enumerate(curve for curve in curves if not curve.sized):
+        at_the_edge = {"transform": main.get_yaxis_transform(), "color": level.style["color"], "linewidth": 1}
+        mean, error = level.mean.iloc[0], level.error.iloc[0]
+        main.plot([0.99 - 0.012 * place] * 2, [mean - error, mean + error], scalex=False, **at_the_edge)
+    if enlarged:
+        _close_ups(small, curves, first_metric(results).sign, logarithmic)
+    add_legend(figure, keys, beside=main)
+    return figure
+
+
+def _layout(n_small: int, n_keys: int) -> tuple[Figure, Axes, list[Axes]]:
+    """One large panel, and rows of small ones beneath it."""
+    if in_a_column():
+        width, across, main_height, row_height = COLUMN_WIDTH, 2 if n_small in (2, 4) else 3, 2.2, 1.05
+    else:
+        across = 3 if n_small in (5, 6, 9) else min(n_small, 4)
+        width, main_height, row_height = PAGE_WIDTH, max(3.4, KEY_HEIGHT * (n_keys + 3)) + HEADING_HEIGHT, 1.9
+    if not n_small:
+        figure = Figure((width, main_height), layout="constrained")
+        return figure, figure.add_subplot(), []
+    down = math.ceil(n_small / across)
+    heights = [main_height, down * row_height + 0.2]
+    figure = Figure((width, sum(heights)), layout="constrained")
+    halves = figure.add_gridspec(2, height_ratios=heights)
+    above, below = figure.add_subfigure(halves[0]), figure.add_subfigure(halves[1])
+    small = [below.add_subplot(down, across, place + 1) for place in range(n_small)]
+    for place, axes in enumerate(small):
+        axes.tick_params(labelleft=place % across == 0, labelsize="small")
+    below.supxlabel("support vectors", fontsize="medium")
+    return figure, above.add_subplot(), small
+
+
+def _close_ups(all_axes: list[Axes], curves: list[Curve], sign: int, logarithmic: bool) -> None:
+    sized = [curve for curve in curves if curve.sized]
+    low, high = _finer_scale(sized, sign)
+    in_view = pd.concat([curve.sizes[curve.mean.between(low, high)] for curve in sized])
+    stated = [size for curve in sized for claim in curve.stated if (size := stated_size(claim))]
+    everything = pd.concat([curve.sizes for curve in sized])
+    smallest = max(min([in_view.min(), *stated]) / 1.3, everything.min())
+    for axes, curve in zip(all_axes, sized, strict=True):
+        size_axis(axes, smallest, everything.max(), logarithmic, small=True)
+        axes.set(title=wrapped(curve.name, 24), ylim=(low, high))
+        axes.locator_params("y", nbins=5)
+        axes.grid(False)
+        for other in curves:
+            if other.sized:
+                axes.plot(other.sizes, other.mean, color="0.8", linewidth=0.5, zorder=0.9)
+            else:
+                other.draw(axes)
+        add_band(axes, curve.sizes, curve.mean, curve.error, curve.style["color"], alpha=0.25)
+        marker = "." if len(curve.sizes) <= LONG_CURVE else ""
+        axes.plot(curve.sizes, curve.mean, color=curve.style["color"], marker=marker, zorder=3)
+        for claim in curve.stated:
+            draw_stated(axes, claim, curve.style["color"])
+
+
+def _finer_scale(curves: list[Curve], sign: int) -> tuple[float, float]:
+    """Limits that hold every curve from its best onwards, and the paper's values. The first sizes may fall outside."""
+    values = [claim.paper for curve in curves for claim in curve.stated if claim.kind == "accuracy"]
+    for curve in curves:
+        best = int(np.nanargmax(sign * curve.mean))
+        mean, error = curve.mean.iloc[best:], curve.error.iloc[best:].fillna(0)
+        values += [*(mean - error), *(mean + error)]
+    low, high = np.nanmin(np.array(values, dtype=float)), np.nanmax(np.array(values, dtype=float))
+    means = pd.concat([curve.mean for curve in curves])
+    margin = 0.06 * (high - low) or 0.01 * abs(high) or 0.01
+    approach = max(margin, 0.04 * (means.max() - means.min()))  # to show how the curves arrive
+    return (low - approach, high + margin) if sign > 0 else (low - margin, high + approach)

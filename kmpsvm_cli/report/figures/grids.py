@@ -1,0 +1,93 @@
+"""Heat maps of the tuning grids, with the chosen cells marked."""
+
+import math
+import textwrap
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.colors import PowerNorm
+
+from ...core.metrics import Metric
+from ...storage.results import Results
+from ..wording import axis_name, decimals_for, first_metric, title_of, value_text
+from .drawing import Drawing
+from .layout import mark_best, panels, wrapped
+
+EMPHASIS = 2.5  # Most of the colours go to the best scores, where the choice is made.
+MOST_TICKS = 6
+
+
+def draw_grids(results: Results) -> Iterator[Drawing]:
+    grid, metric, parameters = results.table("grid"), first_metric(results), results.run.parameters
+    grid = grid[np.isfinite(grid["score"]) & grid[parameters].notna().any(axis=1)]
+    if grid.empty:
+        return
+    surfaces: dict[str, tuple[list[str], pd.DataFrame]] = {}  # Methods that borrow the LS-SVM's grid share a panel.
+    for (label, _), cells in grid.groupby(["method", "criterion"], sort=False):
+        contents = cells.drop(columns="method").to_csv(index=False)
+        surfaces.setdefault(contents, ([], cells))[0].append(title_of(results, label))
+    ordered = sorted(surfaces.values(), key=lambda surface: not surface[1]["chosen"].any())
+    figure, all_axes = panels(len(ordered), 2 if len(ordered) == 4 else 3, 2.6)
+    most_varied = 0
+    for axes, (titles, cells) in zip(all_axes, ordered, strict=True):
+        present = [name for name in parameters if cells[name].notna().any()]
+        varied = [name for name in present if cells[name].nunique() > 1]
+        most_varied = max(most_varied, len(varied))
+        _surface(axes, cells, present, varied[-2:] or present[:1], metric)
+        criterion = cells["criterion"].iloc[0]
+        if criterion == "path-loo":
+            criterion += " (optimistic)"
+        axes.set_title(f"{wrapped(', '.join(titles))}\n{criterion}")
+    sentences = [f"Each criterion's {metric.title} on training rows. A star marks a chosen cell."]
+    if grid["realization"].notna().any():
+        sentences.append("Where each realisation is tuned alone, scores are their mean and every choice is marked.")
+    if most_varied > 2:
+        sentences.append("Of three or more parameters, two are shown, at the best values of the others.")
+    if (grid["criterion"] == "path-loo").any():
+        sentences.append("path-loo is scored on the rows that chose the vectors, so it says little of new rows.")
+    yield Drawing("grid", "The tuning grid", " ".join(sentences), figure)
+
+
+def _surface(axes: Axes, cells: pd.DataFrame, present: list[str], shown: list[str], metric: Metric) -> None:
+    """Values stand evenly spaced, since a parameter may be text, or numbers on any scale."""
+    cells = cells.copy()
+    for axis, name in zip((axes.xaxis, axes.yaxis), shown, strict=False):
+        is_number = pd.api.types.is_numeric_dtype(cells[name])
+        cells[name], values = pd.factorize(cells[name], sort=is_number, use_na_sentinel=False)
+        _name_values(axis, name, list(values), is_number)
+    means = cells.groupby(present, dropna=False)["score"].mean()
+    merits = (metric.sign * means).groupby(shown).max()  # higher is better
+    chosen = cells[cells["chosen"]]
+    if len(shown) == 1:
+        scores = metric.sign * merits
+        axes.plot(scores.index, scores, color="0.2", marker=".")
+        axes.set(ylabel=metric.title, xlim=(-0.5, len(scores) - 0.5))
+        mark_best(axes, chosen[shown[0]], scores[chosen[shown[0]]])
+        return
+    # An error has no upper bound, and a few wild cells would leave one colour for all the others.
+    worst, best = merits.quantile(0.2 if metric.numeric else 0), merits.max()
+    if worst == best:
+        worst -= 0.01 * abs(best) or 0.01
+    surface = merits.unstack(0)
+    norm = PowerNorm(EMPHASIS, worst, best, clip=True)
+    mesh = axes.pcolormesh(surface.columns, surface.index, surface, shading="nearest", norm=norm)
+    ticks = worst + (best - worst) * np.linspace(0, 1, 4) ** (1 / EMPHASIS)
+    decimals = max(decimals_for(merits) - 1, 0)
+    bar = axes.figure.colorbar(mesh, ax=axes, pad=0.02)
+    bar.set_ticks(list(ticks), labels=[f"{metric.sign * tick:.{decimals}f}" for tick in ticks], fontsize="small")
+    mark_best(axes, chosen[shown[0]], chosen[shown[1]])
+
+
+def _name_values(axis: Axis, parameter: str, values: list[Any], is_number: bool) -> None:
+    """Numbers are thinned out, since the reader can fill them in."""
+    step = math.ceil(len(values) / (MOST_TICKS - 1 if is_number else 2 * MOST_TICKS))
+    if len(values) <= MOST_TICKS:
+        step = 1
+    labels = [textwrap.fill(value_text(value)[:36], 12) for value in values[::step]]
+    slanted = axis.axis_name == "x" and sum(map(len, labels)) > 24  # type: ignore[attr-defined]
+    axis.set_ticks(range(0, len(values), step), labels, rotation=45 if slanted else 0)
+    axis.set_label_text(axis_name(parameter))
