@@ -25,7 +25,7 @@ def test_results_of_every_version_open_whole(kmpsvm):
         folder, opened = Path(shutil.copytree(HERE / f"results-{version}", str(version))), set()
         for results in schema.find_results(folder):
             for file in results.folder.glob("*.csv"):
-                stored, read = pd.read_csv(file), results.table(file.stem)
+                stored, read = pd.read_csv(file), results.table(file.stem).replace("", None)
                 pd.testing.assert_frame_equal(read[list(stored)].astype(stored.dtypes), stored)
                 opened.add(file.stem)
         assert len(opened) >= 12
