@@ -22,6 +22,35 @@ def write_config(file="small.yaml", **changes):
     return file
 
 
+FIXED = {"fixed": {"log2_lambda": -1}}
+PLUGIN = """
+import os
+import numpy as np
+from kmpsvm_cli import KernelPath, Method
+
+def fit(X, y, request):
+    from own_settings import SIZE
+    with open("fitted-by", "a") as log:
+        print(os.getpid(), file=log)
+    return KernelPath(X[:SIZE], y[:SIZE, None].astype(float), np.zeros(1), 1.0)
+
+METHOD = Method(fit, parameters=(), sized=False)
+"""
+
+
+def write_plugin(folder, size):
+    """`own:METHOD`, whose model has as many vectors as a neighbouring module says."""
+    Path(folder).mkdir(exist_ok=True)
+    Path(folder, "own.py").write_text(PLUGIN)
+    Path(folder, "own_settings.py").write_text(f"SIZE = {size}\n")
+
+
+def write_study(file="study.yaml", **changes):
+    usual = {"split": {"folds": 2}, "sweep": [2, 6], "methods": {"kmp-sse": FIXED, "kmp-loo": FIXED}}
+    Path(file).write_text(yaml.safe_dump(usual | changes, sort_keys=False))
+    return file
+
+
 def write_rings(file="rings.csv", rows=80, seed=0, classes=("in", "out")):
     X, y = noisy_rings(rows, seed)
     pd.DataFrame({"a": X[:, 0], "b": X[:, 1], "label": [classes[int(sign > 0)] for sign in y]}).to_csv(

@@ -26,8 +26,8 @@ def command(folder: Path, formats: str | None, column: bool) -> None:
         raise click.BadParameter(f"{unknown[0]!r} is not one of {', '.join(FORMATS)}", param_hint="--format")
     from ..report.figures.catalogue import render_figures
     from ..storage.errors import ResultsError
+    from ..storage.finding import find_results
     from ..storage.folder import Views, write_views
-    from ..storage.results import find_results
 
     with refusing(ResultsError):
         views = []

@@ -21,8 +21,8 @@ def command(folder: Path) -> None:
     from ..report.figures.catalogue import render_figures
     from ..report.latex import latex_files
     from ..storage.errors import ResultsError
+    from ..storage.finding import find_results
     from ..storage.folder import Views, write_views
-    from ..storage.results import find_results
 
     with refusing(ResultsError):
         experiments = find_results(folder)

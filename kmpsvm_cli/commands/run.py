@@ -31,41 +31,32 @@ def command(
     force: bool,
     scheduler: str | None,
 ) -> None:
-    """Run experiments and write their tables.
+    """Run experiments or studies, and write their tables.
 
     CONFIG is a YAML file, or the name of a shipped config such as banana. A stopped run resumes.
     """
     try:
         from ..experiment.errors import ConfigError, RunError
         from ..experiment.execution.cluster import connect
-        from ..experiment.execution.footprint import task_bytes
         from ..experiment.execution.pools import LocalPool, Pool
-        from ..experiment.execution.runner import Run
-        from ..experiment.plan import make_plan
+        from ..experiment.execution.study_run import prepare_run
+        from ..experiment.study_plan import plan_any
         from ..storage.errors import ResultsError
         from ..storage.ownership import refuse_obstacles
-        from .progress import progress
-        from .run_output import print_outcome, print_plan
+        from .run_output import carry_out
 
         with refusing(ConfigError, ResultsError), ExitStack() as stack:
-            plans = [make_plan(source, overrides) for source in configs]
+            plans = [plan_any(source, overrides) for source in configs]
             names = [plan.config.name.casefold() for plan in plans]
             if repeated := [plan for plan, name in zip(plans, names, strict=True) if names.count(name) > 1]:
                 raise Refusal(f"{repeated[0].source} and {repeated[1].source} would write to one folder; rename one")
             pool: Pool = stack.enter_context(connect(scheduler)) if scheduler else LocalPool(jobs)
-            runs = [Run(plan, out / plan.config.name, pool, task_bytes(plan, pool.memory()), force) for plan in plans]
+            runs = [prepare_run(plan, out / plan.config.name, pool, force) for plan in plans]
             refuse_obstacles(file for run in runs for file in run.obstacles())
             failures = []
             for run in runs:
-                for text in run.plan.notes:
-                    note(f"{run.plan.config.name}: {text}")
-                for text in run.plan.dataset.warnings:
-                    note(f"warning: {run.plan.config.name}: {text}")
                 try:
-                    if dry_run:
-                        print_plan(run)
-                    else:
-                        print_outcome(run, run.complete(progress))
+                    carry_out(run, dry_run)
                 except RunError as error:
                     failures.append(str(error))
                 note_removed(run.removed)

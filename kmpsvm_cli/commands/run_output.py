@@ -1,22 +1,44 @@
 """What `kmpsvm run` shows: the plan and the closing table."""
 
+from collections.abc import Sequence
+
+import click
 import pandas as pd
 
 from ..core.memory import gibibytes
 from ..core.metrics import METRICS
+from ..experiment.analysis.study import StudyAnalysis
 from ..experiment.analysis.tables import Analysis
 from ..experiment.execution.provenance import describe_method
 from ..experiment.execution.runner import Run
+from ..experiment.execution.study_run import StudyRun
+from ..experiment.plan import Plan
 from ..storage.best import best_models
+from ..storage.study import main_ranking
 from .console import note, print_table
+from .progress import progress
+
+
+def carry_out(run: Run | StudyRun, dry_run: bool) -> None:
+    name = run.plan.config.name
+    if isinstance(run, Run):
+        print_notes(run.plan, name)
+        if dry_run:
+            print_plan(run)
+        else:
+            print_outcome(run, run.complete(progress))
+        return
+    for plan in run.plan.sets:
+        print_notes(plan, f"{name}/{plan.config.name}")
+    if dry_run:
+        print_study_plan(run)
+    else:
+        print_study_outcome(run, run.complete(progress))
 
 
 def print_plan(run: Run) -> None:
     plan, rows = run.plan, []
-    to_run = len(run.pending(task for entry in plan.entries for task in plan.grid_tasks(entry)))
-    sweeps = run.known_sweeps()[1]
-    to_run += len(run.pending(task for sweep in sweeps for task in sweep.tasks))
-    waiting = sum(map(plan.count_fits, plan.entries)) - sum(len(sweep.tasks) for sweep in sweeps)
+    to_run, waiting = _count_tasks(run)
     for entry in plan.entries:
         described = describe_method(entry)
         counts = (len(list(plan.grid_tasks(entry))), plan.count_fits(entry))
@@ -29,6 +51,60 @@ def print_plan(run: Run) -> None:
         ("method", "settings", "sizes", "tuning", "grid tasks", "fits"),
         rows,
     )
+
+
+def _count_tasks(run: Run) -> tuple[int, int]:
+    """Those to run, and the most that wait for tuning."""
+    run.want_grids()
+    run.want_sweeps()
+    fits = sum(map(run.plan.count_fits, run.plan.entries))
+    return len(run.waiting), fits - sum(len(sweep.tasks) for sweep in run.known_sweeps[1])
+
+
+def print_study_plan(study: StudyRun) -> None:
+    rows = []
+    for run in study.runs:
+        training, test = run.plan.splitter.rows(run.plan.dataset, 0)
+        to_run, waiting = _count_tasks(run)
+        shape = (run.plan.n_realizations, len(training), len(test), len(run.plan.dataset.classes) or "")
+        rows.append((run.plan.config.name, *shape, len(run.results), to_run, waiting))
+    print_table(
+        f"{study.plan.config.name}: {len(rows)} sets, into {study.folder}\n"
+        f"{study.runs[0].pool.workers(study.task_bytes)} workers, each needing up to {gibibytes(study.task_bytes)}",
+        ("set", "realisations", "training", "test", "classes", "tasks stored", "to run", "more once tuned"),
+        rows,
+    )
+    entries = study.runs[0].plan.entries
+    methods = [(entry.label, " and ".join(entry.settings), describe_method(entry).tuning) for entry in entries]
+    print_table("The methods", ("method", "settings", "tuning"), methods)
+
+
+def print_study_outcome(study: StudyRun, analysis: StudyAnalysis) -> None:
+    name = study.plan.config.name
+    if ranking := main_ranking(analysis.tables):
+        methods = ranking.ranks["method"].tolist()
+        rows = []
+        for place, (method, rank) in enumerate(zip(methods, ranking.ranks["mean_rank"], strict=True)):
+            beaten = [other for other in methods[place + 1 :] if {method, other} in ranking.apart]
+            rows.append((method, f"{rank:.2f}", ", ".join(beaten)))
+        title = f"{study.folder}: {ranking.title(study.plan.config.recorded_metrics[0])}"
+        print_table(title, ("method", "mean rank", "significantly ahead of"), rows)
+        click.echo(ranking.conclusion)
+    for text in analysis.notes:
+        note(f"{name}: {text}")
+    _note_tasks(name, study.runs)
+
+
+def _note_tasks(name: str, runs: Sequence[Run]) -> None:
+    computed = sum(run.n_computed for run in runs)
+    note(f"{name}: ran {computed:,} tasks, and {sum(len(run.tasks) for run in runs) - computed:,} were stored")
+
+
+def print_notes(plan: Plan, name: str) -> None:
+    for text in plan.notes:
+        note(f"{name}: {text}")
+    for text in plan.dataset.warnings:
+        note(f"warning: {name}: {text}")
 
 
 def print_outcome(run: Run, analysis: Analysis) -> None:
@@ -50,7 +126,7 @@ def print_outcome(run: Run, analysis: Analysis) -> None:
     print_table(title, ("method", "setting", "parameters", METRICS[metric].title, "size", "stopped at"), rows)
     for text in analysis.notes:
         note(f"{name}: {text}")
-    note(f"{name}: ran {run.n_computed:,} tasks, and {len(run.tasks) - run.n_computed:,} were stored")
+    _note_tasks(name, [run])
 
 
 def _figure(value: float, form: str = ".4f") -> str:

@@ -21,9 +21,20 @@ DESCRIPTIONS = {
     "leukemia": "Golub's gene expression data",
     "planted": "Synthetic, with 5 true features",
 }
+# These come with scikit-learn, and are not scaled.
+SCIKIT_LEARN = {
+    "iris": "Fisher's irises, from scikit-learn",
+    "wine": "UCI Wine, from scikit-learn",
+    "breast_cancer": "UCI Wisconsin diagnostic breast cancer, from scikit-learn",
+    "digits": "UCI handwritten digits, from scikit-learn",
+    "diabetes": "The progress of diabetes, a numeric target, from scikit-learn",
+}
+NAMED_SETS = DESCRIPTIONS | SCIKIT_LEARN
 
 
 def load_bundled(name: str) -> Dataset:
+    if name in SCIKIT_LEARN:
+        return _from_scikit_learn(name)
     with np.load(SHIPPED / "data" / f"{name}.npz") as file:
         arrays = dict(file)
     X, y = arrays["X"], arrays["y"]
@@ -33,3 +44,11 @@ def load_bundled(name: str) -> Dataset:
     classes, labels = np.unique(y, return_inverse=True)
     features = pd.DataFrame(X, columns=[str(name) for name in names])
     return Dataset(features, labels, tuple(map(str, classes)), len(y) - len(arrays["y"]), "X_population" in arrays)
+
+
+def _from_scikit_learn(name: str) -> Dataset:
+    from sklearn import datasets
+
+    loaded = getattr(datasets, f"load_{name}")()
+    features = pd.DataFrame(loaded.data, columns=[str(feature) for feature in loaded.feature_names])
+    return Dataset(features, loaded.target, tuple(map(str, loaded.get("target_names", ()))))

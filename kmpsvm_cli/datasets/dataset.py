@@ -19,11 +19,19 @@ class Dataset:
     warnings: tuple[str, ...] = ()  # what may have been misread
     groups: np.ndarray | None = None  # (rows,) a number for each group, such as a subject, whose rows stay together
     weights: np.ndarray | None = None  # (rows,)
+    published: tuple[tuple[np.ndarray, np.ndarray], ...] = ()  # the training and test rows of splits that came as files
 
     @property
     def n_pool(self) -> int:
         """The number of rows that splits divide."""
         return len(self.labels) - self.n_test
+
+    @cached_property
+    def most_independent(self) -> int:
+        """How many rows, or groups, can be independent. Published splits may hold one row in several disguises."""
+        units = np.arange(len(self.labels)) if self.groups is None else self.groups
+        splits = [units[np.concatenate(parts)] for parts in self.published] or [units]
+        return max(len(np.unique(split)) for split in splits)
 
     @cached_property
     def digest(self) -> str:
@@ -35,4 +43,6 @@ class Dataset:
         digest.update(self.labels.astype("<i8" if self.classes else "<f8").tobytes())
         if self.groups is not None:
             digest.update(self.groups.astype("<i8").tobytes())
+        for training, test in self.published:
+            digest.update(np.concatenate([training, [-1], test, [-1]]).astype("<i8").tobytes())
         return digest.hexdigest()

@@ -17,6 +17,8 @@ class Splitter:
 
     def rows(self, dataset: Dataset, realization: int) -> tuple[np.ndarray, np.ndarray]:
         """Training and test rows, each in the file's order."""
+        if dataset.published:
+            return _published_rows(dataset, realization)
         pool, fixed_test = np.arange(dataset.n_pool), np.arange(dataset.n_pool, len(dataset.labels))
         generator = np.random.default_rng([self.seed, realization // (self.folds or 1)])
         if dataset.population and realization:
@@ -73,6 +75,15 @@ class Splitter:
         if count > available - spare:
             raise DataError(f"split.train: {count} training rows are too many, as the data has {available} in all")
         return count
+
+
+def _published_rows(dataset: Dataset, realization: int) -> tuple[np.ndarray, np.ndarray]:
+    if realization >= len(dataset.published):
+        raise DataError(f"grid.realizations: there are only {len(dataset.published)} published splits to tune on")
+    training, test = dataset.published[realization]
+    if dataset.classes and len(np.unique(dataset.labels[training])) < 2:
+        raise DataError(f"the training file of realisation {realization} holds only one class")
+    return training, test
 
 
 def _usual_classes(labels: np.ndarray, members: np.ndarray) -> np.ndarray:

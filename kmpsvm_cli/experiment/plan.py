@@ -2,21 +2,21 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields
+from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
 from pathlib import Path
 
-from ..datasets.bundled import load_bundled
+from ..datasets.bundled import DESCRIPTIONS
 from ..datasets.dataset import Dataset
 from ..datasets.errors import DataError
-from ..datasets.options import ReadOptions
 from ..datasets.splits import Splitter
-from ..datasets.training import read_dataset, with_test_rows
 from .analysis.estimates import Sample
 from .config.loading import find_config, read_config
 from .config.parameters import DEFAULT_AXES, Parameters
-from .config.schema import Config, Grid
+from .config.schema import Config, Design, Grid, StudyConfig
+from .data import load_data
 from .errors import ConfigError, suggestion
 from .execution.realization import Realization
 from .execution.tasks import FitTask, GridTask, SizeTask
@@ -35,6 +35,7 @@ class Plan:
     overrides: tuple[str, ...]
     folder: Path  # the config's
     dataset: Dataset
+    files: tuple[Path, ...]  # that the data was read from
     splitter: Splitter
     n_realizations: int
     entries: tuple[MethodPlan, ...]
@@ -54,10 +55,11 @@ class Plan:
     @cached_property
     def sample(self) -> Sample:
         tested = [self.splitter.rows(self.dataset, number)[1] for number in range(self.n_realizations)]
-        return Sample(tested, self.dataset.groups, self.dataset.population and not self.splitter.folds)
+        population = self.dataset.population and not self.splitter.folds
+        return Sample(tested, self.dataset.groups, population, self.dataset.most_independent)
 
     def realization(self, number: int) -> Realization:
-        scale = self.config.dataset.scale or ("none" if self.config.dataset.name else "standard")
+        scale = self.config.dataset.scale or ("none" if self.config.dataset.name in DESCRIPTIONS else "standard")
         return Realization(self.dataset.digest, scale, self.splitter, number)
 
     def tuning_sets(self, grid: Grid) -> range:
@@ -83,7 +85,7 @@ class Plan:
                 sizes=(size,) if size else (),
                 rows=grid.rows,
                 folds=0 if tuner else grid.folds,
-                folder=str(self.folder),
+                plugin=None if borrowed else entry.plugin,
             )
             for cell in cells
         ]
@@ -102,7 +104,7 @@ class Plan:
         drawn = self.config.regions if number == 0 else None
         regions = [k for k, size in enumerate(entry.sizes or [None]) if drawn and (size is None or size in drawn)]
         identity = self._identity(entry, number, parameters)
-        return FitTask(*identity, self.metrics, entry.node_sizes, entry.pairs, tuple(regions), folder=str(self.folder))
+        return FitTask(*identity, self.metrics, entry.node_sizes, entry.pairs, tuple(regions), plugin=entry.plugin)
 
     def chooses_size(self, entry: MethodPlan) -> bool:
         return self.config.choose_size and len(entry.sizes) > 1
@@ -110,7 +112,7 @@ class Plan:
     def size_task(self, entry: MethodPlan, number: int, parameters: Parameters) -> SizeTask:
         folds = (entry.grid or self.config.grid or Grid()).folds
         identity = self._identity(entry, number, parameters)
-        return SizeTask(*identity, self.metrics[:1], entry.node_sizes, folds, folder=str(self.folder))
+        return SizeTask(*identity, self.metrics[:1], entry.node_sizes, folds, plugin=entry.plugin)
 
     def trials(self, entry: MethodPlan, setting: str) -> list[Parameters]:
         """The other values at which claims ask to see this method."""
@@ -132,48 +134,52 @@ class Plan:
         return self.n_realizations * sweeps
 
 
-def make_plan(source: str, overrides: Sequence[str] = ()) -> Plan:
+@contextmanager
+def refused_at(place: str) -> Iterator[None]:
     try:
+        yield
+    except (ConfigError, DataError) as error:
+        raise ConfigError(f"{place}: {error}") from None
+
+
+def make_plan(source: str, overrides: Sequence[str] = ()) -> Plan:
+    """Of one experiment."""
+    with refused_at(source):
         file = find_config(source)
         config = read_config(file, overrides)
-        dataset = _load(config, file.parent)
-        entries = (
-            plan_method(label, config, len(dataset.classes), str(file.parent.resolve())) for label in config.methods
-        )
-        split = config.split
-        splitter = Splitter(
-            split.train, split.folds, bool(split.folds) if split.stratify is None else split.stratify, split.seed
-        )
-        count = split.realizations or split.folds or 1
-        plan = Plan(
-            source,
-            config,
-            (*overrides,),
-            file.parent.resolve(),
-            dataset,
-            splitter,
-            count,
-            (*(entry for entry in entries if entry.settings),),
-        )
-        _check(plan)
-    except (ConfigError, DataError) as error:
-        raise ConfigError(f"{source}: {error}") from None
+        if isinstance(config, StudyConfig):
+            raise ConfigError("this is a study, not one experiment")
+        return plan_config(config, file.parent, source, overrides)
+
+
+def plan_config(config: Config, folder: Path, source: str, overrides: Sequence[str] = ()) -> Plan:
+    """Paths and plug-ins are looked for in `folder`."""
+    dataset, files = load_data(config, folder)
+    entries = plan_entries(config, len(dataset.classes), folder)
+    return checked_plan(config, folder, source, overrides, dataset, files, entries)
+
+
+def plan_entries(config: Design, n_classes: int, folder: Path) -> tuple[MethodPlan, ...]:
+    entries = (plan_method(label, config, n_classes, folder.resolve()) for label in config.methods)
+    return tuple(entry for entry in entries if entry.settings)
+
+
+def checked_plan(
+    config: Config,
+    folder: Path,
+    source: str,
+    overrides: Sequence[str],
+    dataset: Dataset,
+    files: tuple[Path, ...],
+    entries: tuple[MethodPlan, ...],
+) -> Plan:
+    split = config.split
+    stratify = bool(split.folds) if split.stratify is None else split.stratify
+    splitter = Splitter(split.train, split.folds, stratify, split.seed)
+    count = len(dataset.published) or split.realizations or split.folds or 1
+    plan = Plan(source, config, (*overrides,), folder.resolve(), dataset, files, splitter, count, entries)
+    _check(plan)
     return plan
-
-
-def _load(config: Config, folder: Path) -> Dataset:
-    source = config.dataset
-    if source.path is None:
-        if config.numeric or config.split.group:
-            raise ConfigError(
-                f"dataset: {source.name} has classes and no groups, so it suits neither `task: regress` nor split.group"
-            )
-        return load_bundled(source.name or "")
-    reading = source.model_dump(include={field.name for field in fields(ReadOptions)})
-    options = ReadOptions(task=config.task, group=config.split.group, **reading)
-    labels, test_labels = (folder / name if name else None for name in (source.labels, source.test_labels))
-    dataset, layout = read_dataset(folder / source.path, options, labels)
-    return with_test_rows(dataset, layout, folder / source.test, options, test_labels) if source.test else dataset
 
 
 def _check(plan: Plan) -> None:
@@ -183,7 +189,7 @@ def _check(plan: Plan) -> None:
             raise ConfigError(f"grid: unknown key {key!r}; {suggestion(key, known)}")
     if not plan.entries:
         raise ConfigError("methods: nothing to run; give a method `fixed` values, or add a `grid`")
-    if not (plan.splitter.train or plan.splitter.folds or plan.dataset.n_test):
+    if not (plan.splitter.train or plan.splitter.folds or plan.dataset.n_test or plan.dataset.published):
         raise ConfigError("split: give `train` or `folds`, or a `test` file under `dataset`")
     features = plan.dataset.features
     in_a_plane = features.shape[1] == features.select_dtypes("number").shape[1] == 2

@@ -131,7 +131,7 @@ def spreadsheet_safe(text: str) -> str:
     return f"'{text}" if _looks_like_formula(text) else text
 
 
-def _unescaped(text: str) -> str:
+def unescaped(text: str) -> str:
     return text.removeprefix("'") if _looks_like_formula(text) else text
 
 
@@ -141,8 +141,12 @@ def _looks_like_formula(text: str) -> bool:
 
 
 def table_bytes(name: str, table: pd.DataFrame, run: RunRecord) -> bytes:
-    table = table.reindex(columns=run.columns(name))
-    for column in _TEXT.union(run.own_parameters).intersection(table):
+    return csv_bytes(table, run.columns(name))
+
+
+def csv_bytes(table: pd.DataFrame, columns: Sequence[str]) -> bytes:
+    table = table.reindex(columns=columns)
+    for column in table.select_dtypes(exclude=["number", "bool"]):
         table[column] = table[column].map(lambda cell: spreadsheet_safe(cell) if isinstance(cell, str) else cell)
     return table.to_csv(index=False, float_format="%.12g", lineterminator="\n").encode()
 
@@ -180,7 +184,7 @@ class Results:
         except (OSError, ValueError, KeyError) as error:
             raise ResultsError(f"{file}: cannot read this table ({error}); {_REMEDY}") from None
         for column in text_columns:
-            table[column] = table[column].map(_unescaped, na_action="ignore")
+            table[column] = table[column].map(unescaped, na_action="ignore")
             if column not in _TEXT:
                 with suppress(ValueError):  # A parameter's values need not be numbers.
                     table[column] = table[column].astype(float)
@@ -201,16 +205,3 @@ def read_record(file: Path) -> RunRecord | None:
     except (FileNotFoundError, IsADirectoryError, NotADirectoryError, ValueError, LookupError, TypeError):
         return None
     raise ResultsError(f"{file}: format {version} is from a newer kmpsvm; upgrade to use it")
-
-
-def find_results(folder: Path) -> list[Results]:
-    """One experiment's folder, or a folder of them."""
-    files = [folder / RUN_FILE] if (folder / RUN_FILE).exists() else sorted(folder.glob(f"*/{RUN_FILE}"))
-    if not files:
-        raise ResultsError(f"{folder}: no finished experiment here (no {RUN_FILE}); `kmpsvm run` makes one")
-    found = []
-    for file in files:
-        if (record := read_record(file)) is None:
-            raise ResultsError(f"{file}: damaged, or not written by kmpsvm; move it away and run the experiment again")
-        found.append(Results(file.parent, record))
-    return found

@@ -8,12 +8,17 @@ import subprocess
 import sys
 from contextlib import contextmanager
 from pathlib import Path
+from unittest.mock import MagicMock
 
 import pytest
 from distributed import Client
-from processes import GATED, PATIENCE, finish, start, wait_until, waiting_workers, write_gated_config
-from projects import timeless_tables, write_rings
+from processes import PATIENCE, finish, start, wait_until, waiting_workers, write_gated_config
+from projects import FIXED, table, timeless_tables, write_plugin, write_rings, write_study
 from samples import ROOT
+
+from kmpsvm_cli.experiment.errors import ConfigError
+from kmpsvm_cli.experiment.execution.cluster import ClusterPool, connect
+from kmpsvm_cli.experiment.execution.pools import WORKER_BYTES
 
 LOCAL_ONLY = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 COUNTING = """
@@ -32,10 +37,9 @@ def dask_setup(_):
 
 @contextmanager
 def cluster(*worker_options, workers=2):
-    """Its address. The workers import from the folder `remote`, and work there."""
+    """Its address. The workers work in the folder `remote`, and import from there."""
     remote = Path("remote").resolve()
     remote.mkdir(exist_ok=True)
-    (remote / "gated.py").write_text(GATED)
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, "start_new_session": True, "cwd": remote}
     found_by = ["--scheduler-file", str(remote / "scheduler.json")]
     commands = [["scheduler", "--port", "0"]] + [["worker", "--nthreads", "1", "--no-nanny", *worker_options]] * workers
@@ -124,3 +128,36 @@ def test_a_worker_with_another_version_is_refused(run):
     with cluster(workers=1) as (address, _):
         assert "here but 0.0.1" in finish(start(*run, "--scheduler", address), 2)
     assert not Path("results").exists()
+
+
+def test_a_study_with_an_edited_plugin_gives_a_local_runs_tables(kmpsvm):
+    write_rings("a.csv", seed=1), write_rings("b.csv", seed=2)
+    config = write_study(datasets=["*.csv"], methods={"own": {"method": "own:METHOD"}, "kmp-sse": FIXED})
+    with cluster("--nthreads", "2", workers=1) as (address, _):
+        for size in (3, 4):
+            write_plugin(".", size)
+            kmpsvm("run", config, "--scheduler", address)
+            assert table("summary", "results/study/b")["mean_n_used"][0] == size
+    kmpsvm("run", config, "--out", "local")
+    assert timeless_tables("local/study/a") == timeless_tables("results/study/a")
+    assert table("scores", "local/study").equals(table("scores", "results/study"))
+
+
+def test_another_python_is_refused_before_any_code_is_sent(monkeypatch):
+    def host(python):
+        return {"host": {"python": f"{python}.final.0"}}
+
+    client = MagicMock()
+    versions = {"client": host("3.11.7"), "scheduler": host("3.11.2"), "workers": {"tcp://w": host("3.12.1")}}
+    client.get_versions.return_value = versions
+    monkeypatch.setattr("distributed.Client", lambda *_, **__: client)
+    with pytest.raises(ConfigError, match=r"3\.11 here but 3\.12 on the worker tcp://w"), connect("a mock"):
+        pass
+    client.run.assert_not_called()
+
+
+def test_a_task_must_fit_below_the_point_where_its_worker_pauses():
+    client = MagicMock()
+    client.run.return_value = {"w": 0.8}
+    client.scheduler_info.return_value = {"workers": {"w": {"memory_limit": 10 * 2**30, "nthreads": 2}}}
+    assert ClusterPool(client).memory() == (8 * 2**30 - WORKER_BYTES) // 2

@@ -118,12 +118,18 @@ class Estimates:
 class Sample:
     """Which rows each realisation was scored on."""
 
-    def __init__(self, tested: Sequence[Indices], groups: Indices | None, population: bool = False) -> None:
-        """If the rows are a whole `population`, they have no luck of their own."""
+    def __init__(
+        self, tested: Sequence[Indices], groups: Indices | None, population: bool = False, most_units: int | None = None
+    ) -> None:
+        """If the rows are a whole `population`, they have no luck of their own.
+
+        No more than `most_units` rows or groups count as independent, however many seem distinct.
+        """
         rows, places, times = np.unique(np.concatenate(tested), return_inverse=True, return_counts=True)
         units = np.arange(len(rows)) if groups is None else np.unique(groups[rows], return_inverse=True)[1]
         self.n_rows, self.population = len(rows), population
         self._shares = np.bincount(units) / len(rows)
+        self._repeats = max(1.0, len(self._shares) / (most_units or len(self._shares)))
         self._spreaders = []  # Each takes one realisation's row scores to the units' shares of the mean of e.
         for own in np.split(places, np.cumsum([len(each) for each in tested])[:-1]):
             entries = 1 / (times[own] * len(rows)), (units[own], np.arange(len(own)))
@@ -138,6 +144,10 @@ class Sample:
         for spreader, scores in zip(self._spreaders, row_scores, strict=True):
             totals += np.nan if scores is None or n_units < 2 else spreader @ scores
         totals -= self._shares[:, None] * totals.sum(axis=0)
-        totals *= np.sqrt(n_units / max(n_units - 1, 1))
+        totals *= np.sqrt(self._repeats * n_units / max(n_units - 1, 1))
         # Counts of classes are of a known scale, which float32 holds in half the memory.
-        return Estimates(values, totals.astype(np.float32), 1 / self.n_rows) if counted else Estimates(values, totals)
+        return (
+            Estimates(values, totals.astype(np.float32), self._repeats / self.n_rows)
+            if counted
+            else Estimates(values, totals)
+        )

@@ -91,4 +91,5 @@ def grid_estimates(grids: list[ScoredGrid]) -> Estimates | None:
     ]
     row_scores = (np.hstack([unpacked("rows", results[task.key]) for task in tasks]) for tasks in lines)  # type: ignore[misc]
     values = np.vstack([grid.each_set("score") for grid in grids])
-    return Sample(tested, plan.dataset.groups).estimates(values, row_scores, not plan.config.numeric)
+    sample = Sample(tested, plan.dataset.groups, most_units=plan.dataset.most_independent)
+    return sample.estimates(values, row_scores, not plan.config.numeric)

@@ -52,6 +52,17 @@ class Sweep:
         """The first metric at each size."""
         return self._estimates("")
 
+    @property
+    def selected(self) -> Estimates:
+        """The first metric at the size that each training set chose."""
+        if not self.choices:
+            return self.curve
+        chosen = list(zip(self.results, self.chosen_positions, strict=True))
+        values = np.array([result[self.plan.metrics[0]][[position]] for result, position in chosen])
+        every_size = ((unpacked("rows", result), position) for result, position in chosen)
+        row_scores = (None if scores is None else scores[:, [position]] for scores, position in every_size)
+        return self.plan.sample.estimates(values, row_scores, not self.plan.config.numeric)
+
     @cached_property
     def models(self) -> Estimates:
         """The first metric of every model: at each size, or at each pair of sizes."""

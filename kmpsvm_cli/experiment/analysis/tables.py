@@ -27,6 +27,7 @@ class Analysis:
     tables: dict[str, pd.DataFrame]
     notes: list[str]  # for whoever reads the tables
     seconds: dict[str, dict[str, float]]
+    selected_errors: dict[str, dict[str, float]]
 
 
 def analyse(
@@ -60,7 +61,16 @@ def analyse(
         "points": _points(plan) if plan.config.regions else pd.DataFrame(),
     }
     tables |= {name: table for name, table in optional.items() if len(table)}
-    return Analysis(tables, notes, {entry.label: _mean_seconds(entry, grids, main) for entry in plan.entries})
+    seconds = {entry.label: _mean_seconds(entry, grids, main) for entry in plan.entries}
+    return Analysis(tables, notes, seconds, _selected_errors(main if plan.config.choose_size else []))
+
+
+def _selected_errors(sweeps: Sequence[Sweep]) -> dict[str, dict[str, float]]:
+    errors: dict[str, dict[str, float]] = {}
+    for sweep in sweeps:
+        if np.isfinite(error := sweep.selected.error[0]):
+            errors.setdefault(sweep.entry.label, {})[sweep.setting] = float(f"{error:.5g}")
+    return errors
 
 
 def _mean_seconds(entry: MethodPlan, grids: Sequence[ScoredGrid], sweeps: Sequence[Sweep]) -> dict[str, float]:

@@ -1,5 +1,6 @@
 """Finding a config, reading it and applying `--set`."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 from ...datasets.bundled import SHIPPED
 from ..errors import ConfigError, suggestion
 from .fields import validated
-from .schema import Config
+from .schema import NO_FOLDER_NAME, Config, StudyConfig
 from .yaml_loader import MAX_BYTES, load_yaml
 
 
@@ -22,7 +23,7 @@ def find_config(name: str) -> Path:
     raise ConfigError(f"no such file or shipped config; {suggestion(name, shipped)}")
 
 
-def read_config(file: Path, overrides: Sequence[str] = ()) -> Config:
+def read_config(file: Path, overrides: Sequence[str] = ()) -> Config | StudyConfig:
     with file.open("rb") as stream:
         document = load_yaml(stream.read(MAX_BYTES + 1))
     if not isinstance(document, dict):
@@ -36,7 +37,13 @@ def read_config(file: Path, overrides: Sequence[str] = ()) -> Config:
             document = _replaced(document, key.strip().split("."), load_yaml(value))
         except ConfigError as error:
             raise ConfigError(f"--set {override}: {error}") from None
-    return validated(Config, {"name": file.stem} | document)
+    if {"dataset", "datasets"} <= document.keys():
+        raise ConfigError("give `dataset` for one experiment or `datasets` for a study, not both")
+    document = {"name": file.stem} | document
+    config = validated(StudyConfig, document) if "datasets" in document else validated(Config, document)
+    if not re.fullmatch(r"\w[\w. +-]{0,59}", config.name):
+        raise ConfigError(f"name: {config.name!r} {NO_FOLDER_NAME}")
+    return config
 
 
 def _replaced(mapping: Any, keys: list[str], value: Any) -> dict[str, Any]:

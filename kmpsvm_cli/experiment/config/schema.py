@@ -7,69 +7,14 @@ from pydantic import BeforeValidator, ConfigDict, Field, field_validator, model_
 
 from ...core.metrics import METRICS
 from ...core.problem import Classification, Regression
-from ...datasets.bundled import DESCRIPTIONS
 from ..errors import suggestion
 from .claim import Claim
 from .fields import Count, Names, Section, Values, number
 from .parameters import DEFAULT_AXES, Axes, checked_axes
+from .sources import MAX_REALIZATIONS, DataSource, Folds, Split, StudySource
 
-MAX_REALIZATIONS = 1000
-Folds = Annotated[int, Field(ge=2, le=MAX_REALIZATIONS), BeforeValidator(number)]
-
-
-class DataSource(Section):
-    name: str | None = None  # a bundled set
-    path: str | None = None
-    test: str | None = None
-    labels: str | None = None  # a file of labels alone
-    test_labels: str | None = None
-    target: str | None = None
-    features: str | None = None
-    header: bool | None = None
-    decimal: Literal[".", ","] | None = None
-    encoding: str | None = None
-    categorical: Names = ()
-    ignore: Names = ()
-    keep: Names = ()
-    keep_case: bool = False
-    sheet: str | None = None
-    scale: Literal["none", "standard", "range"] | None = None  # by default none if bundled, otherwise standard
-
-    @model_validator(mode="after")
-    def _one_source(self) -> "DataSource":
-        if (self.name is None) == (self.path is None):
-            raise ValueError("give either the `name` of a bundled set or the `path` of a file")
-        if self.name is not None:
-            if self.name not in DESCRIPTIONS:
-                hint = suggestion(self.name, DESCRIPTIONS)
-                raise ValueError(f"no bundled set is called {self.name!r} (a file is {{path: ...}}); {hint}")
-            if extra := self.model_fields_set - {"name", "scale"}:
-                raise ValueError(f"`{min(extra)}` applies to a file, not to a bundled set")
-        return self
-
-
-class Split(Section):
-    train: int | float | None = None
-    folds: Folds | None = None
-    realizations: Annotated[int, Field(ge=1, le=MAX_REALIZATIONS), BeforeValidator(number)] | None = None
-    stratify: bool | None = None
-    group: str | None = None  # a column; rows with one value of it stay on one side
-    seed: Annotated[int, Field(ge=0, lt=2**32), BeforeValidator(number)] = 0
-
-    @field_validator("train", mode="before")
-    @classmethod
-    def _rows_or_fraction(cls, train: Any) -> Any:
-        if train is None or 0 < number(train) < 1:
-            return train
-        if train < 2 or train != int(train):
-            raise ValueError("expected a whole number of rows from 2 up, or a fraction between 0 and 1")
-        return int(train)
-
-    @model_validator(mode="after")
-    def _train_or_folds(self) -> "Split":
-        if self.train and self.folds:
-            raise ValueError("give `train` or `folds`, not both")
-        return self
+MAX_SETS = 1000
+NO_FOLDER_NAME = "cannot name a results folder: use up to 60 letters, digits, '.', '_' and '-'"
 
 
 class Grid(Section):
@@ -113,10 +58,11 @@ class MethodEntry(Section):
         return {key: value for key, value in (self.fixed or {}).items() if value is not None or key not in DEFAULT_AXES}
 
 
-class Config(Section):
+class Design(Section):
+    """What an experiment and a study have in common: all but their data."""
+
     name: str
     description: str = ""
-    dataset: Annotated[DataSource, BeforeValidator(lambda given: {"name": given} if isinstance(given, str) else given)]
     readings: Names = ()  # where we read the paper differently, for the report
     task: Literal["classify", "regress"] = "classify"
     metrics: Names = ()
@@ -142,7 +88,7 @@ class Config(Section):
         return tuple(dict.fromkeys([*self.metrics, Classification.default_metric]))
 
     @model_validator(mode="after")
-    def _metrics_suit_the_task(self) -> "Config":
+    def _metrics_suit_the_task(self) -> "Design":
         suitable = [name for name, metric in METRICS.items() if metric.numeric == self.numeric]
         for name in self.metrics:
             if name not in METRICS:
@@ -154,8 +100,8 @@ class Config(Section):
     @field_validator("name")
     @classmethod
     def _folder_name(cls, name: str) -> str:
-        if not re.fullmatch(r"\w[\w. +-]{0,59}", name):
-            raise ValueError(f"{name!r} cannot name a results folder: use up to 60 letters, digits, '.', '_' and '-'")
+        if not can_name_a_folder(name):
+            raise ValueError(f"{name!r} {NO_FOLDER_NAME}")
         return name
 
     @field_validator("methods")
@@ -165,3 +111,27 @@ class Config(Section):
             if not (0 < len(label) <= 80 and label.isprintable()):
                 raise ValueError(f"the label {label!r} must be one line of 1 to 80 characters")
         return methods
+
+
+class Config(Design):
+    dataset: Annotated[DataSource, BeforeValidator(lambda given: {"name": given} if isinstance(given, str) else given)]
+
+
+class StudyConfig(Design):
+    datasets: Annotated[
+        tuple[StudySource, ...],
+        Field(min_length=1, max_length=MAX_SETS),
+        BeforeValidator(lambda given: [given] if isinstance(given, str | dict) else given),
+    ]
+
+    @model_validator(mode="after")
+    def _one_sweep_for_all(self) -> "StudyConfig":
+        if self.node_sweeps:
+            raise ValueError("node_sweeps: a study's sets may differ in their number of classes, so give one `sweep`")
+        return self
+
+
+def can_name_a_folder(name: str) -> bool:
+    """A set is named after its file, so this allows all that is safe."""
+    is_one_part = not re.search(r"[/\\]|^[.\s]|^\w:", name)
+    return is_one_part and name.isprintable() and 0 < len(name.encode()) <= 240

@@ -3,6 +3,7 @@
 import logging
 import pickle
 import uuid
+import warnings
 from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
@@ -12,7 +13,7 @@ from joblib import parallel_config
 
 from ...datasets.dataset import Dataset
 from ..errors import ConfigError, RunError
-from .pools import Outcomes, dispatched
+from .pools import WORKER_BYTES, Dispatch, Outcomes, dispatched
 from .tasks import Task
 from .worker import fingerprint
 
@@ -24,11 +25,13 @@ WORKER_SECONDS = 10
 def connect(address: str) -> Iterator["ClusterPool"]:
     try:
         from distributed import Client
+        from distributed.versions import VersionMismatchWarning
     except ImportError:
         raise ConfigError('--scheduler needs the extra `cluster`: run pip install ".[cluster]" in a clone') from None
     logging.disable(logging.ERROR)  # dask logs tracebacks, where our own messages say what went wrong.
     try:
-        client = Client(address, timeout=CONNECT_SECONDS)
+        with warnings.catch_warnings(action="ignore", category=VersionMismatchWarning):  # Ours names what matters.
+            client = Client(address, timeout=CONNECT_SECONDS)
     except (OSError, ValueError, RuntimeError) as error:
         raise ConfigError(f"--scheduler {address}: cannot reach a dask scheduler there ({error})") from None
     with client:
@@ -36,12 +39,22 @@ def connect(address: str) -> Iterator["ClusterPool"]:
             client.wait_for_workers(1, timeout=WORKER_SECONDS)
         except TimeoutError:
             raise ConfigError(f"--scheduler {address}: it has no workers; start one with `dask worker`") from None
+        _check_pythons(client, address)
         _check_versions(client, address)
-        pool = ClusterPool(client)
-        try:
-            yield pool
-        finally:
-            pool.withdraw_data()
+        yield ClusterPool(client)
+
+
+def _check_pythons(client: Any, address: str) -> None:
+    """Before any code is sent, since code from another Python crashes the process that runs it."""
+    versions = client.get_versions()
+    places = {f"the worker {name}": found for name, found in versions["workers"].items()}
+    ours = versions["client"]["host"]["python"].split(".")[:2]
+    for place, found in (places | {"the scheduler": versions["scheduler"]}).items():
+        if (theirs := found["host"]["python"].split(".")[:2]) != ours:
+            raise ConfigError(
+                f"--scheduler {address}: Python is version {'.'.join(ours)} here but {'.'.join(theirs)} on {place}; "
+                "use the same one everywhere"
+            )
 
 
 def _check_versions(client: Any, address: str) -> None:
@@ -63,35 +76,44 @@ def _check_versions(client: Any, address: str) -> None:
 
 class ClusterPool:
     def __init__(self, client: Any) -> None:
+        import dask.config
+
         self.client = client
-        self.plugins: dict[str, str] = {}  # by the data's digest
+        # Past this share of its memory limit, a worker starts no more tasks.
+        pauses = client.run(dask.config.get, "distributed.worker.memory.pause")
+        self._memory = min(
+            int((pauses.get(name) or 1) * (each["memory_limit"] or 2**62) - WORKER_BYTES) // each["nthreads"]
+            for name, each in client.scheduler_info(n_workers=-1)["workers"].items()
+        )
 
     def memory(self) -> int:
-        workers = self.client.scheduler_info(n_workers=-1)["workers"].values()
-        return min((each["memory_limit"] or 2**62) // each["nthreads"] for each in workers)
+        return max(0, self._memory)
 
     def workers(self, task_bytes: int) -> int:
         return sum(self.client.nthreads().values())
 
     @contextmanager
-    def run(self, tasks: Sequence[Task], dataset: Dataset, task_bytes: int) -> Iterator[Outcomes]:
+    def holding(self, datasets: Sequence[Dataset], task_bytes: int) -> Iterator[Dispatch]:
         from distributed import KilledWorker
         from distributed.client import ClosedClientError
         from distributed.comm import CommClosedError
 
-        from .dask_adapters import DataDelivery, RemoteBackend
+        from .dask_adapters import DataDelivery
 
+        name = f"kmpsvm-{uuid.uuid4().hex}"
         try:
-            if dataset.digest not in self.plugins:
-                self.plugins[dataset.digest] = name = f"kmpsvm-{uuid.uuid4().hex}"
-                self.client.register_plugin(DataDelivery(pickle.dumps(dataset), fingerprint()), name=name)
-            with parallel_config(RemoteBackend(client=self.client)), dispatched(tasks, -1) as outcomes:
-                yield outcomes
+            self.client.register_plugin(DataDelivery(pickle.dumps(datasets), fingerprint()), name=name)
+            yield self._dispatched
         except (KilledWorker, CommClosedError, ClosedClientError, CancelledError) as error:
             raise RunError(f"the cluster failed ({type(error).__name__}); finished tasks are kept") from None
-
-    def withdraw_data(self) -> None:
-        for name in self.plugins.values():
+        finally:
             if self.client.status == "running":
                 with suppress(OSError, KeyError, ValueError):  # The scheduler or a worker may be gone.
                     self.client.unregister_worker_plugin(name)
+
+    @contextmanager
+    def _dispatched(self, tasks: Sequence[Task]) -> Iterator[Outcomes]:
+        from .dask_adapters import RemoteBackend
+
+        with parallel_config(RemoteBackend(client=self.client)), dispatched(tasks, -1) as outcomes:
+            yield outcomes

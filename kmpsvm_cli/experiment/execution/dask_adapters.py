@@ -29,20 +29,20 @@ class RemoteBackend(DaskDistributedBackend):
 
 
 class DataDelivery(WorkerPlugin):
-    """Brings a data set to each worker once, also to those that join or restart later."""
+    """Brings the data sets to each worker once, also to those that join or restart later."""
 
-    def __init__(self, packed_dataset: bytes, client_version: str) -> None:
-        self.packed_dataset, self.client_version = packed_dataset, client_version
-        self.digest: str | None = None
+    def __init__(self, packed_datasets: bytes, client_version: str) -> None:
+        self.packed_datasets, self.client_version = packed_datasets, client_version
+        self.digests: list[str] = []
 
     def setup(self, worker: Any) -> None:
         if fingerprint() == self.client_version:
             # For good: one task's limit would otherwise be lifted while another thread's task still runs.
             threadpool_limits(1)
-            dataset = pickle.loads(self.packed_dataset)
-            receive(dataset)
-            self.digest = dataset.digest
+            for dataset in pickle.loads(self.packed_datasets):
+                receive(dataset)
+                self.digests.append(dataset.digest)
 
     def teardown(self, worker: Any) -> None:
-        if self.digest:
-            forget(self.digest)
+        for digest in self.digests:
+            forget(digest)

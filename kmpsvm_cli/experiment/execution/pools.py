@@ -3,8 +3,9 @@
 import os
 import pickle
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from functools import partial
 from typing import Protocol
 
 from joblib import Parallel, cpu_count, delayed, parallel_config
@@ -16,6 +17,7 @@ from .tasks import Result, Task
 
 WORKER_BYTES = 250 * 2**20  # an idle worker's libraries
 Outcomes = Iterator[tuple[str, Result | str]]
+Dispatch = Callable[[Sequence[Task]], AbstractContextManager[Outcomes]]
 
 
 class Pool(Protocol):
@@ -24,7 +26,8 @@ class Pool(Protocol):
 
     def workers(self, task_bytes: int) -> int: ...
 
-    def run(self, tasks: Sequence[Task], dataset: Dataset, task_bytes: int) -> AbstractContextManager[Outcomes]: ...
+    def holding(self, datasets: Sequence[Dataset], task_bytes: int) -> AbstractContextManager[Dispatch]:
+        """Workers that have this data, for any number of rounds of tasks."""
 
 
 @contextmanager
@@ -51,14 +54,15 @@ class LocalPool:
         return max(1, min(self.jobs, self._available // (task_bytes + WORKER_BYTES)))
 
     @contextmanager
-    def run(self, tasks: Sequence[Task], dataset: Dataset, task_bytes: int) -> Iterator[Outcomes]:
-        start = {"initializer": worker.start_local_worker, "initargs": (pickle.dumps(dataset), os.getpid())}
-        worker.receive(dataset)  # With one job, this process is the worker.
+    def holding(self, datasets: Sequence[Dataset], task_bytes: int) -> Iterator[Dispatch]:
+        workers = self.workers(task_bytes)
+        packed = pickle.dumps(datasets if workers > 1 else [])
+        start = {"initializer": worker.start_local_worker, "initargs": (packed, os.getpid())}
+        for dataset in datasets:
+            worker.receive(dataset)  # With one job, this process is the worker.
         try:
-            with (
-                parallel_config("loky", inner_max_num_threads=1, **start),
-                dispatched(tasks, self.workers(task_bytes)) as outcomes,
-            ):
-                yield outcomes
+            with parallel_config("loky", inner_max_num_threads=1, **start):
+                yield partial(dispatched, workers=workers)
         finally:
-            worker.forget(dataset.digest)
+            for dataset in datasets:
+                worker.forget(dataset.digest)

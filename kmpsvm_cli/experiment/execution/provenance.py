@@ -42,6 +42,7 @@ def run_record(plan: Plan, analysis: Analysis, n_computed: int, wall_seconds: fl
         ),
         methods={entry.label: describe_method(entry) for entry in plan.entries},
         seconds=analysis.seconds,
+        selected_errors=analysis.selected_errors,
         task_seconds=round(analysis.tables["timings"]["seconds"].sum(), 1),
         wall_seconds=round(wall_seconds, 1),
         tasks=len(analysis.tables["timings"]),

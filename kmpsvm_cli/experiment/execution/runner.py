@@ -1,10 +1,11 @@
 """Running a plan: the grid, then the sweeps, then the tables."""
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import BrokenExecutor
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from ...storage.folder import open_ledger, write_results
@@ -13,10 +14,9 @@ from ...storage.results import RUN_FILE, tables_called_for
 from ..analysis.selection import ScoredGrid, scored_grids, tuned_parameters
 from ..analysis.sweeps import Sweep, plan_sweeps
 from ..analysis.tables import Analysis, analyse
-from ..config.loading import find_config
 from ..errors import RunError
 from ..plan import Plan
-from .pools import Pool
+from .pools import Dispatch, Pool
 from .provenance import run_record
 from .store import Store
 from .tasks import Result, Task
@@ -26,7 +26,7 @@ RESTARTS = 2  # of the workers, should one be killed
 Progress = Callable[[str, int, int], AbstractContextManager[Callable[[], None]]]
 
 
-@dataclass
+@dataclass(eq=False)
 class Run:
     plan: Plan
     folder: Path
@@ -35,86 +35,131 @@ class Run:
     force: bool = False
     tasks: dict[str, Task] = field(default_factory=dict)
     results: dict[str, Result] = field(default_factory=dict)
+    waiting: dict[str, Task] = field(default_factory=dict)  # known to be needed, and not yet run
     failures: list[str] = field(default_factory=list)
     n_computed: int = 0
     removed: list[Path] = field(default_factory=list)  # figures and reports of the results that this run replaced
+
+    @cached_property
+    def store(self) -> Store:
+        return Store(self.folder)
+
+    @property
+    def inputs(self) -> list[Path]:
+        return [Path(self.plan.source), *self.plan.files]
 
     def obstacles(self) -> list[Path]:
         """The files that this run would have to replace, and may not."""
         config = self.plan.config.model_dump(mode="json", exclude_none=True)
         tables = tables_called_for(config, any(entry.method.linear for entry in self.plan.entries))
         names = [RUN_FILE, *(f"{name}.csv" for name in tables)]
-        return open_ledger(self.folder, self._inputs()).obstacles(names) + Store(self.folder).obstacles()
-
-    def _inputs(self) -> list[Path]:
-        source = self.plan.config.dataset
-        names = (source.path, source.labels, source.test, source.test_labels)
-        return [find_config(self.plan.source), *(self.plan.folder / name for name in names if name)]
+        return open_ledger(self.folder, self.inputs).obstacles(names) + self.store.obstacles()
 
     def complete(self, progress: Progress) -> Analysis:
         """Run what the store lacks, and write the tables."""
         start = time.perf_counter()
         refuse_obstacles(self.obstacles())
-        with Store(self.folder).locked():
-            self._execute(
-                "grid", (task for entry in self.plan.entries for task in self.plan.grid_tasks(entry)), progress
-            )
-            grids, sweeps = self.known_sweeps()
-            self._execute("sweep", (task for sweep in sweeps for task in sweep.tasks), progress)
-            if self.failures:
-                listed = "".join(f"\n  {failure}" for failure in sorted(self.failures)[:10])
-                raise RunError(f"{self.plan.source}: {len(self.failures)} tasks failed; the others are kept.{listed}")
-            for sweep in sweeps:
-                sweep.collect(self.results)
-            analysis = analyse(self.plan, grids, sweeps, self.tasks, self.results)
-            record = run_record(self.plan, analysis, self.n_computed, time.perf_counter() - start)
-            self.removed = write_results(self.folder, analysis.tables, record, self._inputs())
-        return analysis
+        with self.store.locked():
+            run_together([self], self.plan.config.name, self.task_bytes, progress)
+            record = run_record(self.plan, self.analysis, self.n_computed, time.perf_counter() - start)
+            self.removed = write_results(self.folder, self.analysis.tables, record, self.inputs)
+        return self.analysis
 
-    def pending(self, tasks: Iterable[Task]) -> dict[str, Task]:
-        """Load what the store has, and return the rest. Ordering by hash mixes long tasks with short ones."""
-        wanted = {task.key: task for task in tasks}
-        self.tasks |= wanted
-        for key in wanted.keys() - self.results.keys():
-            if not self.force and (result := Store(self.folder).load(wanted[key])):
-                self.results[key] = result
-        return {key: wanted[key] for key in sorted(wanted.keys() - self.results.keys())}
+    def want_grids(self) -> None:
+        self._want(task for entry in self.plan.entries for task in self.plan.grid_tasks(entry))
 
+    def want_sweeps(self) -> None:
+        self._want(task for sweep in self.known_sweeps[1] for task in sweep.tasks)
+
+    def _want(self, tasks: Iterable[Task]) -> None:
+        """Load what the store has. The rest wait."""
+        for task in tasks:
+            if task.key not in self.tasks:
+                self.tasks[task.key] = task
+                if not self.force and (result := self.store.load(task)):
+                    self.results[task.key] = result
+                else:
+                    self.waiting[task.key] = task
+
+    def receive(self, key: str, outcome: Result | str) -> None:
+        task = self.waiting.pop(key)
+        if isinstance(outcome, str):
+            self.failures.append(outcome)
+        else:
+            self.store.save(task, outcome)
+            self.results[key] = outcome
+            self.n_computed += 1
+
+    @cached_property
     def known_sweeps(self) -> tuple[list[ScoredGrid], list[Sweep]]:
-        """The grids that are complete, and every sweep that does not wait for one that is not."""
+        """The grids that are complete, and every sweep that does not wait for one that is not. Worked out once."""
         grids: list[ScoredGrid] = []
         sweeps: list[Sweep] = []
         for entry in self.plan.entries:
             tuned = None
-            if all(task.key in self.results for task in self.plan.grid_tasks(entry)):
-                own = scored_grids(self.plan, entry, self.results)
+            own = scored_grids(self.plan, entry, self.results)
+            if all(task.key in self.results for grid in own for line in grid.lines for task in line):
                 grids += own
                 tuned = tuned_parameters(self.plan, entry, own)
             sweeps += plan_sweeps(self.plan, entry, tuned)
         return grids, sweeps
 
-    def _execute(self, stage: str, tasks: Iterable[Task], progress: Progress) -> None:
-        before = len(self.tasks)
-        pending = self.pending(tasks)
-        if not pending:
-            return
-        total = len(self.tasks) - before
-        with progress(f"{self.plan.config.name}: {stage}", total, total - len(pending)) as advance:
-            for _ in range(1 + RESTARTS):
-                try:
-                    return self._drain(pending, advance)
-                except BrokenExecutor:
-                    continue
-        raise RunError("workers keep being killed, perhaps for memory; finished tasks are kept. Try a lower --jobs")
+    @cached_property
+    def analysis(self) -> Analysis:
+        """Once every task has its result."""
+        grids, sweeps = self.known_sweeps
+        for sweep in sweeps:
+            sweep.collect(self.results)
+        return analyse(self.plan, grids, sweeps, self.tasks, self.results)
 
-    def _drain(self, pending: dict[str, Task], advance: Callable[[], None]) -> None:
-        with self.pool.run(list(pending.values()), self.plan.dataset, self.task_bytes) as outcomes:
-            for key, outcome in outcomes:
-                if isinstance(outcome, str):
-                    self.failures.append(outcome)
-                else:
-                    Store(self.folder).save(pending[key], outcome)
-                    self.results[key] = outcome
-                    self.n_computed += 1
-                del pending[key]
-                advance()
+
+def run_together(runs: Sequence[Run], name: str, task_bytes: int, progress: Progress) -> None:
+    """All the runs' grids and then all their sweeps, on one set of workers. The caller holds the lock."""
+    for run in runs:
+        run.want_grids()
+    n_grid_tasks = sum(len(run.tasks) for run in runs)
+    # The largest go first, so that no long task is left for the end.
+    runs = sorted(runs, key=lambda run: -run.task_bytes)
+    tuning = [run for run in runs if run.waiting]
+    for run in runs:
+        if not run.waiting:
+            run.want_sweeps()
+    if busy := [run for run in runs if run.waiting]:
+        with runs[0].pool.holding([run.plan.dataset for run in busy], task_bytes) as dispatch:
+            _stage(f"{name}: grid", n_grid_tasks, tuning, dispatch, progress, Run.want_sweeps)
+            n_sweep_tasks = sum(len(run.tasks) for run in runs) - n_grid_tasks
+            _stage(f"{name}: sweep", n_sweep_tasks, busy, dispatch, progress, lambda run: run.failures or run.analysis)
+    failures = [
+        f"{run.plan.config.name}: {failure}" if run.plan.config.name != name else failure
+        for run in runs
+        for failure in run.failures
+    ]
+    if failures:
+        listed = "".join(f"\n  {failure}" for failure in sorted(failures)[:10])
+        raise RunError(f"{runs[0].plan.source}: {len(failures)} tasks failed; the others are kept.{listed}")
+
+
+def _stage(
+    title: str, total: int, runs: Sequence[Run], dispatch: Dispatch, progress: Progress, then: Callable[[Run], object]
+) -> None:
+    """Runs the waiting tasks. `then` is done for each run as its last task ends, while the workers go on."""
+    owners: dict[str, list[Run]] = {}  # Two sets with the same rows share their tasks.
+    for run in runs:
+        # A worker keeps a realisation's arrays for a while. Within one, the hash mixes long tasks with short ones.
+        for task in sorted(run.waiting.values(), key=lambda task: (task.realization.number, task.key)):
+            owners.setdefault(task.key, []).append(run)
+    if not owners:
+        return
+    with progress(title, total, total - len(owners)) as advance:
+        for _ in range(1 + RESTARTS):
+            tasks = [own[0].waiting[key] for key, own in owners.items()]
+            with suppress(BrokenExecutor), dispatch(tasks) as outcomes:
+                for key, outcome in outcomes:
+                    for run in owners.pop(key):
+                        run.receive(key, outcome)
+                        if not run.waiting:
+                            then(run)
+                    advance()
+            if not owners:
+                return
+    raise RunError("workers keep being killed, perhaps for memory; finished tasks are kept. Try a lower --jobs")

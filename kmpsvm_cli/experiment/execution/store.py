@@ -22,13 +22,12 @@ class Store:
 
     def obstacles(self) -> list[Path]:
         """What is not ours, and stands where the tasks or the lock go. Our lock is an empty file."""
-        found = []
-        if is_taken(self.folder) and not self.folder.is_dir():
-            found.append(self.folder)
+        blocked = is_taken(self.folder) and not self.folder.is_dir()
+        return ([self.folder] if blocked else []) + self.lock_obstacles()
+
+    def lock_obstacles(self) -> list[Path]:
         lock = self.lock_file
-        if lock.is_symlink() or lock.is_dir() or (lock.exists() and lock.stat().st_size):
-            found.append(lock)
-        return found
+        return [lock] if lock.is_symlink() or lock.is_dir() or (lock.exists() and lock.stat().st_size) else []
 
     def load(self, task: Task) -> Result | None:
         """None unless the file is there and whole. Zip's checksums find damage, and nothing is unpickled."""
@@ -43,12 +42,13 @@ class Store:
     def save(self, task: Task, result: Result) -> None:
         archive = io.BytesIO()
         np.savez_compressed(archive, allow_pickle=False, manifest=[task.key, *result], **result)
+        self.folder.mkdir(parents=True, exist_ok=True)
         write_atomically({self.folder / f"{task.key}.npz": archive.getvalue()})
 
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Sole use of the results folder. The system drops the lock if the process dies."""
-        self.folder.mkdir(parents=True, exist_ok=True)
+        self.folder.parent.mkdir(parents=True, exist_ok=True)
         try:
             lock = FileLock(self.lock_file).acquire(timeout=0)
         except Timeout:

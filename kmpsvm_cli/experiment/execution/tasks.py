@@ -3,7 +3,7 @@
 import hashlib
 import json
 import time
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -21,7 +21,7 @@ from ..config.parameters import described
 from ..methods.cross_validation import cross_validate, scaled_folds
 from ..methods.fitted import Fitted, Rows, outcome_of_outputs, parts_of, problem_of
 from ..methods.method import Method, PathLike, Request
-from ..methods.registry import find_method
+from ..methods.plugins import Plugin
 from ..methods.tuners import node_outcome
 from .realization import Realization
 from .row_scores import MOST_SCORES, Result, packed
@@ -37,13 +37,13 @@ class Task:
     options: dict[str, Any]
     parameters: dict[str, Any]
     metrics: tuple[str, ...]  # the first leads
-    folder: str = field(kw_only=True)  # where a user's method may lie
+    plugin: Plugin | None = field(kw_only=True)  # a user's code, which `version` names
 
     @cached_property
     def key(self) -> str:
         """A hash of everything that the result depends on."""
-        description = [TASK_VERSION, type(self).__name__, asdict(self) | {"folder": None}]
-        return hashlib.sha256(json.dumps(description, sort_keys=True).encode()).hexdigest()[:32]
+        description = [TASK_VERSION, type(self).__name__, vars(self) | {"plugin": None}]
+        return hashlib.sha256(json.dumps(description, sort_keys=True, default=vars).encode()).hexdigest()[:32]
 
     def __str__(self) -> str:
         return f"{self.method}, realisation {self.realization.number}, {described(self.parameters)}".removesuffix(", ")
@@ -51,9 +51,6 @@ class Task:
     def request(self, sizes: tuple[int, ...] = ()) -> Request:
         numeric = METRICS[self.metrics[0]].numeric
         return Request(sizes, self.parameters, self.options, self.realization.seed, numeric, metric=self.metrics[0])
-
-    def run(self, dataset: Dataset) -> Result:
-        return self.compute(find_method(self.method, self.folder), dataset)
 
     def compute(self, method: Method, dataset: Dataset) -> Result:
         raise NotImplementedError

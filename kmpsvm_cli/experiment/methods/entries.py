@@ -1,16 +1,18 @@
 """A config's method entries, checked against the registry and with every default filled in."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from ...core.kernels import kernel_parameters
 from ..config.fields import validated
 from ..config.parameters import DEFAULT_AXES, Axes, Parameters, checked_axes, checked_value
-from ..config.schema import Config, Grid, MethodEntry
+from ..config.schema import Design, Grid, MethodEntry
 from ..errors import ConfigError, suggestion
 from .kernel_options import KernelOptions
+from .lookup import find_method, plugin_of
 from .method import Method, Tuner
-from .registry import find_method, solver_version
+from .plugins import Plugin
 
 MAX_PAIRS = 100_000
 
@@ -32,6 +34,7 @@ class MethodPlan:
     name: str
     method: Method
     version: str
+    plugin: Plugin | None
     options: dict[str, Any]
     parameters: tuple[str, ...]  # the method's own, and those of its options that the entry fixes, tunes or varies
     node_sizes: tuple[tuple[int, ...], ...]  # one tuple for each node of the chain
@@ -69,11 +72,12 @@ class MethodPlan:
         return values
 
 
-def plan_method(label: str, config: Config, n_classes: int, folder: str) -> MethodPlan:
+def plan_method(label: str, config: Design, n_classes: int, folder: Path) -> MethodPlan:
     entry, place = config.methods[label], f"methods.{label}"
     name = entry.method or label
     try:
-        method = find_method(name, folder)
+        plugin = plugin_of(name, folder)
+        method, version = find_method(name, plugin)
     except ConfigError as error:
         raise ConfigError(f"{place}: {error}") from None
     if config.task not in method.tasks:
@@ -103,7 +107,8 @@ def plan_method(label: str, config: Config, n_classes: int, folder: str) -> Meth
         label=label,
         name=name,
         method=method,
-        version=solver_version(name, method),
+        version=version,
+        plugin=plugin,
         options=options,
         parameters=parameters,
         node_sizes=_node_sweeps(config, nodes) if own_nodes else (_sizes(entry, config, method, place),) * nodes,
@@ -212,7 +217,7 @@ def _searches(
     return tuple(chosen) if grid else ()
 
 
-def _sizes(entry: MethodEntry, config: Config, method: Method, place: str) -> tuple[int, ...]:
+def _sizes(entry: MethodEntry, config: Design, method: Method, place: str) -> tuple[int, ...]:
     if not method.sized:
         if entry.sweep:
             raise ConfigError(f"{place}.sweep: this method has no size to sweep")
@@ -222,7 +227,7 @@ def _sizes(entry: MethodEntry, config: Config, method: Method, place: str) -> tu
     return sizes
 
 
-def _node_sweeps(config: Config, nodes: int) -> tuple[tuple[int, ...], ...]:
+def _node_sweeps(config: Design, nodes: int) -> tuple[tuple[int, ...], ...]:
     sweeps = config.node_sweeps or ()
     if config.sweep:
         raise ConfigError("node_sweeps: give this or `sweep`, not both")

@@ -1,10 +1,6 @@
 """The methods that configs can name."""
 
-import hashlib
-import sys
 from collections.abc import Callable, Sequence
-from importlib import import_module
-from pathlib import Path as FilePath
 from typing import Annotated, Any
 
 import numpy as np
@@ -25,8 +21,6 @@ from ...solvers.linear.lq_lssvm import fit_lq_lssvm
 from ...solvers.pursuit.basis import DEPENDENT
 from ...solvers.pursuit.kmp import Bias, Criterion, pursuit_bytes
 from ..config.fields import Count, Number
-from ..errors import ConfigError, suggestion
-from .estimator import estimator_method, is_estimator_class
 from .kernel_options import KernelOptions
 from .method import Method, PathLike, Request, kernel_matrices
 from .tuners import KERNEL_AND_C, LSSVM_LOO, PATH_LOO, PIVOT_LOO, PROTOTYPE_LOO, RANDOM_BASIS_LOO, requested_pursuit
@@ -140,29 +134,3 @@ METHODS = {
     "l1-svm": _linear("L1-norm SVM", lambda X, y, r: linear.fit_l1_svm(X, y, r.C)),
     "lq-svm": _linear("Lq-norm SVM", lambda X, y, r: linear.fit_lq_svm(X, y, r.q, r.C), "q"),
 }
-
-
-def find_method(name: str, folder: str) -> Method:
-    """A built-in method, or `module:NAME` from a module that is installed or lies in `folder`."""
-    if name in METHODS:
-        return METHODS[name]
-    module, colon, attribute = name.partition(":")
-    if not colon:
-        raise ConfigError(f"unknown method {name!r}; {suggestion(name, METHODS)}")
-    if folder not in sys.path:
-        sys.path.append(folder)
-    try:
-        method = getattr(import_module(module), attribute)
-    except Exception as error:  # The module is the user's, and may raise anything.
-        raise ConfigError(f"cannot import {name!r}: {type(error).__name__}: {error}") from None
-    if is_estimator_class(method):
-        return estimator_method(method)
-    if not isinstance(method, Method):
-        raise ConfigError(f"{name!r} is neither a kmpsvm_cli.Method nor the class of a scikit-learn estimator")
-    return method
-
-
-def solver_version(name: str, method: Method) -> str:
-    """For a user's method this covers its module's source, so that an edit is never answered from the store."""
-    source = None if name in METHODS else sys.modules[name.partition(":")[0]].__file__
-    return f"{method.version}" + (f"-{hashlib.sha256(FilePath(source).read_bytes()).hexdigest()}" if source else "")

@@ -1,0 +1,81 @@
+"""A benchmark that comes as training and test files for each split, as one data set.
+
+Errors count distinct rows, so a row that recurs in several splits' files becomes one row.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from .dataset import Dataset
+from .errors import DataError, listed, naming
+from .limits import check_size
+from .matching import Layout, match_file
+from .meaning.rows import group_names
+from .options import ReadOptions
+from .training import read_dataset, with_test_rows
+
+SIDES = (("path", "labels"), ("test", "test_labels"))
+
+
+def read_published(splits: Sequence[Mapping[str, Path]], options: ReadOptions) -> Dataset:
+    """Each split names its files by the keys in SIDES. The first training file decides what the columns mean."""
+    first, layout = read_dataset(splits[0]["path"], options, splits[0].get("labels"))
+    # Later files are matched to the first, and added to none of its rows.
+    empty = replace(first, features=first.features[:0], labels=first.labels[:0], groups=None, weights=None, warnings=())
+    places: dict[tuple[int, int], int] = {}
+    fresh: list[tuple[pd.DataFrame, np.ndarray]] = []
+    published: list[tuple[np.ndarray, np.ndarray]] = []
+    groups, warnings = [], [*first.warnings]
+    for split in splits:
+        sides = [with_test_rows(empty, layout, split[file], options, split.get(labels)) for file, labels in SIDES]
+        features = pd.concat([side.features for side in sides], ignore_index=True)
+        labels = np.concatenate([side.labels for side in sides])
+        names = _group_names(split, layout, options) if layout.group else np.zeros(len(labels))
+        known = len(places)
+        rows = np.array([places.setdefault(key, len(places)) for key in _identities(features, labels, names)])
+        with naming(f"the first {len(published) + 1} splits together"):
+            check_size(len(places), features.shape[1])
+        fresh.append((features[rows >= known], labels[rows >= known]))
+        groups.append(names[rows >= known])
+        published.append((rows[: sides[0].n_test], rows[sides[0].n_test :]))
+        warnings += sides[1].warnings
+    dataset = replace(
+        first,
+        features=pd.concat([features for features, _ in fresh], ignore_index=True),
+        labels=np.concatenate([labels for _, labels in fresh]),
+        groups=pd.factorize(np.concatenate(groups))[0] if layout.group else None,
+        weights=None,
+        published=tuple(published),
+        warnings=tuple(dict.fromkeys(warnings)),
+    )
+    return replace(dataset, notes=(*first.notes, _note(dataset)))
+
+
+def _identities(features: pd.DataFrame, labels: np.ndarray, groups: np.ndarray) -> list[tuple[int, int]]:
+    """A hash of each row, and how many like it come before, since equal rows within a split are several rows."""
+    whole = pd.concat([features, pd.Series(labels), pd.Series(groups)], axis=1, ignore_index=True)
+    hashes = pd.util.hash_pandas_object(whole, index=False)
+    return list(zip(hashes.tolist(), hashes.groupby(hashes).cumcount().tolist(), strict=True))
+
+
+def _group_names(split: Mapping[str, Path], layout: Layout, options: ReadOptions) -> np.ndarray:
+    sides = []
+    for file, labels in SIDES:
+        table = match_file(split[file], layout, options, split.get(labels))[0]
+        with naming(split[file]):
+            sides.append(group_names(table, table.require(layout.group or "")))
+    if shared := sorted(set(sides[0]) & set(sides[1])):
+        raise DataError(f"split.group: {split['path']} and {split['test']} both hold the groups {listed(shared)}")
+    return np.concatenate(sides)
+
+
+def _note(dataset: Dataset) -> str:
+    in_one = max(len(training) + len(test) for training, test in dataset.published)
+    text = f"published splits: {len(dataset.published)}, with {len(dataset.labels):,} distinct rows"
+    if len(dataset.labels) > in_one:
+        text += f". Some may be one row scaled afresh, so errors count no more than the {in_one:,} of one split"
+    return text

@@ -1,0 +1,80 @@
+"""Running a study: all of its sets on one pool of workers, and then the tables across them."""
+
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ...storage.fingerprint import stored_fingerprint
+from ...storage.folder import open_ledger, write_results, write_study
+from ...storage.ownership import refuse_obstacles
+from ...storage.results import Results, RunRecord
+from ...storage.study import STUDY_FILES, StudyRecord
+from ..analysis.study import StudyAnalysis, analyse_study, set_scores
+from ..errors import ConfigError
+from ..plan import Plan
+from ..study_plan import StudyPlan
+from .footprint import task_bytes
+from .pools import Pool
+from .provenance import run_record
+from .runner import Progress, Run, run_together
+from .store import Store
+
+
+@dataclass
+class StudyRun:
+    plan: StudyPlan
+    folder: Path
+    runs: list[Run]
+    task_bytes: int
+    removed: list[Path] = field(default_factory=list)
+
+    @property
+    def inputs(self) -> list[Path]:
+        return list(dict.fromkeys(file for run in self.runs for file in run.inputs))
+
+    def obstacles(self) -> list[Path]:
+        own = open_ledger(self.folder, self.inputs).obstacles(STUDY_FILES) + Store(self.folder).lock_obstacles()
+        return own + [file for run in self.runs for file in run.obstacles()]
+
+    def complete(self, progress: Progress) -> StudyAnalysis:
+        """No table is replaced until every set is finished, so the ranks always agree with the sets' own tables."""
+        start, config = time.perf_counter(), self.plan.config
+        with Store(self.folder).locked():
+            run_together(self.runs, config.name, self.task_bytes, progress)
+            refuse_obstacles(self.obstacles())
+            sets = [self._write_set(run, time.perf_counter() - start) for run in self.runs]
+            records = [results.run for results in sets]
+            scores = [set_scores(record, run.analysis.tables) for record, run in zip(records, self.runs, strict=True)]
+            analysis = analyse_study(records, scores)
+            record = StudyRecord(
+                name=config.name,
+                description=config.description,
+                overrides=list(self.plan.overrides),
+                notes=analysis.notes,
+                metric=config.recorded_metrics[0],
+                sets={results.run.name: stored_fingerprint(results) for results in sets},
+                config=config.model_dump(mode="json", exclude_defaults=True),
+            )
+            self.removed += write_study(self.folder, analysis.tables, record, self.inputs)
+        return analysis
+
+    def _write_set(self, run: Run, seconds: float) -> Results:
+        record = run_record(run.plan, run.analysis, run.n_computed, seconds)
+        with run.store.locked():
+            self.removed += write_results(run.folder, run.analysis.tables, record, run.inputs)
+        return Results(run.folder, RunRecord.model_validate_json(record))
+
+
+def prepare_run(plan: Plan | StudyPlan, folder: Path, pool: Pool, force: bool) -> Run | StudyRun:
+    """Refuses what does not fit in memory."""
+    if isinstance(plan, Plan):
+        return Run(plan, folder, pool, task_bytes(plan, pool.memory()), force)
+    held = sum(8 * each.dataset.features.size for each in plan.sets)  # Every worker has every set.
+    runs = []
+    for each in plan.sets:
+        try:
+            needed = task_bytes(each, max(0, pool.memory() - held))
+        except ConfigError as error:
+            raise ConfigError(f"set {each.config.name!r} of {error}") from None
+        runs.append(Run(each, folder / each.config.name, pool, needed, force))
+    return StudyRun(plan, folder, runs, held + max(run.task_bytes for run in runs))

@@ -1,0 +1,94 @@
+"""A task is answered by the code that its version names, and by no other."""
+
+import pickle
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+from projects import table, tasks_run, write_config, write_plugin
+
+from kmpsvm_cli.experiment.execution import worker
+from kmpsvm_cli.experiment.methods.plugin_sources import read_plugin
+from kmpsvm_cli.experiment.plan import make_plan
+
+OWN = {"grid": None, "methods": {"own": {"method": "own:METHOD"}}}
+
+
+def size_in(name="small"):
+    return table("summary", f"results/{name}")["mean_n_used"][0]
+
+
+def test_an_edit_takes_effect_in_the_same_process(kmpsvm):
+    for size, expected_tasks in [(3, 2), (4, 2), (3, 0)]:
+        write_plugin(".", size)
+        assert tasks_run(kmpsvm("run", write_config(**OWN)).stderr) == expected_tasks
+        assert size_in() == size
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_two_configs_may_each_have_a_module_of_one_name(kmpsvm, jobs):
+    write_plugin("a", 3), write_plugin("b", 4)
+    kmpsvm("run", *(write_config(f"{name}/any.yaml", name=name, **OWN) for name in "ab"), "--jobs", jobs)
+    assert (size_in("a"), size_in("b")) == (3, 4)
+
+
+def test_another_configs_module_is_not_borrowed(kmpsvm, refusal):
+    write_plugin("a", 3)
+    kmpsvm("run", write_config("a/any.yaml", **OWN))
+    Path("b").mkdir()
+    assert "No module named 'own'" in refusal("run", write_config("b/any.yaml", **OWN))
+
+
+def test_a_task_carries_its_code_and_refuses_any_other():
+    write_plugin(".", 3)
+    plan = make_plan(write_config(**OWN))
+    task = pickle.loads(pickle.dumps(plan.fit_task(plan.entries[0], 0, {})))
+    write_plugin(".", 4)
+    worker.receive(plan.dataset)
+    try:
+        assert worker.execute(task)[1]["n_used"].tolist() == [3]
+        assert "another version" in worker.execute(replace(task, plugin=read_plugin("own", Path.cwd())))[1]
+    finally:
+        worker.forget(plan.dataset.digest)
+
+
+def test_threads_with_different_code_take_turns():
+    write_plugin("a", 3), write_plugin("b", 4)
+    plugins = [read_plugin("own", Path(name).resolve()) for name in "ab"]
+
+    def sizes_seen(plugin):
+        with plugin.importable():
+            return {import_module("own_settings").SIZE for _ in range(2000)}
+
+    with ThreadPoolExecutor(4) as threads:
+        assert list(threads.map(sizes_seen, plugins * 20)) == [{3}, {4}] * 20
+    assert "own_settings" not in sys.modules
+
+
+def test_packages_are_followed_and_libraries_left_alone():
+    sources = {
+        "lab/method.py": "import numpy, random\nfrom . import parts\nfrom .deep.core import VALUE",
+        "lab/parts.py": "",
+        "lab/deep/__init__.py": "",
+        "lab/deep/core.py": "VALUE = 7",
+        "lab/unused.py": "",
+        "random.py": "raise SystemExit",
+        "numpy/notes.txt": "",
+    }
+    for name, source in sources.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(source)
+    plugin = read_plugin("lab.method", Path.cwd())
+    assert set(plugin.sources) == {"lab", "lab.method", "lab.parts", "lab.deep", "lab.deep.core"}
+    with plugin.importable():
+        assert import_module("lab.method").VALUE == 7
+    assert not read_plugin("sklearn.ensemble", Path.cwd()).sources
+
+
+def test_numba_in_a_plugin_has_one_thread(kmpsvm):
+    write_plugin(".", "__import__('numba').get_num_threads()")
+    kmpsvm("run", write_config(**OWN))
+    assert size_in() == 1

@@ -1,0 +1,149 @@
+"""`kmpsvm run` on a config with `datasets`."""
+
+import json
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from projects import FIXED, table, tasks_run, timeless_tables, write_config, write_plugin, write_rings, write_study
+from scipy import stats
+
+from kmpsvm_cli.storage.finding import find_results
+
+STUDY = "results/study"
+BAYES = {"method": "sklearn.naive_bayes:GaussianNB"}
+RIDGE = {"fixed": {"log2_lambda": -1, "log2_C": 2}}
+
+
+def write_sets(*names):
+    Path("sets").mkdir(exist_ok=True)
+    for name in names:
+        write_rings(f"sets/{name}.csv", rows=50, seed=sum(name.encode()))
+    return ["sets/*.csv"]
+
+
+def test_ranks_and_tests_follow_the_sets_own_tables(kmpsvm):
+    names = list("abcdefg")
+    methods = {"kmp-sse": FIXED, "kmp-loo": FIXED, "lssvm": RIDGE}
+    kmpsvm("run", write_study(datasets=write_sets(*names), methods=methods, choose_size=True, metrics=["mcc"]))
+    ranks, pairwise = table("ranks", STUDY), table("pairwise", STUDY)
+    assert sorted(ranks["n_sv"].fillna(0)) == [0] * 3 + [2] * 3 + [6] * 3
+
+    chosen = pd.DataFrame(table("selected", f"{STUDY}/{name}").groupby("method")["mcc"].mean() for name in names)
+    expected = chosen.round(10).rank(axis=1, ascending=False).mean()
+    assert ranks[ranks["n_sv"].isna()].set_index("method")["mean_rank"].to_dict() == pytest.approx(dict(expected))
+    for row in pairwise[pairwise["n_sv"].isna()].itertuples():
+        lead = (chosen[row.method] - chosen[row.against]).round(10)
+        assert (row.wins, row.ties, row.losses) == (sum(lead > 0), sum(lead == 0), sum(lead < 0))
+        assert row.p_value == pytest.approx(stats.wilcoxon(lead[lead != 0]).pvalue)
+    assert (table("scores", STUDY)["standard_error"] > 0).all()
+
+    kmpsvm("run", write_config(**json.loads(Path(STUDY, "c/run.json").read_text())["config"], grid=None))
+    assert timeless_tables("results/c") == timeless_tables(f"{STUDY}/c")
+
+
+def test_adding_a_set_runs_only_it_and_one_taken_out_does_not_count(kmpsvm):
+    config = write_study(datasets=write_sets("a", "b"))
+    assert "2 sets" in kmpsvm("run", config, "--dry-run").stdout and not Path("results").exists()
+    first = kmpsvm("run", config)
+    assert tasks_run(first.stderr) == 8 and "too few sets" in first.stdout
+    write_sets("c")
+    assert tasks_run(kmpsvm("run", config).stderr) == 4
+    Path("sets/a.csv").unlink()
+    assert tasks_run(kmpsvm("run", config).stderr) == 0
+    assert set(table("scores", STUDY)["set"]) == {"b", "c"} and set(table("ranks", STUDY)["sets"]) == {2}
+    assert [results.run.name for results in find_results(Path("results"))] == ["b", "c"]
+
+
+def test_all_sets_share_one_pool(kmpsvm):
+    write_plugin(".", 3)
+    methods = {"own": {"method": "own:METHOD"}, "lssvm": {}}
+    grid = {"log2_lambda": [0], "log2_C": [0]}
+    kmpsvm("run", write_study(datasets=write_sets(*"abcd"), methods=methods, grid=grid), "--jobs", 2)
+    assert len(set(Path("fitted-by").read_text().split())) <= 2
+
+
+def test_a_chain_is_ranked_at_the_size_of_each_node(kmpsvm):
+    kmpsvm("run", write_study(datasets=["iris", *write_sets("a")], methods={"kmp-sse": FIXED, "bayes": BAYES}))
+    scores = table("scores", STUDY).set_index(["set", "method", "n_sv"])
+    assert (
+        scores.loc[("iris", "kmp-sse", 6), "mean_n_used"] == 12 and scores.loc[("a", "kmp-sse", 6), "mean_n_used"] == 6
+    )
+    ranks = table("ranks", STUDY)
+    assert set(ranks["n_sv"]) == {2, 6} and set(ranks["setting"]) == {"either"} and len(ranks) == 4
+
+
+def test_a_set_on_which_a_method_lacks_the_metric_is_left_out(kmpsvm):
+    stderr = kmpsvm("run", write_study(datasets=["iris", *write_sets("a", "b")], metrics=["auc"])).stderr
+    assert "left out of the ranks, as kmp-sse, kmp-loo gave no AUC: iris" in stderr
+    assert set(table("ranks", STUDY)["sets"]) == {2}
+
+
+def test_a_lower_error_ranks_first(kmpsvm):
+    methods = {"mean": {"method": "sklearn.dummy:DummyRegressor"}, "ridge": {"method": "sklearn.linear_model:Ridge"}}
+    kmpsvm("run", write_study(datasets=["diabetes"], task="regress", metrics=["rmse"], methods=methods))
+    assert table("ranks", STUDY)["mean_rank"].tolist() == [2, 1]
+    assert table("pairwise", STUDY)["losses"].tolist() == [1]
+
+
+def test_odd_names_and_each_sets_own_files_and_split(kmpsvm):
+    odd = ["my data (1)", "données", "=1+1", "NA", "007", "a[1]"]
+    write_sets(*odd)
+    for seed, name in enumerate(["x_train", "x_test", "y_train", "y_test"]):
+        write_rings(f"{name}.csv", rows=30 + seed)
+    paired = {"path": "*_train.csv", "test": "*_test.csv", "split": {}}
+    stderr = kmpsvm("run", write_study(datasets=["sets/*", paired, {"path": "sets/a[1].csv", "called": "twin"}])).stderr
+    found = {results.run.name: results.run.data for results in find_results(Path(STUDY))}
+    assert set(found) == {*odd, "x_train", "y_train", "twin"}
+    assert (found["y_train"].training_rows, found["y_train"].test_rows) == (32, 33)
+    assert "a[1] and twin hold the same rows" in stderr and "'=1+1" in Path(STUDY, "scores.csv").read_text()
+
+
+@pytest.mark.parametrize(
+    "changes, cause",
+    [
+        ({"datasets": ["sets/*.csv", "none/*.csv"]}, "no file matches 'none/*.csv'"),
+        ({"datasets": ["sets/*.csv", "other/A.csv"]}, "two sets have the name 'A'"),
+        ({"datasets": ["iris", "iris"]}, "two sets have the name 'iris'"),
+        ({"datasets": ["other/figures.csv"]}, "'figures' cannot name a set's folder"),
+        ({"datasets": ["other/...csv"]}, "'..' cannot name a set's folder"),
+        ({"datasets": [{"name": "iris", "called": "../up"}]}, "cannot name a set's folder"),
+        ({"datasets": ["sets/*.csv", "other/empty.csv", "gone.csv"]}, "2 of 4 sets cannot be read"),
+        ({"datasets": ["sets/*.csv", "gone.csv"]}, "set 'gone'"),
+        ({"datasets": [{"path": "sets/*.csv", "test": "other/A.csv"}]}, "needs the same wildcards"),
+        ({"datasets": ["irs"]}, "did you mean 'iris'"),
+        ({"datasets": []}, "datasets"),
+        ({"datasets": ["iris", "diabetes"]}, "diabetes has a numeric target"),
+        ({"split": {"train": 60}}, "set 'a': split.train"),
+        ({"dataset": "banana"}, "not both"),
+        ({"metrics": ["rmse"]}, "does not suit"),
+        ({"methods": {"x": {"method": "not_installed:Tree"}}}, "No module named 'not_installed'"),
+        ({"methods": {"x": BAYES | {"depth": 3}}}, "unknown key 'depth'"),
+    ],
+)
+def test_bad_input_is_named_before_any_work(refusal, changes, cause):
+    Path("other").mkdir()
+    for name in ("A", "figures", ".."):
+        write_rings(f"other/{name}.csv")
+    Path("other/empty.csv").touch()
+    assert cause in refusal("run", write_study(**{"datasets": write_sets("a", "b")} | changes))
+
+
+@pytest.mark.parametrize("name", ["ranks.csv", "study.json", "b", "b/summary.csv"])
+def test_a_users_file_in_the_way_is_kept(refusal, name):
+    file = Path(STUDY, name)
+    file.parent.mkdir(parents=True)
+    file.write_text("mine")
+    assert str(file) in refusal("run", write_study(datasets=write_sets("a", "b")))
+    assert file.read_text() == "mine" and not list(Path(STUDY).rglob("*.npz"))
+
+
+def test_a_failing_set_is_named_and_the_others_work_is_kept(kmpsvm):
+    write_plugin(".", 3)
+    Path("own.py").write_text(
+        Path("own.py").read_text().replace("from own_settings import SIZE", "SIZE = 3 // (len(X) != 75)")
+    )
+    methods = {"own": {"method": "own:METHOD"}, "bayes": BAYES}
+    failed = kmpsvm("run", write_study(datasets=["iris", *write_sets("a")], methods=methods), status=1)
+    assert "iris: own:METHOD, realisation 0" in failed.stderr and not list(Path(STUDY).rglob("*.csv"))
+    assert tasks_run(kmpsvm("run", write_study(datasets=["sets/a.csv"], methods=methods)).stderr) == 0
