@@ -10,6 +10,7 @@ _HOMES = {
     "KMPClassifier": "estimators.kmp",
     "KMPRegressor": "estimators.kmp",
     "CompactKernelClassifier": "estimators.compact",
+    "CompactKernelRegressor": "estimators.compact",
     "LqLSSVMClassifier": "estimators.lq",
     "load_model": "storage.model_file",
     "save_model": "estimators.saving",

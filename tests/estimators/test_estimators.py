@@ -12,7 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import kmpsvm_cli
-from kmpsvm_cli import CompactKernelClassifier, KMPClassifier, KMPRegressor, LqLSSVMClassifier
+from kmpsvm_cli import CompactKernelClassifier, CompactKernelRegressor, KMPClassifier, KMPRegressor, LqLSSVMClassifier
 
 
 def folds_differ(estimator):
@@ -29,6 +29,7 @@ def folds_differ(estimator):
         KMPRegressor(criterion="loo", gamma=0.02),
         KMPRegressor(kernel="linear"),
         CompactKernelClassifier(3),
+        CompactKernelRegressor(3),
         LqLSSVMClassifier(),
     ],
     expected_failed_checks=folds_differ,

@@ -1,40 +1,88 @@
-"""Turning held-out outputs into log-odds: one positive slope for all classes, and an offset for each."""
+"""Judging held-out outputs, after one slope has corrected their confidence.
+
+The slope stretches the outputs about those of a guess that ignores the features. On noise it falls towards zero, and
+leaves that guess.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import log_softmax
 
-from ...core.arrays import Floats, Indices
-from ...core.problem import OneVsRest
+from ...core.arrays import Floats
+from .rows import Rows
 
-
-def class_scores(outputs: Floats) -> Floats:
-    """(rows, classes). A single output is the second class's log-odds against the first."""
-    return OneVsRest(max(2, outputs.shape[1])).scores(outputs)
+SLOPES = 0.01, 4.0
+FLOOR = 0.01  # is added to probabilities, so that a few mislabelled rows cannot decide between two models
+NEGLIGIBLE_LOG_LOSS, NEGLIGIBLE_SQUARED_ERROR = 1e-3, 5e-5
+FIRMNESS = 2.0  # of the belief that the slope is 1, which keeps it finite when a few rows separate perfectly
 
 
 @dataclass(frozen=True)
-class Calibration:
+class Verdict:
     slope: float
-    offsets: Floats  # (outputs,)
-    log_loss: float  # on the rows that it was fitted to
+    losses: Floats  # each row's log loss or squared error, times its share of the weight
+    score: float  # accuracy or R²
+    standard_error: float  # of the score
+    negligible: float  # a difference in loss that no user would notice
+
+    @property
+    def loss(self) -> float:
+        return float(self.losses.sum())
 
 
-def calibrate(outputs: Floats, classes: Indices, weights: Floats) -> Calibration:
-    """Maximum likelihood with a weak prior, which keeps the slope finite when a few rows separate perfectly."""
-    truth = np.eye(max(2, outputs.shape[1]))[classes]
-    typical_slope = np.log(2.0)  # A squared loss estimates 2p - 1, whose log-odds rise by 2 near p = 1/2.
+def probabilities(log_odds: Floats) -> Floats:
+    """In the form of `Rows.targets`."""
+    if log_odds.shape[1] == 1:
+        return (1 + np.tanh(log_odds / 2)) / 2
+    odds = np.exp(log_odds - log_odds.max(axis=1, keepdims=True))
+    return odds / odds.sum(axis=1, keepdims=True)
 
-    def objective(parameters: Floats) -> tuple[float, Floats]:
-        slope = np.exp(typical_slope + parameters[0])
-        logs = log_softmax(class_scores(slope * outputs + parameters[1:]), axis=1)
-        excess = (weights[:, None] * (np.exp(logs) - truth))[:, -outputs.shape[1] :]
-        gradient = np.append(slope * np.vdot(excess, outputs), excess.sum(axis=0))
-        return 2 * parameters @ parameters - weights @ (logs * truth).sum(axis=1), gradient + 4 * parameters
 
-    bounds = [(-10, 10)] + [(None, None)] * outputs.shape[1]
-    found = minimize(objective, np.zeros(len(bounds)), jac=True, method="L-BFGS-B", bounds=bounds).x
-    log_loss = (objective(found)[0] - 2 * found @ found) / weights.sum()
-    return Calibration(np.exp(typical_slope + found[0]), found[1:], log_loss)
+def guess(rows: Rows) -> Floats:
+    """The best constant outputs."""
+    means = np.average(rows.targets, axis=0, weights=rows.weights)
+    if rows.numeric:
+        return means
+    means = means.clip(1e-9, 1 - 1e-9)
+    return np.log(means / (1 - means)) if len(means) == 1 else np.log(means * len(means))
+
+
+def judge(outputs: Floats, rows: Rows, constant: Floats) -> Verdict:
+    leads, shares = outputs - constant, rows.weights / rows.weights.sum()
+    if rows.numeric:
+        return _judge_numbers(leads[:, 0], (rows.targets - constant)[:, 0], shares)
+    slope = _likeliest_slope(leads, rows, constant)
+    chances, truth = probabilities(constant + slope * leads), rows.targets
+    if truth.shape[1] == 1:
+        chances, truth = np.hstack([1 - chances, chances]), np.hstack([1 - truth, truth])
+    right = chances.argmax(axis=1) == truth.argmax(axis=1)
+    losses = np.log((1 + FLOOR) / ((chances * truth).sum(axis=1) + FLOOR))
+    accuracy = float(shares @ right)
+    # A perfect score is still uncertain by about one row.
+    spread = np.hypot(np.linalg.norm(shares * (right - accuracy)), 1 / len(rows))
+    return Verdict(slope, shares * losses, accuracy, float(spread), NEGLIGIBLE_LOG_LOSS)
+
+
+def _judge_numbers(leads: Floats, truth: Floats, shares: Floats) -> Verdict:
+    belief = FIRMNESS * (shares @ (truth - leads) ** 2) / len(truth) + 1e-12
+    slope = float(np.clip((shares @ (leads * truth) + belief) / (shares @ leads**2 + belief), *SLOPES))
+    errors, variance = (truth - slope * leads) ** 2, shares @ truth**2 or 1.0
+    error = shares @ errors
+    spread = np.linalg.norm(shares * (errors - error))
+    return Verdict(
+        slope, shares * errors, float(1 - error / variance), float(spread / variance), NEGLIGIBLE_SQUARED_ERROR
+    )
+
+
+def _likeliest_slope(leads: Floats, rows: Rows, constant: Floats) -> float:
+    """Newton's method on the log loss, which is convex in the slope. A step at most halves or doubles it."""
+    slope = 1.0
+    for _ in range(12):
+        chances = probabilities(constant + slope * leads)
+        expected = (chances * leads).sum(axis=1)
+        rise = rows.weights @ (expected - (rows.targets * leads).sum(axis=1)) + FIRMNESS * (slope - 1)
+        bend = rows.weights @ ((chances * leads**2).sum(axis=1) - expected**2) + FIRMNESS
+        before, slope = slope, min(max(slope - rise / bend, slope / 2, SLOPES[0]), 2 * slope, SLOPES[1])
+        if abs(slope - before) < 0.01 * slope:
+            break
+    return float(slope)

@@ -1,4 +1,4 @@
-"""kmp-compact from unscaled rows to a model."""
+"""kmp-compact from unscaled rows to a model: scale, tune on folds, then finish the best fold's model on all rows."""
 
 from dataclasses import dataclass, replace
 
@@ -7,9 +7,24 @@ import numpy as np
 from ...core.arrays import Floats, Indices
 from ...core.model import Model
 from ...core.problem import Problem
-from ...core.scaling import standard_scaling
-from .tuning import SizeScore, tuned_model
+from ...core.scaling import quantile_scaling, robust_scaling
+from ...core.transform import Transform
+from ..compiled import ThreadTeam
+from ..folds import make_folds, strata, stratified_sample
+from .calibration import judge
+from .descent import descend
+from .rows import KERNEL, Parameters, Rows
+from .sizes import FIRST_SIZE, SizeScore, size_trials, smallest_good
+from .trials import Folds, Learner, Trial
+from .tuning import taught, tuned
 
+MAX_VECTORS = 1000
+TUNING_ROWS = 10_000
+ROWS_A_PARAMETER = 20  # With this many, a model does about as well on its training rows as on new ones.
+LEAST_BEND = 0.15  # in standard deviations; the quantile map moves a normal feature by about 0.1
+FOLDS = 4
+ENOUGH_HELD_OUT = 900  # rows; from two folds on, no more are used than it takes to hold out this many
+LAST_DESCENTS = 40, 60  # iterations
 # Scaled values are rounded to this step. The descent magnifies last-bit differences, and without the rounding a
 # change of a feature's unit or origin would give another model.
 RESOLUTION = 2.0**-14
@@ -39,16 +54,91 @@ def fit_compact(
     Rows with the same number in `groups` stay on one side of every fold. `input_of` numbers each feature's input from
     0; an input's features are kept or dropped together, and at most `max_inputs` inputs are kept.
     """
-    weights = np.ones(len(X)) if weights is None else weights
+    weights = np.ones(len(X)) if weights is None else weights / weights.mean()
     input_of = np.arange(X.shape[1]) if input_of is None else input_of
-    scaling = standard_scaling(X, weights)
-    scaled = np.round(scaling.apply(X) / RESOLUTION) * RESOLUTION
-    model, curve = tuned_model(scaled, labels, problem.numeric, weights, groups, size, seed)
-    kept = np.ones(X.shape[1])
-    if max_inputs is not None and max_inputs <= input_of.max():
-        changes = (model.outputs(scaled * (input_of != lost)) - model.outputs(scaled) for lost in np.unique(input_of))
-        reach = np.array([change.var(axis=0).sum() for change in changes])
-        kept = np.isin(input_of, np.argsort(-reach)[:max_inputs]).astype(float)
-        model, curve = tuned_model(scaled * kept, labels, problem.numeric, weights, groups, size, seed)
-    transform = replace(scaling, factors=scaling.factors * model.transform.factors * kept)
-    return CompactFit(replace(model, transform=transform), curve)
+    targets, origin, unit = _targets(labels, problem, weights)
+    with ThreadTeam() as team:
+        scalings = _scalings(X, weights, quantiles)
+
+        def rows_of(scaling: Transform, rows: Indices | slice) -> Rows:
+            return Rows(_rounded(scaling.apply(X[rows])), targets[rows], weights[rows], problem.numeric)
+
+        sample = stratified_sample(strata(labels, problem.numeric), TUNING_ROWS, seed)
+        splits = _splits(labels[sample], problem, None if groups is None else groups[sample], seed)
+        folds = Folds([rows_of(scaling, sample) for scaling in scalings], splits, seed, team)
+        first = tuned(folds, size or FIRST_SIZE, input_of, max_inputs or len(input_of))
+        trials = {size: first} if size else size_trials(folds, first)
+        trial = taught(folds, trials[smallest_good(trials)])
+        learner, scaling = _best_learner(folds, trial), scalings[trial.scaling]
+        rows = rows_of(scaling, slice(None)).keep(learner.features)
+        last = _finished(rows, learner.model, trial, seed)
+        slope = _last_slope(rows, last, learner.model, trial.verdict.slope, folds.guess)
+
+    scales, centres = np.zeros(X.shape[1]), np.zeros((len(last.centres), X.shape[1]))
+    scales[learner.features], centres[:, learner.features] = last.scales, last.centres * last.scales
+    biases = origin + unit * (folds.guess + slope * (last.biases - folds.guess))
+    model = Model(KERNEL, centres, unit * slope * last.weights, biases, scaling.rescaled(scales))
+    curve = [SizeScore(size, tried.verdict.score, tried.verdict.standard_error) for size, tried in trials.items()]
+    return CompactFit(model, curve)
+
+
+def _targets(labels: np.ndarray, problem: Problem, weights: Floats) -> tuple[Floats, float, float]:
+    """Targets as `Rows` holds them, and the origin and unit of the model's outputs."""
+    if not problem.numeric:
+        return np.column_stack([targets > 0 for _, targets in problem.parts(labels)]).astype(float), 0.0, 1.0
+    origin = np.average(labels, weights=weights)
+    unit = np.sqrt(np.average((labels - origin) ** 2, weights=weights))
+    return _rounded((labels[:, None] - origin) / (unit or 1.0)), origin, unit
+
+
+def _scalings(X: Floats, weights: Floats, quantiles: bool) -> list[Transform]:
+    """The plain one and, if allowed, one that bends the features which the quantile map would change much."""
+    plain = robust_scaling(X, weights)
+    if not quantiles:
+        return [plain]
+    bent, sample = quantile_scaling(X, weights), X[:: 1 + len(X) // TUNING_ROWS]
+    changed = (bent.apply(sample) - plain.apply(sample)).std(axis=0) > LEAST_BEND
+    bends = {feature: bend for feature, bend in bent.bends.items() if changed[feature]}
+    offsets, factors = np.where(changed, bent.offsets, plain.offsets), np.where(changed, bent.factors, plain.factors)
+    return [plain, replace(bent, offsets=offsets, factors=factors, bends=bends)] if bends else [plain]
+
+
+def _rounded(values: Floats) -> Floats:
+    values /= RESOLUTION
+    np.round(values, out=values)
+    values *= RESOLUTION
+    return values
+
+
+def _splits(labels: np.ndarray, problem: Problem, groups: Indices | None, seed: int) -> list[tuple[Indices, Indices]]:
+    splits = make_folds(labels, FOLDS, seed, groups, problem.numeric)
+    if not splits:  # Nothing can be held out, as with one row in each class, so the rows have to score themselves.
+        return [(np.arange(len(labels)), np.arange(len(labels)))]
+    held_out = np.cumsum([len(held) for _, held in splits])
+    return splits[: max(2, 1 + int(np.searchsorted(held_out, ENOUGH_HELD_OUT)))]
+
+
+def _best_learner(folds: Folds, trial: Trial) -> Learner:
+    """The one whose model fits all the tuning rows best."""
+    rows = folds.scalings[trial.scaling]
+    return min(trial.learners, key=lambda it: judge(it.model.outputs(rows.X[:, it.features]), rows, folds.guess).loss)
+
+
+def _finished(rows: Rows, model: Parameters, trial: Trial, seed: int) -> Parameters:
+    if trial.setting.teacher:
+        rows = trial.setting.teacher.extend(rows, model, seed)
+    for iterations in LAST_DESCENTS:
+        model = descend(rows, model, trial.setting.penalty(rows), iterations, trial.setting.noise)
+    return model
+
+
+def _last_slope(rows: Rows, last: Parameters, first: Parameters, slope: float, guess: Floats) -> float:
+    """More rows make a model bolder. Unless they are plenty, it stays as confident as its fold's model proved."""
+    plenty = len(rows) > max(TUNING_ROWS, ROWS_A_PARAMETER * len(last.flat()))
+    rows = rows.thinned(5 * TUNING_ROWS)
+    if plenty:
+        return judge(last.outputs(rows.X), rows, guess).slope
+    if rows.numeric:
+        return slope
+    before, after = (np.linalg.norm(model.outputs(rows.X) - guess) for model in (first, last))
+    return slope * float(before / after) if after > before else slope

@@ -1,56 +1,78 @@
-"""KMP-SSE with a free bias for weighted rows and several outputs, improved by swapping one vector at a time."""
+"""Where the vectors start: KMP-SSE with a free bias, for weighted rows and several outputs."""
+
+from dataclasses import replace
 
 import numpy as np
 
-from ...core.arrays import Floats, Indices, row_blocks
-from ...core.kernels import Gaussian
-from ..pursuit.basis import DEPENDENT
-from ..ties import first_largest
+from ...core.arrays import Floats
+from ..candidates import candidate_rows
+from ..pursuit.basis import DEPENDENT, first_largest
+from .calibration import guess, probabilities
+from .objective import RIDGE
+from .rows import Parameters, Rows
 
-ROUNDS = 3
-
-
-def candidate_moments(
-    X: Floats, targets: Floats, weights: Floats, pool: Indices, gamma: float
-) -> tuple[Floats, Floats]:
-    """The centred candidate columns' products with each other (pool, pool) and with the targets (pool, outputs)."""
-    gram, moments, sums = np.zeros((len(pool), len(pool))), np.zeros((len(pool), targets.shape[1])), np.zeros(len(pool))
-    centred = targets - np.average(targets, axis=0, weights=weights)
-    for rows in row_blocks(len(X), len(pool), 2**19):
-        roots = np.sqrt(weights[rows])
-        columns = Gaussian(gamma).training_matrix(X[rows], X[pool]) * roots[:, None]
-        gram += columns.T @ columns
-        moments += columns.T @ (centred[rows] * roots[:, None])
-        sums += roots @ columns
-    return gram - np.outer(sums, sums) / weights.sum(), moments
+CANDIDATES = 100
+SELECTION_ROWS = 2000
+LOG_ODDS = 4.0  # that a probability is worth, near one half
+GROWING_RIDGE, PRUNING_RIDGE = 0.3, 0.01
 
 
-def greedy_picks(gram: Floats, moments: Floats, size: int) -> list[int]:
-    """Up to `size` candidates, each the one that lowers the squared error most."""
+def greedy_picks(columns: Floats, targets: Floats, weights: Floats, size: int) -> list[int]:
+    """Up to `size` columns, each the one that lowers the weighted squared error most, and at least one."""
+    roots = np.sqrt(weights)[:, None]
+    columns = (columns - np.average(columns, axis=0, weights=weights)) * roots
+    gram, moments = columns.T @ columns, columns.T @ (targets * roots)
+    norms, dependent_below = gram.diagonal().copy(), DEPENDENT * np.maximum(gram.diagonal(), 1.0)
+    projections = np.empty((size, len(gram)))  # of every column on the orthonormal basis of the picks
     picks: list[int] = []
-    while len(picks) < size and (gains := _gains(gram, moments, picks)).max() > 0:
-        picks.append(first_largest(gains))
-    return picks
+    while len(picks) < size and (independent := norms > dependent_below).any():
+        gains = np.divide((moments**2).sum(axis=1), norms, out=np.full(len(norms), -1.0), where=independent)
+        best, earlier = first_largest(gains), projections[: len(picks)]
+        newest = projections[len(picks)] = (gram[best] - earlier[:, best] @ earlier) / np.sqrt(norms[best])
+        moments -= np.outer(newest, moments[best] / np.sqrt(norms[best]))
+        norms -= newest**2
+        norms[best] = 0.0
+        picks.append(best)
+    return picks or [0]
 
 
-def swapped(gram: Floats, moments: Floats, picks: list[int]) -> list[int]:
-    """Replace each pick in turn by the best candidate given the others, until none changes."""
-    for _ in range(ROUNDS):
-        before = picks
-        for _ in before:
-            leaving, *others = picks
-            gains = _gains(gram, moments, others)
-            picks = [*others, first_largest(gains) if gains.max() > gains[leaving] * (1 + 1e-9) else leaving]
-        if picks == before:
-            break
-    return picks
+def first_vectors(rows: Rows, size: int, sharpness: float, seed: int) -> Parameters:
+    features, outputs = rows.X.shape[1], rows.targets.shape[1]
+    log_scales = np.full(features, rows.log_scale(sharpness))
+    empty = Parameters(log_scales, np.empty((0, features)), np.empty((0, outputs)), guess(rows))
+    return grown(rows, empty, size, seed)
 
 
-def _gains(gram: Floats, moments: Floats, picks: list[int]) -> Floats:
-    """How far each candidate would lower the squared error of the fit on `picks`; zero if it is dependent on them."""
-    explained = np.linalg.solve(gram[np.ix_(picks, picks)], gram[picks])
-    norms = gram.diagonal() - np.einsum("ij,ij->j", explained, gram[picks])
-    drops = np.sum((moments - explained.T @ moments[picks]) ** 2, axis=1)
-    independent = norms > DEPENDENT * np.maximum(gram.diagonal(), 1.0)
-    independent[picks] = False
-    return np.divide(drops, norms, out=np.zeros(len(norms)), where=independent)
+def grown(rows: Rows, model: Parameters, size: int, seed: int) -> Parameters:
+    """With training rows as further vectors, chosen and weighted to fit what the model gets wrong."""
+    rows = rows.thinned(max(SELECTION_ROWS, 4 * size))
+    outputs = model.outputs(rows.X)
+    errors = rows.targets - outputs if rows.numeric else LOG_ODDS * (rows.targets - probabilities(outputs))
+    pool = rows.X[candidate_rows(rows.X, max(CANDIDATES, 3 * size), seed + len(model.centres))]
+    picks = greedy_picks(replace(model, centres=pool).kernel(rows.X), errors, rows.weights, size - len(model.centres))
+    _, extra = _reduced_ls_svm(rows, replace(model, centres=pool[picks]), errors, GROWING_RIDGE)
+    centres, weights = np.vstack([model.centres, pool[picks]]), np.vstack([model.weights, extra[:-1]])
+    return Parameters(model.log_scales, centres, weights, model.biases + extra[-1])
+
+
+def pruned(rows: Rows, model: Parameters, size: int) -> Parameters:
+    """Removes one vector at a time, that whose part in the outputs the others can best take over."""
+    rows = rows.thinned(SELECTION_ROWS)
+    inverse, weights = _reduced_ls_svm(rows, model, model.outputs(rows.X), PRUNING_RIDGE)
+    kept = np.arange(len(model.centres))
+    while len(kept) > size:
+        leaving = kept[np.argmin((weights[kept] ** 2).sum(axis=1) / inverse[kept, kept])]
+        shares = inverse[leaving] / inverse[leaving, leaving]
+        weights -= np.outer(shares, weights[leaving])
+        inverse -= np.outer(shares, inverse[leaving])
+        kept = kept[kept != leaving]
+    return Parameters(model.log_scales, model.centres[kept], weights[kept], weights[-1])
+
+
+def _reduced_ls_svm(rows: Rows, model: Parameters, targets: Floats, ridge: float) -> tuple[Floats, Floats]:
+    """On the model's centres: the inverse of its system, and its weights followed by its biases."""
+    design = np.column_stack([model.kernel(rows.X), np.ones(len(rows))])
+    system = design.T * rows.weights @ design
+    system[:-1, :-1] += ridge * (model.kernel(model.centres) + RIDGE * np.eye(len(model.centres)))
+    inverse = np.linalg.inv(system)
+    return inverse, inverse @ (design.T * rows.weights @ targets)

@@ -1,141 +1,106 @@
-"""kmp-compact: select, swap, move. Width, C and size are tuned on held-out folds, with the selection inside each."""
+"""The search for a setting. Every step continues from an earlier trial's models, so it costs one short descent."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from ...core.arrays import Floats, Indices
-from ...core.model import Model
-from ..candidates import candidate_rows
-from ..compiled import ThreadTeam
-from ..folds import stratified_folds, stratified_sample
-from .calibration import Calibration, calibrate, class_scores
-from .descent import Map, move_vectors
-from .selection import candidate_moments, greedy_picks, swapped
+from .inputs import fewer_inputs
+from .teacher import Teacher
+from .trials import Folds, Learner, Setting, Trial, best_of
 
-MAX_VECTORS = 1000
-CANDIDATES = 300
-TUNING_ROWS = 6000
-SELECTION_ROWS = 20_000  # The vectors then move on all rows.
-SIZES = (1, 2, 4, 8, 16, 32, 64)
-THREADED_ABOVE = 50_000  # entries a fit; smaller ones spend their time in Python, where threads only get in the way
+USUAL, SHARPER, BLUNTER = 1.0, (6.0, 36.0), 1 / 6  # sharpnesses to start from
+FIRM, LOOSE = 16.0, 1 / 8  # pulls on the scales, tried beside the usual one
+LEAST_C, MOST_C = 1 / 16, 4.0**7
+TEACHER_ROWS = 3000  # The teacher's time grows as the cube of the rows, and with more of them it has little to add.
+TEACHER_SHARPNESSES = 1.5, 4.0, 10.0
+TEACHER_CLEARLY = 0.95
 
 
-class Setting(NamedTuple):
-    """A point of the lattice that tuning walks on."""
-
-    width: int = 0  # gamma is 4^width over the features' total variance
-    cost: int = 1  # C is 8^cost
-
-    def neighbours(self) -> list["Setting"]:
-        steps = [(1, 0), (-1, 0), (0, 1), (0, -1)]
-        near = (Setting(self.width + width, self.cost + cost) for width, cost in steps)
-        return [setting for setting in near if -2 <= setting.width <= 4 and -1 <= setting.cost <= 4]
+def tuned(folds: Folds, size: int, input_of: Indices, most_inputs: int) -> Trial:
+    trial = _best_start(folds, size)
+    trial = _best_spread(folds, trial)
+    return settled(folds, fewer_inputs(folds, trial, input_of, most_inputs))
 
 
-class SizeScore(NamedTuple):
-    size: int
-    score: float  # held-out accuracy or R², a little optimistic as the settings were chosen on the same rows
-    standard_error: float
+def _best_start(folds: Folds, size: int) -> Trial:
+    """A descent stays near the kind of model that it starts from, so each scaling and sharpness gets a start."""
+
+    def path(scaling: int, sharpness: float) -> Trial:
+        return loosened(folds, folds.started(scaling, size, Setting(sharpness)))
+
+    best = path(0, USUAL)
+    for scaling in range(1, len(folds.scalings)):
+        best = _preferred(best, path(scaling, USUAL))
+    for sharpness in SHARPER:
+        sharper = path(best.scaling, sharpness)
+        if not sharper.beats(best):
+            break
+        best = sharper
+    if best.setting.sharpness == USUAL:
+        best = best_of(best, path(best.scaling, BLUNTER))
+    return best
 
 
-@dataclass(frozen=True)
-class Trial:
-    size: int
-    setting: Setting
-    accuracy: float  # held out, but optimistic once it has been used to choose
-    standard_error: float
-    calibration: Calibration
+def _preferred(simple: Trial, rival: Trial) -> Trial:
+    return rival if rival.beats(simple) else simple
 
 
-class _Sample:
-    """Training rows, with the selections made on them kept for other values of C."""
-
-    def __init__(self, X: Floats, targets: Floats, weights: Floats, unit_gamma: float, seed: int) -> None:
-        self.X, self.targets, self.weights, self.unit_gamma, self.seed = X, targets, weights, unit_gamma, seed
-        self._centres: dict[tuple[int, int], Floats] = {}
-
-    def fit(self, size: int, setting: Setting, each: Map = map) -> Model:
-        gamma = self.unit_gamma * 4.0**setting.width
-        if (size, setting.width) not in self._centres:
-            rows = stratified_sample(class_scores(self.targets).argmax(axis=1), SELECTION_ROWS, self.seed)
-            X = self.X[rows]
-            pool = candidate_rows(X, max(CANDIDATES, 2 * size), self.seed)
-            moments = candidate_moments(X, self.targets[rows], self.weights[rows], pool, gamma)
-            self._centres[size, setting.width] = X[pool[swapped(*moments, greedy_picks(*moments, size))]]
-        centres = self._centres[size, setting.width]
-        return move_vectors(self.X, self.targets, self.weights, centres, gamma, 8.0**setting.cost, each)
+def loosened(folds: Folds, trial: Trial) -> Trial:
+    """The best along a path of rising C, which ends once the held-out loss clearly rises, or twice fails to fall."""
+    best, misses = trial, 0
+    while misses < 2 and trial.setting.C < MOST_C and trial.loss < 1.05 * best.loss:
+        trial = folds.moved(trial, C=4 * trial.setting.C)
+        if trial.gains_on(best):
+            misses = 0
+        else:
+            misses += 1
+        best = best_of(best, trial)
+    return best
 
 
-class _Search:
-    def __init__(self, whole: _Sample, classes: Indices, groups: Indices | None, team: ThreadTeam) -> None:
-        self.team = team
-        self.trials: list[Trial] = []
-        rows = stratified_sample(classes, TUNING_ROWS, whole.seed)
-        # With one row in each class nothing can be held out, and the rows have to score themselves.
-        folds = stratified_folds(classes[rows], 5 if len(rows) <= 2000 else 3, whole.seed) or [(rows, rows)]
-        if groups is not None and len(np.unique(groups[rows])) > 1:
-            fold_of = np.unique(groups[rows], return_inverse=True)[1] % 5
-            folds = [(np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold)) for fold in np.unique(fold_of)]
-        self.folds = [
-            (_Sample(whole.X[fit], whole.targets[fit], whole.weights[fit], whole.unit_gamma, whole.seed), whole.X[held])
-            for fit, held in ((rows[fit], rows[held]) for fit, held in folds)
-        ]
-        held_out = np.concatenate([rows[held] for _, held in folds])
-        self.targets = whole.targets[held_out]
-        self.classes, self.weights = classes[held_out], whole.weights[held_out]
-
-    def trial(self, size: int, setting: Setting) -> Trial:
-        rows, features = self.folds[0][0].X.shape
-        each: Map = self.team.map if rows * (size + features) > THREADED_ABOVE else map
-        outputs = np.vstack(list(each(lambda fold: fold[0].fit(size, setting).outputs(fold[1]), self.folds)))
-        if not self.classes.any():
-            errors = (outputs - self.targets)[:, 0] ** 2
-            error, spread = np.average(errors, weights=self.weights), errors.std() / np.sqrt(len(errors))
-            return Trial(size, setting, 1 - error, spread, Calibration(1.0, np.zeros(1), error))
-        calibration = calibrate(outputs, self.classes, self.weights)
-        right = class_scores(calibration.slope * outputs + calibration.offsets).argmax(axis=1) == self.classes
-        shares = self.weights / self.weights.sum()
-        accuracy = shares @ right
-        return Trial(size, setting, accuracy, float(np.linalg.norm(shares * (right - accuracy))), calibration)
-
-    def climb(self, size: int, start: Setting) -> Trial:
-        """Step to any neighbour with a lower held-out log loss, which is much less noisy than accuracy."""
-        best, seen = self.trial(size, start), {start}
-        while untried := [setting for setting in best.setting.neighbours() if setting not in seen]:
-            seen.add(untried[0])
-            best = min(best, self.trial(size, untried[0]), key=lambda trial: trial.calibration.log_loss)
-        return best
-
-    def smallest_good(self, sizes: Iterable[int]) -> Trial:
-        """The smallest size within one standard error of the best. The search ends once two doublings gain nothing."""
-        trials = self.trials
-        for size in sizes:
-            trials.append(self.climb(size, trials[-1].setting if trials else Setting()))
-            best = max(trials, key=lambda trial: trial.accuracy)
-            chosen = next(trial for trial in trials if trial.accuracy >= best.accuracy - best.standard_error)
-            if size >= max(4 * chosen.size, 16) or best.accuracy > 1 - 1e-12:
-                break
-        return chosen
+def _best_spread(folds: Folds, trial: Trial) -> Trial:
+    firm = best_of(trial, folds.moved(trial, rounds=2, spread=FIRM))
+    return _preferred(firm, folds.moved(trial, rounds=2, spread=LOOSE))
 
 
-def tuned_model(
-    X: Floats, labels: np.ndarray, numeric: bool, weights: Floats, groups: Indices | None, size: int | None, seed: int
-) -> tuple[Model, list[SizeScore]]:
-    """A model of scaled rows, and the score of each size tried."""
-    if numeric:
-        offset, scale = labels.mean(), labels.std() or 1.0
-        classes, targets = np.zeros(len(X), dtype=int), (labels[:, None] - offset) / scale
-    else:
-        offset, scale = 0.0, 1.0
-        classes, targets = labels, 2 * np.eye(labels.max() + 1)[labels][:, int(labels.max() == 1) :] - 1
-    whole = _Sample(X, targets, weights / weights.mean(), 1 / (X.var(axis=0).sum() or 1.0), seed)
-    with ThreadTeam() as team:
-        search = _Search(whole, classes, groups, team)
-        trial = search.smallest_good([size] if size else SIZES)
-        model = whole.fit(trial.size, trial.setting, team.map)
-    slope, offsets = scale * trial.calibration.slope, offset + trial.calibration.offsets
-    curve = [SizeScore(tried.size, float(tried.accuracy), tried.standard_error) for tried in search.trials]
-    return replace(model, weights=slope * model.weights, biases=slope * model.biases + offsets), curve
+def settled(folds: Folds, trial: Trial) -> Trial:
+    """Longer descents at nearby values of C, while they gain."""
+    for _ in range(2):
+        before = trial
+        values = (min(max(factor * trial.setting.C, LEAST_C), MOST_C) for factor in (1 / 3, 3))
+        trial = best_of(trial, *(folds.moved(trial, rounds=2, C=C) for C in values))
+        if not trial.gains_on(before):
+            break
+    return trial
+
+
+def taught(folds: Folds, trial: Trial) -> Trial:
+    """The trial after learning from a full model, if that does better on the held-out rows."""
+    rows = folds.scalings[0]
+    if rows.numeric or len(rows) > TEACHER_ROWS or trial.verdict.score == 1:
+        return trial
+    teacher, loss = _best_teacher(folds, trial)
+    if loss > TEACHER_CLEARLY * trial.loss - trial.verdict.negligible:
+        return trial
+
+    def with_lessons(learner: Learner) -> Learner:
+        return replace(learner, training=teacher.extend(learner.training, learner.model, folds.seed))
+
+    pupil = folds.changed(trial, with_lessons, rounds=2, teacher=teacher, C=8 * trial.setting.C)
+    return best_of(trial, pupil, folds.moved(pupil, rounds=3))
+
+
+def _best_teacher(folds: Folds, trial: Trial) -> tuple[Teacher, float]:
+    best, lowest = Teacher(0.0), np.inf
+    for teacher in map(Teacher, TEACHER_SHARPNESSES):
+        verdict = folds.judged(folds.each(partial(_answers, teacher), trial.learners))
+        if verdict.loss > lowest:
+            break
+        best, lowest = teacher._replace(slope=verdict.slope), verdict.loss
+    return best, lowest
+
+
+def _answers(teacher: Teacher, learner: Learner) -> Floats:
+    return teacher.fit(learner.training, learner.model).outputs(learner.held_out)

@@ -1,0 +1,90 @@
+"""Training rows, and the parameters that are fitted to them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...core.arrays import Floats, Indices
+from ...core.kernels import Gaussian
+
+Singles = NDArray[np.float32]
+KERNEL = Gaussian(1.0)
+BLOCK_ROWS = 256  # A block and its kernel values stay in the processor's cache.
+LANES = 16  # Blocks are padded to a multiple of this, so that vectorised loops have no remainder.
+
+
+@dataclass(frozen=True)
+class Rows:
+    X: Floats  # (rows, features), scaled
+    targets: Floats  # (rows, outputs): a standardised number, or each class's probability (of two, only the second's)
+    weights: Floats  # (rows,)
+    numeric: bool
+
+    def __len__(self) -> int:
+        return len(self.X)
+
+    def take(self, rows: Indices) -> "Rows":
+        return Rows(self.X[rows], self.targets[rows], self.weights[rows], self.numeric)
+
+    def keep(self, features: Indices) -> "Rows":
+        return Rows(self.X[:, features], self.targets, self.weights, self.numeric)
+
+    def thinned(self, limit: int) -> "Rows":
+        """At most `limit` rows, which weigh about as much as all."""
+        if len(self) <= limit:
+            return self
+        rows = np.random.default_rng(0).choice(len(self), limit, replace=False)
+        return Rows(self.X[rows], self.targets[rows], self.weights[rows] * len(self) / limit, self.numeric)
+
+    @cached_property
+    def variances(self) -> Floats:
+        return self.X.var(axis=0)
+
+    def log_scale(self, sharpness: float) -> float:
+        """The common log scale at which the features' variances add up to `sharpness`."""
+        return float(np.log(sharpness / (self.variances.sum() or 1.0)) / 2)
+
+    @cached_property
+    def blocks(self) -> tuple[Singles, Singles, Singles]:
+        """X, targets and weights as (blocks, columns, rows of a block). The padding has no weight."""
+        count = -(-len(self) // BLOCK_ROWS)
+        length = LANES * -(-len(self) // (LANES * count))
+
+        def cut(table: Floats) -> Singles:
+            padded = np.zeros((count * length, table.shape[1]), np.float32)
+            padded[: len(table)] = table
+            return np.ascontiguousarray(padded.reshape(count, length, -1).transpose(0, 2, 1))
+
+        return cut(self.X), cut(self.targets), cut(self.weights[:, None])
+
+
+@dataclass(frozen=True)
+class Parameters:
+    """Of f(x) = sum_j weights[j] exp(-|scales * (x - centres[j])|^2) + biases."""
+
+    log_scales: Floats  # (features,)
+    centres: Floats  # (vectors, features)
+    weights: Floats  # (vectors, outputs)
+    biases: Floats  # (outputs,)
+
+    @property
+    def scales(self) -> Floats:
+        return np.exp(self.log_scales)
+
+    def kernel(self, X: Floats) -> Floats:
+        return KERNEL.training_matrix(X * self.scales, self.centres * self.scales)
+
+    def outputs(self, X: Floats) -> Floats:
+        return self.kernel(X) @ self.weights + self.biases
+
+    def flat(self) -> Floats:
+        return np.concatenate([self.log_scales, self.centres.ravel(), self.weights.ravel(), self.biases])
+
+    def viewing(self, flat: Floats) -> "Parameters":
+        """Parameters of these shapes that share their memory with `flat`."""
+        features, outputs = len(self.log_scales), len(self.biases)
+        end = features + self.centres.size
+        centres, weights = flat[features:end].reshape(-1, features), flat[end:-outputs].reshape(-1, outputs)
+        return Parameters(flat[:features], centres, weights, flat[-outputs:])

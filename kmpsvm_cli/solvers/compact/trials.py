@@ -1,0 +1,123 @@
+"""A trial is one model for each fold, all at the same setting, and the verdict of their held-out rows on them."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...core.arrays import Floats, Indices
+from ..compiled import ThreadTeam
+from .calibration import Verdict, guess, judge
+from .descent import descend
+from .objective import Penalty
+from .rows import Parameters, Rows
+from .selection import first_vectors
+from .teacher import Teacher
+
+ITERATIONS = 30
+LEVEL = 30.0  # the pull of the common scale towards its anchor
+THREADED_ABOVE = 30_000  # entries a fit; smaller ones spend their time in Python, where threads only get in the way
+
+
+class Setting(NamedTuple):
+    sharpness: float  # Scales start from, and are pulled towards, those at which the variances add up to this.
+    C: float = 1.0
+    spread: float = 1.0  # the pull of each feature's scale towards the common one
+    noise: float = 1.0  # For a numeric target, the held-out squared error, which gives the loss the unit of a log loss.
+    teacher: Teacher | None = None
+
+    def penalty(self, rows: Rows) -> Penalty:
+        return Penalty(
+            self.noise / self.C, self.noise * self.spread, self.noise * LEVEL, rows.log_scale(self.sharpness)
+        )
+
+
+@dataclass(frozen=True)
+class Learner:
+    """One fold's model, with its rows cut down to the features that it keeps."""
+
+    features: Indices
+    training: Rows
+    held_out: Floats
+    model: Parameters
+
+
+@dataclass(frozen=True)
+class Trial:
+    scaling: int  # which of the scalings its rows have
+    setting: Setting
+    learners: list[Learner]
+    verdict: Verdict
+
+    @property
+    def loss(self) -> float:
+        return self.verdict.loss
+
+    def gains_on(self, other: "Trial", share: float = 0.01) -> bool:
+        """Whether its held-out loss is lower by enough to be worth more work."""
+        return self.loss < (1 - share) * other.loss - self.verdict.negligible
+
+    def beats(self, other: "Trial") -> bool:
+        """Whether its held-out loss is lower by more than chance explains."""
+        return self._sure_gain(other) > self.verdict.negligible
+
+    def matches(self, other: "Trial", share: float) -> bool:
+        """Whether its held-out loss is higher by no more than a share, even allowing for chance."""
+        return self._sure_gain(other) > -share * other.loss - self.verdict.negligible
+
+    def _sure_gain(self, other: "Trial") -> float:
+        """The fall in loss, less one standard error of the paired differences."""
+        gains = other.verdict.losses - self.verdict.losses
+        return float(gains.sum() - np.sqrt(len(gains)) * gains.std())
+
+
+def best_of(*trials: Trial) -> Trial:
+    return min(trials, key=lambda trial: trial.loss)
+
+
+class Folds:
+    """Makes trials. `scalings` holds the same rows under each scaling of the features."""
+
+    def __init__(
+        self, scalings: Sequence[Rows], folds: Sequence[tuple[Indices, Indices]], seed: int, team: ThreadTeam
+    ) -> None:
+        self.scalings, self.seed, self._team = scalings, seed, team
+        self._splits = [[(rows.take(fit), rows.X[held]) for fit, held in folds] for rows in scalings]
+        self._held_out = scalings[0].take(np.concatenate([held for _, held in folds]))
+        self.guess = guess(scalings[0])
+
+    def started(self, scaling: int, size: int, setting: Setting) -> Trial:
+        def start(split: tuple[Rows, Floats]) -> Learner:
+            training, held_out = split
+            model = first_vectors(training, size, setting.sharpness, self.seed)
+            return Learner(np.arange(held_out.shape[1]), training, held_out, model)
+
+        return self._descended(scaling, setting, [start(split) for split in self._splits[scaling]], ITERATIONS)
+
+    def moved(self, trial: Trial, rounds: int = 1, **changes: Any) -> Trial:
+        """The trial's models, descended further after `changes` to its setting."""
+        if self._held_out.numeric:
+            changes["noise"] = min(max(trial.loss, 1e-4), 1.0)
+        return self._descended(trial.scaling, trial.setting._replace(**changes), trial.learners, rounds * ITERATIONS)
+
+    def changed(self, trial: Trial, change: Callable[[Learner], Learner], rounds: int = 1, **changes: Any) -> Trial:
+        """The same, after `change` to each learner."""
+        return self.moved(replace(trial, learners=self.each(change, trial.learners)), rounds, **changes)
+
+    def judged(self, outputs: Iterable[Floats]) -> Verdict:
+        """Of each fold's outputs for its held-out rows."""
+        return judge(np.vstack(list(outputs)), self._held_out, self.guess)
+
+    def each(self, work: Callable[[Learner], Any], learners: list[Learner]) -> list[Any]:
+        entries = len(learners[0].training) * sum(learners[0].model.centres.shape)
+        return list(self._team.map(work, learners) if entries > THREADED_ABOVE else map(work, learners))
+
+    def _descended(self, scaling: int, setting: Setting, learners: list[Learner], iterations: int) -> Trial:
+        def move(learner: Learner) -> Learner:
+            penalty = setting.penalty(learner.training)
+            return replace(learner, model=descend(learner.training, learner.model, penalty, iterations, setting.noise))
+
+        learners = self.each(move, learners)
+        verdict = self.judged(learner.model.outputs(learner.held_out) for learner in learners)
+        return Trial(scaling, setting, learners, verdict)
