@@ -125,6 +125,7 @@ METHODS = {
         "KMP-compact",
         multiclass=True,
         memory=kernel_matrices(0),
+        version=2,
     ),
     "lq-lssvm": _linear(
         "Lq-norm LS-SVM", lambda X, y, r: fit_lq_lssvm(X, y, r.q, r.rho, r.C)[0], "q", "log2_rho", tasks=_BOTH_TASKS
