@@ -15,10 +15,11 @@ from .rows import KERNEL, Parameters, Rows
 
 RIDGE = 0.03
 LOG_ODDS = 8.0  # about what a lead of 1 is worth, for an LS-SVM fitted to probabilities
-MADE_UP_ROWS = 5000
-MADE_UP_EACH = 10  # at most, for each real row
-NEIGHBOURS = 5
-NEAR, FAR, HOT, METRIC = 0.8, 0.2, 1.5, 1.0
+MADE_UP_ROWS = 4500
+MADE_UP_EACH = 8  # at most, for each real row
+JITTER_ROWS, NEIGHBOURS = 500, 5
+REACH = 0.8  # of the way to a neighbour
+BOLDNESS = 1.4  # times the teacher's log-odds; softer answers would spend the few vectors on classes that never win
 
 
 class Teacher(NamedTuple):
@@ -27,33 +28,28 @@ class Teacher(NamedTuple):
 
     def fit(self, rows: Rows, pupil: Parameters) -> Parameters:
         """A model whose outputs are log-odds. It weighs the features as the pupil has learnt to."""
-        log_scales = METRIC * pupil.log_scales
-        log_scales = log_scales + np.log(self.sharpness / (np.exp(2 * log_scales) @ rows.variances or 1.0)) / 2
+        log_scales = pupil.log_scales + np.log(self.sharpness / (pupil.scales**2 @ rows.variances or 1.0)) / 2
         system = KERNEL.square(rows.X * np.exp(log_scales))
-        system[np.diag_indices_from(system)] += RIDGE / rows.weights
+        system[np.diag_indices_from(system)] += RIDGE / np.maximum(rows.weights, 1e-9)
         leads = rows.targets - np.average(rows.targets, axis=0, weights=rows.weights)
-        weights = cho_solve(cho_factor(system.T, overwrite_a=True, check_finite=False), leads)
+        weights = cho_solve(cho_factor(system.T, overwrite_a=True, check_finite=False), leads, check_finite=False)
         return Parameters(log_scales, rows.X, self.slope * LOG_ODDS * weights, guess(rows))
 
     def extend(self, rows: Rows, pupil: Parameters, seed: int) -> Rows:
-        """The rows, and made-up ones with the teacher's probabilities, which together weigh as much as the rows did."""
+        """The rows and made-up ones, which together weigh as much as the rows did."""
         teacher, random = self.fit(rows, pupil), np.random.default_rng(seed)
         count = min(MADE_UP_ROWS, MADE_UP_EACH * len(rows))
         sources = np.resize(random.permutation(len(rows)), count)
         X = rows.X[sources] + _jitter(rows.X, teacher.scales, count, random)
         outputs = np.vstack([teacher.outputs(X[block]) for block in row_blocks(count, len(rows), 2**19)])
+        targets = np.vstack([rows.targets, probabilities(BOLDNESS * outputs)])
         weights = np.append(rows.weights, rows.weights[sources])
-        weights *= rows.weights.sum() / weights.sum()
-        return Rows(
-            np.vstack([rows.X, X]), np.vstack([rows.targets, probabilities(HOT * outputs)]), weights, numeric=False
-        )
+        return Rows(np.vstack([rows.X, X]), targets, weights * rows.weights.sum() / weights.sum(), numeric=False)
 
 
 def _jitter(X: Floats, scales: Floats, count: int, random: np.random.Generator) -> Floats:
-    """Differences between real rows, so that made-up rows keep the features' correlations."""
-    scaled = X * scales
-    neighbours = min(NEIGHBOURS, len(X) - 1)
-    nearest = np.argpartition(-KERNEL.exponents(scaled, scaled), neighbours, axis=1)[:, : neighbours + 1]
-    first, second, third = random.integers(len(X), size=(3, count))
-    near = X[nearest[first, random.integers(neighbours + 1, size=count)]] - X[first]
-    return NEAR * near + FAR * (X[second] - X[third])
+    """Differences between neighbouring rows, so that made-up rows keep the features' correlations."""
+    starts = random.permutation(len(X))[:JITTER_ROWS]
+    nearest = np.argsort(-KERNEL.exponents(X[starts] * scales, X * scales), axis=1)[:, 1 : 1 + NEIGHBOURS]
+    differences = (X[nearest] - X[starts, None]).reshape(-1, X.shape[1])
+    return random.choice([-REACH, REACH], (count, 1)) * random.choice(differences, count)

@@ -14,8 +14,8 @@ USUAL, SHARPER, BLUNTER = 1.0, (6.0, 36.0), 1 / 6  # sharpnesses to start from
 FIRM, LOOSE = 16.0, 1 / 8  # pulls on the scales, tried beside the usual one
 LEAST_C, MOST_C = 1 / 16, 4.0**7
 TEACHER_ROWS = 3000  # The teacher's time grows as the cube of the rows, and with more of them it has little to add.
-TEACHER_SHARPNESSES = 1.5, 4.0, 10.0
-TEACHER_CLEARLY = 0.95
+TEACHER_SHARPNESSES = 1.5, 5.0
+WORTH_HEARING = 1.15  # times the loss of its pupil; even a teacher that is no better smooths the boundary
 
 
 def tuned(folds: Folds, size: int, input_of: Indices, most_inputs: int) -> Trial:
@@ -43,8 +43,8 @@ def _best_start(folds: Folds, size: int) -> Trial:
     return best
 
 
-def _preferred(simple: Trial, rival: Trial) -> Trial:
-    return rival if rival.beats(simple) else simple
+def _preferred(favourite: Trial, rival: Trial) -> Trial:
+    return rival if rival.beats(favourite) else favourite
 
 
 def loosened(folds: Folds, trial: Trial) -> Trial:
@@ -77,19 +77,19 @@ def settled(folds: Folds, trial: Trial) -> Trial:
 
 
 def taught(folds: Folds, trial: Trial) -> Trial:
-    """The trial after learning from a full model, if that does better on the held-out rows."""
+    """The trial after learning from a full model, unless that clearly does worse on the held-out rows."""
     rows = folds.scalings[0]
     if rows.numeric or len(rows) > TEACHER_ROWS or trial.verdict.score == 1:
         return trial
     teacher, loss = _best_teacher(folds, trial)
-    if loss > TEACHER_CLEARLY * trial.loss - trial.verdict.negligible:
+    if loss > WORTH_HEARING * trial.loss - trial.verdict.negligible:
         return trial
 
     def with_lessons(learner: Learner) -> Learner:
         return replace(learner, training=teacher.extend(learner.training, learner.model, folds.seed))
 
-    pupil = folds.changed(trial, with_lessons, rounds=2, teacher=teacher, C=8 * trial.setting.C)
-    return best_of(trial, pupil, folds.moved(pupil, rounds=3))
+    pupil = folds.changed(trial, with_lessons, rounds=2, teacher=teacher, C=16 * trial.setting.C)
+    return _preferred(best_of(pupil, folds.moved(pupil, rounds=3)), trial)
 
 
 def _best_teacher(folds: Folds, trial: Trial) -> tuple[Teacher, float]:
