@@ -6,7 +6,8 @@ import numpy as np
 
 from ...core.arrays import Floats
 from ..candidates import candidate_rows
-from ..pursuit.basis import DEPENDENT, first_largest
+from ..pursuit.basis import DEPENDENT
+from ..ties import first_largest
 from .calibration import guess, probabilities
 from .objective import RIDGE
 from .rows import Parameters, Rows
