@@ -45,10 +45,9 @@ def read_tables(files: Sequence[Path], options: ReadOptions, labels: Path | None
 
 def _read(file: Path, options: ReadOptions, known: Collection[str]) -> Table:
     source = Source(file, options, known)
-    cells, notes = read_cells(source), source.notes
-    del source  # Its text is as large as the file.
+    cells = read_cells(source)
     table = table_in(cells, options, known) if isinstance(cells, Grid) else cells
-    table.notes[:0] = notes
+    table.notes[:0] = source.notes
     return table
 
 

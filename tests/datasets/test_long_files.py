@@ -45,7 +45,7 @@ def outcome(long_file):
 def test_a_regular_middle_is_never_split_into_rows(form, monkeypatch):
     Path("long.csv").write_text(FORMS[form]("\n".join(LINES) + "\n"))
     wanted = outcome(10**9)
-    monkeypatch.delattr(delimited._Middle, "rows")
+    monkeypatch.delattr(delimited.QuickMiddle, "rows")
     assert outcome(100) == wanted and not isinstance(wanted, str)
 
 

@@ -2,19 +2,17 @@
 
 import csv
 import re
-import warnings
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from io import BytesIO
+from functools import partial
 from itertools import chain, islice
 
 import clevercsv
-import numpy as np
-import pandas as pd
 
 from ..errors import DataError
 from ..limits import check_size
-from ..table import SAMPLE_CELLS, SAMPLE_ROWS, Grid, Row, folded, mapped
+from ..table import SAMPLE_CELLS, SAMPLE_ROWS, Grid, Row, folded
+from .long_text import QuickMiddle, count_lines
 from .source import Source
 
 DELIMITERS = [",", ";", "\t", "|", " "]
@@ -40,7 +38,7 @@ def split_text(text: str, known: Collection[str], is_log: bool) -> Grid:
     dialect = _dialect(text, known)
     if dialect.delimiter == " " and "\t" in text:
         text = text.replace("\t", " ")
-    n_lines = text.count("\n")
+    n_lines = count_lines(text)
     width = _rough_width(text, dialect)
     check_size(n_lines, width)
 
@@ -51,10 +49,11 @@ def split_text(text: str, known: Collection[str], is_log: bool) -> Grid:
     head, tail = text[:start], text[end:]
     cuts_a_cell = head.count(dialect.quote) % 2 or tail.count(dialect.quote) % 2
     if end - start < LONG_FILE or cuts_a_cell or dialect.delimiter == NO_DELIMITER or not head.strip(" \t\n,;"):
-        return Grid(_split(text, dialect, 1), dialect.delimiter, is_log=is_log)
+        return Grid(_split(dialect, text, 1), dialect.delimiter, is_log=is_log)
     lines = range(head.count("\n") + 1, n_lines - tail.count("\n") + 1)
-    rows = _split(head, dialect, 1) + _split(tail, dialect, lines.stop)
-    return Grid(rows, dialect.delimiter, _Middle(text[start:end].encode(), lines, dialect), is_log)
+    rows = _split(dialect, head, 1) + _split(dialect, tail, lines.stop)
+    middle = QuickMiddle(text, start, end, lines, dialect.delimiter, dialect.quote, partial(_split, dialect))
+    return Grid(rows, dialect.delimiter, middle, is_log)
 
 
 def _lines(text: str) -> Iterator[str]:
@@ -92,7 +91,7 @@ def _rough_width(text: str, dialect: Dialect) -> int:
     return sorted(widths)[len(widths) // 2]
 
 
-def _split(text: str, dialect: Dialect, first_line: int) -> list[Row]:
+def _split(dialect: Dialect, text: str, first_line: int) -> list[Row]:
     """The rows that are not blank."""
     taken: list[str] = []
 
@@ -117,60 +116,3 @@ def _split(text: str, dialect: Dialect, first_line: int) -> list[Row]:
     except csv.Error as error:
         raise DataError(f"line {line}: {_OPEN_QUOTE if len(taken) > 1 else error}") from None
     return rows
-
-
-@dataclass
-class _Middle:
-    data: bytes
-    lines: range
-    dialect: Dialect
-
-    def rows(self) -> list[Row]:
-        return _split(self.data.decode(), self.dialect, self.lines.start)
-
-    def columns(self, numeric: Sequence[bool], mark: str | None, gaps: Collection[str]) -> list[np.ndarray] | None:
-        if mark is None and (b"." in self.data or b"," in self.data):
-            return None
-        try:
-            with warnings.catch_warnings(action="error"):
-                frame = pd.read_csv(
-                    BytesIO(self.data),
-                    sep=r"\s+" if self.dialect.delimiter == " " else self.dialect.delimiter,
-                    quotechar=self.dialect.quote,
-                    decimal=mark or ".",
-                    header=None,
-                    # Naming a type for the numbers, or skipping spaces that are not there, makes pandas slower.
-                    dtype={j: object for j, is_numeric in enumerate(numeric) if not is_numeric},
-                    na_values={j: gaps for j, is_numeric in enumerate(numeric) if is_numeric},
-                    keep_default_na=False,
-                    skipinitialspace=b" " in self.data,
-                )
-        except (ValueError, TypeError, Warning):
-            return None
-        if frame.shape != (len(self.lines), len(numeric)):
-            return None
-        columns = [column.to_numpy() for _, column in frame.items()]
-        del frame
-        for j, is_numeric in enumerate(numeric):
-            if is_numeric and columns[j].dtype.kind not in "iuf":
-                return None
-            columns[j] = columns[j].astype(float, copy=False) if is_numeric else mapped(columns[j], _stripped)
-        return columns if self._is_regular(columns) else None
-
-    def _is_regular(self, columns: list[np.ndarray]) -> bool:
-        """pandas pads a short row in silence, and keeps one that holds only delimiters."""
-        blank = np.flatnonzero(_is_empty(columns[-1]))
-        if not len(blank):
-            return True
-        for column in columns:
-            blank = blank[_is_empty(column[blank])]
-        n_delimiters = self.data.count(self.dialect.delimiter.encode())
-        return not len(blank) and self.dialect.delimiter != " " and n_delimiters == len(self.lines) * (len(columns) - 1)
-
-
-def _stripped(cell: str | float) -> str:
-    return cell.strip() if isinstance(cell, str) else ""  # A cell that is absent is NaN.
-
-
-def _is_empty(column: np.ndarray) -> np.ndarray:
-    return column == "" if column.dtype == object else np.isnan(column)
