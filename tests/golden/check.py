@@ -12,10 +12,8 @@ import click
 import numpy as np
 import pandas as pd
 
-# How far accuracies may differ, and sizes as a share of the golden size. These methods vary with the processor.
+# How far accuracies may differ, and sizes as a share of the golden size. Only this method varies with the processor.
 TOLERANCES = {
-    "fs-lssvm": {"accuracy": 0.03, "size": 0.0},
-    "l0-lssvm": {"accuracy": 0.06, "size": 0.25},
     "kmp-compact": {"accuracy": 0.03, "size": 0.0},
 }
 ROUNDING = 1e-7  # for every other number

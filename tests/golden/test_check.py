@@ -14,14 +14,20 @@ def test_a_reduced_config_gives_its_golden_tables(kmpsvm):
 
 
 @pytest.mark.parametrize(
-    "method, change, noticed", [("kmp-sse", 1e-5, True), ("l0-lssvm", 1e-5, False), ("l0-lssvm", 0.2, True)]
+    "name, method, change, noticed",
+    [
+        ("smoke-banana", "fs-lssvm", 1e-5, True),
+        ("smoke-banana", "l0-lssvm", 1e-5, True),
+        ("smoke-compact-banana", "kmp-compact", 1e-5, False),
+        ("smoke-compact-banana", "kmp-compact", 0.2, True),
+    ],
 )
-def test_a_changed_value_is_noticed_and_a_new_column_is_not(method, change, noticed):
-    folder = Path(shutil.copytree(GOLDEN / "smoke-banana", "changed"))
+def test_a_changed_value_is_noticed_and_a_new_column_is_not(name, method, change, noticed):
+    folder = Path(shutil.copytree(GOLDEN / name, "changed"))
     summary = read(folder / "summary.csv").assign(added=1)
     summary.loc[(summary["method"] == method).idxmax(), "mean_accuracy"] += change
     summary.to_csv(folder / "summary.csv", index=False)
-    found = list(differences(GOLDEN / "smoke-banana", folder))
+    found = list(differences(GOLDEN / name, folder))
     assert ["mean_accuracy differs in 1 rows" in line for line in found] == ([True] if noticed else [])
 
 

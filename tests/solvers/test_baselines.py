@@ -79,12 +79,16 @@ def test_fslssvm_on_a_singular_basis_of_every_row_is_the_lssvm():
     close(path.decisions(X), fit_lssvm(X, y, Gaussian(0.25), 16.0).decisions(X)[:, 0], 1e-5)
 
 
-def test_swaps_equal_a_literal_entropy_search():
-    literal = list(range(8))
+@pytest.mark.parametrize("gamma", [1.0, 8.0, 64.0])
+def test_swaps_equal_a_literal_entropy_search(gamma):
+    # With the narrower kernels most prototypes are far apart, so their sums tie and the first of them leaves.
+    K, literal = plain_kernel(X, X, gamma), list(range(8))
     for row in range(8, 60):
         trial = literal.copy()
-        trial[K[np.ix_(literal, literal)].sum(axis=1).argmax()] = row
-        if K[np.ix_(trial, trial)].mean() < K[np.ix_(literal, literal)].mean():
+        sums = K[np.ix_(literal, literal)].sum(axis=1)
+        tie = 1e-9 * (sums.max() + 1)
+        trial[np.flatnonzero(sums >= sums.max() - tie)[0]] = row
+        if K[np.ix_(trial, trial)].sum() < sums.sum() - 2 * tie:
             literal = trial
     prototypes = np.arange(8)
     _swap_once_through(K, prototypes, np.arange(8, 60))
