@@ -17,7 +17,7 @@ RESULTS = click.argument("folder", metavar="RESULTS", type=click.Path(exists=Tru
 def command(folder: Path, formats: str | None, column: bool) -> None:
     """Draw the figures of finished experiments.
 
-    RESULTS is one experiment's folder, or a folder of them.
+    RESULTS is one experiment's or study's folder, or a folder of them.
     """
     if formats is None:
         formats = "pdf" if column else "png"
@@ -25,12 +25,16 @@ def command(folder: Path, formats: str | None, column: bool) -> None:
     if unknown := [kind for kind in kinds if kind not in FORMATS]:
         raise click.BadParameter(f"{unknown[0]!r} is not one of {', '.join(FORMATS)}", param_hint="--format")
     from ..report.figures.catalogue import render_figures
+    from ..report.study.figures import study_pictures
     from ..storage.errors import ResultsError
-    from ..storage.finding import find_results
+    from ..storage.finding import find_results, find_studies
     from ..storage.folder import Views, write_views
 
     with refusing(ResultsError):
         views = []
+        for study in find_studies(folder):
+            files = {picture.file: picture.data for picture in study_pictures(study, kinds, column)}
+            views.append(Views(study.folder, files, [study, *study.sets]))
         for results in find_results(folder):
             files = {picture.file: picture.data for picture in render_figures(results, kinds, column)}
             views.append(Views(results.folder, files, [results]))

@@ -13,27 +13,40 @@ from .plot import RESULTS
 def command(folder: Path) -> None:
     """Write REPORT.md and REPORT.html, with a verdict on each claim.
 
-    RESULTS is one experiment's folder, or a folder of them. The figures are drawn afresh, and each experiment's
-    tables are written for LaTeX to tables/*.tex in its folder.
+    RESULTS is one experiment's or study's folder, or a folder of them. The figures are drawn afresh, and
+    the tables are written for LaTeX to tables/*.tex in each one's folder.
     """
     from ..report.content import describe
     from ..report.document import render_report
     from ..report.figures.catalogue import render_figures
     from ..report.latex import latex_files
+    from ..report.study.figures import study_pictures
+    from ..report.study.page import describe_study
     from ..storage.errors import ResultsError
-    from ..storage.finding import find_results
+    from ..storage.finding import find_results, find_studies
     from ..storage.folder import Views, write_views
 
     with refusing(ResultsError):
-        experiments = find_results(folder)
-        views, sections = [], []
+        experiments, studies = find_results(folder), find_studies(folder)
+        views, sections = [], {}
         for results in experiments:
             pictures = render_figures(results, ["png"])
-            sections.append(describe(results, pictures))
+            sections[results.folder] = describe(results, pictures)
             files = {picture.file: picture.data for picture in pictures}
-            views.append(Views(results.folder, files | latex_files(results.folder, sections[-1].tables), [results]))
-        files = render_report(folder, sections)
-        removed = write_views([*views, Views(folder, files, experiments)])
+            files |= latex_files(results.folder, sections[results.folder].tables)
+            views.append(Views(results.folder, files, [results]))
+        for study in studies:
+            # Its sets would swamp the page, so each has a report in its own folder.
+            of_sets = [sections.pop(results.folder) for results in study.sets]
+            for results, section in zip(study.sets, of_sets, strict=True):
+                views.append(Views(results.folder, render_report(results.folder, [section]), [results]))
+            pictures = study_pictures(study, ["png"])
+            sections[study.folder] = describe_study(study, pictures, of_sets)
+            files = {picture.file: picture.data for picture in pictures}
+            files |= latex_files(study.folder, sections[study.folder].tables)
+            views.append(Views(study.folder, files, [study, *study.sets]))
+        files = render_report(folder, list(sections.values()))
+        removed = write_views([*views, Views(folder, files, [*experiments, *studies])])
     for file in files:
         click.echo(file)
     note_removed(removed)

@@ -82,11 +82,8 @@ def print_study_plan(study: StudyRun) -> None:
 def print_study_outcome(study: StudyRun, analysis: StudyAnalysis) -> None:
     name = study.plan.config.name
     if ranking := main_ranking(analysis.tables):
-        methods = ranking.ranks["method"].tolist()
-        rows = []
-        for place, (method, rank) in enumerate(zip(methods, ranking.ranks["mean_rank"], strict=True)):
-            beaten = [other for other in methods[place + 1 :] if {method, other} in ranking.apart]
-            rows.append((method, f"{rank:.2f}", ", ".join(beaten)))
+        places = zip(ranking.ranks["method"], ranking.ranks["mean_rank"], strict=True)
+        rows = [(method, f"{rank:.2f}", ", ".join(ranking.behind(method))) for method, rank in places]
         title = f"{study.folder}: {ranking.title(study.plan.config.recorded_metrics[0])}"
         print_table(title, ("method", "mean rank", "significantly ahead of"), rows)
         click.echo(ranking.conclusion)

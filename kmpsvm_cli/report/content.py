@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..storage.results import Results
+from ..storage.results import Results, RunRecord
 from ..storage.stored_config import StoredConfig
 from . import rules
 from .claim_tables import NOT_COUNTED, claim_tables
@@ -26,6 +26,7 @@ class Section:
     provenance: str
     seconds: float
     old_rule: bool = False
+    is_study: bool = False
 
 
 def describe(results: Results, pictures: list[Picture], warnings: Sequence[str] = ()) -> Section:
@@ -34,7 +35,7 @@ def describe(results: Results, pictures: list[Picture], warnings: Sequence[str] 
     if has_old_errors(results):
         paragraphs.append("These results are in format 1, so their errors and verdicts follow the old rule.")
     paragraphs += [f"How we read the paper: {text}" for text in StoredConfig.model_validate(run.config).readings]
-    paragraphs += map(_note, [*(f"warning: {text}" for text in warnings), *run.notes])
+    paragraphs += map(as_note, [*(f"warning: {text}" for text in warnings), *run.notes])
     tables = [selected_table(results), *claim_tables(results)]
     tables += [by_size_table(results), best_table(results), parameters_table(results)]
     return Section(
@@ -43,7 +44,7 @@ def describe(results: Results, pictures: list[Picture], warnings: Sequence[str] 
         Counter(results.table("claims")["verdict"]),
         [table for table in tables if table.rows],
         pictures,
-        _provenance(results),
+        provenance(run),
         run.task_seconds,
         has_old_errors(results),
     )
@@ -66,14 +67,13 @@ def _setup(results: Results) -> str:
     return text
 
 
-def _note(text: str) -> str:
+def as_note(text: str) -> str:
     if text.startswith("warning: "):
         return f"Warning: {text.removeprefix('warning: ').removesuffix('.')}."
     return f"Note: {text.removesuffix('.')}."
 
 
-def _provenance(results: Results) -> str:
-    run = results.run
+def provenance(run: RunRecord) -> str:
     versions = ", ".join(f"{name} {version}" for name, version in run.versions.items())
     commit = f" Commit {run.git_commit[:10]}." if run.git_commit else ""
     return f"{run.tasks:,} tasks took {run.task_seconds:,.0f} s of CPU time on {run.hardware}. {versions}.{commit}"

@@ -17,6 +17,9 @@ def markdown_text(text: str) -> str:
 
 def render_report(folder: Path, sections: list[Section]) -> dict[Path, bytes]:
     sections = sorted(sections, key=lambda section: (section.old_rule, not section.verdicts))
+    opening = {"title": "Reproduction report", "overview": overview(sections), "reading": how_to_read(sections)}
+    if all(section.is_study and not section.verdicts for section in sections):
+        opening = {"title": "Study report", "overview": None, "reading": []}
     files = {}
     for name, html in (("REPORT.md", False), ("REPORT.html", True)):
         environment = Environment(
@@ -32,8 +35,6 @@ def render_report(folder: Path, sections: list[Section]) -> dict[Path, bytes]:
             "base64": lambda data: b64encode(data).decode(),
         }
         template = environment.get_template(f"{name.lower()}.jinja")
-        text = template.render(
-            sections=sections, overview=overview(sections), reading=how_to_read(sections), verdicts=VERDICTS
-        )
+        text = template.render(sections=sections, verdicts=VERDICTS, **opening)
         files[folder / name] = text.encode(errors="replace")
     return files

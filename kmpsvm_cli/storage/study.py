@@ -59,13 +59,23 @@ class Ranking:
     friedman: pd.Series
 
     @property
+    def is_of_chosen_sizes(self) -> bool:
+        return bool(pd.isna(self.size))
+
+    def behind(self, method: str) -> list[str]:
+        """Those that are told apart from this method, and have a worse mean rank."""
+        methods = self.ranks["method"].tolist()
+        return [other for other in methods[methods.index(method) + 1 :] if {method, other} in self.apart]
+
+    @property
     def has_enough_sets(self) -> bool:
         return bool(self.friedman["sets"] >= self.friedman["sets_needed"])
 
     def title(self, metric: str) -> str:
-        sizes = "" if pd.isna(self.size) else f", at size {self.size:.0f}"
+        sizes = "" if self.is_of_chosen_sizes else f", at size {self.size:.0f}"
+        sets = "one set" if self.friedman["sets"] == 1 else f"{self.friedman['sets']:.0f} sets"
         setting = ", at fixed parameters" if self.setting == "fixed" else ""
-        return f"mean ranks by test {METRICS[metric].title} over {self.friedman['sets']:.0f} sets{sizes}{setting}"
+        return f"mean ranks by test {METRICS[metric].title} over {sets}{sizes}{setting}"
 
     @property
     def conclusion(self) -> str:
@@ -73,7 +83,7 @@ class Ranking:
         if not self.has_enough_sets:
             return (
                 f"There are too few sets to decide anything: {test['methods']:.0f} methods need at least "
-                f"{test['sets_needed']:.0f}, even if one wins on every set, and there are {test['sets']:.0f}."
+                f"{test['sets_needed']:.0f}, even if one wins on every set, and this study ranks {test['sets']:.0f}."
             )
         if test["p_value"] >= LEVEL:
             return f"Friedman's test finds no difference among the methods (p = {test['p_value']:.2g})."

@@ -46,6 +46,7 @@ class StudyRun:
             records = [results.run for results in sets]
             scores = [set_scores(record, run.analysis.tables) for record, run in zip(records, self.runs, strict=True)]
             analysis = analyse_study(records, scores)
+            analysis.notes.extend(self.plan.notes)
             record = StudyRecord(
                 name=config.name,
                 description=config.description,
