@@ -20,9 +20,10 @@ from .data import load_data
 from .errors import ConfigError, suggestion
 from .execution.realization import Realization
 from .execution.tasks import FitTask, GridTask, SizeTask
-from .methods.entries import MethodPlan, Search, plan_method
+from .methods.entries import MethodPlan, plan_method
 from .methods.kernel_options import kernel_keys
 from .methods.registry import METHODS
+from .methods.searches import Search
 
 MAX_TASKS = 100_000
 MAX_TABLE_ROWS = 5_000_000

@@ -12,7 +12,8 @@ from ...storage.results import parameter_table
 from ..config.parameters import Parameters
 from ..execution.row_scores import Result, unpacked
 from ..execution.tasks import GridTask
-from ..methods.entries import MethodPlan, Search
+from ..methods.entries import MethodPlan
+from ..methods.searches import Search
 from ..plan import Plan
 from .estimates import Estimates, Sample
 

@@ -1,0 +1,62 @@
+"""The keys that one method takes, and checking the values that a config gives them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from ...core.kernels import kernel_parameters
+from ..config.fields import validated
+from ..config.parameters import Axes, Parameters, checked_axes, checked_value
+from ..errors import ConfigError, suggestion
+from .kernel_options import KernelOptions
+from .method import Method
+
+
+def checked_options(method: Method, given: dict[str, Any], place: str) -> dict[str, Any]:
+    # An estimator's arguments are plain already, and JSON would turn the keys of its `class_weight` into text.
+    mode = "python" if hasattr(method.options, "accepted") else "json"
+    return validated(method.options, given, place).model_dump(mode=mode)
+
+
+@dataclass(frozen=True)
+class ConfiguredMethod:
+    """A method with its options. Any option may also be fixed, tuned or varied, like a parameter."""
+
+    name: str
+    method: Method
+    options: dict[str, Any]
+
+    @property
+    def _has_no_lambda(self) -> bool:
+        takes_kernels = issubclass(self.method.options, KernelOptions)
+        return takes_kernels and "gamma" not in kernel_parameters(self.options["kernel"])
+
+    @property
+    def needed(self) -> list[str]:
+        """The parameters that must be given values."""
+        return [key for key in self.method.parameters if not (key == "log2_lambda" and self._has_no_lambda)]
+
+    def options_at(self, values: Parameters) -> dict[str, Any]:
+        return self.options | {key: value for key, value in values.items() if key in self.method.option_names}
+
+    def checked_values(self, given: Parameters, place: str) -> Parameters:
+        values = {key: checked_value(key, value, place) for key, value in given.items()}
+        self.check({key: (value,) for key, value in values.items()}, place)
+        return values
+
+    def checked_axes(self, given: dict[str, Any], place: str) -> Axes:
+        axes = checked_axes(given, place)
+        self.check(axes, place)
+        return axes
+
+    def check(self, axes: Axes, place: str) -> None:
+        """Each key must be a parameter, or an option that takes all these values."""
+        for key, values in axes.items():
+            if key in self.method.parameters:
+                continue
+            if key not in self.method.option_names:
+                known = [*self.method.parameters, *self.method.option_names]
+                raise ConfigError(f"{place}: {self.name} has no {key}; {suggestion(key, known)}")
+            if key == "kernel" and self._has_no_lambda:
+                raise ConfigError(f"{place}.kernel: leave out the entry's own `kernel`, which has no lambda to share")
+            for value in values:
+                checked_options(self.method, self.options | {key: value}, place)
