@@ -26,6 +26,7 @@ TABLES = {
     "sweep": _MODELS,
     "summary": ["method", "setting", *_MEANS],
     "selected": _MODELS,
+    "spot_check": _MODELS,
     "grid": ["method", "realization", "criterion", _PARAMETERS, "score", "chosen"],
     "parameters": ["method", "setting", "realization", _PARAMETERS],
     "stops": ["method", "setting", "reason", "realizations", "mean_size"],
@@ -66,6 +67,18 @@ class DataRecord(BaseModel):
     realizations: int
 
 
+class Origin(BaseModel):
+    """What `kmpsvm verify` needs beside the config."""
+
+    config_folder: str | None  # from the results' folder
+    named_folder: str  # the same, from where the command was run
+    data_files: dict[str, str]  # each one's path from the config's folder, and its SHA-256
+    plugins: list[str]  # the files of those in the config's folder
+    versions: dict[str, str]  # of each method; a plug-in's holds a hash of its source
+    methods: str  # the config's, in YAML, which unlike `config` keeps nulls and keys that are numbers
+    tables: dict[str, str]  # a hash of each that is committed
+
+
 class RunRecord(BaseModel):
     format_version: int = FORMAT_VERSION  # as stored, which tells the migrations that its tables need
     name: str
@@ -86,10 +99,13 @@ class RunRecord(BaseModel):
     blas: list[str]
     git_commit: str | None
     hardware: str
+    instruction_set: str | None = None
+    origin: Origin | None = None
     config: dict[str, Any]
 
     def table_names(self) -> list[str]:
-        return tables_called_for(self.config, any(method.linear for method in self.methods.values()))
+        names = tables_called_for(self.config, any(method.linear for method in self.methods.values()))
+        return [name for name in names if self.origin or name != "spot_check"]
 
     @property
     def own_parameters(self) -> list[str]:

@@ -20,6 +20,7 @@ from .selection import ScoredGrid
 from .sweeps import Sweep
 
 Columns = dict[str, Any]
+SPOT_SIZES = 20
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,7 @@ def analyse(
         notes += grid_edge_notes(entry, grids)
     tables = {
         "sweep": _joined(_every_model, main),
+        "spot_check": _joined(_spot_check, main),
         "summary": _joined(_summary, main),
         "grid": pd.concat([grid.table() for grid in grids]) if grids else pd.DataFrame(),
         "parameters": _joined(_parameters, main),
@@ -105,6 +107,16 @@ def _every_model(sweep: Sweep) -> Columns:
     sizes, count = _sizes(sweep), len(sweep.fits)
     places = {"realization": np.repeat(range(count), len(sizes)), "n_sv": np.tile(sizes, count)}
     return places | {name: sweep.stacked(name).ravel() for name in ("n_used", *sweep.plan.metrics)}
+
+
+def _spot_check(sweep: Sweep) -> Columns:
+    """The first, middle and last realisation at a few sizes: small enough to commit, for `verify --quick`."""
+    count, n_sizes = len(sweep.fits), len(_sizes(sweep))
+    numbers = np.unique([0, count // 2, count - 1])
+    # Squares crowd the small sizes, where curves change most.
+    positions = np.unique(np.round(np.linspace(0, 1, SPOT_SIZES) ** 2 * (n_sizes - 1)).astype(int))
+    kept = (numbers[:, None] * n_sizes + (positions if n_sizes > SPOT_SIZES else np.arange(n_sizes))).ravel()
+    return {name: values[kept] for name, values in _every_model(sweep).items()}
 
 
 def _selected(sweep: Sweep) -> Columns:

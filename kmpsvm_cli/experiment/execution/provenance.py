@@ -1,28 +1,33 @@
 """run.json: what was run, with what, and on what."""
 
 import json
+import os
 import platform
 import subprocess
 from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
 
+import numpy as np
 import psutil
 from joblib import cpu_count
+from llvmlite.binding import get_host_cpu_name
 
 import kmpsvm_cli
 
 from ...solvers.compiled import blas_pools
 from ...storage.model_file import one_key_a_line
-from ...storage.results import DataRecord, MethodRecord, RunRecord, parameter_column
+from ...storage.ownership import LOCAL_FILES, digest
+from ...storage.results import DataRecord, MethodRecord, RunRecord, parameter_column, table_bytes
 from ..analysis.tables import Analysis
 from ..methods.entries import MethodPlan
 from ..plan import Plan
+from .origin import origin_of
 
 LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba", "pandas", "joblib")
 
 
-def run_record(plan: Plan, analysis: Analysis, n_computed: int, wall_seconds: float) -> bytes:
+def run_record(plan: Plan, folder: Path, analysis: Analysis, n_computed: int, wall_seconds: float) -> bytes:
     training, test = plan.splitter.rows(plan.dataset, 0)
     record = RunRecord(
         name=plan.config.name,
@@ -47,15 +52,18 @@ def run_record(plan: Plan, analysis: Analysis, n_computed: int, wall_seconds: fl
         wall_seconds=round(wall_seconds, 1),
         tasks=len(analysis.tables["timings"]),
         tasks_computed=n_computed,
-        versions={"kmpsvm": kmpsvm_cli.__version__, "python": platform.python_version()}
-        | {name: metadata.version(name) for name in LIBRARIES},
+        versions=library_versions(),
         blas=sorted(
             f"{pool['internal_api']} {pool['version']} {pool.get('architecture', '')}" for pool in blas_pools().info()
         ),
         git_commit=_git_commit(),
         hardware=hardware(),
+        instruction_set=instruction_set(),
         config=plan.config.model_dump(mode="json", exclude_none=True),
     )
+    committed = {name: table for name, table in analysis.tables.items() if f"{name}.csv" not in LOCAL_FILES}
+    digests = {name: digest(table_bytes(name, table, record)) for name, table in committed.items()}
+    record.origin = origin_of(plan, folder, digests)
     return one_key_a_line(record.model_dump())
 
 
@@ -83,6 +91,20 @@ def describe_method(entry: MethodPlan) -> MethodRecord:
         tuning=tuning,
         shared_tuning=shared,
     )
+
+
+def library_versions() -> dict[str, str]:
+    own = {"kmpsvm": kmpsvm_cli.__version__, "python": platform.python_version()}
+    return own | {name: metadata.version(name) for name in LIBRARIES}
+
+
+def instruction_set() -> str:
+    """The instructions that each library uses here, which settings may hold below the processor's own."""
+    simd = np.show_config(mode="dicts").get("SIMD Extensions", {})
+    extensions = " ".join([*simd.get("baseline", []), *simd.get("found", [])])
+    cores = sorted({pool["architecture"] for pool in blas_pools().info() if pool.get("architecture")})
+    compiled_for = os.environ.get("NUMBA_CPU_NAME") or get_host_cpu_name()
+    return f"{platform.machine()}; numpy: {extensions}; BLAS: {' '.join(cores) or 'unknown'}; numba: {compiled_for}"
 
 
 def hardware() -> str:

@@ -61,7 +61,7 @@ class Run:
         refuse_obstacles(self.obstacles())
         with self.store.locked():
             run_together([self], self.plan.config.name, self.task_bytes, progress)
-            record = run_record(self.plan, self.analysis, self.n_computed, time.perf_counter() - start)
+            record = run_record(self.plan, self.folder, self.analysis, self.n_computed, time.perf_counter() - start)
             self.removed = write_results(self.folder, self.analysis.tables, record, self.inputs)
         return self.analysis
 

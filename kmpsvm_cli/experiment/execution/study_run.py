@@ -60,7 +60,7 @@ class StudyRun:
         return analysis
 
     def _write_set(self, run: Run, seconds: float) -> Results:
-        record = run_record(run.plan, run.analysis, run.n_computed, seconds)
+        record = run_record(run.plan, run.folder, run.analysis, run.n_computed, seconds)
         with run.store.locked():
             self.removed += write_results(run.folder, run.analysis.tables, record, run.inputs)
         return Results(run.folder, RunRecord.model_validate_json(record))

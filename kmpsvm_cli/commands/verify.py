@@ -1,0 +1,76 @@
+"""`kmpsvm verify`."""
+
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from .console import note, print_table, refusing
+from .plot import RESULTS
+
+if TYPE_CHECKING:
+    from ..experiment.verification.finding import Finding
+
+AGREES, DIFFERS, UNCHECKED = "agrees", "differs", "cannot be checked"
+
+
+@click.command("verify")
+@RESULTS
+@click.option("--quick", is_flag=True, help="Fit only a sample of the realisations, at the recorded parameters.")
+@click.option("--jobs", type=click.IntRange(1, 1024), metavar="N", help="Worker processes.  [default: all cores]")
+@click.option(
+    "--config-folder",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="Where the config lay, from which its data files and plug-ins are found.  [default: as recorded]",
+)
+def command(folder: Path, quick: bool, jobs: int | None, config_folder: Path | None) -> None:
+    """Compute stored results again, and say whether they agree.
+
+    RESULTS is one experiment's or study's folder, or a folder of them, and nothing in it is changed. Like `run`, this
+    runs the code of any plug-in that the results name. The status is 0 if all agree, 1 if any differs, and 2 if any
+    cannot be checked.
+    """
+    try:
+        from ..experiment.errors import RunError
+        from ..experiment.execution.pools import LocalPool
+        from ..experiment.verification.verify import verify_in_full, verify_quickly
+        from ..storage.errors import ResultsError
+        from .progress import progress
+
+        verify = verify_quickly if quick else verify_in_full
+        with refusing(ResultsError, RunError):
+            outcomes = Counter(map(_print_finding, verify(folder, config_folder, LocalPool(jobs), progress)))
+    except KeyboardInterrupt:
+        note("Interrupted.")
+        raise SystemExit(130) from None
+    if outcomes.total() > 1:
+        counts = outcomes[AGREES], outcomes[DIFFERS], outcomes[UNCHECKED]
+        click.echo("Agreeing: {}. Differing: {}. Not checked: {}.".format(*counts))
+    if outcomes[DIFFERS]:
+        raise SystemExit(1)
+    if outcomes[UNCHECKED]:
+        raise SystemExit(2)
+
+
+def _print_finding(finding: "Finding") -> str:
+    """Returns its outcome."""
+    if finding.methods:
+        rows = (
+            (label, f"{each.largest:.2g}", f"{each.allowed:.2g}", "yes" if each.agrees else "no")
+            for label, each in finding.methods.items()
+        )
+        print_table(f"{finding.folder}: {finding.scope}", ["method", "largest difference", "allowed", "agrees"], rows)
+    elif finding.scope:
+        click.echo(f"{finding.folder}: {finding.scope}")
+    for text in finding.problems:
+        click.echo(f"  {text}")
+    for text in finding.notes:
+        click.echo(f"  note: {text}")
+    if finding.obstacle:
+        note(f"{finding.folder} {UNCHECKED}: {finding.obstacle}\n")
+        if not finding.problems:
+            return UNCHECKED
+    outcome = DIFFERS if finding.problems else AGREES
+    click.echo(f"{finding.folder} {outcome}.\n")
+    return outcome

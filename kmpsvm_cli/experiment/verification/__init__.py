@@ -1,0 +1,1 @@
+"""Checking a folder of results by computing it again, from nothing but its run.json."""

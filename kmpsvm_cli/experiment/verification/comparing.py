@@ -1,0 +1,85 @@
+"""Setting a stored table beside the one that a rerun gave."""
+
+import numpy as np
+import pandas as pd
+
+from ...storage.results import RunRecord
+from .finding import Difference, Finding
+from .tolerances import ONE_REALIZATION, ROUNDING, has_units, mean_tolerance
+
+_NAMING = ["set", "method", "against", "setting", "realization", "n_sv", "n_sv_1", "n_sv_2", "criterion", "reason"]
+_NAMING += ["feature"]
+
+
+def compare_table(name: str, stored: pd.DataFrame, found: pd.DataFrame, record: RunRecord, finding: Finding) -> None:
+    """Adds each method's largest difference to the finding, and a problem for each column that is too far off."""
+    keys = [column for column in _NAMING if column in stored and (name, column) != ("selected", "n_sv")]
+    if name in ("grid", "variations"):
+        keys += record.parameters
+    stored, found = _indexed(stored, keys), _indexed(found, keys)
+    for lone, what in (
+        (stored[~stored.index.isin(found.index)], "has rows that the rerun lacks"),
+        (found[~found.index.isin(stored.index)], "lacks rows that the rerun has"),
+    ):
+        if len(lone):
+            _add_problem(f"{name}.csv {what}", lone, keys, "", finding)
+    shared = stored.index.intersection(found.index)
+    if shared.empty:
+        return
+    stored, found = stored.loc[shared], found.loc[shared]
+    for column in stored.columns.difference(keys, sort=False):
+        wrong = ~_agreeing(name, column, stored, found, record, finding)
+        if wrong.any():
+            old, new = (_shown(table.loc[wrong, column].iloc[0]) for table in (stored, found))
+            values = f": {old} is stored, and the rerun gives {new}"
+            _add_problem(f"{name}.csv differs in {column}", stored[wrong], keys, values, finding)
+
+
+def _indexed(table: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+    """Rows with equal keys, such as a model's vectors, are told apart by their order."""
+    names = pd.Series("", table.index, dtype=object)
+    for key in keys:
+        names += table[key].astype(object).map(_shown).astype(object) + "\0"
+    return table.set_index(names + names.groupby(names).cumcount().astype(str).astype(object))
+
+
+def _agreeing(
+    name: str, column: str, stored: pd.DataFrame, found: pd.DataFrame, record: RunRecord, finding: Finding
+) -> np.ndarray:
+    old, new = stored[column], found[column]
+    same = ((old == new) | (old.isna() & new.isna())).to_numpy()
+    if not all(map(pd.api.types.is_any_real_numeric_dtype, (old, new))):
+        return same
+    gaps = (old - new).abs().fillna(np.inf).where(~same, 0.0)
+    metric = record.metrics[0] if column in ("score", "standard_error", "mean") else column.partition("_")[2]
+    metric = column if column in record.metrics else metric
+    if metric not in record.metrics:
+        scale = old.abs().max() if name in ("models", "points") else old.abs()
+        return same | (gaps <= ROUNDING * scale).to_numpy()
+
+    factor = ONE_REALIZATION if "realization" in stored or name == "models" else 1
+    tolerances = {label: factor * mean_tolerance(method.method) for label, method in record.methods.items()}
+    if has_units(metric):
+        gaps /= stored.get(f"mean_{metric}", old).abs().fillna(1.0).clip(lower=np.finfo(float).tiny)
+    if name in ("summary", "spot_check") and column in (metric, f"mean_{metric}"):
+        for label, gap in gaps.groupby(stored["method"]).max().items():
+            # The summary comes first, and a sample's differences stand in for it only where it is not computed again.
+            difference = finding.methods.setdefault(str(label), Difference(0.0, tolerances[str(label)]))
+            if difference.allowed == tolerances[str(label)]:
+                difference.largest = max(difference.largest, gap)
+    return (gaps <= stored["method"].map(tolerances) + 1e-12).to_numpy()
+
+
+def _add_problem(what: str, rows: pd.DataFrame, keys: list[str], values: str, finding: Finding) -> None:
+    first = ", ".join(f"{key} {_shown(rows[key].iloc[0])}" for key in keys if pd.notna(rows[key].iloc[0]))
+    count = "1 row" if len(rows) == 1 else f"{len(rows):,} rows"
+    place = f", {'at' if len(rows) == 1 else 'the first at'} {first}" if first else ""
+    finding.problems.append(f"{what} ({count}{place}){values}")
+    for label in set(rows.get("method", ())) & finding.methods.keys():
+        finding.methods[label].agrees = False
+
+
+def _shown(value: object) -> str:
+    if pd.isna(value):
+        return "nothing"
+    return f"{value:.12g}" if isinstance(value, float) else str(value)

@@ -1,0 +1,161 @@
+"""The quick check: a few realisations again, at the recorded parameters. Nothing is tuned or judged."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import BrokenExecutor
+from dataclasses import dataclass
+from math import isclose
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...storage.errors import ResultsError
+from ...storage.ownership import digest
+from ...storage.results import Results, parameter_column, parameter_table
+from ..config.parameters import Parameters
+from ..errors import RunError
+from ..execution.footprint import task_bytes
+from ..execution.pools import Pool
+from ..execution.runner import Progress
+from ..execution.tasks import FitTask, Result
+from ..methods.entries import MethodPlan
+from ..plan import Plan
+from .comparing import compare_table
+from .finding import Finding, Unverifiable
+
+BUDGET = 20  # CPU seconds of the recorded run; further realisations are checked while an experiment stays within it
+USE_THE_FULL_CHECK = "use the full check, without --quick"
+
+
+@dataclass
+class QuickCheck:
+    results: Results
+    plan: Plan
+    finding: Finding
+    sample: pd.DataFrame  # the rows of spot_check.csv that are checked
+    tasks: dict[tuple[str, str, int], FitTask]  # by method, setting and realisation
+    task_bytes: int
+
+    def seconds(self, label: str, setting: str) -> float:
+        return self.results.run.seconds.get(label, {}).get(setting, 0.0)
+
+    def compare(self, outcomes: dict[str, Result | str]) -> None:
+        curves = []
+        sizes = {entry.label: entry.sizes or [np.nan] for entry in self.plan.entries}
+        for (label, setting, number), task in self.tasks.items():
+            outcome = outcomes[task.key]
+            if isinstance(outcome, str):
+                self.finding.problems.append(f"a fit failed: {outcome}")
+                continue
+            places = {"method": label, "setting": setting, "realization": number, "n_sv": sizes[label]}
+            curve = pd.DataFrame(places | {name: outcome[name] for name in ("n_used", *self.plan.metrics)})
+            sampled = self.sample.loc[self.sample["method"] == label, "n_sv"]
+            curves.append(curve[curve["n_sv"].isin(sampled)] if len(sampled) else curve)
+        if curves:
+            compare_table(
+                "spot_check", self.sample, pd.concat(curves, ignore_index=True), self.results.run, self.finding
+            )
+
+
+def require_spot_check(results: Results) -> None:
+    if results.run.origin is None:
+        raise Unverifiable(f"this older folder has no spot_check.csv to check against; {USE_THE_FULL_CHECK}")
+    if not (results.folder / "spot_check.csv").exists():
+        raise Unverifiable(f"spot_check.csv is missing; {USE_THE_FULL_CHECK}")
+
+
+def edited_tables(results: Results) -> Iterator[str]:
+    """What has become of the tables that are not as the run wrote them."""
+    for name, recorded in results.run.origin.tables.items() if results.run.origin else ():
+        file = results.folder / f"{name}.csv"
+        if not file.is_file():
+            yield f"{file.name} is missing"
+        elif digest(file.read_bytes()) != recorded:
+            yield f"{file.name} has been edited since the run"
+
+
+def prepare_quick_check(results: Results, plan: Plan, pool: Pool, finding: Finding) -> QuickCheck:
+    sample, record = results.table("spot_check"), results.run
+    numbers = sorted({int(number) for number in sample["realization"].dropna() if 0 <= number < plan.n_realizations})
+    if not numbers:
+        raise ResultsError("spot_check.csv is cut short")
+    cost = sum(value for own in record.seconds.values() for setting, value in own.items() if setting != "tuning")
+    numbers = numbers[: max(1, int(BUDGET / max(cost, 1e-3)))]
+    listed = f"realisation{'s' if len(numbers) > 1 else ''} {', '.join(map(str, numbers))}"
+    finding.scope = f"{listed} of {plan.n_realizations}, at the recorded parameters"
+    _check_means(results, finding)
+    recorded = results.table("parameters")
+    tasks = {
+        (entry.label, setting, number): plan.fit_task(entry, number, _parameters(entry, setting, number, recorded))
+        for entry in plan.entries
+        for setting in entry.settings
+        for number in numbers
+    }
+    checked = sample[sample["realization"].isin(numbers)]
+    return QuickCheck(results, plan, finding, checked, tasks, task_bytes(plan, pool.memory()))
+
+
+def _check_means(results: Results, finding: Finding) -> None:
+    """The summary must be the mean of the realisations' own values, where the folder has all of those."""
+    keys, metrics = ["method", "setting", "n_sv"], results.run.metrics
+    summary = results.table("summary")
+    name = "sweep" if (results.folder / "sweep.csv").exists() else "spot_check"
+    values = results.table(name)
+    if values["realization"].nunique() < results.run.data.realizations:
+        return
+    both = summary.merge(values.groupby(keys, dropna=False)[metrics].mean().reset_index(), on=keys)
+    for metric in metrics:
+        # A metric that some realisation lacks has no mean.
+        wrong = both[~np.isclose(both[f"mean_{metric}"].fillna(both[metric]), both[metric], 1e-9, 1e-11, True)]
+        if len(wrong):
+            methods = ", ".join(wrong["method"].unique())
+            finding.problems.append(f"mean_{metric} in summary.csv is not the mean of {name}.csv, for {methods}")
+
+
+def _parameters(entry: MethodPlan, setting: str, number: int, recorded: pd.DataFrame) -> Parameters:
+    """A table holds only their text, so tuned values are looked up in the grid."""
+    if setting == "fixed":
+        return entry.fixed or {}
+    if not entry.searches:
+        return {}
+    own = recorded[(recorded["method"] == entry.label) & (recorded["setting"] == setting)]
+    rows = own[own["realization"].isna() | (own["realization"] == number)].to_dict("records")
+    chosen = {}
+    for name, values in entry.searches[0].axes.items():
+        if name in entry.parameters:
+            cells = parameter_table([{name: value} for value in values])[parameter_column(name)]
+            cell = rows[0].get(parameter_column(name)) if rows else None
+            matches = [value for value, written in zip(values, cells, strict=True) if _is_written_as(written, cell)]
+            if not matches:
+                raise ResultsError(f"parameters.csv has no {name} from the grid for {entry.label}")
+            chosen[name] = matches[0]
+    return chosen
+
+
+def _is_written_as(value: Any, cell: Any) -> bool:
+    try:
+        return isclose(float(value), float(cell), rel_tol=1e-11)
+    except (ValueError, TypeError):
+        return value == cell
+
+
+def run_quick_checks(checks: Sequence[QuickCheck], pool: Pool, progress: Progress) -> None:
+    """All experiments share one set of workers, and the longest fits go first."""
+    timed = [(check.seconds(*place[:2]), task) for check in checks for place, task in check.tasks.items()]
+    tasks = {task.key: task for _, task in sorted(timed, key=lambda pair: -pair[0])}
+    datasets = {check.plan.dataset.digest: check.plan.dataset for check in checks}
+    needed = max(check.task_bytes for check in checks) + sum(8 * each.features.size for each in datasets.values())
+    outcomes = {}
+    try:
+        with (
+            progress("fits", len(tasks), 0) as advance,
+            pool.holding(list(datasets.values()), needed) as dispatch,
+            dispatch(list(tasks.values())) as finished,
+        ):
+            for key, outcome in finished:
+                outcomes[key] = outcome
+                advance()
+    except BrokenExecutor:
+        raise RunError("a worker was killed, perhaps for memory; try a lower --jobs") from None
+    for check in checks:
+        check.compare(outcomes)
