@@ -44,10 +44,13 @@ class Plan:
     @property
     def notes(self) -> list[str]:
         left_out = [label for label in self.config.methods if label not in {entry.label for entry in self.entries}]
-        return [
+        notes = [
             *self.dataset.notes,
             *(f"{label} is left out: it has no fixed values and no grid" for label in left_out),
         ]
+        if self.dataset.weights is not None:
+            notes.append("the file gives its rows weights, which experiments do not use")
+        return notes
 
     @cached_property
     def metrics(self) -> tuple[str, ...]:
