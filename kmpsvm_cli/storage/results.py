@@ -162,8 +162,10 @@ def table_bytes(name: str, table: pd.DataFrame, run: RunRecord) -> bytes:
 
 def csv_bytes(table: pd.DataFrame, columns: Sequence[str]) -> bytes:
     table = table.reindex(columns=columns)
-    for column in table.select_dtypes(exclude=["number", "bool"]):
-        table[column] = table[column].map(lambda cell: spreadsheet_safe(cell) if isinstance(cell, str) else cell)
+    for column, kind in table.dtypes.items():
+        texts = table[column].unique() if kind.kind == "O" else ()
+        if any(isinstance(cell, str) and _looks_like_formula(cell) for cell in texts):
+            table[column] = table[column].map(lambda cell: spreadsheet_safe(cell) if isinstance(cell, str) else cell)
     return table.to_csv(index=False, float_format="%.12g", lineterminator="\n").encode()
 
 

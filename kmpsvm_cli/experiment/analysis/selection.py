@@ -1,8 +1,9 @@
 """Choosing parameters from the scored grid."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 
 import numpy as np
 import pandas as pd
@@ -53,10 +54,21 @@ class ScoredGrid:
     def chooses(self) -> bool:
         return self.search is self.entry.searches[0]
 
-    def table(self) -> pd.DataFrame:
-        chosen = (np.arange(len(self.cells)) == self.best) & self.chooses
-        names = {"method": self.entry.label, "realization": self.realization, "criterion": self.search.criterion}
-        return parameter_table(self.cells).assign(score=self.scores, chosen=chosen, **names)
+
+def grid_table(grids: Sequence[ScoredGrid]) -> pd.DataFrame:
+    parts = []
+    for (label, criterion), members in groupby(grids, lambda grid: (grid.entry.label, grid.search.criterion)):
+        own = list(members)
+        cells = np.arange(len(own[0].cells))
+        columns = {
+            "method": label,
+            "realization": np.repeat(np.array([grid.realization for grid in own], dtype=float), len(cells)),
+            "criterion": criterion,
+            "score": np.concatenate([grid.scores for grid in own]),
+            "chosen": np.concatenate([(cells == grid.best) & grid.chooses for grid in own]),
+        }
+        parts.append(pd.DataFrame(dict(parameter_table(own[0].cells * len(own))) | columns))
+    return pd.concat(parts) if parts else pd.DataFrame()
 
 
 def scored_grids(plan: Plan, entry: MethodPlan, results: Mapping[str, Result]) -> list[ScoredGrid]:

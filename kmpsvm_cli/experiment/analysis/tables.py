@@ -16,7 +16,7 @@ from ..plan import Plan
 from .claims import judge_claims
 from .estimates import Estimates
 from .notes import grid_edge_notes, missing_metric_notes, single_training_set_notes
-from .selection import ScoredGrid
+from .selection import ScoredGrid, grid_table
 from .sweeps import Sweep
 
 Columns = dict[str, Any]
@@ -48,7 +48,7 @@ def analyse(
         "sweep": _joined(_every_model, main),
         "spot_check": _joined(_spot_check, main),
         "summary": _joined(_summary, main),
-        "grid": pd.concat([grid.table() for grid in grids]) if grids else pd.DataFrame(),
+        "grid": grid_table(grids),
         "parameters": _joined(_parameters, main),
         "stops": _joined(_stops, main),
         "claims": claims,

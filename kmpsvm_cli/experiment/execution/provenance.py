@@ -5,6 +5,7 @@ import os
 import platform
 import subprocess
 from contextlib import suppress
+from functools import cache
 from importlib import metadata
 from pathlib import Path
 
@@ -93,6 +94,7 @@ def describe_method(entry: MethodPlan) -> MethodRecord:
     )
 
 
+@cache  # A study asks once for each set.
 def library_versions() -> dict[str, str]:
     own = {"kmpsvm": kmpsvm_cli.__version__, "python": platform.python_version()}
     return own | {name: metadata.version(name) for name in LIBRARIES}
@@ -107,6 +109,7 @@ def instruction_set() -> str:
     return f"{platform.machine()}; numpy: {extensions}; BLAS: {' '.join(cores) or 'unknown'}; numba: {compiled_for}"
 
 
+@cache
 def hardware() -> str:
     processor = platform.processor()
     with suppress(OSError, StopIteration):
@@ -116,6 +119,7 @@ def hardware() -> str:
     return f"{processor} ({platform.machine()}), {cpu_count()} cores, {memory:.0f} GiB, {platform.system()}".strip()
 
 
+@cache
 def _git_commit() -> str | None:
     """Of the checkout that this package runs from, or that pip installed it from."""
     root = Path(kmpsvm_cli.__file__).parent.parent

@@ -33,15 +33,18 @@ class Store:
         """None unless the file is there and whole. Zip's checksums find damage, and nothing is unpickled."""
         try:
             with ZipFile(self.folder / f"{task.key}.npz") as archive:
-                members = {Path(name).stem: archive.read(name) for name in archive.namelist()}
-            result = {name: np.lib.format.read_array(io.BytesIO(data)) for name, data in members.items()}
-            return result if list(result.pop("manifest")) == [task.key, *result] else None
+                record = np.lib.format.read_array(io.BytesIO(archive.read(f"{task.key}.npy")))
+            return {name: record[name].copy() for name in record.dtype.names or ()}
         except Exception:  # Damage surfaces as many types, from zipfile, zlib and numpy; each means "run it again".
             return None
 
     def save(self, task: Task, result: Result) -> None:
+        """As the fields of one array, since each member of an archive takes longer than a small task's data."""
+        record = np.zeros((), [(name, array.dtype, array.shape) for name, array in result.items()])
+        for name, array in result.items():
+            record[name] = array
         archive = io.BytesIO()
-        np.savez_compressed(archive, allow_pickle=False, manifest=[task.key, *result], **result)
+        np.savez_compressed(archive, allow_pickle=False, **{task.key: record})
         self.folder.mkdir(parents=True, exist_ok=True)
         write_atomically({self.folder / f"{task.key}.npz": archive.getvalue()})
 

@@ -41,7 +41,7 @@ class StudyRun:
         start, config = time.perf_counter(), self.plan.config
         with Store(self.folder).locked():
             run_together(self.runs, config.name, self.task_bytes, progress)
-            refuse_obstacles(self.obstacles())
+            refuse_obstacles(self.obstacles())  # Again, after the long work and before the first table is replaced.
             sets = [self._write_set(run, time.perf_counter() - start) for run in self.runs]
             records = [results.run for results in sets]
             scores = [set_scores(record, run.analysis.tables) for record, run in zip(records, self.runs, strict=True)]
