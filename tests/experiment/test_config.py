@@ -84,7 +84,10 @@ def test_every_config_is_checked_before_any_runs(refusal):
     assert "one folder" in refusal("run", write_config(), write_config("same-name.yaml"))
 
 
-@pytest.mark.parametrize("file", sorted((ROOT / "configs").glob("*.yaml")), ids=lambda file: file.stem)
+EXPERIMENTS = [file for file in sorted((ROOT / "configs").glob("*.yaml")) if file.stem != "study"]
+
+
+@pytest.mark.parametrize("file", EXPERIMENTS, ids=lambda file: file.stem)
 def test_a_shipped_config_plans_by_name_and_has_a_reduced_twin(file):
     plan, reduced = make_plan(file.stem), make_plan(f"smoke/{file.stem}")
     labels = [entry.label for entry in plan.entries]

@@ -81,7 +81,7 @@ def update_golden(golden_folder, folder):
 @click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--update", is_flag=True, help="Make the tables in FOLDER the golden ones.")
 def main(folder, update):
-    names = {file.parent.name for file in folder.glob("smoke-*/run.json")}
+    names = {file.parent.name for file in folder.glob("smoke-*/*.json")}
     if update:
         for name in names:
             update_golden(GOLDEN / name, folder / name)

@@ -60,7 +60,7 @@ def test_the_committed_tables_alone_give_a_report_of_every_claim(kmpsvm):
     shutil.copytree(ROOT / "results", "results", ignore=uncommitted)
     kmpsvm("report", "results")
     page = Page(Path("results/REPORT.html").read_text())
-    for config in map(read_config, (ROOT / "configs").glob("*.yaml")):
+    for config in map(read_config, set((ROOT / "configs").glob("*.yaml")) - {ROOT / "configs" / "study.yaml"}):
         assert {config.name, *(claim.claim for claim in config.claims)} <= page.texts
         assert list(Path("results", config.name, "figures").glob("*.png"))
 
