@@ -37,6 +37,13 @@ def test_the_tutorial_takes_a_csv_file_to_a_prediction_in_c(capsys):
     assert capsys.readouterr().out == "service\n"
 
 
+def test_the_examples_of_fitting_and_of_loading_a_model(kmpsvm, capsys):
+    for line in "".join(blocks("fitting.md", "sh")).splitlines():
+        kmpsvm(*shlex.split(line)[1:])
+    exec(*blocks("models.md", "python"), {})
+    assert capsys.readouterr().out.startswith("['service']")
+
+
 def test_the_example_method_runs_and_loses_to_greedy_selection(kmpsvm):
     kmpsvm(*shlex.split(*blocks("methods.md", "sh"))[1:])
     assert table("claims", "trial/random-basis")["verdict"].item() == "holds"

@@ -24,6 +24,9 @@ IMAGES = (".png", ".pdf", ".svg")
 @click.argument("data", type=INPUT, nargs=-1, required=True)
 @click.option("-o", "--output", type=OUTPUT, required=True, metavar="MODEL.json", help="Where to write the model.")
 @click.option("--vectors", type=click.IntRange(1, 1000), metavar="N", help="The size.  [default: smallest good one]")
+@click.option(
+    "--bytes", "budget", type=click.IntRange(0), metavar="N", help="The most that the int8 header's numbers may take."
+)
 @click.option("--no-quantiles", is_flag=True, help="Never even out skewed inputs, for a smaller header.")
 @click.option("--balanced", is_flag=True, help="Weigh every class equally, however rare.")
 @click.option(
@@ -38,6 +41,7 @@ def command(
     data: tuple[Path, ...],
     output: Path,
     vectors: int | None,
+    budget: int | None,
     no_quantiles: bool,
     balanced: bool,
     folds: int | None,
@@ -52,7 +56,6 @@ def command(
     DATA is CSV or other delimited text, a workbook, Parquet, a serial log, LIBSVM, ARFF, KEEL, .mat or .npz. Several
     files with no label column are one class each.
     """
-    budget = None
     if folds == 1:
         raise click.BadParameter("cross-validation needs 2 or more, and 0 skips it", param_hint="--folds")
     if plot and plot.suffix.lower() not in IMAGES:
@@ -95,6 +98,14 @@ def _fit(dataset: "Dataset", layout: "Layout", settings: "FitSettings", count: i
 
     fitted = fit_table(dataset, settings)
     facts |= summary.model_facts(fitted)
+    if settings.budget is not None:
+        facts |= {"budget": settings.budget, "bytes": fitted.bytes}
+        if facts["bytes"] > settings.budget:
+            size = f" with --vectors {settings.size}" if settings.size else ""
+            raise Refusal(
+                f"no model of this table{size} fits in {settings.budget:,} bytes; "
+                f"the smallest budget that does is --bytes {fitted.bytes}"
+            )
     fit_output.print_model_facts(facts)
     model = fitted.model
     folds = [] if count == 0 else plan_folds(dataset, grouping, count, settings.seed)

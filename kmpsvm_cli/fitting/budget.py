@@ -1,8 +1,142 @@
-"""The best model that fits in a number of bytes."""
+"""The best model whose numbers fit in so many bytes of the int8 header: more inputs leave room for fewer vectors."""
 
+from bisect import bisect_right
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..core.table_model import TableModel
 from ..datasets.dataset import Dataset
-from .training import FitSettings, Fitted, Trainer
+from ..export.int8.size import model_bytes, planned_bytes
+from .training import FitSettings, Fitted, Trainer, Tried
+
+FIRST_MOST_VECTORS, MOST_VECTORS = 32, 256  # The search goes beyond the first only while that helps.
+STEP = 1.5  # from one number of inputs to the next
+WORTH_REFITTING = 1.25  # times the vectors
 
 
 def fit_table(dataset: Dataset, settings: FitSettings) -> Fitted:
-    return Trainer(dataset, settings).fit(settings.size, settings.quantiles)
+    """If no model fits in the budget, this gives the smallest."""
+    trainer = Trainer(dataset, settings)
+    if settings.budget is None:
+        return trainer.fit(settings.size, settings.quantiles)
+    return _Search(trainer, settings.budget).run()
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    model: TableModel
+    size: int
+    inputs: int  # in use
+    bytes: int
+    tuning: Tried
+
+
+class _Search:
+    """Climbs by held-out score: first in inputs, each with the vectors that fit, then in vectors, then the map."""
+
+    def __init__(self, trainer: Trainer, budget: int) -> None:
+        self.trainer, self.budget, self.fixed_size = trainer, budget, trainer.settings.size
+        n_classes = len(trainer.dataset.classes)
+        self.n_inputs, self.n_outputs = len(trainer.columns), n_classes if n_classes > 2 else 1
+        self.tried: dict[tuple[int, int, bool], _Candidate] = {}
+
+    def run(self) -> Fitted:
+        wanted = self.fixed_size or max(4, self.n_outputs)
+        start = max(1, self._most(self.n_inputs, lambda inputs: self._planned(wanted, inputs)))
+        inputs = start
+        while not self._fill(inputs) and inputs > 1:
+            inputs = int(inputs / STEP)
+        if not self._within_budget():
+            self._fit(self.fixed_size or 1, 1)
+        if not self._within_budget():
+            return self._result(min(self.tried.values(), key=lambda one: one.bytes))
+        if inputs == start:
+            self._add_inputs(start)
+        if not self.fixed_size:
+            self._trade_inputs_for_vectors()
+            self._resize()
+        if self.trainer.settings.quantiles:
+            self._fill(max(1, self._best().inputs), self._best().size, quantiles=True)
+        return self._result(self._best())
+
+    def _add_inputs(self, inputs: int) -> None:
+        while self._best().inputs == inputs < self.n_inputs:
+            inputs = min(self.n_inputs, int(np.ceil(STEP * inputs)))
+            if self._planned(self.fixed_size or 1, inputs) > self.budget:
+                return
+            self._fill(inputs)
+
+    def _trade_inputs_for_vectors(self) -> None:
+        last = None
+        while (best := self._best()) is not last and best.inputs > 1 and best.size < FIRST_MOST_VECTORS:
+            last = best
+            self._fill(int(best.inputs / STEP))
+
+    def _resize(self) -> None:
+        last = None
+        while (best := self._best()) is not last:
+            last, inputs = best, max(1, best.inputs)
+            if (larger := min(2 * best.size, self._affordable(best))) >= WORTH_REFITTING * best.size:
+                self._fit(larger, inputs)
+            if self._best() is best and best.size > 4:
+                self._fit(best.size // 2, inputs)
+
+    def _fill(self, inputs: int, most_vectors: int = FIRST_MOST_VECTORS, quantiles: bool = False) -> bool:
+        """Fit as many vectors as there is room for, and say whether any model fitted in the budget.
+
+        Categories, bends and dropped inputs change the cost, so the first size is a guess that later ones correct.
+        """
+        if self.fixed_size:
+            return self._fit(self.fixed_size, inputs, quantiles).bytes <= self.budget
+        size = max(1, self._most(most_vectors, lambda size: self._planned(size, inputs)))
+        found = False
+        for _ in range(3):
+            candidate = self._fit(size, inputs, quantiles)
+            found |= candidate.bytes <= self.budget
+            affordable = min(most_vectors, self._affordable(candidate))
+            if affordable == 0 or size <= affordable < WORTH_REFITTING * size:
+                break
+            size, inputs = affordable, max(1, candidate.inputs)
+        return found
+
+    def _fit(self, size: int, inputs: int, quantiles: bool = False) -> _Candidate:
+        if (size, inputs, quantiles) not in self.tried:
+            fitted = self.trainer.fit(size, quantiles, inputs)
+            model, used = fitted.model, self.n_inputs - len(fitted.model.unused)
+            candidate = _Candidate(model, size, used, model_bytes(model), fitted.tried[-1])
+            self.tried[size, inputs, quantiles] = candidate
+        return self.tried[size, inputs, quantiles]
+
+    def _planned(self, size: int, inputs: int) -> int:
+        return planned_bytes(size, inputs, self.n_outputs, inputs < self.n_inputs)
+
+    def _affordable(self, candidate: _Candidate) -> int:
+        """The most vectors that would fit beside this model's inputs."""
+        fitted = candidate.model.model
+        if not len(fitted.centres):
+            return candidate.size
+        doubled = replace(fitted, centres=np.tile(fitted.centres, (2, 1)), weights=np.tile(fitted.weights, (2, 1)))
+        each = (model_bytes(replace(candidate.model, model=doubled)) - candidate.bytes) / len(fitted.centres)
+        return int(np.clip(len(fitted.centres) + (self.budget - candidate.bytes) // max(1, each), 0, MOST_VECTORS))
+
+    def _most(self, limit: int, cost: Callable[[int], int]) -> int:
+        """The largest count, up to `limit`, whose cost is within the budget."""
+        return bisect_right(range(1, limit + 1), self.budget, key=cost)
+
+    def _within_budget(self) -> list[_Candidate]:
+        return [one for one in self.tried.values() if one.bytes <= self.budget]
+
+    def _best(self) -> _Candidate:
+        return max(self._within_budget(), key=lambda one: (round(one.tuning.score, 4), -one.bytes))
+
+    def _result(self, chosen: _Candidate) -> Fitted:
+        """Different limits may have led to the same shape of model, which is listed once."""
+        ranked = sorted(self._within_budget(), key=lambda one: (one is chosen, one.tuning.score))
+        shapes = {(one.inputs, one.model.n_vectors, one.bytes): one for one in ranked}
+        tried = [
+            replace(one.tuning, vectors=vectors, chosen=one is chosen, inputs=inputs, bytes=size)
+            for (inputs, vectors, size), one in sorted(shapes.items())
+        ]
+        return Fitted(chosen.model, tried, chosen.bytes)

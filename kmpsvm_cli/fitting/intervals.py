@@ -7,6 +7,10 @@ from scipy.special import stdtrit
 
 from ..core.arrays import Floats, Indices
 
+# The folds' models share most of their training rows, so their errors vary together. Without this allowance in the
+# variance, intervals on simulated tables of a few dozen groups covered the truth only 87% of the time.
+SHARED_TRAINING = 1.3
+
 
 @dataclass(frozen=True)
 class Estimate:
@@ -25,7 +29,7 @@ def share_estimate(right: np.ndarray, weights: Floats, groups: Indices | None) -
     # How much the groups widen the spread. One more error, shared by a whole group, decides it where there are few.
     of_rows, of_groups = shares @ shares, group_shares @ group_shares
     widening = (_variance(effects, groups) + of_groups / len(right)) / (effects @ effects + of_rows / len(right))
-    rows = 1 / (of_rows * np.clip(widening, 1, of_groups / of_rows))
+    rows = 1 / (SHARED_TRAINING * of_rows * np.clip(widening, 1, of_groups / of_rows))
     pull = _reach(group_shares) ** 2 / rows
     middle = (value + pull / 2) / (1 + pull)
     half = np.sqrt(pull * value * (1 - value) + pull**2 / 4) / (1 + pull)
@@ -38,7 +42,7 @@ def r2_estimate(truth: Floats, predicted: Floats, weights: Floats, groups: Indic
     shares = weights / weights.sum()
     errors, deviations = (predicted - truth) ** 2, (truth - shares @ truth) ** 2
     error, variance = (max(shares @ squares, np.finfo(float).tiny) for squares in (errors, deviations))
-    spread = np.sqrt(_variance(shares * (errors / error - deviations / variance), groups))
+    spread = np.sqrt(SHARED_TRAINING * _variance(shares * (errors / error - deviations / variance), groups))
     spread = max(spread, 1 / len(truth))
     unexplained, factor = error / variance, np.exp(min(5.0, _reach(np.bincount(groups, shares)) * spread))
     return Estimate(1 - unexplained, unexplained * spread, 1 - unexplained * factor, 1 - unexplained / factor)

@@ -1,6 +1,6 @@
 """Fitting kmp-compact to a table."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -41,7 +41,8 @@ class Tried:
 @dataclass(frozen=True)
 class Fitted:
     model: TableModel
-    tried: list[Tried] = field(default_factory=list)
+    tried: list[Tried]
+    bytes: int | None = None  # under a budget
 
 
 class Trainer:

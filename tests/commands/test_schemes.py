@@ -1,0 +1,147 @@
+"""Which rows are held out together, judged by a learner that only memorises, and so finds every leak."""
+
+from itertools import product
+
+import numpy as np
+import pandas as pd
+import pytest
+from fit_tables import blobs, framed, noise_in_runs, wandering
+from scipy.spatial.distance import cdist
+
+from kmpsvm_cli.datasets.dataset import Dataset
+from kmpsvm_cli.fitting.giveaways import giveaway_columns
+from kmpsvm_cli.fitting.held_out import grouped, plan_folds
+from kmpsvm_cli.fitting.intervals import error_percentiles, r2_estimate, share_estimate
+
+
+def dataset_of(table, groups=None):
+    if table["label"].dtype == float:
+        return Dataset(table.drop(columns="label"), table["label"].to_numpy(), (), groups=groups)
+    labels, classes = pd.factorize(table["label"])
+    return Dataset(table.drop(columns="label"), labels, tuple(classes), groups=groups)
+
+
+def memorised(table, groups=None):
+    """The scheme, and the held-out accuracy of the nearest training row's label."""
+    dataset, grouping = grouped(dataset_of(table, groups))
+    X, labels = pd.get_dummies(dataset.features).to_numpy(float), dataset.labels
+    folds = plan_folds(dataset, grouping, 5, 0)
+    right = [labels[training][cdist(X[rows], X[training]).argmin(axis=1)] == labels[rows] for training, rows in folds]
+    assert sum(map(len, right)) == len(table)
+    return grouping.scheme, np.concatenate(right).mean()
+
+
+def codes(seed, rows, columns):
+    return np.random.default_rng(seed).integers(0, 3, (rows, columns))
+
+
+def as_words(X, labels):
+    return framed(X, labels).replace({0: "red", 1: "green", 2: "blue"})
+
+
+def shuffled(table, seed):
+    return table.sample(frac=1, random_state=seed)
+
+
+def coin_flips(seed, rows):
+    return np.random.default_rng(seed + 99).integers(0, 2, rows)
+
+
+LEAKS = {
+    "shuffled copies": ("copies", lambda seed: shuffled(noise_in_runs(seed, jitter=0), seed)),
+    "adjacent copies": ("copies", lambda seed: noise_in_runs(seed, jitter=0)),
+    "resampled categories": (
+        "copies",
+        lambda seed: as_words(codes(seed, 60, 7), coin_flips(seed, 60)).sample(240, replace=True, random_state=seed),
+    ),
+    "runs": ("stretches", noise_in_runs),
+    "pairs": ("stretches", lambda seed: noise_in_runs(seed, runs=100, length=2)),
+    "loose runs": ("stretches", lambda seed: noise_in_runs(seed, length=8, jitter=0.7, columns=12)),
+    "runs sorted by class": ("stretches", lambda seed: noise_in_runs(seed).sort_values("label", kind="stable")),
+    "runs beside a counter": ("stretches", lambda seed: noise_in_runs(seed).assign(count=np.arange(250) / 1e4)),
+    "slow drift": ("stretches", lambda seed: framed(wandering(seed, 600), np.arange(600) // 25 % 2)),
+}
+
+
+@pytest.mark.parametrize("kind", LEAKS)
+def test_noise_cannot_be_memorised(kind):
+    wanted, make = LEAKS[kind]
+    schemes, accuracies = zip(*(memorised(make(seed)) for seed in range(10)), strict=True)
+    assert set(schemes) == {wanted}
+    assert np.mean(accuracies) < 0.58
+
+
+def test_the_users_groups_are_whole_and_so_are_copies_between_them():
+    table, subjects = noise_in_runs(0), np.arange(250) // 5
+    twice = shuffled(pd.concat([table, table], ignore_index=True), 0)
+    scheme, accuracy = memorised(twice, np.append(subjects, subjects + 50)[twice.index])
+    assert scheme == "groups" and accuracy < 0.65
+
+
+COMBINATIONS = np.array(list(product(range(3), repeat=5)))
+INDEPENDENT = {
+    "plain": lambda: blobs(),
+    "sorted by class": lambda: blobs(apart=8, classes=3).sort_values("label"),
+    "sorted by a column": lambda: blobs(rows=400, apart=1).assign(x2=lambda t: t.x0 + t.x2 / 3).sort_values("x0"),
+    "sorted by a quantity": lambda: blobs().assign(label=lambda t: t.x0 + t.x2 / 3).sort_values("label"),
+    "every combination in order": lambda: as_words(COMBINATIONS, (COMBINATIONS.sum(axis=1) > 5).astype(int)),
+    "few possible rows": lambda: as_words(codes(0, 300, 3), coin_flips(0, 300)),
+    "few possible rows, sorted": lambda: as_words(codes(0, 300, 3), coin_flips(0, 300)).sort_values(["x0", "x1", "x2"]),
+    "a sensor at rest": lambda: shuffled(pd.concat([blobs(), framed(np.zeros((80, 3)), np.full(80, 2))]), 0),
+    "many rare words": lambda: framed(np.random.default_rng(0).random((60, 500)) // 0.97, coin_flips(0, 60)),
+}
+
+
+@pytest.mark.parametrize("kind", INDEPENDENT)
+def test_independent_rows_are_held_out_at_random(kind):
+    assert grouped(dataset_of(INDEPENDENT[kind]()))[1].scheme == "rows"
+
+
+def test_a_drifting_quantity_is_held_out_in_stretches_with_a_buffer():
+    dataset, grouping = grouped(dataset_of(framed(wandering(0, 500), wandering(1, 500)[:, 0])))
+    folds = plan_folds(dataset, grouping, 5, 0)
+    assert len(folds) == 5
+    for training, rows in folds:
+        assert np.all(np.diff(rows) == 1)
+        assert np.abs(training[:, None] - rows).min() > 5
+
+
+def test_only_a_smooth_run_that_holds_a_whole_class_is_called_unbroken():
+    assert grouped(dataset_of(framed(wandering(0, 300), np.arange(300) // 150)))[1].unbroken == [0, 1]
+    assert grouped(dataset_of(noise_in_runs(0).sort_values("label", kind="stable")))[1].unbroken == []
+
+
+def test_an_interval_counts_groups_and_never_has_no_width():
+    right = np.arange(40) % 4 > 0
+    of_rows = share_estimate(right, np.ones(40), None)
+    of_copies = share_estimate(np.repeat(right, 25), np.ones(1000), np.arange(1000) // 25)
+    assert (of_copies.low, of_copies.high) == pytest.approx((of_rows.low, of_rows.high), abs=0.005)
+    perfect = share_estimate(np.ones(1000, dtype=bool), np.ones(1000), np.arange(1000) // 100)
+    assert perfect.value == 1 and perfect.low < 0.75 and perfect.standard_error > 0.05
+
+
+def test_intervals_cover_the_truth():
+    random, groups, ones, covered = np.random.default_rng(0), np.arange(300) // 15, np.ones(300), []
+    for _ in range(300):
+        share = share_estimate(random.random(300) < random.beta(3, 1, 20)[groups], ones, groups)
+        truth = random.normal(size=300)
+        r2 = r2_estimate(truth, truth + 0.5 * random.normal(size=20)[groups], ones, groups)
+        reach = error_percentiles(random.uniform(-1, 1, 19), ones[:19])[90 - 1]
+        covered.append([share.low < 0.75 < share.high, r2.low < 0.75 < r2.high, reach])
+    assert np.mean(covered, axis=0) == pytest.approx([0.96, 0.95, 0.9], abs=0.03)
+
+
+def test_a_column_that_gives_the_label_away_is_found():
+    table, random = blobs(rows=200, apart=1), np.random.default_rng(0)
+    worn = table["label"] == "worn"
+    leaks = {
+        "code": np.where(worn ^ (np.arange(200) < 2), "repair", "none"),
+        "cost": worn * random.uniform(10, 99, 200),
+        "desk": np.char.mod("d%d", 2 * random.integers(0, 10, 200) + worn),
+        "hours": np.where(worn, np.nan, random.normal(size=200)),
+    }
+    for name, values in leaks.items():
+        assert giveaway_columns(dataset_of(table.assign(**{name: values}))) == [name]
+    assert giveaway_columns(dataset_of(table.assign(label=np.exp(table["x1"])))) == ["x1"]
+    for honest in (blobs(apart=3), blobs(apart=20), noise_in_runs(0, runs=8, length=30, jitter=0.001)):
+        assert giveaway_columns(grouped(dataset_of(honest))[0]) == []
