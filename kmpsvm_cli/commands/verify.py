@@ -57,7 +57,7 @@ def _print_finding(finding: "Finding") -> str:
     """Returns its outcome."""
     if finding.methods:
         rows = (
-            (label, f"{each.largest:.2g}", f"{each.allowed:.2g}", "yes" if each.agrees else "no")
+            (label, f"{round(each.largest, 10):.2g}", f"{each.allowed:.2g}", "yes" if each.agrees else "no")
             for label, each in finding.methods.items()
         )
         print_table(f"{finding.folder}: {finding.scope}", ["method", "largest difference", "allowed", "agrees"], rows)

@@ -161,6 +161,9 @@ def test_mistakes(small, verify):
     file = Path("results/small/run.json")
     record = json.loads(file.read_text())
     assert record["instruction_set"]
+    record["config"]["metrics"] = ["auc"]
+    file.write_text(json.dumps(record))
+    assert "run.json is damaged" in verify("results", "--quick", status=2)
     record["config"]["sweep"] = "many"
     file.write_text(json.dumps(record))
     assert "cannot be set up: sweep" in verify("results", status=2)

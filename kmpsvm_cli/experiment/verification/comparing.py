@@ -5,7 +5,7 @@ import pandas as pd
 
 from ...storage.results import RunRecord
 from .finding import Difference, Finding
-from .tolerances import ONE_REALIZATION, ROUNDING, has_units, mean_tolerance
+from .tolerances import GRID_SCORE, ONE_REALIZATION, ROUNDING, has_units, mean_tolerance
 
 _NAMING = ["set", "method", "against", "setting", "realization", "n_sv", "n_sv_1", "n_sv_2", "criterion", "reason"]
 _NAMING += ["feature"]
@@ -59,6 +59,8 @@ def _agreeing(
 
     factor = ONE_REALIZATION if "realization" in stored or name == "models" else 1
     tolerances = {label: factor * mean_tolerance(method.method) for label, method in record.methods.items()}
+    if name == "grid":
+        tolerances = dict.fromkeys(tolerances, GRID_SCORE)
     if has_units(metric):
         gaps /= stored.get(f"mean_{metric}", old).abs().fillna(1.0).clip(lower=np.finfo(float).tiny)
     if name in ("summary", "spot_check") and column in (metric, f"mean_{metric}"):

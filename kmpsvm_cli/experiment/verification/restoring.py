@@ -35,6 +35,8 @@ def restore_plan(results: Results, config_folder: Path | None, finding: Finding)
         hint = "" if record.origin else f"; {_WHERE_ELSE}"
         raise Unverifiable(f"the recorded experiment cannot be set up: {error}{hint}") from None
 
+    if list(plan.metrics) != record.metrics:
+        raise Unverifiable(f"{RUN_FILE} is damaged: its metrics are not those of its config")
     recorded = record.origin.data_files if record.origin else {}
     resaved = ", ".join(name for name, found in file_digests(plan).items() if recorded.get(name, found) != found)
     if plan.dataset.digest != record.data.sha256:

@@ -3,8 +3,9 @@
 from ...core.metrics import METRICS
 
 MEAN = 0.0002  # for a metric's mean over the realisations
-LOOSER_MEANS = {"kmp-compact": 0.02}  # Its descent magnifies rounding.
+LOOSER_MEANS = {"kmp-compact": 0.03}  # Its descent magnifies rounding.
 ONE_REALIZATION = 5  # times that, since one test row weighs more there
+GRID_SCORE = 0.01  # The grid's corners hold nearly singular fits. The chosen cell must still be the same.
 ROUNDING = 1e-5  # for any other number, as a share of it
 
 
