@@ -71,6 +71,8 @@ def test_every_kernel_method_takes_every_kernel(kmpsvm, keys):
     assert sweep.query("method == 'fixed' and setting == 'fixed' and n_sv == 5")["accuracy"].item() == pytest.approx(
         direct
     )
+    (results,) = find_results(Path("results"))
+    assert results.run.methods["kmp-sse"].title == f"KMP-SSE ({keys['kernel']})"
     assert table("grid")["log2_lambda"].isna().all() == (keys["kernel"] == "linear")
 
 
@@ -85,7 +87,7 @@ def test_a_parameter_of_ones_own_is_tuned_and_tabled(kmpsvm):
 
 def test_a_method_brings_default_grids_and_any_name_gets_a_column(kmpsvm):
     Path("tree.py").write_text(TREE)
-    kmpsvm("run", write_config(methods={"own": {"method": "tree:WITH_DEFAULTS"}}))
+    kmpsvm("run", write_config(grid=None, methods={"own": {"method": "tree:WITH_DEFAULTS"}}))
     (results,) = find_results(Path("results"))
     assert results.table("grid")[["depth", "parameter_score"]].to_numpy().tolist() == [
         [depth, text] for depth in (1, 4) for text in ("=a", "null")

@@ -68,6 +68,14 @@ def run_record(plan: Plan, folder: Path, analysis: Analysis, n_computed: int, wa
     return one_key_a_line(record.model_dump())
 
 
+def _title(entry: MethodPlan) -> str:
+    """A label of the user's stands as it is. A method's own title says when its kernel is not the usual one."""
+    if entry.label != entry.name or not entry.method.title:
+        return entry.label
+    kernel = entry.options.get("kernel", "gaussian")
+    return entry.method.title if kernel == "gaussian" else f"{entry.method.title} ({kernel})"
+
+
 def describe_method(entry: MethodPlan) -> MethodRecord:
     tuning = "by itself, on each training set" if entry.name == "kmp-compact" else "none"
     shared = entry.grid is not None and entry.grid.realizations != "each"
@@ -83,7 +91,7 @@ def describe_method(entry: MethodPlan) -> MethodRecord:
     sizes = entry.sizes
     return MethodRecord(
         method=entry.name,
-        title=entry.method.title if entry.label == entry.name and entry.method.title else entry.label,
+        title=_title(entry),
         linear=entry.method.linear,
         in_paper=entry.method.in_paper,
         options=entry.options,

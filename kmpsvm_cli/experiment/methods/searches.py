@@ -35,7 +35,8 @@ def own_grid(
     # One of the papers' parameters may be listed for any method, and alone it does not ask for tuning.
     own_axes = {key: entry_axes[key] for key in entry_axes if key not in DEFAULT_AXES or key in method.option_names}
     configured.check(own_axes, place)
-    if shared is None and not own_axes:
+    brings_its_grid = bool(method.default_axes) and not fixed
+    if shared is None and not (own_axes or brings_its_grid):
         return None, {}
 
     shared = shared or Grid()
