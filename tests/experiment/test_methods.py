@@ -87,7 +87,7 @@ def test_a_parameter_of_ones_own_is_tuned_and_tabled(kmpsvm):
 
 def test_a_method_brings_default_grids_and_any_name_gets_a_column(kmpsvm):
     Path("tree.py").write_text(TREE)
-    kmpsvm("run", write_config(grid=None, methods={"own": {"method": "tree:WITH_DEFAULTS"}}))
+    kmpsvm("run", write_config(grid=None, split={"train": 60}, methods={"own": {"method": "tree:WITH_DEFAULTS"}}))
     (results,) = find_results(Path("results"))
     assert results.table("grid")[["depth", "parameter_score"]].to_numpy().tolist() == [
         [depth, text] for depth in (1, 4) for text in ("=a", "null")
