@@ -1,11 +1,8 @@
 """The manual's commands and code run, and its links lead somewhere."""
 
-import os
 import re
 import shlex
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -26,15 +23,6 @@ def blocks(page, language):
 @pytest.fixture(autouse=True)
 def examples(own_folder):
     shutil.copytree(ROOT / "examples", "examples")
-
-
-def test_the_tutorial_takes_a_csv_file_to_a_prediction_in_c(capsys):
-    Path("pump.c").write_text(*blocks("tutorial.md", "c"))
-    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-    script = "".join(blocks("tutorial.md", "sh"))
-    assert subprocess.check_output(["sh", "-ec", script], env=environment, text=True).endswith("\nservice\n")
-    exec(*blocks("tutorial.md", "python"), {})
-    assert capsys.readouterr().out == "service\n"
 
 
 def test_the_examples_of_fitting_and_of_loading_a_model(kmpsvm, capsys):

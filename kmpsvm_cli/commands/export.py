@@ -7,6 +7,7 @@ import click
 
 from .console import Refusal, note, refusing
 from .file_options import INPUT, OUTPUT, check_output, reading_options
+from .scores_output import print_doubts
 
 if TYPE_CHECKING:
     from ..core.table_model import TableModel
@@ -64,27 +65,24 @@ def command(
     click.echo(f"vectors: {model.n_vectors}\ninputs: {len(model.inputs)}{unused}")
     for heading, text in export.facts.items():
         click.echo(f"{heading}: {text}")
-    if precision == "int8" and not data:
-        note("note: to measure the change on real rows, name a data file after the model")
-    for warning in export.warnings:
-        note(f"warning: {warning}")
+    unmeasured = precision == "int8" and not data
+    notes = ["to measure the change on real rows, name a data file after the model"] if unmeasured else []
+    print_doubts(notes, export.warnings)
     note(f"wrote {output}")
 
 
 def _read_rows(model: "TableModel", data: Path, labels: Path | None, reading: dict[str, Any]) -> "Rows":
     import numpy as np
 
-    from ..datasets.matching import Layout, read_matching
+    from ..datasets.matching import Layout, match_file
     from ..datasets.options import ReadOptions
     from ..datasets.table import GAPS
     from ..export.rows import users_rows
 
-    needed = [column for column in model.columns if not column.unused] or model.columns
-    numeric = {column.name: column.kind == "number" for column in needed}
-    layout = Layout(model.file_columns, model.file_has_names, model.label, numeric, tuple(model.classes))
-    features, truth, notes = read_matching(data, layout, ReadOptions(**reading), labels)
-    for text in notes:
-        note(f"note: {text}")
+    numeric = {column.name: column.kind == "number" for column in model.columns}
+    layout = Layout(model.file_columns, model.file_has_names, model.label, numeric, model.classes, unused=model.unused)
+    source, features, truth = match_file(data, layout, ReadOptions(**reading), labels)
+    print_doubts(source.notes, source.warnings)
     if truth is not None and model.classes:
         truth = np.array([None if text in GAPS else text for text in truth], dtype=object)
     return users_rows(model, features, truth)

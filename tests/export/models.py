@@ -106,7 +106,7 @@ def stretched(table):
     table = table.copy()
     for j, name in enumerate(table.select_dtypes("number")[:3]):
         moved = table[name].mean() + 4 * (table[name] - table[name].mean())
-        table.loc[j::13, name] = moved.astype(np.float32).astype(float)
+        table[name] = table[name].mask(table.index % 13 == j, moved.astype(np.float32).astype(float))
     return table
 
 

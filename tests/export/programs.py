@@ -40,10 +40,6 @@ def ask(rows, *statements):
     return np.loadtxt(run_c(CALLER % (kind, "".join(statements)), rows.tobytes()).splitlines(), ndmin=2)
 
 
-def assert_compiles_as_cpp():
-    subprocess.run(["c++", *WARNINGS, "-fsyntax-only", "-xc++", "-"], input=b'#include "model.h"\n', check=True)
-
-
 def multiplied(rows):
     """Rows for the integer entry, by the multipliers that the header's comment lists."""
     multipliers = np.ones(rows.shape[1])

@@ -1,13 +1,15 @@
 """What `kmpsvm export` says and refuses, whatever the format."""
 
 import re
+import subprocess
 from dataclasses import dataclass, replace
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pytest
-from export.models import as_given, fitted, sample
-from export.programs import run_c
+from export.models import as_given, fitted, sample, saved_estimator
+from export.programs import WARNINGS, run_c
 
 from kmpsvm_cli import save_model
 from kmpsvm_cli.core.kernels import KERNELS, Gaussian
@@ -36,6 +38,20 @@ def test_odd_names_stay_text_and_two_models_fit_in_one_program(export, precision
     """
     assert run_c(source) == "|".join([*model.classes, "0 1 2 -1 -1 -1"])
     assert "kmpsvm_" not in Path("one.h").read_text().lower()
+
+
+def test_every_branch_of_the_templates_is_clean_c99_and_cpp(export):
+    names = ["only categories", "unused inputs", "tiny spread", "regression", "laplacian", "only a bias"]
+    models = [sample(name)[0] for name in names] + [saved_estimator("gaussian", 3)[0]]
+    cases = [*product(models, ("float", "int8")), (saved_estimator("polynomial", 2)[0], "double")]
+    for n, (model, precision) in enumerate(cases):
+        export(model, "--prefix", f"m{n}", "--precision", precision, "--self-test", to=f"{n}.h")
+    calls = " + ".join(f"m{n}_self_test()" for n in range(len(cases)))
+    includes = "".join(f'#include "{n}.h"\n' for n in range(len(cases)))
+    Path("all.c").write_text(f"{includes}int main(void) {{ return {calls}; }}\n")
+    subprocess.run(["cc", "-std=c99", *WARNINGS, "-Wconversion", "-Wshadow", "-fsyntax-only", "all.c"], check=True)
+    subprocess.run(["c++", *WARNINGS, "-ffast-math", "-xc++", "all.c", "-o", "all"], check=True)
+    subprocess.run("./all", check=True)
 
 
 @pytest.mark.parametrize("name, precision", [("plain", "float"), ("regression", "double"), ("regression", "int8")])

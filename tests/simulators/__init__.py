@@ -46,6 +46,9 @@ class Result:
     cost: int = 0  # the median: cycles on the Uno, instructions on ARM
 
 
+_WITHOUT_A_MODEL = {}
+
+
 def missing_tools():
     programs = ["cc", "avr-gcc", "arm-none-eabi-gcc", "qemu-system-arm"]
     missing = [program for program in programs if not shutil.which(program)]
@@ -77,7 +80,9 @@ def run(board, header, expression, rows, folder, flags=()):
 
     # The predictor is a file of its own, so that it is not inlined into the timing.
     predictor = f"#include <stdint.h>\n{kind}int32_t answer(const INPUT *x) {{ (void)x; return %s; }}\n"
-    empty = _measure(BOARDS[board], predictor % "0", folder, [])
+    if (board, table) not in _WITHOUT_A_MODEL:
+        _WITHOUT_A_MODEL[board, table] = _measure(BOARDS[board], predictor % "0", folder, [])
+    empty = _WITHOUT_A_MODEL[board, table]
     if len(empty.answers) != len(rows):
         raise RuntimeError(f"the program fails on {board} even without a model:\n{empty.log}")
     include = f'#include "{Path(header).resolve()}"\n'

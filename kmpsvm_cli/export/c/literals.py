@@ -48,7 +48,9 @@ def declaration(table: Table, prefix: str) -> str:
         kind = f"{name}_entry"
         struct = f"typedef struct {{ {members} }} {kind};\n"
     shape = "".join(f"[{length}]" for length in values.shape)
-    return f"{struct}static const {kind} {name}{shape} {prefix.upper()}_FLASH = {_initialiser(values)};"
+    text = _initialiser(values)
+    gap = "\n    " if values.ndim == 1 and len(text) > WIDTH // 2 else " "
+    return f"{struct}static const {kind} {name}{shape} {prefix.upper()}_FLASH ={gap}{text};"
 
 
 def _initialiser(values: np.ndarray) -> str:

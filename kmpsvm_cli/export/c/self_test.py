@@ -28,6 +28,7 @@ def integer_self_test(model: WholeModel) -> list[Table]:
     """Integers are the same on every board, so the sums must be equal."""
     rows = _rows(model.inputs.expansion)
     whole_rows = multiplied(model.inputs, rows.astype(float))
+    rows = np.nan_to_num(rows)  # NAN needs math.h, which a bare compiler lacks.
     return [
         Table("test_rows", rows),
         Table("test_sums", model.sums(rows).astype(np.int32)),

@@ -51,12 +51,16 @@ class WholeInputs:
         inputs = [(number.low, number.high, number.fill, number.step, number.shift) for number in numbers]
         for category, (_, step) in zip(expansion.categories, self.categories, strict=True):
             inputs.append((0, category.n_levels, category.fill, step, 0))
+        segments, fields = [row for number in numbers for row in number.segments], INPUT_FIELDS
+        if len(segments) == len(numbers) == len(inputs):  # One array takes less code to read than two.
+            inputs = [(*record, *segment) for record, segment in zip(inputs, segments, strict=True)]
+            segments, fields = [], INPUT_FIELDS | SEGMENT_FIELDS
         centres = [number.centres for number in numbers] + [distances for distances, _ in self.categories]
         bounds = float_bounds(expansion)
         tables = [
             *index_tables(expansion),
-            record_table("inputs", INPUT_FIELDS, inputs),
-            record_table("segments_q", SEGMENT_FIELDS, [row for number in numbers for row in number.segments]),
+            record_table("inputs", fields, inputs),
+            record_table("segments_q", SEGMENT_FIELDS, segments),
             record_table("bounds_q", BOUND_FIELDS, [number.bounds for number in numbers] if bounds.values.size else []),
             Table("centres", np.vstack(centres)),
         ]

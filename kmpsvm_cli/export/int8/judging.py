@@ -28,7 +28,7 @@ def judge(whole: WholeModel, users_rows: Rows | None) -> tuple[dict[str, str], l
     facts = {"agreement": by_floats.text}
     if by_integers.text != by_floats.text:
         facts = {"agreement, from floats": by_floats.text, "agreement, from int16": by_integers.text}
-    if coarse:
+    if coarse and not by_integers.good:
         names = ", ".join(map(repr, coarse[:MOST_NAMES])) + (" and others" if len(coarse) > MOST_NAMES else "")
         warnings.append(
             f"an int16 cannot hold {names} finely enough, so the functions that end in _q are less exact than those "

@@ -1,0 +1,88 @@
+"""The tutorial's commands run, and its sketch says on a simulated Uno what the page shows."""
+
+import contextlib
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import simulators
+from export.simulated import needs_simulators
+from samples import ROOT
+
+ARDUINO = Path("/usr/share/arduino/hardware/arduino/avr")  # Debian's arduino-core-avr
+CORE = ARDUINO / "cores" / "arduino"
+CORE_FILES = ["main.cpp", "wiring.c", "hooks.c", "abi.cpp", "Print.cpp", "HardwareSerial.cpp", "HardwareSerial0.cpp"]
+SENSORS = """
+#include <Arduino.h>
+int analogRead(uint8_t) {
+    static const int readings[] = {%s};
+    static unsigned next;
+    if (next == sizeof readings / sizeof *readings) {
+        Serial.flush();
+        SMCR = 1;
+        __asm__ volatile("cli\\nsleep"); /* This ends the simulation. */
+    }
+    return readings[next++];
+}
+"""
+
+
+def blocks(language):
+    page = (ROOT / "docs" / "tutorial.md").read_text()
+    return re.findall(rf"^```{language}\n(.*?)^```", page, re.DOTALL | re.MULTILINE)
+
+
+@pytest.fixture(scope="module")
+def followed(tmp_path_factory):
+    """The folder in which the page's commands ran, and what they printed."""
+    folder = tmp_path_factory.mktemp("tutorial")
+    shutil.copytree(ROOT / "examples", folder / "examples")
+    (folder / "check.c").write_text(*blocks("c"))
+    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    ran = subprocess.run(
+        ["sh", "-ec", "".join(blocks("sh"))], cwd=folder, env=environment, text=True, capture_output=True
+    )
+    assert ran.returncode == 0, ran.stderr
+    return folder, ran
+
+
+def test_serial_logs_become_a_prediction_in_c_and_python(followed, capsys):
+    folder, ran = followed
+    assert (ROOT / "examples" / "fan" / "healthy.txt").read_text().startswith(blocks("text")[0])
+    assert ran.stdout.endswith("\nloose\n")
+    assert re.findall("warning: [^:]*", ran.stderr) == ["warning: these classes each come from one unbroken recording"]
+    with contextlib.chdir(folder):
+        exec(*blocks("python"), {})
+    assert capsys.readouterr().out == "loose\n"
+
+
+def run_sketch(sketch, readings):
+    """Built with Arduino's own core, but for `analogRead`."""
+    Path("sketch.cpp").write_text(f'#include <Arduino.h>\n#include "{sketch}"\n')
+    Path("sensors.cpp").write_text(SENSORS % ", ".join(readings))
+    build = ["avr-gcc", "-mmcu=atmega328p", "-DF_CPU=16000000L", "-Os", "-ffunction-sections", "-fdata-sections"]
+    build += ["-I", CORE, "-I", ARDUINO / "variants" / "standard", "-std=gnu++11", "-Wl,--gc-sections"]
+    for command in (
+        [*build, "-Wall", "-Wextra", "-Werror", "-c", "sketch.cpp"],
+        [*build, "sketch.o", "sensors.cpp", *(CORE / name for name in CORE_FILES), "-o", "sketch.elf"],
+    ):
+        built = simulators.call(command, Path())
+        assert built.returncode == 0, built.stdout
+    return simulators.run_on_uno("sketch.elf", Path())
+
+
+@needs_simulators
+@pytest.mark.skipif(not CORE.exists() and not os.environ.get("KMPSVM_NEED_BOARDS"), reason="it needs arduino-core-avr")
+def test_the_sketch_records_without_a_model_and_predicts_with_one(followed):
+    shown = blocks("text")[1].splitlines()
+    readings = re.findall(r":(\d+)", "".join(shown))
+    printed = run_sketch(followed[0] / "examples" / "fan" / "fan.ino", readings)
+    assert [line for line in shown if line not in printed] == []
+
+    printed = run_sketch(shutil.copy(ROOT / "examples" / "fan" / "fan.ino", "."), readings)
+    assert "current:402,vibration:211,airflow:513" in printed
+    assert "healthy" not in printed
