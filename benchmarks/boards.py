@@ -165,12 +165,12 @@ def print_curves(results):
         (
             name,
             f"{budget:,}",
-            *("{:.3f}, {:,} ({})".format(*best[budget]) if budget in best else "" for best in found.values()),
+            *("{:.3f}; {:,}; {}".format(*best[budget]) if budget in best else "" for best in found.values()),
         )
         for name, found in results.items()
         for budget in BUDGETS
     ]
-    print_table("Test accuracy and instructions a prediction", ("set", "flash", *STYLES), table)
+    print_table("Test accuracy; instructions a prediction; size", ("set", "flash", *STYLES), table)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """The small models that `boards.py` compares: kmp-compact in int8, and emlearn's forests and networks."""
 
 import warnings
+from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass
 from functools import partial
@@ -34,10 +35,10 @@ SPLIT = 8  # bytes at least: a load, a comparison, a branch and a result
 
 @dataclass
 class Candidate:
-    name: str
+    name: str  # vectors × inputs, trees × leaves, or hidden units
     labels: np.ndarray  # what it predicts for every row that it was not trained on
     rows: np.ndarray  # those rows, as its C function takes them
-    header: object  # a function that gives the C source
+    header: Callable[[], str]  # gives the C source
     call: str
     least_flash: int  # It cannot be smaller, which saves building most candidates.
 
@@ -69,7 +70,7 @@ def compact_models(X, y, others, budgets):
         rows = multiplied(whole.inputs, others)
         used = len(model.inputs) - len(model.unused)
         yield Candidate(
-            f"{model.n_vectors} vectors, {used} inputs",
+            f"{model.n_vectors} × {used}",
             model.problem.predictions(whole.outputs(rows)),
             rows,
             lambda model=model: export_header(model, Request("int8")).content.decode(),
@@ -97,9 +98,8 @@ def forests(X, y, others):
             # emlearn tests x < int(threshold), where scikit-learn tests x <= threshold.
             nodes.threshold[inner] = np.floor(nodes.threshold[inner]) + 1
             if count in FOREST_SIZES:
-                name = f"{count} {'trees' if count > 1 else 'tree'} of {leaves} leaves"
                 source, call = partial(forest_source, forest, count), f"net_predict(x, {X.shape[1]})"
-                yield Candidate(name, votes.argmax(axis=1), others, source, call, SPLIT * deciding)
+                yield Candidate(f"{count} × {leaves}", votes.argmax(axis=1), others, source, call, SPLIT * deciding)
 
 
 def forest_source(forest, count):
@@ -121,4 +121,4 @@ def networks(X, y, others, most_flash):
         biases = [network.intercepts_[0], network.intercepts_[1] + 0.5]  # emlearn compares a lone output with 0.5.
         source = emlearn.net.c_generate_net_loadable(["relu", "identity"], network.coefs_, biases, "net")
         call = f"net_predict(x, {X.shape[1]})"
-        yield Candidate(f"{hidden} hidden units", network.predict(others), others, lambda text=source: text, call, size)
+        yield Candidate(str(hidden), network.predict(others), others, lambda text=source: text, call, size)

@@ -48,12 +48,12 @@ class WholeInputs:
 
     def tables(self) -> list[Table]:
         expansion, numbers = self.expansion, self.numbers
-        inputs = [(number.low, number.high, number.fill, number.step, number.shift) for number in numbers]
+        inputs = [[number.low, number.high, number.fill, number.step, number.shift] for number in numbers]
         for category, (_, step) in zip(expansion.categories, self.categories, strict=True):
-            inputs.append((0, category.n_levels, category.fill, step, 0))
+            inputs.append([0, category.n_levels, category.fill, step, 0])
         segments, fields = [row for number in numbers for row in number.segments], INPUT_FIELDS
         if len(segments) == len(numbers) == len(inputs):  # One array takes less code to read than two.
-            inputs = [(*record, *segment) for record, segment in zip(inputs, segments, strict=True)]
+            inputs = [[*record, *segment] for record, segment in zip(inputs, segments, strict=True)]
             segments, fields = [], INPUT_FIELDS | SEGMENT_FIELDS
         centres = [number.centres for number in numbers] + [distances for distances, _ in self.categories]
         bounds = float_bounds(expansion)
