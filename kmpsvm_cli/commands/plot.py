@@ -1,10 +1,14 @@
 """`kmpsvm plot`."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from .console import note_removed, refusing
+from .console import note, note_removed, refusing
+
+if TYPE_CHECKING:
+    from ..storage.results import Results
 
 FORMATS = ("png", "pdf", "svg")
 RESULTS = click.argument("folder", metavar="RESULTS", type=click.Path(exists=True, file_okay=False, path_type=Path))
@@ -31,11 +35,12 @@ def command(folder: Path, formats: str | None, column: bool) -> None:
     from ..storage.folder import Views, write_views
 
     with refusing(ResultsError):
-        views = []
+        experiments, views = find_results(folder), []
+        warn_of_edits(experiments)
         for study in find_studies(folder):
             files = {picture.file: picture.data for picture in study_pictures(study, kinds, column)}
             views.append(Views(study.folder, files, [study, *study.sets]))
-        for results in find_results(folder):
+        for results in experiments:
             files = {picture.file: picture.data for picture in render_figures(results, kinds, column)}
             views.append(Views(results.folder, files, [results]))
         removed = write_views(views)
@@ -43,3 +48,14 @@ def command(folder: Path, formats: str | None, column: bool) -> None:
         for file in view.files:
             click.echo(file)
     note_removed(removed)
+
+
+def warn_of_edits(experiments: list["Results"]) -> dict[Path, list[str]]:
+    """Before any drawing, which is slow. Returns the warnings for each folder."""
+    from ..storage.inspection import inspect_tables
+
+    warnings = {results.folder: inspect_tables(results) for results in experiments}
+    for folder, texts in warnings.items():
+        for text in texts:
+            note(f"warning: {folder}: {text}")
+    return warnings

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from .console import note_removed, refusing
-from .plot import RESULTS
+from .plot import RESULTS, warn_of_edits
 
 
 @click.command("report")
@@ -28,10 +28,11 @@ def command(folder: Path) -> None:
 
     with refusing(ResultsError):
         experiments, studies = find_results(folder), find_studies(folder)
+        warnings = warn_of_edits(experiments)
         views, sections = [], {}
         for results in experiments:
             pictures = render_figures(results, ["png"])
-            sections[results.folder] = describe(results, pictures)
+            sections[results.folder] = describe(results, pictures, warnings[results.folder])
             files = {picture.file: picture.data for picture in pictures}
             files |= latex_files(results.folder, sections[results.folder].tables)
             views.append(Views(results.folder, files, [results]))

@@ -41,12 +41,12 @@ def value_text(value: object) -> str:
 
 
 def parameter_text(parameter: str, values: pd.Series) -> str:
-    """`values` holds one for each realisation, or one for all."""
+    """`values` holds one for each realisation, or one for all. If they differ, the commonest is given."""
     name = _SYMBOLS.get(parameter, axis_name(parameter))
-    if values.nunique() > 1:
-        return f"{name} varies"
     base = "2^" if parameter in _SYMBOLS else ""
-    return f"{name} = {base}{value_text(values.iloc[0])}"
+    counts = values.value_counts(sort=False)
+    text = f"{name} = {base}{value_text(counts.idxmax())}"
+    return text if len(counts) == 1 else f"{text} (in {counts.max()} of {len(values)})"
 
 
 def decimals_for(values: pd.Series) -> int:

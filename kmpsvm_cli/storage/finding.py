@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from .errors import ResultsError
+from .errors import Damage, ResultsError
 from .migrations import FORMAT_VERSION
-from .results import RUN_FILE, Results, read_record
+from .results import RUN_FILE, Results, parse_record
 from .study import STUDY_FILE, Study, StudyRecord
 
 _DAMAGED = "damaged, or not written by kmpsvm; move it away and run the {} again"
@@ -32,9 +32,10 @@ def _places(folder: Path) -> list[Path]:
 
 
 def _experiment(folder: Path) -> Results:
-    if (record := read_record(folder / RUN_FILE)) is None:
-        raise ResultsError(f"{folder / RUN_FILE}: {_DAMAGED.format('experiment')}")
-    return Results(folder, record)
+    try:
+        return Results(folder, parse_record(folder / RUN_FILE))
+    except Damage as cause:
+        raise ResultsError(f"{folder / RUN_FILE} ({cause}): {_DAMAGED.format('experiment')}") from None
 
 
 def _study(folder: Path) -> Study:

@@ -16,6 +16,11 @@ def fingerprint(record: RunRecord, files: Mapping[str, bytes]) -> str:
     return digest(json.dumps([record.model_dump(mode="json", include=_SHOWN), tables], sort_keys=True).encode())[:16]
 
 
+def fingerprint_of_times(record: RunRecord) -> str:
+    """For the few views that show times, which change whenever a task is computed again."""
+    return digest(json.dumps([record.seconds, record.hardware], sort_keys=True).encode())[:16]
+
+
 def stored_fingerprint(results: Results) -> str:
     files = [results.folder / f"{name}.csv" for name in results.run.table_names()]
     return fingerprint(results.run, {file.name: file.read_bytes() for file in files if file.is_file()})

@@ -6,14 +6,17 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import pandas as pd
-from pydantic import BaseModel
+from pydantic import BaseModel, Field, ValidationError, field_validator
 
 from ..core.metrics import METRICS
-from .errors import ResultsError
+from .errors import Damage, ResultsError
 from .migrations import FORMAT_VERSION, migrate_record, migrate_table
+from .stored_config import StoredConfig
+from .table_cells import read_cells, typed
+from .table_checks import LARGEST, check_cells, check_summary, in_order
 
 RUN_FILE = "run.json"
 PARAMETERS = ["log2_lambda", "q", "log2_rho", "log2_C"]  # Every run has columns for these, and then for any others.
@@ -40,9 +43,12 @@ TABLES = {
 }
 _TEXT = {"method", "setting", "criterion", "reason", "claim", "kind", "verdict", "detail", "feature", "label"}
 _TEXT |= {"task", "stage", "solver", "by_size", "tried"}
-_REMEDY = "delete it and run the experiment again"
+REMEDY = "restore the file, or delete it and run the experiment again"
 _FLAGS = {"chosen", "chosen_on_test"}
 _SIGNED_NUMBER = re.compile(r"[-+](\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+
+Amount = Annotated[float, Field(ge=0, le=LARGEST)]
+Count = Annotated[int, Field(ge=0, le=2**53)]
 
 
 class MethodRecord(BaseModel):
@@ -52,19 +58,24 @@ class MethodRecord(BaseModel):
     in_paper: bool
     options: dict[str, Any]
     parameters: list[str] = []  # its columns in the tables
-    sizes: str
+    sizes: str = Field(pattern=r"^([0-9]+ from [0-9]+ to [0-9]+|[0-9, ]*)$")  # as "40 from 1 to 40", or each one
     tuning: str
     shared_tuning: bool
+
+    @property
+    def n_sizes(self) -> int:
+        words = self.sizes.split()
+        return int(words[0]) if "from" in words else len(words)
 
 
 class DataRecord(BaseModel):
     sha256: str
-    rows: int
-    features: int
+    rows: Count
+    features: Count
     classes: list[str]
-    training_rows: int
-    test_rows: int
-    realizations: int
+    training_rows: Count
+    test_rows: Count
+    realizations: Annotated[Count, Field(ge=1)]
 
 
 class Origin(BaseModel):
@@ -88,10 +99,10 @@ class RunRecord(BaseModel):
     task: str = "classify"
     metrics: list[str] = ["accuracy"]  # the first tunes, ranks and is drawn
     data: DataRecord
-    methods: dict[str, MethodRecord]
-    seconds: dict[str, dict[str, float]] = {}  # for each method, of one fit at each setting and of its `tuning`
-    selected_errors: dict[str, dict[str, float]] = {}  # for each method and setting, of the mean in selected.csv
-    task_seconds: float  # of all tasks, stored or not
+    methods: dict[str, MethodRecord] = Field(min_length=1)
+    seconds: dict[str, dict[str, Amount]] = {}  # for each method, of one fit at each setting and of its `tuning`
+    selected_errors: dict[str, dict[str, Amount]] = {}  # for each method and setting, of the mean in selected.csv
+    task_seconds: Amount  # of all tasks, stored or not
     wall_seconds: float  # of the run that wrote this
     tasks: int
     tasks_computed: int
@@ -102,6 +113,19 @@ class RunRecord(BaseModel):
     instruction_set: str | None = None
     origin: Origin | None = None
     config: dict[str, Any]
+
+    @field_validator("metrics")
+    @classmethod
+    def _known_metrics(cls, metrics: list[str]) -> list[str]:
+        if not metrics or len(METRICS.keys() & metrics) < len(metrics):
+            raise ValueError(f"expected some of {', '.join(METRICS)}, each once")
+        return metrics
+
+    @field_validator("config")
+    @classmethod
+    def _readable_config(cls, config: dict[str, Any]) -> dict[str, Any]:
+        StoredConfig.model_validate(config)
+        return config
 
     def table_names(self) -> list[str]:
         names = tables_called_for(self.config, any(method.linear for method in self.methods.values()))
@@ -187,39 +211,66 @@ class Results:
     folder: Path
     run: RunRecord
 
+    def has(self, name: str) -> bool:
+        return name in self.run.table_names() and (self.folder / f"{name}.csv").exists()
+
     def table(self, name: str) -> pd.DataFrame:
         """Empty if the experiment has no such table. Only the summary must exist."""
         file, columns = self.folder / f"{name}.csv", self.run.columns(name)
-        text_columns = _TEXT.union(self.run.own_parameters).intersection(columns)
-        types = {column: str if column in text_columns else bool if column in _FLAGS else float for column in columns}
-        stored = name in self.run.table_names() and file.exists()
-        if name != "summary" and not stored:
-            return pd.DataFrame(columns=columns).astype(types)
+        if name != "summary" and not self.has(name):
+            return self._typed(pd.DataFrame(columns=columns, dtype=str), columns)
         try:
-            gaps = {column: [""] for column in columns if column not in _TEXT}
-            table = pd.read_csv(file, dtype=types, keep_default_na=False, na_values=gaps)
-            table = migrate_table(name, table, self.run.format_version)[columns]
-        except (OSError, ValueError, KeyError) as error:
-            raise ResultsError(f"{file}: cannot read this table ({error}); {_REMEDY}") from None
-        for column in text_columns:
-            table[column] = table[column].map(unescaped, na_action="ignore")
-            if column not in _TEXT:
+            table = self._migrated(name, self._typed(read_cells(file), columns))
+            check_cells(table, self.run.methods, self.run.own_parameters if _PARAMETERS in TABLES[name] else ())
+            table = in_order(name, table, list(self.run.methods))
+            if name == "summary":
+                n_sizes = {label: method.n_sizes for label, method in self.run.methods.items()}
+                check_summary(table, n_sizes, self.run.metrics[0])
+        except Damage as damage:
+            raise ResultsError(f"{file}: {damage}; {REMEDY}") from None
+        return table.reset_index(drop=True)
+
+    def _typed(self, cells: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
+        own = self.run.own_parameters if PARAMETERS[0] in columns else []
+        text = _TEXT.union(own)
+        table = typed(cells, columns, text, _FLAGS)
+        for column in text.intersection(table):
+            table[column] = table[column].map(unescaped).astype(str)
+            if column in own:
+                table[column] = table[column].replace("", None)
                 with suppress(ValueError):  # A parameter's values need not be numbers.
                     table[column] = table[column].astype(float)
-        if name == "summary" and (table.empty or table["realizations"].isna().any()):
-            raise ResultsError(f"{file}: this table is cut short; {_REMEDY}")
-        if "method" in table and not table["method"].isin(self.run.methods).all():
-            raise ResultsError(f"{file}: it has methods that {RUN_FILE} lacks; {_REMEDY}")
         return table
+
+    def _migrated(self, name: str, table: pd.DataFrame) -> pd.DataFrame:
+        try:
+            table = migrate_table(name, table, self.run.format_version)
+            return pd.concat([table[column] for column in self.run.columns(name)], axis=1)
+        except KeyError as column:
+            raise Damage(f"it has no column {column}") from None
+
+
+def parse_record(file: Path) -> RunRecord:
+    """Raises `Damage` if the file is damaged or not ours. A newer format is refused."""
+    try:
+        record = json.loads(file.read_bytes())
+    except ValueError as error:
+        raise Damage(f"it is not JSON: {error}") from None
+    version = record.get("format_version") if isinstance(record, dict) else None
+    if type(version) is not int or version < 1:
+        raise Damage("format_version: expected a whole number from 1 up")
+    if version > FORMAT_VERSION:
+        raise ResultsError(f"{file}: format {version} is from a newer kmpsvm; upgrade to use it")
+    try:
+        return RunRecord.model_validate(migrate_record(record, version))
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise Damage(f"{'.'.join(map(str, first['loc']))}: {first['msg']}") from None
 
 
 def read_record(file: Path) -> RunRecord | None:
-    """None if the file is missing, damaged or not ours. A newer format is refused."""
+    """None if the file is missing, damaged or not ours."""
     try:
-        record = json.loads(file.read_bytes())
-        version = record["format_version"]
-        if version <= FORMAT_VERSION:
-            return RunRecord.model_validate(migrate_record(record, version))
-    except (FileNotFoundError, IsADirectoryError, NotADirectoryError, ValueError, LookupError, TypeError):
+        return parse_record(file)
+    except (FileNotFoundError, IsADirectoryError, NotADirectoryError, Damage):
         return None
-    raise ResultsError(f"{file}: format {version} is from a newer kmpsvm; upgrade to use it")

@@ -83,9 +83,8 @@ def test_the_full_check_notices_missing_rows_and_tables_and_other_parameters(sma
     edit("parameters", "log2_lambda", lambda value: value + 1)
     Path("results/small/stops.csv").unlink()
     output = verify("results", status=1)
-    assert (
-        "summary.csv lacks rows" in output and "differs in log2_lambda" in output and "stops.csv is missing" in output
-    )
+    assert "summary.csv: it has 2 rows for kmp-sse, fixed, but run.json calls for 3" in output
+    assert "differs in log2_lambda" in output and "stops.csv is missing" in output
 
 
 def test_the_quick_check_notices_an_edited_summary(small, verify):

@@ -3,7 +3,6 @@ from html.parser import HTMLParser
 from pathlib import Path
 
 import numpy as np
-import pytest
 from projects import table, write_config
 from samples import ROOT
 
@@ -42,43 +41,28 @@ def test_users_text_stays_text_and_overrides_are_declared(kmpsvm):
     claims = [{"claim": "<script>", "kind": "accuracy", "method": "<b>", "paper": 0.5}]
     kmpsvm("run", write_config(methods=methods, claims=claims), "--set", "grid=null")
     assert set(table("summary")["method"]) == {"<b>", "$x$", "'=1+1", "_a|b*"}
-    kmpsvm("plot", "results/small", "--format", "svg,pdf")
+    kmpsvm("plot", "results/small", "--format", "svg")
     drawn = Path("results/small/figures/accuracy.svg").read_text()
     assert all(f"<!-- {text}" in drawn for text in ["&lt;b&gt;", *ODD[1:]]) and "grid=null" in drawn
-    assert Path("results/small/figures/accuracy.pdf").read_bytes().startswith(b"%PDF")
 
     kmpsvm("report", "results")
     page = Page(Path("results/REPORT.html").read_text())
     assert {*ODD, "<script>"} <= page.texts and not {"b", "script", "link"} & {tag for tag, _ in page.tags}
-    assert [attributes["src"][:14] for tag, attributes in page.tags if tag == "img"] == ["data:image/png"]
+    assert [attributes["src"][:14] for tag, attributes in page.tags if tag == "img"] == ["data:image/png"] * 2
     markdown = Path("results/REPORT.md").read_text()
     assert all(text in markdown for text in ("&lt;b&gt;", r"\$x\$", r"\_a\|b\*", "Run with --set grid=null"))
 
 
-def test_the_committed_tables_alone_give_a_report_of_every_claim(kmpsvm):
-    uncommitted = shutil.ignore_patterns("tasks", "sweep.csv", "timings.csv", "figures", "REPORT.*")
+def test_the_committed_tables_alone_give_a_report_of_every_claim(kmpsvm, unpainted):
+    uncommitted = shutil.ignore_patterns("tasks", "sweep.csv", "timings.csv", "figures", "tables", "REPORT.*")
     shutil.copytree(ROOT / "results", "results", ignore=uncommitted)
-    kmpsvm("report", "results")
+    assert "warning" not in kmpsvm("report", "results").stderr
     page = Page(Path("results/REPORT.html").read_text())
+    for results in find_results(Path("results")):
+        assert set(results.table("claims")["claim"]) <= page.texts
+        assert list(results.folder.glob("figures/*.png")) and list(results.folder.glob("tables/*.tex"))
     for config in map(read_config, set((ROOT / "configs").glob("*.yaml")) - {ROOT / "configs" / "study.yaml"}):
         assert {config.name, *(claim.claim for claim in config.claims)} <= page.texts
-        assert list(Path("results", config.name, "figures").glob("*.png"))
-
-
-@pytest.mark.parametrize(
-    "name, damage, cause",
-    [
-        ("summary.csv", lambda text: text[:30], "summary.csv"),
-        ("run.json", lambda text: text[:300], "damaged"),
-        ("run.json", lambda text: text.replace('"format_version": 2', '"format_version": 3'), "newer kmpsvm"),
-    ],
-)
-def test_damaged_results_are_refused(kmpsvm, refusal, name, damage, cause):
-    kmpsvm("run", write_config())
-    (file := Path("results/small", name)).write_text(damage(file.read_text()))
-    assert cause in refusal("plot", "results") and cause in refusal("report", "results")
-    if "newer" in cause:
-        assert cause in refusal("run", "small.yaml")
 
 
 def test_a_folder_without_results_is_refused(refusal):

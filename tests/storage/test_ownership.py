@@ -121,7 +121,10 @@ def test_views_last_exactly_as_long_as_their_results(kmpsvm, config):
     kmpsvm("report", FOLDER)
     views = [*FOLDER.glob("figures/*"), *Path("results").rglob("REPORT.*")]
     kmpsvm("run", config, "--force")
-    assert len(views) == 7 and all(map(Path.exists, views))
+    timed = [file for file in views if file.stem == "cost" or file.suffix == ".html"]
+    views = [file for file in views if file not in timed]
+    assert len(views) == 5 and all(map(Path.exists, views))
+    assert len(timed) == 5 and not any(map(Path.exists, timed))
     mine = plant("figures/accuracy.svg")
     views.remove(mine)
     said = kmpsvm("run", config, *CHANGED).stderr
@@ -134,10 +137,10 @@ def test_plot_removes_a_stale_figure_in_another_format(kmpsvm, config):
     kmpsvm("run", config, *CHANGED, "--out", "pulled")
     shutil.copytree("pulled", "results", dirs_exist_ok=True, ignore=shutil.ignore_patterns(ownership.LOCAL))
     assert "accuracy.pdf" in kmpsvm("plot", "results").stderr
-    assert [file.name for file in FOLDER.glob("figures/*")] == ["accuracy.png"]
+    assert {file.name for file in FOLDER.glob("figures/*")} == {"accuracy.png", "cost.png"}
 
 
-def test_a_git_clone_reruns_and_only_its_run_json_changes(kmpsvm, config):
+def test_a_git_clone_reruns_and_only_what_holds_times_changes(kmpsvm, config):
     kmpsvm("run", config)
     kmpsvm("report", "results")
     ignored = shutil.ignore_patterns("tasks", ".lock", "sweep.csv", "timings.csv", "REPORT.html", ownership.LOCAL)
@@ -146,7 +149,8 @@ def test_a_git_clone_reruns_and_only_its_run_json_changes(kmpsvm, config):
     stops = Path("clone/small/stops.csv")
     stops.write_bytes(stops.read_bytes().replace(b"\n", b"\r\n"))  # as git checks it out on Windows
     kmpsvm("run", config, "--out", "clone")
-    assert {file.name for file, data in committed.items() if file.read_bytes() != data} <= {"run.json"}
+    changed = {file.name for file, data in committed.items() if not file.exists() or file.read_bytes() != data}
+    assert changed == {"run.json", "cost.png", ownership.SHARED}
 
 
 def test_a_first_release_folder_reruns_and_only_its_own_files_go(kmpsvm, released):

@@ -11,6 +11,7 @@ class AreaUnderCurve(Metric):
     """With more than two classes, the mean over those that occur of each one's area against the rest."""
 
     title = "AUC"
+    limits = (0, 1)
     needs_scores = True
 
     def row_scores(self, outcome: Outcome) -> Floats:

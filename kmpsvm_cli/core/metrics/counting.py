@@ -12,6 +12,7 @@ STEP = 1e-4  # relative, for slopes by central differences
 
 class Accuracy(Metric):
     title = "accuracy"
+    limits = (0, 1)
 
     def row_scores(self, outcome: Outcome) -> Floats:
         return (outcome.predicted == outcome.truth[:, None]).astype(float)
@@ -43,6 +44,7 @@ class BalancedAccuracy(CountingMetric):
     """The mean recall of the classes that occur."""
 
     title = "balanced accuracy"
+    limits = (0, 1)
 
     def of_counts(self, hits: Floats, actual: Floats, predicted: Floats) -> Floats:
         return ratio(hits, actual).sum(axis=0) / np.count_nonzero(actual, axis=0)
@@ -52,6 +54,7 @@ class MacroF1(CountingMetric):
     """The mean F1 of the classes that occur or are predicted."""
 
     title = "macro F1"
+    limits = (0, 1)
 
     def of_counts(self, hits: Floats, actual: Floats, predicted: Floats) -> Floats:
         return ratio(2 * hits, actual + predicted).sum(axis=0) / np.count_nonzero(actual + predicted, axis=0)
@@ -61,6 +64,7 @@ class Matthews(CountingMetric):
     """The correlation of the true with the predicted classes; 0 where either is always the same."""
 
     title = "MCC"
+    limits = (-1, 1)
 
     def of_counts(self, hits: Floats, actual: Floats, predicted: Floats) -> Floats:
         covariance = hits.sum(axis=0) * actual.sum(axis=0) - (actual * predicted).sum(axis=0)

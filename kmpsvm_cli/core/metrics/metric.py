@@ -23,6 +23,7 @@ class Metric(ABC):
     numeric: ClassVar[bool] = False  # for a numeric target
     higher_is_better: ClassVar[bool] = True
     needs_scores: ClassVar[bool] = False
+    limits: ClassVar[tuple[float, float]] = (-np.inf, np.inf)  # A stored value outside these is a mistake.
 
     @abstractmethod
     def row_scores(self, outcome: Outcome) -> Floats:

@@ -9,6 +9,7 @@ from .metric import Metric, Outcome
 
 class MeanAbsoluteError(Metric):
     title = "MAE"
+    limits = (0, np.inf)
     numeric = True
     higher_is_better = False
 
@@ -18,6 +19,7 @@ class MeanAbsoluteError(Metric):
 
 class RootMeanSquaredError(Metric):
     title = "RMSE"
+    limits = (0, np.inf)
     numeric = True
     higher_is_better = False
 
@@ -31,6 +33,7 @@ class RSquared(Metric):
     """1 less the squared error over the target's variance. Of a constant target, 1 if exact and otherwise 0."""
 
     title = "R²"
+    limits = (-np.inf, 1)
     numeric = True
 
     def row_scores(self, outcome: Outcome) -> Floats:

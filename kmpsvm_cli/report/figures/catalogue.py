@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from ...storage.results import Results
 from ..wording import caveats
+from .cost import draw_cost
 from .curves import draw_curves
 from .drawing import Picture, house_style, pictures_of
 from .features import draw_features
@@ -11,7 +12,7 @@ from .grids import draw_grids
 from .pairs import draw_pairs
 from .regions import draw_regions
 
-DRAWERS = (draw_curves, draw_pairs, draw_features, draw_regions, draw_grids)
+DRAWERS = (draw_curves, draw_pairs, draw_features, draw_cost, draw_regions, draw_grids)
 
 
 def render_figures(results: Results, formats: Sequence[str], column: bool = False) -> list[Picture]:

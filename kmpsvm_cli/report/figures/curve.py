@@ -12,7 +12,7 @@ from ...storage.results import Results
 from ...storage.stored_config import StoredClaim
 from ..wording import mean_column, title_of
 from .stated import stated_claims
-from .style import style_of
+from .style import in_a_column, style_of
 
 MOST_MARKERS = 12
 
@@ -69,8 +69,10 @@ def read_curves(results: Results, summary: pd.DataFrame, settings: pd.Series) ->
 def size_axis(axes: Axes, smallest: float, largest: float, logarithmic: bool, small: bool = False) -> None:
     if logarithmic:
         axes.set(xscale="log", xlim=(smallest / 1.1, largest * 1.1))
-        crowded = small and largest > 12 * smallest
-        axes.xaxis.set_major_locator(LogLocator(subs=(1, 3) if crowded else (1, 2, 5)))
+        steps: tuple[int, ...] = (1, 2, 5)
+        if small and largest > 12 * smallest:
+            steps = (1,) if in_a_column() and largest >= 1000 else (1, 3)
+        axes.xaxis.set_major_locator(LogLocator(subs=steps))
         axes.xaxis.set_minor_locator(NullLocator())
     else:
         axes.set_xlim(0, 1.06 * largest)

@@ -12,8 +12,8 @@ from ...storage.results import Results
 from ..wording import counted, error_meaning, first_metric, metric_label, title_of
 from .curve import Curve, read_curves, size_axis
 from .drawing import Drawing
-from .layout import HEADING_HEIGHT, KEY_HEIGHT, add_band, add_legend, key, panels, wrapped
-from .stated import draw_stated, mark_kind, stated_keys, stated_size
+from .layout import HEADING_HEIGHT, KEY_HEIGHT, add_band, add_legend, error_key, key, panels, wrapped
+from .stated import draw_stated, mark_kind, mark_style, stated_keys, stated_size
 from .style import COLUMN_WIDTH, PAGE_WIDTH, in_a_column
 
 MOST_BANDS = 4  # in one panel
@@ -65,20 +65,23 @@ def _needs_close_ups(curves: list[Curve]) -> bool:
 def _side_by_side(results: Results, curves: list[Curve]) -> Figure:
     """Where no method has a size."""
     figure, (axes,) = panels(1, 1, 0.9 + 0.4 * len(curves))
+    points = []
     for place, curve in enumerate(curves):
         axes.errorbar(curve.mean, place, xerr=curve.error.fillna(0), color=curve.style["color"], marker="o")
-        stated = [claim.paper for claim in curve.stated if claim.kind == "accuracy"]
-        axes.plot(stated, [place] * len(stated), "k*")  # type: ignore[arg-type]
+        for claim in (claim for claim in curve.stated if claim.kind == "accuracy"):
+            axes.plot(claim.paper or 0, place, **mark_style(mark_kind(claim), curve.style["color"]))
+            points.append(claim)
     axes.set_yticks(range(len(curves)), [wrapped(curve.name) for curve in curves])
     axes.set(xlabel=metric_label(results), ylim=(len(curves) - 0.5, -0.5))
     axes.locator_params("x", nbins=5)
     axes.grid(axis="x")
+    add_legend(figure, [error_key(results, bars=True), *stated_keys(points)])
     return figure
 
 
 def _against_size(results: Results, curves: list[Curve]) -> Figure:
     enlarged = [curve for curve in curves if curve.sized] if _needs_close_ups(curves) else []
-    keys = [key(curve.name, **curve.style) for curve in curves]
+    keys = [key(curve.name, **curve.style) for curve in curves] + [error_key(results)]
     keys += stated_keys([claim for curve in curves for claim in curve.stated])
     figure, main, small = _layout(len(enlarged), len(keys))
     sizes = pd.concat([curve.sizes for curve in curves])
@@ -90,12 +93,15 @@ def _against_size(results: Results, curves: list[Curve]) -> Figure:
         if curve.sized and not enlarged:
             add_band(main, curve.sizes, curve.mean, curve.error, curve.style["color"])
         for claim in curve.stated:
+            if claim.kind == "accuracy":
+                main.update_datalim([(sizes.min(), claim.paper or 0)])
             if mark_kind(claim) == "point" or not (enlarged and curve.sized):
                 draw_stated(main, claim, curve.style["color"])
     for place, level in enumerate(curve for curve in curves if not curve.sized):
         at_the_edge = {"transform": main.get_yaxis_transform(), "color": level.style["color"], "linewidth": 1}
         mean, error = level.mean.iloc[0], level.error.iloc[0]
         main.plot([0.99 - 0.012 * place] * 2, [mean - error, mean + error], scalex=False, **at_the_edge)
+    main.autoscale_view(scalex=False)
     if enlarged:
         _close_ups(small, curves, first_metric(results).sign, logarithmic)
     add_legend(figure, keys, beside=main)

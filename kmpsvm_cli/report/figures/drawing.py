@@ -22,7 +22,6 @@ class Drawing:
     title: str
     caption: str
     figure: Figure
-    timed: bool = False  # It shows times, which change whenever tasks are computed again.
 
 
 @dataclass(frozen=True)
@@ -31,7 +30,6 @@ class Picture:
     title: str
     caption: str
     data: bytes
-    timed: bool = False
 
 
 @contextmanager
@@ -61,5 +59,5 @@ def pictures_of(
         stream = io.BytesIO()
         drawing.figure.savefig(stream, format=kind, metadata=_UNDATED[kind])
         file = folder / "figures" / f"{name}.{kind}"
-        pictures.append(Picture(file, drawing.title, drawing.caption, stream.getvalue(), drawing.timed))
+        pictures.append(Picture(file, drawing.title, drawing.caption, stream.getvalue()))
     return pictures

@@ -9,7 +9,7 @@ from matplotlib.ticker import FixedLocator, MaxNLocator, NullLocator
 from ...storage.results import Results
 from ..wording import axis_name, error_meaning, first_metric, mean_column, metric_label, title_of
 from .drawing import Drawing
-from .layout import add_band, add_legend, key, panels, wrapped
+from .layout import add_band, add_legend, error_key, key, panels, wrapped
 from .style import in_a_column, marker_size, spare_style, style_of
 
 MOST_CHOSEN = 15
@@ -69,7 +69,7 @@ def _against_features(results: Results, summary: pd.DataFrame, variations: pd.Da
     _count_axis(axes, horizontal=True)
     axes.set_ylabel(metric_label(results))
     axes.grid()
-    add_legend(figure, keys)
+    add_legend(figure, [*keys, error_key(results)])
     caption = (
         "Lines sweep the penalty; reading the best point off one would choose it on the test rows. Open marks are "
         f"single settings, and a tuned one is chosen on training rows. Bands and bars are {error_meaning(results)}"
@@ -93,14 +93,14 @@ def _effect_of_q(results: Results, label: str, rows: pd.DataFrame) -> Drawing:
     for axes in (kept, scored):
         axes.set_xlabel(axis_name(along))
         axes.grid()
-    add_legend(figure, keys)
+    add_legend(figure, [*keys, error_key(results)])
     caption = f"Means over the realisations. Bands are {error_meaning(results)}"
     return Drawing("effect-of-q", f"The effect of q on the {title_of(results, label)}", caption, figure)
 
 
 def _most_chosen(results: Results, settings: pd.Series) -> Drawing:
     features, count = results.table("features"), results.run.data.realizations
-    figure, all_axes = panels(len(settings), 3, 3.2)
+    figure, all_axes = panels(len(settings), 3, 3.6)
     for axes, (label, setting) in zip(all_axes, settings.items(), strict=True):
         rows = features[(features["method"] == label) & (features["setting"] == setting)].head(MOST_CHOSEN)
         axes.barh(range(len(rows)), rows["times_chosen"], color=style_of(results, label)["color"])

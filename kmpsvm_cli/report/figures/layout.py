@@ -11,6 +11,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from ...storage.results import Results
+from ..wording import has_old_errors
 from .style import COLUMN_WIDTH, PAGE_WIDTH, in_a_column, marker_size
 
 Key = tuple[Line2D, str]  # one entry of a legend
@@ -25,7 +27,7 @@ def panels(count: int, across: int, height: float) -> tuple[Figure, list[Axes]]:
         across = 1 if count <= 2 else 2
         width, heading, height = COLUMN_WIDTH, 0.1, height * (0.7 if across == 1 else 0.58)
     elif count == 1:
-        width *= 0.8
+        width *= 0.9
     down = math.ceil(count / across)
     figure = Figure((width, down * height + heading), layout="constrained")
     return figure, [figure.add_subplot(down, across, place + 1) for place in range(count)]
@@ -38,6 +40,14 @@ def wrapped(text: str, width: int = 30) -> str:
 
 def key(name: str, **style: Any) -> Key:
     return Line2D([], [], **style), name
+
+
+def error_key(results: Results, bars: bool = False) -> Key:
+    """A figure is often seen without its caption."""
+    luck = "splits alone" if has_old_errors(results) else "splits and rows"
+    if bars:
+        return key(f"± 1 s.e. ({luck})", color="0.4", linestyle="", marker="|", markersize=marker_size(2.2))
+    return key(f"± 1 s.e. ({luck})", color="0.85", linewidth=marker_size(1.4), solid_capstyle="butt")
 
 
 def add_legend(figure: Figure, keys: Sequence[Key], beside: Axes | None = None) -> None:

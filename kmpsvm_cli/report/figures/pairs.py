@@ -87,7 +87,7 @@ def _best_of_each(axes: Axes, results: Results, sweeps: list[_Panel]) -> None:
             names.append(title_of(results, label, setting if several_settings and not in_a_column() else None)[:30])
     axes.set_yticks(range(len(best)), names, fontsize="small")
     axes.set(title="best of each", xlabel=metric_label(results), ylim=(len(best) - 0.5, -0.5))
-    axes.locator_params("x", nbins=3)
+    axes.locator_params("x", nbins=1 if in_a_column() else 3)
 
 
 def _heat_maps(results: Results, sweeps: list[_Panel], means: pd.Series) -> Drawing:

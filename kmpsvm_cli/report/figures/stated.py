@@ -52,15 +52,15 @@ def draw_stated(axes: Axes, claim: StoredClaim, colour: str) -> None:
         place, transform = (1, claim.paper), axes.get_yaxis_transform()
     else:
         place, transform = (size, 0), axes.get_xaxis_transform()
-    axes.plot(*place, transform=transform, clip_on=False, in_layout=False, zorder=5, **_style(kind, colour))
+    axes.plot(*place, transform=transform, clip_on=False, in_layout=False, zorder=5, **mark_style(kind, colour))
 
 
 def stated_keys(claims: list[StoredClaim]) -> list[Key]:
     kinds = {mark_kind(claim) for claim in claims}
-    return [key(name, **_style(kind, "0.6")) for kind, (_, _, name) in _MARKS.items() if kind in kinds]
+    return [key(name, **mark_style(kind, "0.6")) for kind, (_, _, name) in _MARKS.items() if kind in kinds]
 
 
-def _style(kind: str, colour: str) -> dict[str, Any]:
+def mark_style(kind: str, colour: str) -> dict[str, Any]:
     marker, size, _ = _MARKS[kind]
     edge = {"markeredgecolor": "black", "markeredgewidth": 0.7}
     return {"linestyle": "", "marker": marker, "markersize": marker_size(size), "color": colour} | edge

@@ -1,0 +1,56 @@
+"""Whether an experiment's tables belong together, and are still what its run wrote."""
+
+from collections import Counter
+
+import pandas as pd
+
+from .errors import ResultsError
+from .ownership import digest
+from .results import REMEDY, RUN_FILE, Results, table_bytes
+from .stored_config import StoredConfig
+
+_NEVER_SHOWN = ("sweep", "spot_check", "timings")
+_OF_EVERY_SWEEP = ("summary", "stops", "parameters", "selected")
+
+
+def inspect_tables(results: Results) -> list[str]:
+    """Refuses tables that contradict each other. Returns a warning for each that is sound, but edited or missing."""
+    tables = {name: results.table(name) for name in results.run.table_names() if name not in _NEVER_SHOWN}
+    _check_sweeps(results, {name: tables[name] for name in _OF_EVERY_SWEEP if results.has(name)})
+    _check_claims(results, tables["claims"])
+    warnings = []
+    written = results.run.origin.tables if results.run.origin else {}
+    for name in (name for name in tables if name in written):
+        file = results.folder / f"{name}.csv"
+        if not file.exists():
+            warnings.append(f"{file.name} is missing, so what it held is not shown")
+        elif digest(file.read_bytes()) != written[name]:
+            # A table that was only saved in another form still has the same values.
+            in_our_form = table_bytes(name, tables[name], results.run)
+            if digest(in_our_form) != written[name]:
+                warnings.append(f"{file.name} has been edited since the run, so what is shown may not be its results")
+    return warnings
+
+
+def _check_sweeps(results: Results, tables: dict[str, pd.DataFrame]) -> None:
+    sweeps = {name: set(zip(table["method"], table["setting"], strict=True)) for name, table in tables.items()}
+    for name, own in sweeps.items():
+        if lacking := sorted(set().union(*sweeps.values()) - own):
+            fault = f"it has no rows for {', '.join(lacking[0])}, which another table has"
+            raise ResultsError(f"{results.folder / name}.csv: {fault}; {REMEDY}")
+    if "selected" in tables:
+        count = results.run.data.realizations
+        if (tables["selected"].groupby(["method", "setting"]).size() != count).any():
+            fault = f"it needs a row for each of the {count} realisations in {RUN_FILE}"
+            raise ResultsError(f"{results.folder / 'selected.csv'}: {fault}; {REMEDY}")
+
+
+def _check_claims(results: Results, claims: pd.DataFrame) -> None:
+    """A verdict that is added or removed would change the report's count."""
+    made = Counter(claim.claim for claim in StoredConfig.model_validate(results.run.config).claims)
+    judged = Counter(claims["claim"])
+    file = results.folder / "claims.csv"
+    if extra := list(judged - made):
+        raise ResultsError(f"{file}: the claim {extra[0]!r} is repeated, or is not in {RUN_FILE}; {REMEDY}")
+    if (lacking := list(made - judged)) and not any("skipped" in note for note in results.run.notes):
+        raise ResultsError(f"{file}: it has no verdict on the claim {lacking[0]!r}; {REMEDY}")

@@ -1,0 +1,124 @@
+"""What the report says."""
+
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from projects import write_config
+
+from kmpsvm_cli.report.content import describe, overview
+from kmpsvm_cli.report.latex import latex_table, latex_text
+from kmpsvm_cli.report.text_table import TextTable
+from kmpsvm_cli.storage.finding import find_results
+
+TREE = """
+from types import SimpleNamespace
+import numpy as np
+from sklearn.tree import DecisionTreeRegressor
+from kmpsvm_cli import Method
+
+def fit(X, y, request):
+    tree = DecisionTreeRegressor(max_depth=request.parameters["depth"], random_state=0).fit(X, y)
+    return SimpleNamespace(n_used=np.array([1]), stop="done", decisions=lambda X: tree.predict(X)[:, None])
+
+METHOD = Method(fit, parameters=("depth",), sized=False)
+"""
+ODD = ["a_b & 50% #1", r"\input{x}", "$x^2$ ~", "[a]", "*b", '<a>|"--`', "λ = 2^-1 ± 3 †"]
+
+
+def tables_of(results):
+    return {table.title: table for table in describe(results, []).tables}
+
+
+def test_a_parameter_of_ones_own_is_reported(kmpsvm, unpainted):
+    Path("tree.py").write_text(TREE)
+    methods = {"own": {"method": "tree:METHOD", "grid": {"depth": [1, 4]}}}
+    kmpsvm("run", write_config(grid=None, split={"train": 300}, methods=methods))
+    kmpsvm("report", "results")
+    for file in ("REPORT.md", "REPORT.html", "small/tables/parameters.tex"):
+        assert "depth = 4" in Path("results", file).read_text()
+    assert Path("results/small/figures/grid.png").exists()
+
+
+def test_the_console_and_the_report_agree_on_the_best_size(kmpsvm):
+    methods = {name: {"fixed": {"log2_lambda": -1}} for name in ("kmp-sse", "kmp-loo")}
+    printed = kmpsvm("run", write_config(grid=None, sweep={"from": 1, "to": 40}, methods=methods)).stdout
+    (results,) = find_results(Path("results"))
+    best, summary = tables_of(results)["At the best size, chosen on the test rows"], results.table("summary")
+    for label, (_, _, size, accuracy) in zip(methods, best.rows, strict=True):
+        assert re.search(rf"{label} .* {accuracy.split()[0]} +{re.escape(size)} ", printed) and accuracy.endswith("†")
+        curve = summary[summary["method"] == label]
+        assert int(size.split()[0]) == curve.loc[curve["mean_accuracy"].round(9).idxmax(), "n_sv"]
+
+
+def test_the_best_error_is_the_lowest_and_every_metric_is_shown(stored):
+    results = stored("numeric")
+    best = tables_of(results)["At the best size, chosen on the test rows"]
+    lowest = results.table("summary").query("method == 'kmp-sse'")["mean_rmse"].min()
+    assert best.header[3:] == ["RMSE", "MAE", "R²"] and best.rows[0][3].startswith(f"{lowest:.2f} ± ")
+
+
+def test_sizes_chosen_in_training_lead(stored):
+    results = stored("plane")
+    first = describe(results, []).tables[0]
+    mean = results.table("selected").query("method == 'laplace'")["balanced_accuracy"].mean()
+    assert first.name == "selected" and not any("†" in cell for row in first.rows for cell in row)
+    assert first.rows[2][3] == f"{mean:.4f} ± {results.run.selected_errors['laplace']['tuned']:.4f}"
+
+
+def test_a_first_metric_that_a_method_lacks_is_left_empty(kmpsvm, unpainted):
+    methods = {"kmp-sse": {"fixed": {"log2_lambda": -1}}, "bayes": {"method": "sklearn.naive_bayes:GaussianNB"}}
+    kmpsvm("run", write_config(dataset="iris", grid=None, metrics=["auc"], methods=methods))
+    kmpsvm("report", "results")
+    text = Path("results/REPORT.md").read_text()
+    assert "Left out, having no AUC: KMP-SSE" in text and not re.search(r"\bnan\b", text)
+
+
+def test_what_was_tried_is_set_out_in_rows(kmpsvm):
+    about = {"method": "kmp-sse", "tried": [{"bias": "free"}, {"log2_lambda": 0.5}]}
+    claims = [
+        {"claim": "high", "kind": "accuracy", "size": 5, "paper": 0.99, "remark": "Why: 1.5 is odd. So.", **about},
+        {"claim": "stops", "kind": "size", "paper": 5, "circular": True, **about},
+        {"claim": "leads", "kind": "leads", "against": "lssvm", "sizes": [2, 5], "method": "kmp-sse"},
+    ]
+    kmpsvm("run", write_config(claims=claims, readings=["C is 1/C."]))
+    (results,) = find_results(Path("results"))
+    section, stored_claims = describe(results, []), results.table("claims")
+    verdicts, by_size, tried, sensitivity = section.tables[:4]
+    assert verdicts.rows[0][4] == "{low:.4f} to {high:.4f}".format(**stored_claims.iloc[0])
+    assert all(by_size.rows[0]) and by_size.rows[0][-1] in stored_claims["by_size"][2]
+    for table in (tried, sensitivity):
+        assert [row[2] for row in table.rows[:2]] == ["bias = free", "log2_lambda = 0.5"]
+    assert tried.notes == ["On no. 1: Why: 1.5 is odd. So."] and "circular" in verdicts.notes[-1]
+    assert "How we read the paper: C is 1/C." in section.paragraphs
+
+
+def test_old_verdicts_and_circular_claims_are_counted_apart(stored):
+    old, new = (describe(stored("plane", version), []) for version in (1, 2))
+    table = overview([old, new, old, new])
+    totals = {row[0]: dict(zip(table.header[1:-1], map(int, row[1:-1]), strict=True)) for row in table.rows}
+    assert totals["all"].pop("not counted") == 2
+    assert sum(totals["all"].values()) == 4 and sum(totals["all (old rule)"].values()) == 2
+    assert "overconfident" in table.notes[-1]
+
+
+def test_users_text_is_escaped_for_latex():
+    assert [latex_text(text) for text in ODD[:4]] == [
+        r"a\_b \& 50\% \#1",
+        r"\textbackslash{}input\{x\}",
+        r"\$x\textasciicircum{}2\$ \textasciitilde{}",
+        "{}[a]",
+    ]
+    assert latex_text(ODD[-1]) == r"$\lambda$ = $2^{-1}$ $\pm$ 3 $\dagger$"
+    assert b"\nb" not in latex_table(TextTable("a\nb", ["h"], [["c"]], ["a\rb"]))
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs LaTeX")
+def test_tables_compile_with_no_package(stored):
+    tables = [*describe(stored("plane"), []).tables, TextTable("odd", ["name"], [[text] for text in ODD])]
+    body = b"\n".join(map(latex_table, tables))
+    Path("paper.tex").write_bytes(rb"\documentclass{article}\begin{document}" + body + rb"\end{document}")
+    done = subprocess.run(["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "paper"], capture_output=True)
+    assert done.returncode == 0, done.stdout[-600:]
