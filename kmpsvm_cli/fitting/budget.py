@@ -1,12 +1,13 @@
 """The best model whose numbers fit in so many bytes of the int8 header: more inputs leave room for fewer vectors."""
 
+import sys
 from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..core.table_model import TableModel
+from ..core.table_model import ModelError, TableModel
 from ..datasets.dataset import Dataset
 from ..export.int8.size import model_bytes, planned_bytes
 from .training import FitSettings, Fitted, Trainer, Tried
@@ -14,6 +15,7 @@ from .training import FitSettings, Fitted, Trainer, Tried
 FIRST_MOST_VECTORS, MOST_VECTORS = 32, 256  # The search goes beyond the first only while that helps.
 STEP = 1.5  # from one number of inputs to the next
 WORTH_REFITTING = 1.25  # times the vectors
+NO_INT8_FORM = sys.maxsize  # bytes
 
 
 def fit_table(dataset: Dataset, settings: FitSettings) -> Fitted:
@@ -22,6 +24,13 @@ def fit_table(dataset: Dataset, settings: FitSettings) -> Fitted:
     if settings.budget is None:
         return trainer.fit(settings.size, settings.quantiles)
     return _Search(trainer, settings.budget).run()
+
+
+def _bytes(model: TableModel) -> int:
+    try:
+        return model_bytes(model)
+    except ModelError:
+        return NO_INT8_FORM
 
 
 @dataclass(frozen=True)
@@ -105,7 +114,7 @@ class _Search:
         if (size, inputs, quantiles) not in self.tried:
             fitted = self.trainer.fit(size, quantiles, inputs)
             model, used = fitted.model, self.n_inputs - len(fitted.model.unused)
-            candidate = _Candidate(model, size, used, model_bytes(model), fitted.tried[-1])
+            candidate = _Candidate(model, size, used, _bytes(model), fitted.tried[-1])
             self.tried[size, inputs, quantiles] = candidate
         return self.tried[size, inputs, quantiles]
 
@@ -115,6 +124,8 @@ class _Search:
     def _affordable(self, candidate: _Candidate) -> int:
         """The most vectors that would fit beside this model's inputs."""
         fitted = candidate.model.model
+        if candidate.bytes == NO_INT8_FORM:
+            return candidate.size // 2
         if not len(fitted.centres):
             return candidate.size
         doubled = replace(fitted, centres=np.tile(fitted.centres, (2, 1)), weights=np.tile(fitted.weights, (2, 1)))
@@ -139,4 +150,4 @@ class _Search:
             replace(one.tuning, vectors=vectors, chosen=one is chosen, inputs=inputs, bytes=size)
             for (inputs, vectors, size), one in sorted(shapes.items())
         ]
-        return Fitted(chosen.model, tried, chosen.bytes)
+        return Fitted(chosen.model, tried, model_bytes(chosen.model))

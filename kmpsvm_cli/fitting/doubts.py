@@ -8,6 +8,7 @@ from .giveaways import giveaway_columns
 from .held_out import lone_classes
 
 NOTABLE_REPEATS = 0.05  # of the rows
+FEW_GROUPS = 15
 
 
 def table_notes(dataset: Dataset, grouping: Grouping) -> list[str]:
@@ -50,8 +51,16 @@ def table_warnings(dataset: Dataset, grouping: Grouping, label: str) -> list[str
     return warnings
 
 
-def guessing_warning(dataset: Dataset, label: str, lopsided: bool) -> str:
+def guessing_warning(dataset: Dataset, label: str, score: float, guess_score: float) -> str:
+    """For a model whose interval reaches down to a guess."""
     guess = "the largest class" if dataset.classes else "the mean"
+    looks_good = score > (guess_score + 1) / 2
+    if looks_good and dataset.groups is not None and (count := dataset.groups.max() + 1) < FEW_GROUPS:
+        return (
+            f"with only {count} groups to hold out, the score may be luck, and the model no better than guessing "
+            f"{guess}; add more subjects or recordings, and name them with --group"
+        )
+    lopsided = bool(dataset.classes) and guess_score > max(0.7, 1.5 / len(dataset.classes))
     remedy = "; --balanced gives rare classes more weight" if lopsided else ""
     return (
         f"the model is no better than guessing {guess}, as far as these rows can tell; "

@@ -9,8 +9,9 @@ from .training import coded
 
 SAMPLE_ROWS = 3000
 FEWEST_CHANGES = 8  # that chance would give; with fewer, a column could do as well by luck
-# The share of chance's disagreements that may remain: about 1 label in 100 wrong, or 1 in 40 if the column is a code.
-LEFT_BY_COLUMN, LEFT_BY_CODE, LEFT_OF_QUANTITY = 0.04, 0.1, 0.003
+FEWEST_FOR_MEASUREMENT = 45  # A good honest measurement often parts a small table's classes without an error.
+# The share of chance's disagreements that may remain. With two classes, 0.04 is about one label in 100 wrong.
+LEFT_BY_CODE, LEFT_BY_CATEGORY, LEFT_BY_MEASUREMENT, LEFT_OF_QUANTITY = 0.1, 0.04, 0.025, 0.003
 
 
 def giveaway_columns(dataset: Dataset) -> list[str]:
@@ -38,6 +39,18 @@ def _gives_away(values: Floats, labels: np.ndarray, groups: Indices, n_classes: 
         pairs &= tied
     shares = np.bincount(labels) / len(labels)
     by_chance = pairs.sum() * (1 - shares @ shares)
-    changes = np.count_nonzero(np.diff(labels)[pairs]) - (0 if discrete else n_classes - 1)
-    allowed = LEFT_BY_CODE if n_values <= n_classes else LEFT_BY_COLUMN
-    return bool(by_chance >= max(FEWEST_CHANGES, 2 * n_classes) and changes <= allowed * by_chance)
+    changes = np.count_nonzero(np.diff(labels)[pairs])
+    if by_chance < max(FEWEST_CHANGES, 2 * n_classes):
+        return False
+    if discrete:
+        return bool(changes <= (LEFT_BY_CODE if n_values <= n_classes else LEFT_BY_CATEGORY) * by_chance)
+    if changes - (n_classes - 1) > LEFT_BY_MEASUREMENT * by_chance:
+        return False
+    return bool(by_chance >= FEWEST_FOR_MEASUREMENT) or _classes_lie_far_apart(values, labels)
+
+
+def _classes_lie_far_apart(values: Floats, labels: Indices) -> bool:
+    """For two classes, by about nine standard deviations."""
+    values = values / np.abs(values).max()
+    means = np.bincount(labels, values) / np.maximum(1, np.bincount(labels))
+    return bool(np.var(values - means[labels]) < 0.05 * np.var(values))

@@ -10,6 +10,7 @@ from ..core.arrays import Floats, Indices
 # The folds' models share most of their training rows, so their errors vary together. Without this allowance in the
 # variance, intervals on simulated tables of a few dozen groups covered the truth only 87% of the time.
 SHARED_TRAINING = 1.3
+NORMAL_REACH = 1.96
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,8 @@ def share_estimate(right: np.ndarray, weights: Floats, groups: Indices | None) -
     of_rows, of_groups = shares @ shares, group_shares @ group_shares
     widening = (_variance(effects, groups) + of_groups / len(right)) / (effects @ effects + of_rows / len(right))
     rows = 1 / (SHARED_TRAINING * of_rows * np.clip(widening, 1, of_groups / of_rows))
-    pull = _reach(group_shares) ** 2 / rows
+    # It need never be wider than if each group were a single row.
+    pull = min(_reach(group_shares) ** 2 / rows, NORMAL_REACH**2 * SHARED_TRAINING * of_groups)
     middle = (value + pull / 2) / (1 + pull)
     half = np.sqrt(pull * value * (1 - value) + pull**2 / 4) / (1 + pull)
     return Estimate(value, np.sqrt(middle * (1 - middle) / rows), max(0.0, middle - half), min(1.0, middle + half))

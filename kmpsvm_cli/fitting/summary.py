@@ -59,8 +59,8 @@ def estimate_facts(dataset: Dataset, held: HeldOut, label: str) -> tuple[Facts, 
     }
     if beats_guessing:
         return facts, []
-    lopsided = bool(dataset.classes) and facts["guessing"]["accuracy"] > max(0.7, 1.5 / len(dataset.classes))
-    return facts, [guessing_warning(dataset, label, lopsided)]
+    guess_score = facts["guessing"]["accuracy"] if dataset.classes else 0.0
+    return facts, [guessing_warning(dataset, label, estimate.value, guess_score)]
 
 
 def _of_classes(dataset: Dataset, predicted: np.ndarray) -> tuple[Estimate, Facts, bool]:

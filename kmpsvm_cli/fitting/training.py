@@ -9,6 +9,7 @@ from ..core.arrays import Floats
 from ..core.columns import encode, feature_owners, learn_columns
 from ..core.familiar import Familiar
 from ..core.memory import available_bytes, gibibytes
+from ..core.outliers import clipping_limits
 from ..core.problem import OneVsRest, Regression
 from ..core.table_model import ModelError, TableModel
 from ..datasets.dataset import Dataset
@@ -54,6 +55,9 @@ class Trainer:
         self.owners = feature_owners(self.columns)
         _check_memory(len(dataset.labels), len(self.owners))
         self.X = encode(dataset.features, self.columns)
+        self.labels = dataset.labels
+        if not dataset.classes:  # One wild value would otherwise make up all of the squared error.
+            self.labels = np.clip(dataset.labels, *clipping_limits(dataset.labels[:, None]))
         self.weights = row_weights(dataset)
         if settings.balanced:
             self.weights = balanced(self.weights, dataset.labels)
@@ -64,7 +68,7 @@ class Trainer:
         problem = OneVsRest(len(classes)) if classes else Regression()
         found = fit_compact(
             self.X,
-            self.dataset.labels,
+            self.labels,
             problem,
             weights=self.weights,
             groups=self.dataset.groups,

@@ -53,6 +53,11 @@ def test_groups_that_are_the_classes_give_no_estimate(kmpsvm):
     assert "each lie in one group" in report["stderr"]
 
 
+def test_a_good_score_on_few_groups_is_put_down_to_their_number(kmpsvm):
+    report = fit(kmpsvm, blobs().assign(site=np.arange(120) % 3), "--group", "site")
+    assert report["estimate"] > 0.85 and "with only 3 groups" in report["warnings"][-1]
+
+
 def test_a_telling_gap_is_learnt_and_called_a_giveaway(kmpsvm):
     table = blobs(apart=0)
     report = fit(kmpsvm, table.assign(permit=np.where(table["label"] == "ok", np.resize(["day", "night"], 120), "")))
@@ -70,6 +75,12 @@ def test_two_wild_rows_cost_at_most_a_point(kmpsvm):
     clean = accuracy()
     table.loc[5, "x0"], table.loc[50, ["x0", "x1", "x2"]] = 65535, -1e9
     assert accuracy() > max(0.9, clean - 0.01)
+
+
+def test_a_wild_value_of_the_target_does_not_spoil_the_model(kmpsvm):
+    table = blobs(rows=200, apart=0).assign(label=lambda rows: rows["x0"] + rows["x1"] / 2)
+    fit(kmpsvm, table.assign(label=table["label"].mask(table.index == 9, 65535)), folds=0)
+    assert np.mean((load_model("model.json").predict(table) - table["label"]) ** 2) < 0.1
 
 
 def test_weights_count_in_the_model_and_the_estimate(kmpsvm):

@@ -143,5 +143,7 @@ def test_a_column_that_gives_the_label_away_is_found():
     for name, values in leaks.items():
         assert giveaway_columns(dataset_of(table.assign(**{name: values}))) == [name]
     assert giveaway_columns(dataset_of(table.assign(label=np.exp(table["x1"])))) == ["x1"]
-    for honest in (blobs(apart=3), blobs(apart=20), noise_in_runs(0, runs=8, length=30, jitter=0.001)):
+    small = blobs(rows=40, apart=5).drop(columns="x1")
+    assert giveaway_columns(dataset_of(small.assign(x2=(small["label"] == "ok") + small["x2"] / 50))) == ["x2"]
+    for honest in (small, blobs(apart=3), blobs(apart=20), noise_in_runs(0, runs=8, length=30, jitter=0.001)):
         assert giveaway_columns(grouped(dataset_of(honest))[0]) == []
