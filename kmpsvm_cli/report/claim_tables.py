@@ -57,7 +57,7 @@ def _verdicts(results: Results, claims: pd.DataFrame) -> TextTable:
         notes.append("† A best size chosen on the test rows, and so optimistic.")
     if (claims["verdict"] == NOT_COUNTED).any():
         notes.append("A claim that is not counted is circular: we chose a setting so as to match it.")
-    return TextTable(title, header, rows, notes, "claims")
+    return TextTable(title, header, rows, notes, "claims", page_only=("what ours measures",))
 
 
 def _interval(claim: dict[Any, Any], decimals: int) -> str:

@@ -35,6 +35,7 @@ def latex_text(text: str) -> str:
 
 def latex_table(table: TextTable) -> bytes:
     """The title and the notes come first, as comments from which to write a caption."""
+    table = table.for_paper()
     remarks = [latex_text(text) for text in (table.title, *table.notes)]
     lines = [f"% {line}" for text in remarks for line in textwrap.wrap(text, 110, break_on_hyphens=False)]
     lines += [rf"\begin{{tabular}}{{{_column_kinds(table)}}}", r"\hline", _row(table.header), r"\hline"]
@@ -55,7 +56,7 @@ def _column_kinds(table: TextTable) -> str:
     """Columns of numbers align right. Long text wraps, in a share of the line."""
     columns = list(zip(*table.rows, strict=True)) or [("",)] * len(table.header)
     is_long = [max(map(len, cells)) > LONG_CELL for cells in columns]
-    room = max(0.9 - 0.12 * is_long.count(False), 0.3)
+    room = max(0.9 - 0.14 * is_long.count(False), 0.3)
     kinds = []
     for cells, wraps in zip(columns, is_long, strict=True):
         if wraps:

@@ -3,8 +3,8 @@
 ERRORS = [
     "A realisation is one split of the data into training and test rows, and each figure is a mean over them. ± is one "
     "standard error. It allows for the luck of the splits, which shrinks as more are run, and for the luck of the rows "
-    "that happen to be in the data set, which does not. † marks a size chosen on the test rows, which flatters the "
-    "figure beside it."
+    "that happen to be in the data set, which does not. (Where every possible row is tested, as on the checkerboard, "
+    "the rows add no luck.) † marks a size chosen on the test rows, which flatters the figure beside it."
 ]
 VERDICTS = [
     "A claim is true if some quantity lies in a certain range: for example, if one method's lead over another is above "

@@ -14,7 +14,7 @@ from .curve import Curve, read_curves, size_axis
 from .drawing import Drawing
 from .layout import HEADING_HEIGHT, KEY_HEIGHT, add_band, add_legend, error_key, key, panels, wrapped
 from .stated import draw_stated, mark_kind, mark_style, stated_keys, stated_size
-from .style import COLUMN_WIDTH, PAGE_WIDTH, in_a_column
+from .style import COLUMN_WIDTH, PAGE_WIDTH, darkened, in_a_column
 
 MOST_BANDS = 4  # in one panel
 LONG_CURVE = 30  # sizes
@@ -149,7 +149,7 @@ def _close_ups(all_axes: list[Axes], curves: list[Curve], sign: int, logarithmic
                 other.draw(axes)
         add_band(axes, curve.sizes, curve.mean, curve.error, curve.style["color"], alpha=0.25)
         marker = "." if len(curve.sizes) <= LONG_CURVE else ""
-        axes.plot(curve.sizes, curve.mean, color=curve.style["color"], marker=marker, zorder=3)
+        axes.plot(curve.sizes, curve.mean, color=darkened(curve.style["color"]), marker=marker, zorder=3)
         for claim in curve.stated:
             draw_stated(axes, claim, curve.style["color"])
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 from matplotlib import rcParams
+from matplotlib.colors import to_rgb
 
 from ...storage.results import Results
 
@@ -49,9 +50,9 @@ _STYLES: dict[str, tuple[str, Any, str]] = {
     "fs-lssvm": ("#56B4E9", "-", "P"),
     "l0-lssvm": ("#882255", ":", "X"),
     "kmp-compact": ("#332288", "-.", "h"),
-    "svm": ("#000000", "--", "o"),
-    "svr": ("#000000", "--", "o"),
-    "lssvm": ("#777777", ":", "s"),
+    "svm": ("#000000", "--", "d"),
+    "svr": ("#000000", "--", "d"),
+    "lssvm": ("#777777", ":", "p"),
     "svm-ovr": ("#000000", "-.", "d"),
     "svm-ovo": ("#777777", _LONG_DASHES, "p"),
     "lq-lssvm": ("#D55E00", "-", "o"),
@@ -62,7 +63,7 @@ _STYLES: dict[str, tuple[str, Any, str]] = {
 }
 _SPARE_COLOURS = ["#332288", "#999933", "#44AA99", "#AA4499", "#117733"]
 _SPARE_DASHES = ["-", "--", "-.", ":"]
-_SPARE_MARKERS = "<>pdH8"
+_SPARE_MARKERS = "<>H8pd"
 
 
 def in_a_column() -> bool:
@@ -71,6 +72,12 @@ def in_a_column() -> bool:
 
 def marker_size(times: float) -> float:
     return times * rcParams["lines.markersize"]
+
+
+def darkened(colour: str) -> tuple[float, float, float]:
+    """So that a pale colour stands out from grey lines, in grey print too."""
+    red, green, blue = to_rgb(colour)
+    return 0.7 * red, 0.7 * green, 0.7 * blue
 
 
 def spare_style(place: int) -> dict[str, Any]:
