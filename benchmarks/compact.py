@@ -1,13 +1,14 @@
 """kmp-compact beside a grid-searched SVC, fastrvm, and Nystroem with ridge, on each set's first realisation."""
 
-import numpy as np
+from fastrvm import RVC
 from measure import TARGET_HEADER, against, print_table, seconds, split_of
-from peers import nystroem_search, rvm_search, svc_search
+from peers import FOLDS, gammas, nystroem_search, svm_search
+from sklearn.model_selection import GridSearchCV
 
 from kmpsvm_cli import CompactKernelClassifier
 
 SETS = {"banana": (400, 8), "splice": (1000, 8), "image": (1300, 32), "adult": (6000, 4)}
-RVM_ROWS = 2000  # One fit on all 6,000 Adult rows takes minutes, and can end with no vectors.
+RVM_ROWS = 400  # Its search takes minutes on 1,000 rows.
 
 
 def compare(name, train, size):
@@ -15,21 +16,22 @@ def compare(name, train, size):
     X, y, X_test, y_test = split_of(name, train)
     figures = {}
 
-    def measure(title, model, count, rows=slice(None)):
-        fit = seconds(lambda: model.fit(X[rows], y[rows]))
+    def measure(title, model, count):
+        fit = seconds(lambda: model.fit(X, y))
         predict = seconds(lambda: model.predict(X_test), 2 if count(model) > 1000 else 20)
         figures[title] = model.score(X_test, y_test), count(model), fit, 1e6 * predict / len(X_test)
 
     measure("kmp-compact", CompactKernelClassifier(size), lambda model: model.n_vectors_)
-    measure("SVC search", svc_search(X), lambda model: len(model.best_estimator_.support_))
-    title = "fastrvm search" + f", on {RVM_ROWS:,} rows" * (train > RVM_ROWS)
-    sample = np.random.default_rng(0).permutation(train)[:RVM_ROWS]
-    measure(title, rvm_search(X), lambda model: len(model.best_estimator_.relevance_), sample)
+    measure("SVC search", svm_search(X, jobs=-1), lambda model: len(model.best_estimator_.support_))
+    if train <= RVM_ROWS:
+        rvm_search = GridSearchCV(RVC(), {"gamma": gammas(X)}, cv=FOLDS, n_jobs=-1)
+        measure("fastrvm search", rvm_search, lambda model: len(model.best_estimator_.relevance_))
     measure("Nystroem, ridge", nystroem_search(X, size), lambda _: size)
     return figures
 
 
 if __name__ == "__main__":
+    CompactKernelClassifier(2).fit(*split_of("banana", 100)[:2])  # loads the compiled code
     results = {name: compare(name, *shape) for name, shape in SETS.items()}
     rows = [
         (name, title, f"{accuracy:.3f}", f"{size:,}", f"{fit:.2f}", f"{predict:.2f}")

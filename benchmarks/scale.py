@@ -1,4 +1,4 @@
-"""Many rows: 20 features and 32 vectors on 50,000 and 500,000 rows, and all of Adult beside an SVC."""
+"""Many rows: 20 features and 32 vectors on 50,000 and 500,000 rows, and two thirds of Adult beside an SVC."""
 
 import numpy as np
 from measure import TARGET_HEADER, against, in_fresh_process, peak_bytes, print_table, seconds
@@ -22,6 +22,7 @@ def smooth_rule(rows, seed):
 
 def fit_rule(name, rows):
     X, y = smooth_rule(rows, 0)
+    MODELS[name].fit(X[:100], y[:100])  # loads the compiled code
     time = seconds(lambda: MODELS[name].fit(X, y))
     return time, MODELS[name].score(*smooth_rule(rows, 1)), peak_bytes() / 2**30
 
@@ -45,7 +46,7 @@ def many_rows():
     print_table("Targets for kmp-compact", TARGET_HEADER, rows)
 
 
-def all_of_adult():
+def much_of_adult():
     adult = load_bundled("adult")
     X, y = adult.features.to_numpy(float), adult.labels
     models = {
@@ -53,17 +54,18 @@ def all_of_adult():
         "KMP-SSE, 32 of 1,000 candidates, λ = 2^-6": KMPClassifier(32, gamma=2.0**-6, candidates=1000),
         "SVC, λ = 2^-6, C = 4, not searched": SVC(gamma=2.0**-6, C=4, cache_size=2000),
     }
+    training, test = next(StratifiedKFold(3, shuffle=True, random_state=0).split(X, y))
     rows = []
     for name, model in models.items():
-        folds = cross_validate(model, X, y, cv=StratifiedKFold(3, shuffle=True, random_state=0))
-        whole = seconds(lambda model=model: model.fit(X, y))
-        size = getattr(model, "n_vectors_", None) or len(model.support_)
-        predict = 1e6 * folds["score_time"].sum() / len(X)
-        rows.append((name, f"{folds['test_score'].mean():.4f}", f"{size:,}", f"{whole:.1f}", f"{predict:.1f}"))
-    header = ("model", "3-fold accuracy", "vectors", "fit on all rows, s", "predict, µs a row")
-    print_table("All 32,561 rows of Adult", header, rows)
+        result = cross_validate(model, X, y, cv=[(training, test)], return_estimator=True)
+        fitted, accuracy, fit = (result[key][0] for key in ("estimator", "test_score", "fit_time"))
+        size = getattr(fitted, "n_vectors_", None) or len(fitted.support_)
+        predict = 1e6 * result["score_time"][0] / len(test)
+        rows.append((name, f"{accuracy:.4f}", f"{size:,}", f"{fit:.1f}", f"{predict:.1f}"))
+    header = ("model", "test accuracy", "vectors", "fit, s", "predict, µs a row")
+    print_table(f"Adult, trained on {len(training):,} rows and tested on the other {len(test):,}", header, rows)
 
 
 if __name__ == "__main__":
     many_rows()
-    all_of_adult()
+    much_of_adult()

@@ -86,9 +86,11 @@ def _targets(labels: np.ndarray, problem: Problem, weights: Floats) -> tuple[Flo
     """Targets as `Rows` holds them, and the origin and unit of the model's outputs."""
     if not problem.numeric:
         return np.column_stack([targets > 0 for _, targets in problem.parts(labels)]).astype(float), 0.0, 1.0
-    origin = np.average(labels, weights=weights)
-    unit = np.sqrt(np.average((labels - origin) ** 2, weights=weights))
-    return _rounded((labels[:, None] - origin) / (unit or 1.0)), origin, unit
+    origin, span = np.average(labels, weights=weights), np.ptp(labels)
+    if span == 0:
+        return np.zeros((len(labels), 1)), labels[0], 0.0
+    unit = span * np.sqrt(np.average(((labels - origin) / span) ** 2, weights=weights))  # so that no square overflows
+    return _rounded((labels[:, None] - origin) / unit), origin, unit
 
 
 def _scalings(X: Floats, weights: Floats, quantiles: bool) -> list[Transform]:
