@@ -43,6 +43,12 @@ def test_predictions_are_in_the_targets_units(unit):
     np.testing.assert_allclose(moved / unit - 100, plain, atol=1e-6)
 
 
+def test_two_absurd_targets_do_no_harm():
+    X, y = make_friedman1(100, 5, random_state=0)
+    spoilt = CompactKernelRegressor(2).fit(X, np.append(y[:98], [65535, -9999]))
+    np.testing.assert_allclose(spoilt.predict(X), CompactKernelRegressor(2).fit(X[:98], y[:98]).predict(X))
+
+
 def test_a_constant_target_is_predicted():
     X = np.random.default_rng(0).random((40, 2))
     np.testing.assert_allclose(CompactKernelRegressor().fit(X, np.full(40, 0.1)).predict(X + 1), 0.1)

@@ -6,6 +6,7 @@ import numpy as np
 
 from ...core.arrays import Floats, Indices
 from ...core.model import Model
+from ...core.outliers import bulk
 from ...core.problem import Problem
 from ...core.scaling import quantile_scaling, robust_scaling
 from ...core.transform import Transform
@@ -22,6 +23,7 @@ MAX_VECTORS = 1000
 TUNING_ROWS = 10_000
 ROWS_A_PARAMETER = 20  # With this many, a model does about as well on its training rows as on new ones.
 LEAST_BEND = 0.15  # in standard deviations; the quantile map moves a normal feature by about 0.1
+ABSURD = 30.0  # widths of the targets' bulk, beyond it
 FOLDS = 4
 ENOUGH_HELD_OUT = 900  # rows; from two folds on, no more are used than it takes to hold out this many
 LAST_DESCENTS = 40, 60  # iterations
@@ -54,7 +56,10 @@ def fit_compact(
     Rows with the same number in `groups` stay on one side of every fold. `input_of` numbers each feature's input from
     0; an input's features are kept or dropped together, and at most `max_inputs` inputs are kept.
     """
-    weights = np.ones(len(X)) if weights is None else weights / weights.mean()
+    weights = np.ones(len(X)) if weights is None else weights
+    if problem.numeric and not (sound := _sound_targets(labels)).all():
+        X, labels, weights, groups = X[sound], labels[sound], weights[sound], None if groups is None else groups[sound]
+    weights = weights / weights.mean()
     input_of = np.arange(X.shape[1]) if input_of is None else input_of
     targets, origin, unit = _targets(labels, problem, weights)
     with ThreadTeam() as team:
@@ -80,6 +85,13 @@ def fit_compact(
     model = Model(KERNEL, centres, unit * slope * last.weights, biases, scaling.rescaled(scales))
     curve = [SizeScore(size, tried.verdict.score, tried.verdict.standard_error) for size, tried in trials.items()]
     return CompactFit(model, curve)
+
+
+def _sound_targets(values: Floats) -> np.ndarray:
+    """All but the absurd ones, such as a sensor's error code, which a squared loss would attend to alone."""
+    low, high = bulk(values[:, None])[:, 0]
+    reach = ABSURD * (high - low) or np.inf
+    return (values >= low - reach) & (values <= high + reach)
 
 
 def _targets(labels: np.ndarray, problem: Problem, weights: Floats) -> tuple[Floats, float, float]:

@@ -12,6 +12,7 @@ from .trials import Folds, Learner, Trial, best_of
 
 SHARES = 0.005, 0.03, 0.1  # of the inputs' whole effect, that the first, second and each later step drops
 TOLERATED = 0.01  # the rise in held-out loss, as a share, that fewer inputs are worth
+MANY_FEATURES = 20
 FEWEST_ROWS = 30  # held out, for them to show that an input is not needed
 STEEP = 1.5  # the ratio of one input's effect to the next one's
 HOPELESS = 1.1  # times the best loss
@@ -58,8 +59,9 @@ def _whittled(folds: Folds, trial: Trial, input_of: Indices) -> Trial:
 
 
 def _will_do(smaller: Trial, larger: Trial) -> bool:
-    """Doubt counts against the smaller model, unless it saves most of the features."""
-    saves_most = 4 * len(smaller.learners[0].features) <= len(larger.learners[0].features)
+    """Doubt counts against the smaller model, unless it saves most of many features."""
+    kept, had = (len(trial.learners[0].features) for trial in (smaller, larger))
+    saves_most = had >= MANY_FEATURES and 4 * kept <= had
     return smaller.matches(larger, TOLERATED) or (saves_most and not larger.beats(smaller))
 
 

@@ -10,17 +10,20 @@ from .inputs import fewer_inputs
 from .teacher import Teacher
 from .trials import Folds, Learner, Setting, Trial, best_of
 
-USUAL, SHARPER, BLUNTER = 1.0, (6.0, 36.0), 1 / 6  # sharpnesses to start from
+USUAL, SHARPER = 1.0, (6.0, 36.0)  # sharpnesses to start from
 FIRM, LOOSE = 16.0, 1 / 8  # pulls on the scales, tried beside the usual one
+NEARLY_LINEAR = Setting(sharpness=1 / 30, C=4.0, spread=FIRM)
 LEAST_C, MOST_C = 1 / 16, 4.0**7
 TEACHER_ROWS = 3000  # The teacher's time grows as the cube of the rows, and with more of them it has little to add.
 TEACHER_SHARPNESSES = 1.5, 5.0
-WORTH_HEARING = 1.15  # times the loss of its pupil; even a teacher that is no better smooths the boundary
+# The teacher's loss over its pupil's. With many classes, even a teacher that is no better smooths the boundaries.
+WORTH_HEARING, WORTH_HEARING_OF_TWO = 1.15, 0.95
 
 
 def tuned(folds: Folds, size: int, input_of: Indices, most_inputs: int) -> Trial:
-    trial = _best_start(folds, size)
-    trial = _best_spread(folds, trial)
+    curved = _best_spread(folds, _best_start(folds, size))
+    # Few or noisy rows rarely support more than a plane, and a search over curved models would find one by luck.
+    trial = _preferred(loosened(folds, folds.started(curved.scaling, size, NEARLY_LINEAR)), curved)
     return settled(folds, fewer_inputs(folds, trial, input_of, most_inputs))
 
 
@@ -38,8 +41,6 @@ def _best_start(folds: Folds, size: int) -> Trial:
         if not sharper.beats(best):
             break
         best = sharper
-    if best.setting.sharpness == USUAL:
-        best = best_of(best, path(best.scaling, BLUNTER))
     return best
 
 
@@ -82,7 +83,8 @@ def taught(folds: Folds, trial: Trial) -> Trial:
     if rows.numeric or len(rows) > TEACHER_ROWS or trial.verdict.score == 1:
         return trial
     teacher, loss = _best_teacher(folds, trial)
-    if loss > WORTH_HEARING * trial.loss - trial.verdict.negligible:
+    worth_hearing = WORTH_HEARING if rows.targets.shape[1] > 1 else WORTH_HEARING_OF_TWO
+    if loss > worth_hearing * trial.loss - trial.verdict.negligible:
         return trial
 
     def with_lessons(learner: Learner) -> Learner:
