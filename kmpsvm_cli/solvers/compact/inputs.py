@@ -20,14 +20,14 @@ HOPELESS = 1.1  # times the best loss
 
 def fewer_inputs(folds: Folds, trial: Trial, input_of: Indices, most: int) -> Trial:
     """With at most `most` inputs, and then as few as do no harm."""
-    while (count := _count(trial, input_of)) > most:
+    while (count := trial.count_inputs(input_of)) > most:
         trial = _cut(folds, trial, input_of, max(most, count // 2))
     if len(trial.verdict.losses) < FEWEST_ROWS:
         return trial
     gradual = _whittled(folds, trial, input_of)
     # Many short steps let the vectors learn the noise in useless inputs, so one long step is tried as well.
     count = _standing_out(_ranked_effects(trial, input_of))
-    if 2 * count <= _count(gradual, input_of):
+    if 2 * count <= gradual.count_inputs(input_of):
         sudden = _cut(folds, trial, input_of, count)
         if _will_do(sudden, gradual):
             return sudden
@@ -70,10 +70,6 @@ def _standing_out(effects: Floats) -> int:
     falls = effects[:-1] / (effects[1:] + 0.01 * effects[0] + 1e-300)
     falls[np.cumsum(effects)[:-1] < 0.6 * effects.sum()] = 0.0
     return 1 + int(falls.argmax()) if np.any(falls > STEEP) else len(effects)
-
-
-def _count(trial: Trial, input_of: Indices) -> int:
-    return len(np.unique(input_of[trial.learners[0].features]))
 
 
 def _effects(learner: Learner, input_of: Indices) -> tuple[Indices, Floats]:

@@ -54,6 +54,10 @@ class Trial:
     def loss(self) -> float:
         return self.verdict.loss
 
+    def count_inputs(self, input_of: Indices) -> int:
+        """Every fold keeps equally many."""
+        return len(np.unique(input_of[self.learners[0].features]))
+
     def gains_on(self, other: "Trial", share: float = 0.01) -> bool:
         """Whether its held-out loss is lower by enough to be worth more work."""
         return self.loss < (1 - share) * other.loss - self.verdict.negligible
@@ -83,7 +87,7 @@ class Folds:
         self, scalings: Sequence[Rows], folds: Sequence[tuple[Indices, Indices]], seed: int, team: ThreadTeam
     ) -> None:
         self.scalings, self.seed, self._team = scalings, seed, team
-        self._splits = [[(rows.take(fit), rows.X[held]) for fit, held in folds] for rows in scalings]
+        self.splits = [[(rows.take(fit), rows.X[held]) for fit, held in folds] for rows in scalings]
         self._held_out = scalings[0].take(np.concatenate([held for _, held in folds]))
         self.guess = guess(scalings[0])
 
@@ -93,7 +97,7 @@ class Folds:
             model = first_vectors(training, size, setting.sharpness, self.seed)
             return Learner(np.arange(held_out.shape[1]), training, held_out, model)
 
-        return self._descended(scaling, setting, [start(split) for split in self._splits[scaling]], ITERATIONS)
+        return self._descended(scaling, setting, [start(split) for split in self.splits[scaling]], ITERATIONS)
 
     def moved(self, trial: Trial, rounds: int = 1, **changes: Any) -> Trial:
         """The trial's models, descended further after `changes` to its setting."""

@@ -7,6 +7,7 @@ import numpy as np
 
 from ...core.arrays import Floats, Indices
 from .inputs import fewer_inputs
+from .restoring import restored_inputs
 from .teacher import Teacher
 from .trials import Folds, Learner, Setting, Trial, best_of
 
@@ -24,7 +25,8 @@ def tuned(folds: Folds, size: int, input_of: Indices, most_inputs: int) -> Trial
     curved = _best_spread(folds, _best_start(folds, size))
     # Few or noisy rows rarely support more than a plane, and a search over curved models would find one by luck.
     trial = _preferred(loosened(folds, folds.started(curved.scaling, size, NEARLY_LINEAR)), curved)
-    return settled(folds, fewer_inputs(folds, trial, input_of, most_inputs))
+    trial = fewer_inputs(folds, trial, input_of, most_inputs)
+    return settled(folds, restored_inputs(folds, trial, input_of, most_inputs))
 
 
 def _best_start(folds: Folds, size: int) -> Trial:
