@@ -21,7 +21,7 @@ from tabular import SETS
 from kmpsvm_cli import load_model
 from kmpsvm_cli.commands import main
 
-TABLES, QUANTITIES = 28, 10  # of each kind
+TABLES, QUANTITIES = 20, 10  # of each kind
 VECTORS = 4
 FRESH = 25  # times the rows of a table
 
