@@ -106,7 +106,7 @@ def command(
 
 
 def _csv(table: "pd.DataFrame", has_classes: bool) -> bytes:
-    from ..storage.results import spreadsheet_safe
+    from ..storage.spreadsheet import spreadsheet_safe
 
     if has_classes:
         table = table.assign(prediction=table["prediction"].map(spreadsheet_safe))

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..storage.results import Results, RunRecord
+from ..storage.results import Results
+from ..storage.run_record import RunRecord
 from ..storage.stored_config import StoredConfig
 from . import rules
 from .claim_tables import NOT_COUNTED, claim_tables

@@ -4,7 +4,8 @@ from pathlib import Path
 
 from .errors import Damage, ResultsError
 from .migrations import FORMAT_VERSION
-from .results import RUN_FILE, Results, parse_record
+from .results import Results
+from .run_record import RUN_FILE, parse_record
 from .study import STUDY_FILE, Study, StudyRecord
 
 _DAMAGED = "damaged, or not written by kmpsvm; move it away and run the {} again"

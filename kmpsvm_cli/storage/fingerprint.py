@@ -4,7 +4,8 @@ import json
 from collections.abc import Mapping
 
 from .ownership import LOCAL_FILES, digest
-from .results import Results, RunRecord
+from .results import Results
+from .run_record import RunRecord
 
 _SHOWN = {"name", "description", "overrides", "notes", "data", "methods", "config"}
 

@@ -10,9 +10,12 @@ import pandas as pd
 
 from .errors import ResultsError
 from .fingerprint import fingerprint, fingerprint_of_times, stored_fingerprint
+from .layout import TABLES
 from .model_file import one_key_a_line
 from .ownership import LOCAL, SHARED, Ledger, digest, refuse_obstacles
-from .results import RUN_FILE, TABLES, Results, RunRecord, csv_bytes, table_bytes
+from .results import Results, table_bytes
+from .run_record import RUN_FILE, RunRecord
+from .spreadsheet import csv_bytes
 from .study import STUDY_FILE, STUDY_FILES, STUDY_TABLES, Study, StudyRecord
 from .unlisted import recognise
 from .writing import remove_abandoned

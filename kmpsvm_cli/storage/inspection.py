@@ -6,7 +6,8 @@ import pandas as pd
 
 from .errors import ResultsError
 from .ownership import digest
-from .results import REMEDY, RUN_FILE, Results, table_bytes
+from .results import REMEDY, Results, table_bytes
+from .run_record import RUN_FILE
 from .stored_config import StoredConfig
 
 _NEVER_SHOWN = ("sweep", "spot_check", "timings")

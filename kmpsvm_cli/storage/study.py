@@ -14,7 +14,9 @@ from .errors import ResultsError
 from .fingerprint import stored_fingerprint
 from .migrations import FORMAT_VERSION
 from .ownership import digest
-from .results import RUN_FILE, Results, unescaped
+from .results import Results
+from .run_record import RUN_FILE
+from .spreadsheet import unescaped
 
 STUDY_FILE = "study.json"
 LEVEL = 0.05  # of the tests

@@ -7,7 +7,8 @@ from pathlib import Path
 from .errors import ResultsError
 from .fingerprint import stored_fingerprint
 from .ownership import LOCAL, LOCAL_FILES, SHARED, Sources
-from .results import RUN_FILE, Results, read_record
+from .results import Results
+from .run_record import RUN_FILE, read_record
 
 # How the first release's files begin. Only the columns before the parameters are given, since those are open-ended.
 _TABLE_HEADERS = {

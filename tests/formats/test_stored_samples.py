@@ -6,8 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from kmpsvm_cli.storage import model_file
-from kmpsvm_cli.storage import results as schema
+from kmpsvm_cli.storage import migrations, model_file
 from kmpsvm_cli.storage.finding import find_results
 
 HERE = Path(__file__).parent
@@ -22,7 +21,7 @@ def test_a_model_of_every_version_predicts_what_it_did(kmpsvm):
 
 
 def test_results_of_every_version_open_whole(kmpsvm):
-    for version in range(1, schema.FORMAT_VERSION + 1):
+    for version in range(1, migrations.FORMAT_VERSION + 1):
         folder, opened = Path(shutil.copytree(HERE / f"results-{version}", str(version))), set()
         for results in find_results(folder):
             for file in results.folder.glob("*.csv"):

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ...core.metrics import METRICS
-from ...storage.results import parameter_table
+from ...storage.layout import parameter_table
 from ..config.parameters import Parameters
 from ..execution.row_scores import Result, unpacked
 from ..execution.tasks import GridTask

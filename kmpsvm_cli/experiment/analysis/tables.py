@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...storage.results import parameter_table
+from ...storage.layout import parameter_table
 from ..execution.row_scores import Result
 from ..execution.tasks import GridTask, SizeTask, Task
 from ..methods.entries import MethodPlan

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import yaml
 
-from ...storage.results import Origin
+from ...storage.run_record import Origin
 from ..config.parameters import plain
 from ..methods.plugins import Plugin
 from ..plan import Plan

@@ -17,9 +17,11 @@ from llvmlite.binding import get_host_cpu_name
 import kmpsvm_cli
 
 from ...solvers.compiled import blas_pools
+from ...storage.layout import parameter_column
 from ...storage.model_file import one_key_a_line
 from ...storage.ownership import LOCAL_FILES, digest
-from ...storage.results import DataRecord, MethodRecord, RunRecord, parameter_column, table_bytes
+from ...storage.results import table_bytes
+from ...storage.run_record import DataRecord, MethodRecord, RunRecord
 from ..analysis.tables import Analysis
 from ..methods.entries import MethodPlan
 from ..plan import Plan

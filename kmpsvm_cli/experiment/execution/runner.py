@@ -9,8 +9,9 @@ from functools import cached_property
 from pathlib import Path
 
 from ...storage.folder import open_ledger, write_results
+from ...storage.layout import tables_called_for
 from ...storage.ownership import refuse_obstacles
-from ...storage.results import RUN_FILE, tables_called_for
+from ...storage.run_record import RUN_FILE
 from ..analysis.selection import ScoredGrid, scored_grids, tuned_parameters
 from ..analysis.sweeps import Sweep, plan_sweeps
 from ..analysis.tables import Analysis, analyse

@@ -7,7 +7,8 @@ from pathlib import Path
 from ...storage.fingerprint import stored_fingerprint
 from ...storage.folder import open_ledger, write_results, write_study
 from ...storage.ownership import refuse_obstacles
-from ...storage.results import Results, RunRecord
+from ...storage.results import Results
+from ...storage.run_record import RunRecord
 from ...storage.study import STUDY_FILES, StudyRecord
 from ..analysis.study import StudyAnalysis, analyse_study, set_scores
 from ..errors import ConfigError

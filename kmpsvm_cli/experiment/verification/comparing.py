@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from ...storage.results import RunRecord
+from ...storage.run_record import RunRecord
 from .finding import Difference, Finding
 from .tolerances import GRID_SCORE, ONE_REALIZATION, ROUNDING, has_units, mean_tolerance
 

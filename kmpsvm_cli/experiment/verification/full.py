@@ -9,7 +9,8 @@ import pandas as pd
 from ...storage.errors import ResultsError
 from ...storage.finding import find_results
 from ...storage.ownership import LOCAL_FILES
-from ...storage.results import Results, RunRecord
+from ...storage.results import Results
+from ...storage.run_record import RunRecord
 from ...storage.study import STUDY_TABLES, Study
 from ..analysis.study import analyse_study, set_scores
 from ..execution.footprint import task_bytes

@@ -10,8 +10,9 @@ import numpy as np
 import pandas as pd
 
 from ...storage.errors import ResultsError
+from ...storage.layout import parameter_column, parameter_table
 from ...storage.ownership import digest
-from ...storage.results import Results, parameter_column, parameter_table
+from ...storage.results import Results
 from ..config.parameters import Parameters
 from ..errors import RunError
 from ..execution.footprint import task_bytes

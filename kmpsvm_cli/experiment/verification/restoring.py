@@ -8,7 +8,8 @@ import yaml
 
 from ...datasets.errors import DataError
 from ...datasets.patterns import NUMBER
-from ...storage.results import RUN_FILE, Results, RunRecord
+from ...storage.results import Results
+from ...storage.run_record import RUN_FILE, RunRecord
 from ..config.fields import validated
 from ..config.schema import Config
 from ..errors import ConfigError

@@ -10,7 +10,8 @@ from matplotlib.figure import Figure
 from ...core.kernels import make_kernel
 from ...core.model import Model
 from ...storage.errors import ResultsError
-from ...storage.results import RUN_FILE, Results
+from ...storage.results import Results
+from ...storage.run_record import RUN_FILE
 from ..wording import title_of
 from .drawing import Drawing
 from .layout import panels, wrapped
