@@ -145,8 +145,8 @@ def draw(results, file):
             colour, marker = STYLES[family]
             top.plot(list(best), [100 * found[0] for found in best.values()], color=colour, marker=marker, label=family)
             bottom.plot(list(best), [found[1] for found in best.values()], color=colour, marker=marker)
-        top.set(title=name, xscale="log")
-        bottom.set(yscale="log", ylim=(10, 5e4), xlabel="flash allowed, code included")
+        top.set(title=name, xscale="log", xlim=(200, 10_500))
+        bottom.set(yscale="log", ylim=(5, 5e4), xlabel="flash allowed, code included")
         bottom.set_xticks(BUDGETS, [f"{size // 1024} KB" if size >= 1024 else f"{size} B" for size in BUDGETS])
     for axis in axes.flat:
         axis.spines[["top", "right"]].set_visible(False)
@@ -154,7 +154,7 @@ def draw(results, file):
         axis.minorticks_off()
         axis.grid(alpha=0.25)
     axes[0, 0].set_ylabel("test accuracy (%)")
-    axes[1, 0].set_ylabel("instructions a prediction")
+    axes[1, 0].set_ylabel("instructions")
     figure.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=3, frameon=False)
     figure.suptitle("The best model within each budget, on a simulated Cortex-M4F")
     figure.savefig(file, dpi=130)

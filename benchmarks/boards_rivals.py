@@ -98,7 +98,8 @@ def forests(X, y, others):
             # emlearn tests x < int(threshold), where scikit-learn tests x <= threshold.
             nodes.threshold[inner] = np.floor(nodes.threshold[inner]) + 1
             if count in FOREST_SIZES:
-                source, call = partial(forest_source, forest, count), f"net_predict(x, {X.shape[1]})"
+                function = "net_predict" if count > 1 else "net_tree_0"  # One tree needs no vote.
+                source, call = partial(forest_source, forest, count), f"{function}(x, {X.shape[1]})"
                 yield Candidate(f"{count} × {leaves}", votes.argmax(axis=1), others, source, call, SPLIT * deciding)
 
 
