@@ -10,9 +10,11 @@ import numpy as np
 import pytest
 from export.models import as_given, fitted, sample, saved_estimator
 from export.programs import WARNINGS, run_c
+from samples import ROOT
 
-from kmpsvm_cli import save_model
+from kmpsvm_cli import load_model, save_model
 from kmpsvm_cli.core.kernels import KERNELS, Gaussian
+from kmpsvm_cli.core.kernels.kernel import DecayingKernel
 
 SELF_TEST = '#include "model.h"\n#include <stdio.h>\nint main(void) { printf("%d", kmpsvm_self_test()); }\n'
 
@@ -113,3 +115,11 @@ def test_a_new_kernel_is_refused_by_name(refusal, monkeypatch):
     save_model(replace(model, model=replace(model.model, kernel=Cauchy(1.0))), "model.json")
     for name in ("model.h", "model.onnx"):
         assert "the cauchy kernel cannot be exported" in refusal("export", "model.json", "-o", name)
+
+
+@pytest.mark.parametrize("file", sorted(ROOT.glob("tests/formats/model-*/*.json")), ids=lambda file: file.stem)
+def test_every_stored_model_exports_as_onnx_and_int8(kmpsvm, file):
+    kmpsvm("export", file, "-o", "model.onnx")
+    if isinstance(load_model(file).model.kernel, DecayingKernel):
+        kmpsvm("export", file, "-o", "model.h", "--precision", "int8", "--self-test")
+        assert run_c(SELF_TEST) == "0"

@@ -1,6 +1,7 @@
 """ONNX files are run by onnxruntime and compared with Python."""
 
 import json
+import re
 import sys
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import onnx
 import onnxruntime
 import pytest
 from export.models import NO_INT8, RECIPES, readings, sample, saved_estimator, stretched
+from samples import ROOT
 
 from kmpsvm_cli import load_model, save_model
 
@@ -78,3 +80,11 @@ def test_refusals(refusal, monkeypatch):
         assert "is for a C header" in refusal("export", "model.json", "-o", "model.onnx", *options)
     monkeypatch.setitem(sys.modules, "onnx", None)
     assert "pip install '.[onnx]'" in refusal("export", "model.json", "-o", "model.onnx")
+
+
+def test_the_example_in_the_manual(export):
+    model, _ = sample("large offsets")
+    export(model, to="model.onnx")
+    (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "export.md").read_text(), re.DOTALL)
+    exec(example, names := {})
+    assert list(names["labels"]) == list(model.predict([[400, 300, 490]]))
