@@ -12,9 +12,10 @@ import click
 import numpy as np
 import pandas as pd
 
-# How far accuracies may differ, and sizes as a share of the golden size. Only this method varies with the processor.
+# How far accuracies may differ, and sizes as a share of the golden size. Only this method varies with the processor:
+# docs/compact.md measures up to 0.033 in one of these fits.
 TOLERANCES = {
-    "kmp-compact": {"accuracy": 0.03, "size": 0.0},
+    "kmp-compact": {"accuracy": 0.05, "size": 0.0},
 }
 ROUNDING = 1e-7  # for every other number
 KINDS = dict.fromkeys(["accuracy", "mean_accuracy", "std_accuracy", "score"], "accuracy")
