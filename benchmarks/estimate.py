@@ -81,6 +81,7 @@ def print_estimates(results):
     print_table(f"The estimate, over {TABLES} simulated tables of each kind, at {VECTORS} vectors", header, rows)
     return [
         against("the estimate's mean error, over all tables", abs(results["error"].mean()), high=0.02),
+        against("the same for the worst kind", kinds["error"].mean().abs().max(), high=0.02),
         against("the share of 95% intervals that cover", results["covered"].mean(), low=0.85),
     ]
 
