@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 # The pinned numba has no wheel for Intel Macs, so there pip chooses the versions.
 PINS := $(if $(filter Darwin-x86_64,$(shell uname -s)-$(shell uname -m)),,--constraint requirements.txt)
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check $(PINS) --editable
+INSTALL := $(BIN)/python -m pip install --quiet --no-compile --disable-pip-version-check $(PINS) --editable
 EXPERIMENTS := banana image splice adult dna checkerboard leukemia planted \
 	compact-banana compact-image compact-splice compact-adult study
 

@@ -26,7 +26,7 @@ def matching(paths: Mapping[str, str], folder: Path) -> list[dict[str, str]]:
         if (match := expression.fullmatch(Path(file).as_posix())) and not (is_lock_file or (folder / file).is_dir()):
             fillings.add(match.groups())
     if not fillings:
-        raise DataError(f"no file matches {paths['path']!r} in {folder}")
+        raise DataError(f"no file matches {paths['path']!r} in the folder {folder.absolute()}")
     count = len(_WILDCARD.findall(pattern))
     for key, path in paths.items():
         own = len(_WILDCARD.findall(path))
@@ -55,7 +55,7 @@ def numbered(paths: Mapping[str, str], folder: Path) -> list[dict[str, Path]]:
     found = {key: _by_number(path, folder) for key, path in paths.items() if NUMBER in path}
     numbers = sorted(set().union(*found.values()))
     if not numbers:
-        raise DataError(f"no file matches {paths[next(iter(found))]!r} in {folder}")
+        raise DataError(f"no file matches {paths[next(iter(found))]!r} in the folder {folder.absolute()}")
     for number in numbers:
         for key, files in found.items():
             if number not in files:
