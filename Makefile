@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 # The pinned numba has no wheel for Intel Macs, so there pip chooses the versions.
 PINS := $(if $(filter Darwin-x86_64,$(shell uname -s)-$(shell uname -m)),,--constraint requirements.txt)
-INSTALL := $(BIN)/python -m pip install --quiet --no-compile --disable-pip-version-check $(PINS) --editable
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check $(PINS) --editable
 EXPERIMENTS := banana image splice adult dna checkerboard leukemia planted \
 	compact-banana compact-image compact-splice compact-adult study
 
@@ -15,7 +15,8 @@ demo: $(VENV)/.installed
 	$(BIN)/kmpsvm plot results/banana
 
 test: $(VENV)/.installed-dev
-	$(BIN)/pytest -q -rfEs -n auto --dist worksteal
+	$(BIN)/python -m compileall -q kmpsvm_cli  # Tests start many processes, which should not each compile it.
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -rfEs -n auto --dist worksteal
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

@@ -148,7 +148,7 @@ def test_the_first_releases_folders_take_the_full_check_only(verify):
     shutil.copytree(ROOT / "tests/formats/results-1", "old")
     assert "Agreeing: 3." in verify("old")
     assert verify("old", "--quick", status=2).count("use the full check") == 3
-    edit("claims", "verdict", lambda _: "inconclusive at the time", "old/plane")
+    edit("claims", "verdict", lambda _: "holds", "old/plane")
     assert "older rule for errors" in verify("old/plane")
     edit("summary", "mean_accuracy", lambda value: value + 0.01, "old/plane")
     assert "raised from version 1" in verify("old/plane", status=1)
