@@ -154,7 +154,7 @@ def test_a_kernel_too_large_is_refused_until_candidates_are_set():
     [
         ("index.libsvm", "1 1:1 1000000000:1\n-1 2:1\n", "past the limit of 100,000 columns"),
         ("cells.libsvm", "1 99999:1\n-1 2:1\n" * 5000, "50,000,000 values"),
-        ("wide.csv", ("1," * 200_000 + "a\n") * 2, "past the limit of 100,000 columns"),
+        ("wide.csv", ("1," * 200_000 + "a\n") * 2, "past the limits of 100,000 columns"),
         ("huge.csv", None, "limit of 512 MiB"),
         (
             "bomb.yaml",
