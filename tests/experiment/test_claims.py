@@ -108,6 +108,8 @@ def test_verdicts(judge):
     assert list(zip(VERDICTS, claims["verdict"], strict=True)) == [(case, case[1]) for case in VERDICTS]
     chosen = [claim["kind"] in ("peak", "sparser") or claim == VERDICTS[18][0] for claim, _ in VERDICTS]
     assert list(claims["chosen_on_test"]) == chosen
+    never_there = claims[claims["detail"].str.endswith("rising never does")]
+    assert len(never_there) == 1 and never_there["ours"].isna().all()
     for by_size in claims["by_size"][15:17]:  # The same facts, whichever rule judges.
         assert by_size.startswith("On average: holds") and by_size.endswith("holds at 10 and fails at 5.")
 

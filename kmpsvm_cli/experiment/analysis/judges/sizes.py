@@ -1,7 +1,5 @@
 """Claims about how many vectors or features a method needs."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from ....core.arrays import Floats
@@ -82,21 +80,23 @@ def _fewer_vectors(case: Case, subject: Sweep, rival: Sweep, chance: float) -> F
         )
 
     (own_need,), (other_need,) = needed(own.mean[None], other.mean[None])
+    if own_need == never and own_sizes[-1] < other_need:
+        raise Skipped(f"the sweep of {subject.entry.label} ends before the {other_need:g} vectors that its rival needs")
     error, interval = np.nan, (np.nan, np.nan)
     if np.isfinite(own.error).all() and np.isfinite(other.error).all():
         # `luck` draws alike for all estimates of one run, so the two curves move together.
         drawn_own, drawn_other = needed(own.mean + own.luck(), other.mean + other.luck())
         low, high = _middle(drawn_other - drawn_own, chance)
-        error, interval = (
-            float(np.std(drawn_other - drawn_own, ddof=1)),
-            (low - 0.5, high + 0.5),
-        )  # Equal sizes decide nothing.
+        error = float(np.std(drawn_other - drawn_own, ddof=1))
+        interval = low - 0.5, high + 0.5  # Equal sizes decide nothing.
     detail = (
         f"vectors saved in coming within {tolerance:.3g} of {rival.entry.label}'s best: it needs {other_need:g}, and "
         f"{subject.entry.label} {'never does' if own_need == never else f'{own_need:g}'}"
     )
-    found = Finding(other_need - own_need, error, interval, verdict_of(interval, ABOVE_ZERO), detail)
-    return replace(found, room=found.ours, chosen_on_test=True)
+    saving, verdict = other_need - own_need, verdict_of(interval, ABOVE_ZERO)
+    if own_need == never:  # Then there is no number of vectors to give.
+        return Finding(np.nan, np.nan, (np.nan, np.nan), verdict, detail, saving, chosen_on_test=True)
+    return Finding(saving, error, interval, verdict, detail, saving, chosen_on_test=True)
 
 
 def _middle(draws: Floats, chance: float) -> Range:
