@@ -42,6 +42,10 @@ class Metric(ABC):
         return 1 if self.higher_is_better else -1
 
     def best(self, values: Floats) -> int:
-        """The first of the best. Equal counts of errors must tie, whatever order they were summed in."""
-        signed = np.nan_to_num(self.sign * np.asarray(values, dtype=float), nan=-np.inf)
-        return int(np.argmax(signed >= signed.max() - 1e-11 * abs(signed.max())))
+        """The first of the best, in this metric's own direction."""
+        return first_best(np.nan_to_num(self.sign * np.asarray(values, dtype=float), nan=-np.inf))
+
+
+def first_best(values: Floats) -> int:
+    """The first of the largest. Equal counts of errors must tie, whatever order they were summed in."""
+    return int(np.argmax(values >= values.max() - 1e-11 * abs(values.max())))

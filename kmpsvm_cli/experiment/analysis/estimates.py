@@ -16,6 +16,7 @@ import numpy as np
 from scipy import sparse, stats
 
 from ...core.arrays import Floats, Indices, row_blocks
+from ...core.metrics.metric import first_best
 
 ONE_SIDE = stats.norm.sf(2)  # the chance of passing two standard errors
 DRAWS = 1000
@@ -100,8 +101,7 @@ class Estimates:
 
     @cached_property
     def best(self) -> int:
-        """The first of the largest means. Equal counts of errors must tie, whatever order they were summed in."""
-        return int(np.argmax(self.mean >= self.mean.max() - 1e-11 * abs(self.mean.max())))
+        return first_best(self.mean)
 
     def optimism(self) -> float:
         """How far the largest mean may be expected to exceed the largest true value.
