@@ -174,6 +174,6 @@ def test_l0_equals_least_squares_rounds_where_the_normal_equations_fail():
     for _ in range(50):
         augmented = np.vstack([columns * wanted, np.eye(30) / 2**10])
         wanted = wanted * np.linalg.lstsq(augmented, np.append(y, np.zeros(30)))[0]
-    own = columns.T @ columns, columns.T @ y
-    found = reweighted_ridge(*own, 2.0**20, start, start**-2.0, lambda: np.column_stack([columns, y]))
+    own, triangle = (columns.T @ columns, columns.T @ y), np.linalg.qr(np.column_stack([columns, y]), mode="r")
+    found = reweighted_ridge(*own, 2.0**20, start, start**-2.0, lambda: triangle)
     np.testing.assert_allclose(columns @ found, columns @ wanted, atol=1e-4)

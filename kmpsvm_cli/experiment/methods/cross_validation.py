@@ -7,6 +7,7 @@ import numpy as np
 
 from ...core.arrays import Floats, Indices
 from ...core.metrics import METRICS, Outcome
+from ...core.path import KernelPath
 from ...core.problem import OneVsRest, Regression
 from ...core.scaling import scaled
 from ...solvers.folds import make_folds
@@ -53,7 +54,7 @@ def cross_validate(
                 joined([outcome_of_path(path, test.X, test.labels, classes, with_scores) for path in paths], 1)
             )
         else:
-            outputs = np.column_stack([path.decisions(test.X)[:, -1] for path in paths])
+            outputs = _largest_outputs(paths, test.X)
             outcomes.append(node_outcome(outputs, test.labels, request, units))
             if method.linear:
                 losses += [path.n_used[-1] for path in paths]
@@ -64,6 +65,15 @@ def cross_validate(
         return None
     rows = np.concatenate(places)
     return rows, joined(outcomes, 0), losses / len(rows)
+
+
+def _largest_outputs(paths: Sequence[PathLike], X: Floats) -> Floats:
+    """Of each path at its last size, (rows, paths). Paths that share their centres share one kernel matrix."""
+    own = [path for path in paths if type(path) is KernelPath]
+    if len(own) == len(paths) and all(path.centres is own[0].centres and path.gamma is own[0].gamma for path in own):
+        weights, biases = np.column_stack([path.weights[:, -1] for path in own]), [path.biases[-1] for path in own]
+        return KernelPath(own[0].centres, weights, np.array(biases), own[0].gamma).decisions(X)
+    return np.column_stack([path.decisions(X)[:, -1] for path in paths])
 
 
 def _fit_line(

@@ -4,15 +4,17 @@ The objective is a'K_BB a / 2 + (C/2) sum max(0, 1 - y f)^2. Rows with y f < 1 a
 """
 
 from collections.abc import Sequence
+from math import log2
 
 import numpy as np
-from scipy.linalg.lapack import dposv
 
 from ...core.arrays import Floats, Indices
 from ...core.kernels import Kernel
 from ...core.path import KernelPath, Stop
 from ..candidates import candidate_rows
-from ..ties import first_largest
+from ..compiled import compiled
+from ..ties import TIE
+from .newton import NewtonSystem
 
 DRAWS = 10
 NEWTON_STEPS = 100
@@ -22,120 +24,134 @@ HALVINGS = 30
 class GrowingSVM:
     """The model on a growing basis. Position 0 of its columns and weights is the bias."""
 
-    def __init__(self, matrix: Floats, y: Floats, C: float, capacity: int) -> None:
-        self.matrix, self.y, self.C = matrix, y, C
-        self.rows: list[int] = []
-        self.columns = np.ones((capacity + 1, len(y)))
-        self.penalty = np.zeros((capacity + 1, capacity + 1))
-        self.weights = np.zeros(capacity + 1)
+    def __init__(self, matrix: Floats, y: Floats, C: float, rows: Indices) -> None:
+        """`rows` is the basis. Each entry is needed only once `retrain` reaches it."""
+        self.matrix, self.y, self.C, self.rows = matrix, y, C, rows
+        self.columns = np.ones((len(rows) + 1, len(y)))
+        self.penalty = np.zeros((len(rows) + 1, len(rows) + 1))
+        self.weights = np.zeros(len(rows) + 1)
         self.fitted = np.zeros(len(y))
         self.active = np.ones(len(y), dtype=bool)
-        self._gram = np.zeros((0, 0))  # of the columns over the active rows; brought up to date by `retrain`
-        self.retrain()
+        self._system = NewtonSystem(self.columns)
+        self._system.extend(np.zeros((1, 1)))
+        self.retrain(0)
 
-    def add(self, row: int, weight: float = 0.0) -> None:
-        self.rows.append(row)
-        last = len(self.rows)
-        self.columns[last], self.weights[last] = self.matrix[row], weight
-        self.penalty[last, 1 : last + 1] = self.penalty[1 : last + 1, last] = self.matrix[row, self.rows]
-        self.fitted += weight * self.matrix[row]
-
-    def best_of(self, candidates: Indices) -> tuple[int, float]:
-        """The candidate whose own weight, with all else fixed, lowers the objective most; and that weight."""
-        columns = self.matrix[candidates]
-        gradient = columns[:, self.rows] @ self.weights[1 : len(self.rows) + 1]
-        columns *= self.active
-        gradient -= self.C * (columns @ (self.y - self.fitted))
-        curvature = self.matrix[candidates, candidates] + self.C * np.einsum("ij,ij->i", columns, columns)
-        curvature[curvature == 0] = 1.0  # A column of zeros has no gradient either.
-        best = first_largest(gradient**2 / curvature)
-        return int(candidates[best]), -gradient[best] / curvature[best]
-
-    def retrain(self) -> None:
+    def retrain(self, vectors: int) -> None:
         """Newton's method with step halving, until a full step leaves the active rows as they were."""
-        size, known = len(self.rows) + 1, len(self._gram)
+        size, known = vectors + 1, self._system.size
         columns, penalty, weights = self.columns[:size], self.penalty[:size, :size], self.weights[:size]
-        gram = np.empty((size, size))
-        gram[:known, :known] = self._gram
-        gram[known:] = (columns[known:] * self.active) @ columns.T
-        gram[:known, known:] = gram[known:, :known].T
-        self._gram = gram
-        self.fitted = weights @ columns
-        self._update_active()
-        pull = penalty @ weights
-        objective = self._objective(weights, pull, self.fitted)
+        if size > known:
+            columns[known:] = self.matrix[self.rows[known - 1 : vectors]]
+            penalty[known:, 1:] = columns[known:].take(self.rows[:vectors], axis=1)
+            penalty[:, known:] = penalty[known:].T
+            self._system.extend(penalty[:, known:] / self.C)
+        y, fitted, pull = self.y, self.fitted, penalty @ weights
+        self.active = y * fitted < 1
         for _ in range(NEWTON_STEPS):
-            gradient = columns @ (self.active * (self.y - self.fitted)) - pull / self.C
-            step = _damped_solve(gram + penalty / self.C, gradient)
-            moves = (step, penalty @ step, step @ columns)
-            for halving in range(HALVINGS):
-                trial = [now + move / 2**halving for now, move in zip((weights, pull, self.fitted), moves, strict=True)]
-                if (lower := self._objective(*trial)) <= objective:
-                    break
-            else:
-                return
-            weights[:], pull, self.fitted = trial
-            objective, gain = lower, objective - lower
-            if (not self._update_active() and not halving) or gain <= 1e-12 * objective:
+            step = self._system.step(self.active, columns @ (self.active * (y - fitted)) - pull / self.C)
+            halvings, gained = _descend(y, self.C, weights, pull, fitted, step, penalty @ step, step @ columns)
+            before, self.active = self.active, y * fitted < 1
+            if not gained or (not halvings and (before == self.active).all()):
                 return
 
-    def _objective(self, weights: Floats, pull: Floats, fitted: Floats) -> float:
-        shortfall = np.maximum(1 - self.y * fitted, 0)
-        return float(weights @ pull + self.C * (shortfall @ shortfall)) / 2
 
-    def _update_active(self) -> bool:
-        """Follow the fitted values, correcting the Gram matrix for the rows that came or went. Did any?"""
-        active = self.y * self.fitted < 1
-        changed = np.flatnonzero(active != self.active)
-        if len(changed):
-            block = self.columns[: len(self._gram), changed]
-            self._gram += (block * np.where(active[changed], 1.0, -1.0)) @ block.T
-        self.active = active
-        return bool(len(changed))
+@compiled
+def _descend(
+    y: Floats, C: float, weights: Floats, pull: Floats, fitted: Floats, step: Floats, pull_step: Floats, moved: Floats
+) -> tuple[int, bool]:
+    """Halve the step until the objective does not rise, and take it. Returns the halvings, and whether it gained."""
+    objective = 0.0
+    for halvings in range(-1, HALVINGS):
+        share = 0.5**halvings if halvings >= 0 else 0.0  # The first turn measures the starting point.
+        penalty = loss = 0.0
+        for j in range(len(weights)):
+            penalty += (weights[j] + share * step[j]) * (pull[j] + share * pull_step[j])
+        for i in range(len(y)):
+            loss += max(1 - y[i] * (fitted[i] + share * moved[i]), 0.0) ** 2
+        trial = penalty + C * loss
+        if halvings < 0:
+            objective = trial
+        elif trial <= objective:
+            for j in range(len(weights)):
+                weights[j] += share * step[j]
+                pull[j] += share * pull_step[j]
+            for i in range(len(y)):
+                fitted[i] += share * moved[i]
+            return halvings, objective - trial > 1e-12 * trial
+    return HALVINGS, False
 
 
-def _damped_solve(hessian: Floats, gradient: Floats) -> Floats:
-    """A Newton step with the least damping that makes a numerically singular Hessian definite."""
-    damping = 1e-14 * max(hessian.diagonal().max(), 1.0)
-    while True:
-        hessian.flat[:: len(hessian) + 1] += damping
-        _, step, failed = dposv(hessian.T, gradient, lower=True)
-        if not failed:
-            return step
-        damping *= 100
+@compiled
+def _add_best(
+    matrix: Floats,
+    y: Floats,
+    C: float,
+    active: np.ndarray,
+    fitted: Floats,
+    rows: Indices,
+    weights: Floats,
+    pool: Indices,
+    drawn: Indices,
+) -> None:
+    """Fill the last row and weight with the drawn candidate whose own weight, with all else fixed, gains most.
+
+    The row then leaves `pool`, and those after it move up.
+    """
+    own_weights, gains, largest = np.empty(len(drawn)), np.empty(len(drawn)), 0.0
+    for draw in range(len(drawn)):
+        column, pull, push, squares = matrix[pool[drawn[draw]]], 0.0, 0.0, 0.0
+        for j in range(len(rows) - 1):
+            pull += column[rows[j]] * weights[j]
+        for i in range(len(y)):
+            entry = column[i]
+            if not active[i]:
+                entry = 0.0
+            push += entry * (y[i] - fitted[i])
+            squares += entry**2
+        curvature = column[pool[drawn[draw]]] + C * squares
+        own_weights[draw] = (C * push - pull) / curvature if curvature else 0.0
+        gains[draw] = own_weights[draw] * (C * push - pull)
+        largest = max(largest, gains[draw])
+    best = 0
+    while gains[best] < largest - TIE * largest and best < len(drawn) - 1:
+        best += 1
+    rows[-1], weights[-1] = pool[drawn[best]], own_weights[best]
+    for i in range(len(y)):
+        fitted[i] += own_weights[best] * matrix[rows[-1], i]
+    for place in range(drawn[best], len(pool) - 1):
+        pool[place] = pool[place + 1]
 
 
-def select_basis(matrix: Floats, y: Floats, C: float, pool: Indices, size: int, draws: int, seed: int) -> GrowingSVM:
-    """Add the best of `draws` random rows at each step, and retrain whenever floor(4 log2 size) changes."""
-    generator = np.random.default_rng(seed)
-    machine = GrowingSVM(matrix, y, C, size)
-    for grown in range(1, size + 1):
-        row, weight = machine.best_of(pool[generator.choice(len(pool), min(draws, len(pool)), replace=False)])
-        machine.add(row, weight)
-        pool = pool[pool != row]
-        if grown in (1, size) or int(4 * np.log2(grown)) != int(4 * np.log2(grown - 1)):
-            machine.retrain()
-    return machine
+def select_basis(matrix: Floats, y: Floats, C: float, pool: Indices, drawn: Sequence[Indices]) -> GrowingSVM:
+    """Add the best of the rows drawn for each step, and retrain whenever floor(4 log2 size) changes."""
+    svm, pool = GrowingSVM(matrix, y, C, np.zeros(len(drawn), dtype=np.intp)), pool.copy()
+    for size, places in enumerate(drawn, 1):
+        _add_best(matrix, y, C, svm.active, svm.fitted, svm.rows[:size], svm.weights[1 : size + 1], pool, places)
+        if size in (1, len(drawn)) or int(4 * log2(size)) != int(4 * log2(size - 1)):
+            svm.retrain(size)
+    return svm
 
 
 def fit_spsvm(
     X: Floats, y: Floats, kernel: Kernel, Cs: Floats, sizes: Sequence[int], seed: int, draws: int = DRAWS
 ) -> list[KernelPath]:
     """One path for each C. The model at each size is the one that a run stopped there would give."""
-    matrix, pool = kernel.square(X), candidate_rows(X)
+    matrix, pool, generator = kernel.square(X), candidate_rows(X), np.random.default_rng(seed)
     used = np.minimum(sizes, len(pool))
     stop = Stop.SIZE if used[-1] == sizes[-1] else Stop.ROWS
+    # Places among the rows that are left at each step, which serve every C.
+    drawn = [generator.choice(left, min(draws, left), replace=False) for left in len(pool) - np.arange(used[-1])]
 
     def path(C: float) -> KernelPath:
-        final = select_basis(matrix, y, C, pool, used[-1], draws, seed)
-        weights = np.tile(final.weights[:, None], len(sizes))
-        # A second machine retrains the smaller bases, so that asking for them cannot change the selection.
-        smaller = GrowingSVM(matrix, y, C, used[-1])
-        for position, size in enumerate(used[used < used[-1]]):
-            for row in final.rows[len(smaller.rows) : size]:
-                smaller.add(row)
-            smaller.retrain()
-            weights[:, position] = smaller.weights
-        return KernelPath(X[final.rows], weights[1:], weights[0], kernel, stop, used)
+        final = select_basis(matrix, y, C, pool, drawn)
+        rows, weights = final.rows, np.tile(final.weights[:, None], len(sizes))
+        del final
+        if used[0] < used[-1]:
+            # A second machine retrains the smaller bases, so that asking for them cannot change the selection.
+            smaller = GrowingSVM(matrix, y, C, rows)
+            for position, size in enumerate(used[used < used[-1]]):
+                smaller.retrain(size)
+                weights[:, position] = smaller.weights
+        return KernelPath(X[rows], weights[1:], weights[0], kernel, stop, used)
 
-    return [path(C) for C in Cs]
+    return [path(float(C)) for C in Cs]

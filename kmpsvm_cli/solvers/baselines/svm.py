@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from sklearn import config_context
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import SVC, SVR
 
@@ -13,17 +14,22 @@ from ...core.arrays import Floats, Indices
 from ...core.kernels import Kernel
 from ...core.path import KernelPath, Path, RowModel, Stop, pooled_path
 from ...core.problem import Problem
+from .pooled import paths_on_one_pool
 
 ITERATIONS = 10**7  # Without a limit, a polynomial kernel at a corner of the grid can run for hours.
 
 
 def _machines(matrix: Floats, y: Floats, Cs: Floats, solver: Callable[..., Any] = SVC) -> list[tuple[RowModel, Stop]]:
     """One for each of the rising Cs. Once no weight is at its bound, a larger C has the same solution."""
-    machines = []
+    machines: list[tuple[RowModel, Stop]] = []
     bounded = True
     for C in Cs:
         if bounded:
-            with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            # scikit-learn's checks take longer than a small fit, and the first fit has passed them.
+            with (
+                warnings.catch_warnings(action="ignore", category=ConvergenceWarning),
+                config_context(assume_finite=bool(machines), skip_parameter_validation=bool(machines)),
+            ):
                 fitted = solver(kernel="precomputed", C=C, max_iter=ITERATIONS).fit(matrix, y)
             bounded = np.abs(fitted.dual_coef_).max(initial=0.0) >= C
         stop = Stop.ROUNDS if fitted.fit_status_ else Stop.SIZE
@@ -31,13 +37,13 @@ def _machines(matrix: Floats, y: Floats, Cs: Floats, solver: Callable[..., Any] 
     return machines
 
 
-def fit_svm(X: Floats, y: Floats, kernel: Kernel, Cs: Floats) -> list[KernelPath]:
-    return [pooled_path(X, [machine], kernel, stop) for machine, stop in _machines(kernel.square(X), y, Cs)]
+def fit_svm(X: Floats, y: Floats, kernel: Kernel, Cs: Floats, solver: Callable[..., Any] = SVC) -> list[KernelPath]:
+    machines, stops = zip(*_machines(kernel.square(X), y, Cs, solver), strict=True)
+    return paths_on_one_pool(X, [[machine] for machine in machines], kernel, stops)
 
 
 def fit_svr(X: Floats, y: Floats, kernel: Kernel, Cs: Floats, epsilon: float) -> list[KernelPath]:
-    machines = _machines(kernel.square(X), y, Cs, partial(SVR, epsilon=epsilon))
-    return [pooled_path(X, [machine], kernel, stop) for machine, stop in machines]
+    return fit_svm(X, y, kernel, Cs, partial(SVR, epsilon=epsilon))
 
 
 def fit_committee(X: Floats, classes: Indices, problem: Problem, kernel: Kernel, Cs: Floats) -> list[Path]:
