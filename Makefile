@@ -16,7 +16,7 @@ demo: $(VENV)/.installed
 
 test: $(VENV)/.installed-dev
 	$(BIN)/python -m compileall -q kmpsvm_cli  # Tests start many processes, which should not each compile it.
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -rfEs -n auto --dist worksteal
+	OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 $(BIN)/pytest -q -rfEs -n auto --dist worksteal
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
@@ -58,6 +58,7 @@ $(VENV)/.installed: pyproject.toml requirements.txt
 	$(INSTALL) .
 	touch $@
 
-$(VENV)/.installed-%: $(VENV)/.installed
+$(VENV)/.installed-%: pyproject.toml requirements.txt
+	$(PYTHON) -m venv $(VENV)
 	$(INSTALL) '.[cluster,$*]'
-	touch $@
+	touch $@ $(VENV)/.installed
