@@ -1,3 +1,4 @@
+import gc
 import os
 
 os.environ["SCIPY_ARRAY_API"] = "1"  # Without it, scikit-learn skips one of its checks of an estimator.
@@ -12,13 +13,17 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_collection_finish():
+    gc.freeze()  # Every full collection would walk through all the imported libraries again.
+
+
 @pytest.fixture(autouse=True)
 def own_folder(tmp_path, monkeypatch):
     """Every test works in an empty folder, so none can write to the project's results."""
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def kmpsvm():
     """The real command in this process. It checks the exit status, and a traceback fails the test."""
 

@@ -64,12 +64,12 @@ def run():
     return "run", write_gated_config(dataset={"path": write_rings(rows=400)})
 
 
-def test_tables_equal_a_local_runs_even_if_a_worker_is_killed(run):
-    finish(start(*run, "--out", "local", "--jobs", "1"))
+def test_tables_equal_a_local_runs_even_if_a_worker_is_killed(run, kmpsvm):
+    kmpsvm(*run, "--out", "local", "--jobs", "1")
     Path("remote").mkdir()
     Path("remote/counting.py").write_text(COUNTING)
     with cluster("--preload", "counting.py") as (address, _):
-        finish(start(*run, "--out", "calm", "--scheduler", address))
+        kmpsvm(*run, "--out", "calm", "--scheduler", address)
         deliveries = Path("remote/deliveries").read_text().split()
         assert len(deliveries) == len(set(deliveries)) == 2
         assert set(Path("remote/fits").read_text().split()) <= set(deliveries)
@@ -84,14 +84,14 @@ def test_tables_equal_a_local_runs_even_if_a_worker_is_killed(run):
     assert not list(Path("remote").rglob("*.csv")) + list(Path("remote").rglob("*.npz"))
 
 
-def test_a_lost_scheduler_ends_the_run_and_a_local_one_finishes_it(run):
+def test_a_lost_scheduler_ends_the_run_and_a_local_one_finishes_it(run, kmpsvm):
     with cluster(workers=1) as (address, scheduler):
         Path("remote/gate").write_text("9")
         process = start(*run, "--scheduler", address)
         wait_until(lambda: waiting_workers("remote"))
         scheduler.kill()
         assert "finished tasks are kept" in finish(process, 1)
-    assert " and 0 were stored" not in finish(start(*run, "--jobs", "1"))
+    assert " and 0 were stored" not in kmpsvm(*run, "--jobs", "1").stderr
 
 
 def test_a_task_that_keeps_killing_workers_ends_the_run(run, monkeypatch):
@@ -103,7 +103,7 @@ def test_a_task_that_keeps_killing_workers_ends_the_run(run, monkeypatch):
         assert "the cluster failed (KilledWorker)" in finish(process, 1)
 
 
-def test_ctrl_c_leaves_the_cluster_usable(run):
+def test_ctrl_c_leaves_the_cluster_usable(run, kmpsvm):
     with cluster(workers=1) as (address, _):
         Path("remote/gate").write_text("9")
         process = start(*run, "--scheduler", address)
@@ -111,7 +111,7 @@ def test_ctrl_c_leaves_the_cluster_usable(run):
         process.send_signal(signal.SIGINT)
         finish(process, 130)
         Path("remote/gate").unlink()
-        assert " and 0 were stored" not in finish(start(*run, "--scheduler", address))
+        assert " and 0 were stored" not in kmpsvm(*run, "--scheduler", address).stderr
 
 
 def test_an_unreachable_scheduler_is_refused(run):

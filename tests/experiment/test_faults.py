@@ -1,4 +1,4 @@
-"""After any fault, the same command finishes with the tables of an undisturbed run, and leaves no worker behind."""
+"""No fault leaves a worker behind, and the next run finishes with the tables of an undisturbed one."""
 
 import os
 import random
@@ -20,10 +20,10 @@ RUN = ("run", "small.yaml", "--jobs", "2")
 
 
 @pytest.fixture(scope="module")
-def undisturbed(tmp_path_factory):
+def undisturbed(tmp_path_factory, kmpsvm):
     """The results folder of a run with one job."""
     with chdir(folder := tmp_path_factory.mktemp("undisturbed")):
-        finish(start("run", write_gated_config(), "--jobs", "1"))
+        kmpsvm("run", write_gated_config(), "--jobs", "1")
     return folder / "results" / "small"
 
 
@@ -44,35 +44,42 @@ def held_up():
     return process
 
 
-def assert_resumes(undisturbed, damaged=0):
-    Path("gate").unlink(missing_ok=True)
-    kept = len(stored()) - damaged
-    assert tasks_run(finish(start(*RUN))) == len(stored(undisturbed)) - kept
-    assert timeless_tables("results/small") == timeless_tables(undisturbed)
-    assert not list(Path("results").rglob("*.partial"))
+@pytest.fixture
+def assert_resumes(undisturbed, kmpsvm):
+    """It resumes in this process unless asked for workers, since three new processes take seconds to start."""
+
+    def check(damaged=0, with_workers=False):
+        Path("gate").unlink(missing_ok=True)
+        kept = len(stored()) - damaged
+        stderr = finish(start(*RUN)) if with_workers else kmpsvm("run", "small.yaml").stderr
+        assert tasks_run(stderr) == len(stored(undisturbed)) - kept
+        assert timeless_tables("results/small") == timeless_tables(undisturbed)
+        assert not list(Path("results").rglob("*.partial"))
+
+    return check
 
 
-def test_ctrl_c(undisturbed):
+def test_ctrl_c(assert_resumes):
     process = held_up()
     os.killpg(process.pid, signal.SIGINT)
     assert "Finished tasks are kept" in finish(process, 130)
-    assert_resumes(undisturbed)
+    assert_resumes(with_workers=True)
 
 
-def test_kill_9_at_seeded_moments(undisturbed):
+def test_kill_9_at_seeded_moments(undisturbed, assert_resumes):
     for count in sorted(random.Random(0).sample(range(1, len(stored(undisturbed)) - 6), 3)):
         process = start(*RUN)
         wait_until(lambda count=count, process=process: len(stored()) >= count or process.poll() is not None)
         process.kill()
         finish(process, process.wait())
-    assert_resumes(undisturbed)
+    assert_resumes()
 
 
-def test_kill_9_ends_workers_that_are_busy(undisturbed):
+def test_kill_9_ends_workers_that_are_busy(assert_resumes):
     process = held_up()
     process.kill()
     finish(process, -signal.SIGKILL)
-    assert_resumes(undisturbed)
+    assert_resumes()
 
 
 def test_a_killed_worker_is_replaced(undisturbed):
@@ -96,14 +103,14 @@ def limited(kind, value):
 
 
 @pytest.mark.parametrize("largest_file", [1200, 8000], ids=["a task", "a table"])
-def test_a_failed_write(undisturbed, largest_file):
+def test_a_failed_write(assert_resumes, largest_file):
     stderr = finish(start(*RUN, **limited(resource.RLIMIT_FSIZE, largest_file)), 1)
     assert "results/small" in stderr and "File too large" in stderr
     assert not list(Path("results/small").glob("*.csv"))
-    assert_resumes(undisturbed)
+    assert_resumes()
 
 
-def test_corrupt_task_files_run_again(undisturbed):
+def test_corrupt_task_files_run_again(undisturbed, assert_resumes):
     shutil.copytree(undisturbed, "results/small")
     cut, emptied, flipped, swapped, pickled, sound = stored()[:6]
     cut.write_bytes(cut.read_bytes()[:-30])
@@ -111,15 +118,15 @@ def test_corrupt_task_files_run_again(undisturbed):
     flipped.write_bytes(bytes(byte ^ (place == 90) for place, byte in enumerate(flipped.read_bytes())))
     swapped.write_bytes(sound.read_bytes())
     np.savez(pickled, manifest=[pickled.stem, "accuracy"], accuracy=np.array([Path("any object")]))
-    assert_resumes(undisturbed, damaged=5)
+    assert_resumes(damaged=5)
 
 
-def test_a_failing_task_lets_the_others_finish(undisturbed):
+def test_a_failing_task_lets_the_others_finish(undisturbed, assert_resumes):
     Path("broken").touch()
     assert "gated:METHOD, realisation 0, log2_lambda = 1: ValueError: broken on purpose" in finish(start(*RUN), 1)
     assert len(stored()) > len(stored(undisturbed)) / 2
     Path("broken").unlink()
-    assert_resumes(undisturbed)
+    assert_resumes()
 
 
 def test_a_read_only_installation_and_home(undisturbed):
