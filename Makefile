@@ -3,6 +3,8 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 # The pinned numba has no wheel for Intel Macs, so there pip chooses the versions.
 PINS := $(if $(filter Darwin-x86_64,$(shell uname -s)-$(shell uname -m)),,--constraint requirements.txt)
+# The pip that comes with Python 3.11 takes twice as long over these packages.
+CREATE := $(PYTHON) -m venv $(VENV) && $(BIN)/python -m pip install --quiet --upgrade pip
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check $(PINS) --editable
 EXPERIMENTS := banana image splice adult dna checkerboard leukemia planted \
 	compact-banana compact-image compact-splice compact-adult study
@@ -54,11 +56,11 @@ lock:
 	build/lock/bin/python -m pip freeze --exclude-editable > requirements.txt
 
 $(VENV)/.installed: pyproject.toml requirements.txt
-	$(PYTHON) -m venv $(VENV)
+	$(CREATE)
 	$(INSTALL) .
 	touch $@
 
 $(VENV)/.installed-%: pyproject.toml requirements.txt
-	$(PYTHON) -m venv $(VENV)
+	$(CREATE)
 	$(INSTALL) '.[cluster,$*]'
 	touch $@ $(VENV)/.installed
