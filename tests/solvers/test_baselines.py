@@ -36,7 +36,7 @@ def test_lssvm_solves_its_bordered_system():
 
 
 def test_lssvm_loo_equals_refits():
-    close(lssvm_loo_residuals(K, y, np.array([0.25, 4, 64])), expected("loo_residuals_bruteforce"))
+    close(lssvm_loo_residuals(X, y, Gaussian(1.0), np.array([0.25, 4, 64])), expected("loo_residuals_bruteforce"))
 
 
 def test_fixed_basis_loo_equals_refits():

@@ -37,7 +37,7 @@ def _from_residuals(residuals: Floats, y: Floats) -> LeftOut:
 
 
 def _lssvm(X: Floats, y: Floats, request: Request, Cs: Floats) -> LeftOut:
-    return _from_residuals(lssvm_loo_residuals(request.kernel.square(X), y, Cs), y)
+    return _from_residuals(lssvm_loo_residuals(X, y, request.kernel, Cs), y)
 
 
 def _pivots(X: Floats, y: Floats, request: Request, Cs: Floats) -> LeftOut:
