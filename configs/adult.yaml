@@ -1,7 +1,8 @@
 name: adult
 description: >-
-  Figure 7 of the KMP paper. To save time, tuning uses a sample of each training set, and FS-LSSVM and L0 LS-SVM are
-  fitted at fewer sizes.
+  Figure 7 of the KMP paper. The LS-SVM and the KMP methods are tuned by exact leave-one-out on all 6,000 rows of one
+  training set. To save time, the other methods are tuned on 2,000 rows of one or two training sets, the sparse ones
+  at 100 vectors, and FS-LSSVM and L0 LS-SVM are fitted at 41 of the 400 sizes.
 readings:
   - >-
     The paper prints C = 2^-1 for P-LSSVM.
@@ -15,9 +16,9 @@ grid:
   rows: 2000
 sweep: {from: 1, to: 400}
 methods:  # `fixed` holds the paper's values; docs/readings.md explains the sign of log2_C
-  kmp-sse: {fixed: {log2_lambda: -6}}
-  kmp-loo: {fixed: {log2_lambda: -6}}
-  kmp-loowb: {fixed: {log2_lambda: -6}}
+  kmp-sse: {fixed: {log2_lambda: -6}, tune_by: lssvm-loo, grid: &whole {realizations: 1, rows: null}}
+  kmp-loo: {fixed: {log2_lambda: -6}, tune_by: lssvm-loo, grid: *whole}
+  kmp-loowb: {fixed: {log2_lambda: -6}, tune_by: lssvm-loo, grid: *whole}
   spsvm: {fixed: {log2_lambda: -6, log2_C: 2}, grid: {realizations: 1}}
   p-lssvm: {fixed: {log2_lambda: -6, log2_C: 1}}
   fs-lssvm:
@@ -25,7 +26,7 @@ methods:  # `fixed` holds the paper's values; docs/readings.md explains the sign
                      90, 100, 125, 150, 175, 200, 225, 250, 275, 300, 325, 350, 375, 400]
   l0-lssvm: {sweep: *thinned, grid: {realizations: 1}}
   svm: {grid: {realizations: 1}}
-  lssvm: {}
+  lssvm: {grid: *whole}
 claims:
   - claim: The KMP methods lead from 1 to 13 vectors
     kind: leads

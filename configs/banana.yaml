@@ -1,5 +1,7 @@
 name: banana
-description: Figure 4 of the KMP paper.
+description: >-
+  Figure 4 of the KMP paper. Tuning sees five whole training sets, and spSVM's two. The sparse baselines are tuned at
+  100 vectors, and spSVM at 50.
 readings:
   - >-
     The paper prints C = 2^-8 for P-LSSVM.

@@ -1,7 +1,8 @@
 name: dna
 description: >-
-  Figure 8 of the KMP paper: a chain of two binary nodes, at all 65 × 65 pairs of sizes. To save time, the sparse
-  methods run at the paper's values only, and the two SVMs are tuned on a sample of one training set.
+  Figure 8 of the KMP paper: a chain of two binary nodes, at all 65 × 65 pairs of sizes. The KMP methods are tuned by
+  exact leave-one-out on all the rows of both nodes of one training set, and the nodes share one λ. To save time, the
+  other sparse methods run at the paper's values only, and the two SVMs are tuned on 1,200 rows of that set.
 readings:
   - >-
     The paper prints C = 2^-8 for FS-LSSVM and 2^-3 for P-LSSVM.
@@ -17,9 +18,9 @@ node_sweeps:
   - {from: 25, to: 2265, step: 35}
   - {from: 12, to: 1100, step: 17}
 methods:
-  kmp-sse: {fixed: {log2_lambda: -6}, grid: false}
-  kmp-loo: {fixed: {log2_lambda: -6}, grid: false}
-  kmp-loowb: {fixed: {log2_lambda: -6}, grid: false}
+  kmp-sse: {fixed: {log2_lambda: -6}, tune_by: lssvm-loo, grid: &whole {rows: null}}
+  kmp-loo: {fixed: {log2_lambda: -6}, tune_by: lssvm-loo, grid: *whole}
+  kmp-loowb: {fixed: {log2_lambda: -6}, tune_by: lssvm-loo, grid: *whole}
   spsvm: {fixed: {log2_lambda: -6, log2_C: 2}, grid: false}
   fs-lssvm: {fixed: {log2_lambda: -6, log2_C: 8}, grid: false}
   l0-lssvm: {fixed: {log2_lambda: -6, log2_C: 8}, grid: false}
@@ -46,3 +47,4 @@ claims:
   - {claim: L0 LS-SVM peaks at 1032 prototypes in node 2, kind: peak, method: l0-lssvm, node: 2, paper: 1032}
   - {claim: P-LSSVM peaks at 2160 vectors in node 1, kind: peak, method: p-lssvm, node: 1, paper: 2160}
   - {claim: P-LSSVM peaks at 913 vectors in node 2, kind: peak, method: p-lssvm, node: 2, paper: 913}
+  - {claim: KMP's best λ is 2^-6, kind: optimum, method: kmp-sse}

@@ -1,5 +1,7 @@
 name: image
-description: Figure 6 of the KMP paper.
+description: >-
+  Figure 6 of the KMP paper. Tuning sees five whole training sets; to save time, L0 LS-SVM's and the SVM's sees two,
+  and spSVM's one. The sparse baselines are tuned at 100 vectors.
 readings:
   - >-
     The paper prints C = 2^-7 for P-LSSVM.
@@ -12,9 +14,9 @@ grid:
   realizations: 5
 sweep: {from: 1, to: 400}
 methods:  # `fixed` holds the paper's values; docs/readings.md explains the sign of log2_C
-  kmp-sse: {fixed: {log2_lambda: -1}}
-  kmp-loo: {fixed: {log2_lambda: -1}}
-  kmp-loowb: {fixed: {log2_lambda: -1}}
+  kmp-sse: {fixed: {log2_lambda: -1}, tune_by: lssvm-loo}
+  kmp-loo: {fixed: {log2_lambda: -1}, tune_by: lssvm-loo}
+  kmp-loowb: {fixed: {log2_lambda: -1}, tune_by: lssvm-loo}
   spsvm: {fixed: {log2_lambda: -1, log2_C: 4}, grid: {realizations: 1}}
   p-lssvm: {fixed: {log2_lambda: -1, log2_C: 7}}
   fs-lssvm: {}

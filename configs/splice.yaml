@@ -1,5 +1,7 @@
 name: splice
-description: Figure 5 of the KMP paper.
+description: >-
+  Figure 5 of the KMP paper. Tuning sees five whole training sets; to save time, L0 LS-SVM's and the SVM's sees two,
+  and spSVM's one. The sparse baselines are tuned at 100 vectors.
 readings:
   - >-
     The paper prints C = 2^-6 for P-LSSVM.
@@ -12,9 +14,9 @@ grid:
   realizations: 5
 sweep: {from: 1, to: 400}
 methods:  # `fixed` holds the paper's values; docs/readings.md explains the sign of log2_C
-  kmp-sse: {fixed: {log2_lambda: -6}}
-  kmp-loo: {fixed: {log2_lambda: -6}}
-  kmp-loowb: {fixed: {log2_lambda: -6}}
+  kmp-sse: {fixed: {log2_lambda: -6}, tune_by: lssvm-loo}
+  kmp-loo: {fixed: {log2_lambda: -6}, tune_by: lssvm-loo}
+  kmp-loowb: {fixed: {log2_lambda: -6}, tune_by: lssvm-loo}
   spsvm: {fixed: {log2_lambda: -6, log2_C: 2}, grid: {realizations: 1}}
   p-lssvm: {fixed: {log2_lambda: -8, log2_C: 6}}
   fs-lssvm: {}
