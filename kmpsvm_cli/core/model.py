@@ -45,11 +45,12 @@ class Model:
         weights, biases = (np.where(np.abs(terms) < floors, 0.0, terms) for terms in (self.weights, self.biases))
         values = np.empty((len(X), len(biases)))
         for rows, matrix in self._kernel_blocks(X):
-            block, entries = matrix @ weights + biases, np.abs(matrix)
+            block = np.matmul(matrix, weights, out=values[rows])
+            block += biases
+            entries = np.abs(matrix)
             small = np.flatnonzero((np.abs(block) < floors * (entries.sum(axis=1) + 1)[:, None]).any(axis=1))
             used_entries = entries[small] @ (weights != 0) + (biases != 0)
             block[small] = np.where(np.abs(block[small]) < floors * used_entries, 0.0, block[small])
-            values[rows] = block
         return values
 
     def _kernel_blocks(self, X: Floats) -> Iterator[tuple[slice, Floats]]:

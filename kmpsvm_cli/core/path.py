@@ -34,7 +34,8 @@ class Path:
         """(len(X), sizes); with a problem, its scores, (len(X), sizes, classes)."""
         if self.problem:
             return np.stack([self.problem.scores(model.outputs(X)) for model in self.models], axis=1)
-        return np.hstack([model.settled_outputs(X) for model in self.models])
+        outputs = [model.settled_outputs(X) for model in self.models]
+        return outputs[0] if len(outputs) == 1 else np.hstack(outputs)
 
 
 @dataclass

@@ -135,7 +135,12 @@ class Chain(Classification):
         return parts
 
     def predictions(self, outputs: Floats) -> Indices:
-        return np.select(list(np.moveaxis(outputs > 0, -1, 0)), list(self.order[:-1]), self.order[-1])
+        passed_on = np.ones(outputs.shape[:-1], dtype=bool)
+        nodes_passed = np.zeros(outputs.shape[:-1], dtype=np.min_scalar_type(len(self.order)))
+        for node in range(len(self.order) - 1):
+            passed_on &= ~(outputs[..., node] > 0)
+            nodes_passed += passed_on
+        return np.array(self.order)[nodes_passed]
 
     def scores(self, outputs: Floats) -> Floats:
         """A class's score is the least margin by which a row reaches its node and is accepted there."""

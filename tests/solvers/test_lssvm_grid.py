@@ -14,7 +14,7 @@ CS = 2.0 ** np.array([-10, 0, 10])
 @pytest.fixture(params=["eigenvalues", "blocks"])
 def either_way(request, monkeypatch):
     if request.param == "blocks":
-        for name, value in {"FEWEST_BLOCKED_ROWS": 1, "BLOCK": 8, "PRODUCT_COLUMNS": 16}.items():
+        for name, value in {"FEWEST_BLOCKED_ROWS": 1, "BLOCK": 8}.items():
             monkeypatch.setattr(inverses, name, value)
 
 

@@ -15,7 +15,10 @@ class Accuracy(Metric):
     limits = (0, 1)
 
     def row_scores(self, outcome: Outcome) -> Floats:
-        return (outcome.predicted == outcome.truth[:, None]).astype(float)
+        return outcome.hits.astype(float)
+
+    def values(self, outcome: Outcome) -> Floats:
+        return outcome.hits.mean(axis=0)
 
 
 class CountingMetric(Metric):
@@ -36,7 +39,7 @@ class CountingMetric(Metric):
             slopes[place] = ratio(self.of_counts(*more) - self.of_counts(*fewer), more[place] - fewer[place])
         for_hit, for_actual, for_predicted = slopes
         effects = for_actual[outcome.truth] + np.take_along_axis(for_predicted, outcome.predicted, axis=0)
-        effects += np.where(outcome.predicted == outcome.truth[:, None], for_hit[outcome.truth], 0.0)
+        effects += np.where(outcome.hits, for_hit[outcome.truth], 0.0)
         return self.of_counts(*counts) + len(effects) * (effects - effects.mean(axis=0))
 
 
@@ -82,8 +85,7 @@ def _counts(outcome: Outcome) -> Floats:
     n_models = outcome.predicted.shape[1]
     n_classes = 1 + max(outcome.truth.max(), outcome.predicted.max())
     cells = outcome.predicted * n_models + np.arange(n_models)
-    right = outcome.predicted == outcome.truth[:, None]
-    hits = np.bincount(cells[right], minlength=n_classes * n_models)
+    hits = np.bincount(cells[outcome.hits], minlength=n_classes * n_models)
     actual = np.repeat(np.bincount(outcome.truth, minlength=n_classes), n_models)
     predicted = np.bincount(cells.ravel(), minlength=n_classes * n_models)
     return np.array([hits, actual, predicted], dtype=float).reshape(3, n_classes, n_models)

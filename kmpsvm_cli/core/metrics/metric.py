@@ -17,6 +17,11 @@ class Outcome:
     predicted: np.ndarray  # (rows, models)
     scores: Floats | None = None  # (rows, models, classes), if they order the rows by how likely each class is
 
+    @property
+    def hits(self) -> np.ndarray:
+        """(rows, models): whether the class is right."""
+        return self.predicted == self.truth[:, None]
+
 
 class Metric(ABC):
     title: ClassVar[str]

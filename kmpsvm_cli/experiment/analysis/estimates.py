@@ -130,19 +130,23 @@ class Sample:
         self.n_rows, self.population = len(rows), population
         self._shares = np.bincount(units) / len(rows)
         self._repeats = max(1.0, len(self._shares) / (most_units or len(self._shares)))
-        self._spreaders = []  # Each takes one realisation's row scores to the units' shares of the mean of e.
+        # This takes the rows' summed scores to the units' shares of the mean of e.
+        self._to_units = sparse.csr_array((1 / (times * len(rows)), (units, np.arange(len(rows)))))
+        self._count_type = np.min_scalar_type(times.max())  # Hits are summed in as few bytes as hold them.
+        self._spreaders = []  # Each takes one realisation's row scores to their places among all the rows.
         for own in np.split(places, np.cumsum([len(each) for each in tested])[:-1]):
-            entries = 1 / (times[own] * len(rows)), (units[own], np.arange(len(own)))
-            self._spreaders.append(sparse.csr_array(entries, shape=(len(self._shares), len(own))))
+            entries = np.ones(len(own), self._count_type), (own, np.arange(len(own)))
+            self._spreaders.append(sparse.csr_array(entries, shape=(len(rows), len(own))))
 
     def estimates(self, values: Floats, row_scores: Iterable[np.ndarray | None], counted: bool) -> Estimates:
         """From each realisation's values (quantities,) and row scores (rows, quantities). `counted` if of classes."""
         if self.population:
             return Estimates.of_splits(values)
         n_units = len(self._shares)
-        totals = np.zeros((n_units, values.shape[1]))
+        sums = np.zeros((self.n_rows, values.shape[1]), self._count_type)
         for spreader, scores in zip(self._spreaders, row_scores, strict=True):
-            totals += np.nan if scores is None or n_units < 2 else spreader @ scores
+            sums = sums + (np.nan if scores is None or n_units < 2 else spreader @ scores)
+        totals = self._to_units @ sums
         totals -= self._shares[:, None] * totals.sum(axis=0)
         totals *= np.sqrt(self._repeats * n_units / max(n_units - 1, 1))
         # Counts of classes are of a known scale, which float32 holds in half the memory.

@@ -4,21 +4,19 @@ import zlib
 
 import numpy as np
 
-from ...core.arrays import Floats
-
 Result = dict[str, np.ndarray]
 MOST_SCORES = 10**8  # in one task; past it none are kept, and no error is given
 
 
-def packed(name: str, scores: Floats) -> Result:
+def packed(name: str, scores: np.ndarray) -> Result:
     """Scores (rows, models) as 16-bit steps between each model's extremes, or as bits if all are 0 or 1.
 
     Neighbouring models mostly agree on a row, so this compresses well.
     """
     if not scores.size or scores.size > MOST_SCORES or not np.isfinite(scores).all():
         return {}
-    ones = scores == 1
-    if np.all(ones | (scores == 0)):
+    ones = scores.astype(bool, copy=False)
+    if np.array_equal(ones, scores):
         data, extra = np.packbits(ones, axis=1), {}
     else:
         low, step = scores.min(axis=0), np.ptp(scores, axis=0) / 65535

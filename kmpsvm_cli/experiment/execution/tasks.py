@@ -149,7 +149,7 @@ class FitTask(Task):
         fitted = Fitted(method, training, self.request(), self.node_sizes, self.realization.scale)
         fit_seconds = time.thread_time() - start
         outcome = fitted.outcome(test, any(METRICS[name].needs_scores for name in self.metrics))
-        row_scores = METRICS[self.metrics[0]].row_scores(outcome)
+        row_scores = self._row_scores(outcome)
         result = {self.metrics[0]: row_scores.mean(axis=0), "fit_seconds": np.array(fit_seconds)}
         result |= {name: METRICS[name].values(outcome) for name in self.metrics[1:]}
         result |= packed("rows", row_scores) | _extent(fitted, training)
@@ -162,6 +162,10 @@ class FitTask(Task):
             result |= self._drawn_models(path)
         return result
 
+    def _row_scores(self, outcome: Outcome) -> np.ndarray:
+        """Accuracy's stay booleans, which take an eighth of the memory."""
+        return outcome.hits if self.metrics[0] == "accuracy" else METRICS[self.metrics[0]].row_scores(outcome)
+
     def _pairs(self, fitted: Fitted, test: Rows) -> Result:
         """The second node's size changes fastest."""
         top, bottom = (path.decisions(test.X) for path in fitted.paths)
@@ -173,7 +177,7 @@ class FitTask(Task):
             for name in self.metrics:
                 values[name].append(METRICS[name].values(outcome))
             if top.size * bottom.shape[1] <= MOST_SCORES:
-                row_scores.append(METRICS[self.metrics[0]].row_scores(outcome))
+                row_scores.append(self._row_scores(outcome))
         result = {f"pair_{name}": np.concatenate(parts) for name, parts in values.items()}
         return result | (packed("pair_rows", np.hstack(row_scores)) if row_scores else {})
 

@@ -88,7 +88,8 @@ class Fitted:
         if self.method.multiclass:
             outcome = outcome_of_path(self.paths[0], test.X, test.labels, self.classes, with_scores)
         else:
-            outputs = np.stack([path.decisions(test.X) for path in self.paths], axis=2)
+            nodes = [np.asarray(path.decisions(test.X)) for path in self.paths]
+            outputs = np.expand_dims(nodes[0], 2) if len(nodes) == 1 else np.stack(nodes, axis=2)
             outcome = outcome_of_outputs(self.problem, outputs, test.labels, with_scores)
         if outcome.predicted.shape != (len(test.X), max(1, len(self.node_sizes[0]))):
             raise ArithmeticError("the method must give one finite model for each size")

@@ -13,9 +13,11 @@ from matplotlib.colors import PowerNorm
 
 from ...core.metrics import Metric
 from ...storage.results import Results
+from ...storage.stored_config import StoredConfig
 from ..wording import axis_name, decimals_for, first_metric, title_of, value_text
 from .drawing import Drawing
 from .layout import mark_best, panels, wrapped
+from .style import marker_size
 
 EMPHASIS = 2.5  # Most of the colours go to the best scores, where the choice is made.
 MOST_TICKS = 6
@@ -29,20 +31,24 @@ def draw_grids(results: Results) -> Iterator[Drawing]:
     surfaces: dict[str, tuple[list[str], pd.DataFrame]] = {}  # Methods that borrow the LS-SVM's grid share a panel.
     for (label, _), cells in grid.groupby(["method", "criterion"], sort=False):
         contents = cells.drop(columns="method").to_csv(index=False)
-        surfaces.setdefault(contents, ([], cells))[0].append(title_of(results, label))
+        surfaces.setdefault(contents, ([], cells))[0].append(str(label))
     ordered = sorted(surfaces.values(), key=lambda surface: not surface[1]["chosen"].any())
     figure, all_axes = panels(len(ordered), 2 if len(ordered) == 4 else 3, 2.6)
-    most_varied = 0
-    for axes, (titles, cells) in zip(all_axes, ordered, strict=True):
+    most_varied, ringed = 0, False
+    for axes, (labels, cells) in zip(all_axes, ordered, strict=True):
         present = [name for name in parameters if cells[name].notna().any()]
         varied = [name for name in present if cells[name].nunique() > 1]
         most_varied = max(most_varied, len(varied))
-        _surface(axes, cells, present, varied[-2:] or present[:1], metric)
+        stated = _stated_optima(results, labels) if cells["chosen"].any() else []
+        ringed |= _surface(axes, cells, present, varied[-2:] or present[:1], metric, stated)
         criterion = cells["criterion"].iloc[0]
         if criterion == "path-loo":
             criterion += " (optimistic)"
-        axes.set_title(f"{wrapped(', '.join(titles))}\n{criterion}")
+        titles = ", ".join(title_of(results, label) for label in labels)
+        axes.set_title(f"{wrapped(titles)}\n{criterion}")
     sentences = [f"Each criterion's {metric.title} on training rows. A star marks a chosen cell."]
+    if ringed:
+        sentences.append("A ring marks the paper's best pair, and a dashed line its best value of one parameter.")
     if grid["realization"].notna().any():
         sentences.append("Where each realisation is tuned alone, scores are their mean and every choice is marked.")
     if most_varied > 2:
@@ -52,13 +58,39 @@ def draw_grids(results: Results) -> Iterator[Drawing]:
     yield Drawing("grid", "The tuning grid", " ".join(sentences), figure)
 
 
-def _surface(axes: Axes, cells: pd.DataFrame, present: list[str], shown: list[str], metric: Metric) -> None:
-    """Values stand evenly spaced, since a parameter may be text, or numbers on any scale."""
-    cells = cells.copy()
+def _stated_optima(results: Results, labels: list[str]) -> list[dict[str, Any]]:
+    """The fixed values of those of these methods that a claim calls the best."""
+    config = StoredConfig.model_validate(results.run.config)
+    claimed = {label for claim in config.claims if claim.kind == "optimum" for label in claim.method}
+    return [config.methods.get(label, {}).get("fixed") or {} for label in labels if label in claimed]
+
+
+def _mark_stated(axes: Axes, stated: list[dict[str, Any]], ticks: dict[str, list[Any]]) -> bool:
+    """`ticks` holds the values along each axis. Returns whether anything was marked."""
+    marked = False
+    for fixed in stated:
+        x, y, *_ = [own.index(fixed[name]) if fixed.get(name, ()) in own else None for name, own in ticks.items()] + [
+            None
+        ]
+        if x is not None and y is not None:
+            ring = {"markerfacecolor": "none", "markeredgecolor": "red", "markersize": marker_size(2.6)}
+            axes.plot(x, y, "o", clip_on=False, in_layout=False, zorder=4, **ring)  # type: ignore[arg-type]
+        elif x is not None:
+            axes.axvline(x, color="red", linestyle="--", linewidth=0.8)
+        marked |= x is not None
+    return marked
+
+
+def _surface(
+    axes: Axes, cells: pd.DataFrame, present: list[str], shown: list[str], metric: Metric, stated: list[dict[str, Any]]
+) -> bool:
+    """Values stand evenly spaced, since a parameter may be text, or on any scale. True if `stated` is marked."""
+    cells, along = cells.copy(), {}
     for axis, name in zip((axes.xaxis, axes.yaxis), shown, strict=False):
         is_number = pd.api.types.is_numeric_dtype(cells[name])
         cells[name], values = pd.factorize(cells[name], sort=is_number, use_na_sentinel=False)
-        _name_values(axis, name, list(values), is_number)
+        along[name] = list(values)
+        _name_values(axis, name, along[name], is_number)
     means = cells.groupby(present, dropna=False)["score"].mean()
     merits = (metric.sign * means).groupby(shown).max()  # higher is better
     chosen = cells[cells["chosen"]]
@@ -67,7 +99,7 @@ def _surface(axes: Axes, cells: pd.DataFrame, present: list[str], shown: list[st
         axes.plot(scores.index, scores, color="0.2", marker=".")
         axes.set(ylabel=metric.title, xlim=(-0.5, len(scores) - 0.5))
         mark_best(axes, chosen[shown[0]], scores[chosen[shown[0]]])
-        return
+        return _mark_stated(axes, stated, along)
     # An error has no upper bound, and a few wild cells would leave one colour for all the others.
     worst, best = merits.quantile(0.2 if metric.numeric else 0), merits.max()
     if worst == best:
@@ -80,6 +112,7 @@ def _surface(axes: Axes, cells: pd.DataFrame, present: list[str], shown: list[st
     bar = axes.figure.colorbar(mesh, ax=axes, pad=0.02)
     bar.set_ticks(list(ticks), labels=[f"{metric.sign * tick:.{decimals}f}" for tick in ticks], fontsize="small")
     mark_best(axes, chosen[shown[0]], chosen[shown[1]])
+    return _mark_stated(axes, stated, along)
 
 
 def _name_values(axis: Axis, parameter: str, values: list[Any], is_number: bool) -> None:

@@ -5,12 +5,11 @@ from contextlib import suppress
 import numpy as np
 from scipy.linalg import cholesky
 from scipy.linalg.blas import dgemm, dsymm, dsyr2k, dtrmm
-from scipy.linalg.lapack import dgeqrt, dtrtri
+from scipy.linalg.lapack import dgeqrt, dorgqr, dtrtri
 
 from ...core.arrays import Floats
 
 BLOCK = 64  # Wider blocks speed up the reduction, and slow down the work for each shift.
-PRODUCT_COLUMNS = 4 * BLOCK
 FEWEST_BLOCKED_ROWS = 1500
 Inverses = tuple[Floats, Floats]  # the diagonals (rows, shifts) and the products (vectors, rows, shifts)
 
@@ -55,8 +54,8 @@ def _block_tridiagonal(matrix: Floats) -> tuple[Floats, list[Floats], list[Float
     """Q, and each block row of T: the lower half of its block on the diagonal, and the block to the left of that."""
     rest = matrix.copy().T  # The same matrix, in LAPACK's order. Only its lower half is kept up to date.
     on_diagonal, below = [rest[:BLOCK, :BLOCK].copy()], [np.zeros((min(BLOCK, len(matrix)), 0))]
-    reflections = []
-    while len(rest) > BLOCK:
+    reflectors, scales = np.zeros(matrix.shape, order="F"), np.zeros(len(matrix))  # Q leaves the first block alone.
+    for start in range(BLOCK, len(matrix), BLOCK):
         width = min(BLOCK, len(rest) - BLOCK)
         panel, mixing, _ = dgeqrt(width, rest[BLOCK:, :BLOCK])
         rest = _without_first_block(rest)
@@ -67,21 +66,8 @@ def _block_tridiagonal(matrix: Floats) -> tuple[Floats, list[Floats], list[Float
         rest = dsyr2k(-1.0, V, W, 1.0, rest, lower=1, overwrite_c=1)
         on_diagonal.append(rest[:BLOCK, :BLOCK].copy())
         below.append(np.triu(panel[:width]))
-        reflections.append((V, mixing))
-    del rest
-    return _product(reflections, len(matrix)), on_diagonal, below
-
-
-def _product(reflections: list[tuple[Floats, Floats]], size: int) -> Floats:
-    """A few columns at a time, so that they stay in cache. A reflection leaves the columns before its rows alone."""
-    product = np.empty((size, size), order="F")
-    for start in range(0, size, PRODUCT_COLUMNS):
-        columns = np.eye(size, min(PRODUCT_COLUMNS, size - start), -start)
-        for V, mixing in reversed(reflections[: (start + PRODUCT_COLUMNS) // BLOCK - 1]):
-            lower = columns[-len(V) :]
-            dgemm(-1.0, (mixing @ (V.T @ lower)).T, V.T, 1.0, lower.T, overwrite_c=1)
-        product[:, start : start + PRODUCT_COLUMNS] = columns
-    return product
+        reflectors[start:, start : start + width], scales[start : start + width] = V, mixing.diagonal()
+    return dorgqr(reflectors, scales, lwork=BLOCK * len(matrix), overwrite_a=1)[0], on_diagonal, below
 
 
 def _without_first_block(matrix: Floats) -> Floats:

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.optimize import linprog
 from sklearn.svm import SVC
 
-from ...core.arrays import Floats
+from ...core.arrays import Floats, Indices
 from ...core.path import Path, Stop, linear_path
 from ..baselines.lssvm import solve_dual
 from ..ridge import nested_ridge
@@ -12,6 +12,7 @@ from ..ridge import nested_ridge
 EPSILON = 1e-6
 ROUNDS = 30
 ZERO_BELOW = 1e-9  # a linear programme's zeros are exact up to rounding
+NO_PRESOLVE = {"presolve": False}  # On these dense programmes it only takes time.
 
 
 def fit_linear_lssvm(X: Floats, y: Floats, C: float) -> Path:
@@ -31,17 +32,21 @@ def fit_linear_svm(X: Floats, y: Floats, C: float) -> Path:
     return linear_path(svc.coef_[0], svc.intercept_[0])
 
 
-def weighted_l1_svm(X: Floats, y: Floats, C: float, costs: Floats) -> tuple[Floats, float]:
+def weighted_l1_svm(
+    X: Floats, y: Floats, C: float, costs: Floats, likely: Indices | None = None
+) -> tuple[Floats, float]:
     """Minimise sum costs |w| + C sum max(0, 1 - y f), through the dual programme.
 
     The dual maximises sum(a) subject to 0 <= a <= C, y'a = 0 and |X'(a y)| <= costs. Few features' constraints bind,
-    so they are added as they are violated. The weights are the constraints' multipliers.
+    so they are added to the `likely` ones as they are violated. The weights are the constraints' multipliers.
     """
     signed = X * y[:, None]
-    working = np.zeros(0, dtype=int)
+    working = np.zeros(0, dtype=int) if likely is None else likely
     while True:
         bounds = np.vstack([signed[:, working].T, -signed[:, working].T])
-        dual = linprog(-np.ones(len(y)), bounds, np.tile(costs[working], 2), y[None], [0.0], (0, C))
+        dual = linprog(
+            -np.ones(len(y)), bounds, np.tile(costs[working], 2), y[None], [0.0], (0, C), options=NO_PRESOLVE
+        )
         if not dual.success:
             raise ArithmeticError(f"the linear programme failed: {dual.message}")
         excess = np.abs(dual.x @ signed) / costs - 1
@@ -66,7 +71,7 @@ def fit_lq_svm(X: Floats, y: Floats, q: float, C: float) -> Path:
     weights, bias = weighted_l1_svm(X, y, C, np.ones(X.shape[1]))
     for _ in range(ROUNDS):
         previous = weights
-        weights, bias = weighted_l1_svm(X, y, C, q * (np.abs(weights) + EPSILON) ** (q - 1))
+        weights, bias = weighted_l1_svm(X, y, C, q * (np.abs(weights) + EPSILON) ** (q - 1), np.flatnonzero(weights))
         if np.abs(weights - previous).max() <= 1e-6:
             return linear_path(weights, bias)
     return linear_path(weights, bias, Stop.ROUNDS)
