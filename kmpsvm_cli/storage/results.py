@@ -1,7 +1,7 @@
 """The stored results of one experiment. This is all that figures and reports know of it."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import pandas as pd
@@ -25,12 +25,18 @@ def table_bytes(name: str, table: pd.DataFrame, run: RunRecord) -> bytes:
 class Results:
     folder: Path
     run: RunRecord
+    _tables: dict[str, pd.DataFrame] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     def has(self, name: str) -> bool:
         return name in self.run.table_names() and (self.folder / f"{name}.csv").exists()
 
     def table(self, name: str) -> pd.DataFrame:
-        """Empty if the experiment has no such table. Only the summary must exist."""
+        """Empty if the experiment has no such table. Only the summary must exist. A file is read just once."""
+        if name not in self._tables:
+            self._tables[name] = self._read(name)
+        return self._tables[name].copy()
+
+    def _read(self, name: str) -> pd.DataFrame:
         file, columns = self.folder / f"{name}.csv", self.run.columns(name)
         if name != "summary" and not self.has(name):
             return self._typed(pd.DataFrame(columns=columns, dtype=str), columns)
