@@ -1,4 +1,4 @@
-"""The options that `fit`, `predict` and `export` share."""
+"""The files and folders that commands name, and the options for reading them."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -10,6 +10,8 @@ from .console import Refusal
 
 INPUT = click.Path(exists=True, dir_okay=False, path_type=Path)
 OUTPUT = click.Path(dir_okay=False, path_type=Path)
+RESULTS = click.argument("folder", metavar="RESULTS", type=click.Path(exists=True, file_okay=False, path_type=Path))
+
 _READING = [
     click.option("--target", metavar="COLUMN", help="The label: a name, a number from 1, or a .mat or .npz variable."),
     click.option("--labels", type=INPUT, help="A separate file that holds the labels."),

@@ -1,17 +1,13 @@
 """`kmpsvm plot`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
-from .console import note, note_removed, refusing
-
-if TYPE_CHECKING:
-    from ..storage.results import Results
+from .console import note_removed, refusing
+from .file_options import RESULTS
 
 FORMATS = ("png", "pdf", "svg")
-RESULTS = click.argument("folder", metavar="RESULTS", type=click.Path(exists=True, file_okay=False, path_type=Path))
 
 
 @click.command("plot")
@@ -28,11 +24,11 @@ def command(folder: Path, formats: str | None, column: bool) -> None:
     kinds = list(dict.fromkeys(kind.strip().lower() for kind in formats.split(",")))
     if unknown := [kind for kind in kinds if kind not in FORMATS]:
         raise click.BadParameter(f"{unknown[0]!r} is not one of {', '.join(FORMATS)}", param_hint="--format")
-    from ..report.figures.catalogue import render_figures
     from ..report.study.figures import study_pictures
     from ..storage.errors import ResultsError
     from ..storage.finding import find_results, find_studies
     from ..storage.folder import Views, write_views
+    from .drawing import draw_all, warn_of_edits
 
     with refusing(ResultsError):
         experiments, views = find_results(folder), []
@@ -40,22 +36,12 @@ def command(folder: Path, formats: str | None, column: bool) -> None:
         for study in find_studies(folder):
             files = {picture.file: picture.data for picture in study_pictures(study, kinds, column)}
             views.append(Views(study.folder, files, [study, *study.sets]))
+        pictures = draw_all(experiments, kinds, column)
         for results in experiments:
-            files = {picture.file: picture.data for picture in render_figures(results, kinds, column)}
+            files = {picture.file: picture.data for picture in pictures[results.folder]}
             views.append(Views(results.folder, files, [results]))
         removed = write_views(views)
     for view in views:
         for file in view.files:
             click.echo(file)
     note_removed(removed)
-
-
-def warn_of_edits(experiments: list["Results"]) -> dict[Path, list[str]]:
-    """Before any drawing, which is slow. Returns the warnings for each folder."""
-    from ..storage.inspection import inspect_tables
-
-    warnings = {results.folder: inspect_tables(results) for results in experiments}
-    for folder, texts in warnings.items():
-        for text in texts:
-            note(f"warning: {folder}: {text}")
-    return warnings

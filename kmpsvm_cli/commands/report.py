@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from .console import note_removed, refusing
-from .plot import RESULTS, warn_of_edits
+from .file_options import RESULTS
 
 
 @click.command("report")
@@ -18,20 +18,21 @@ def command(folder: Path) -> None:
     """
     from ..report.content import describe
     from ..report.document import render_report
-    from ..report.figures.catalogue import render_figures
     from ..report.latex import latex_files
     from ..report.study.figures import study_pictures
     from ..report.study.page import describe_study
     from ..storage.errors import ResultsError
     from ..storage.finding import find_results, find_studies
     from ..storage.folder import Views, write_views
+    from .drawing import draw_all, warn_of_edits
 
     with refusing(ResultsError):
         experiments, studies = find_results(folder), find_studies(folder)
         warnings = warn_of_edits(experiments)
+        drawn = draw_all(experiments, ["png"])
         views, sections = [], {}
         for results in experiments:
-            pictures = render_figures(results, ["png"])
+            pictures = drawn[results.folder]
             sections[results.folder] = describe(results, pictures, warnings[results.folder])
             files = {picture.file: picture.data for picture in pictures}
             files |= latex_files(results.folder, sections[results.folder].tables)

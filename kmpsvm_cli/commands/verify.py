@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from .console import note, print_table, refusing
-from .plot import RESULTS
+from .file_options import RESULTS
 
 if TYPE_CHECKING:
     from ..experiment.verification.finding import Finding

@@ -11,6 +11,7 @@ from kmpsvm_cli.storage.finding import find_results
 @pytest.fixture
 def unpainted(monkeypatch):
     """Figures are built but not rendered, which is most of their cost."""
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # A worker process would paint them.
     monkeypatch.setattr(Figure, "savefig", lambda figure, stream, **options: None)
 
 
