@@ -35,7 +35,7 @@ def copy(reported):
 
 def test_the_page_and_tables_keep_names_as_text(copy):
     page, scores = Path("results/REPORT.html").read_text(), (STUDY / "tables/scores.tex").read_text()
-    assert "too few sets" in page and "&lt;b&gt;$x_1$" in page and "<b>" not in page
+    assert page.count("too few sets to decide") == 1 and "&lt;b&gt;$x_1$" in page and "<b>" not in page
     assert r"a\_b \& 5\% &" in scores and r"\$x\_1\$" in scores and r"$\pm$" in scores
     assert (STUDY / "figures/ranks.png").exists() and (STUDY / "plain/REPORT.md").exists()
 

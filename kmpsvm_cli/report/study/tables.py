@@ -32,7 +32,7 @@ def ranks_table(study: Study, ranking: Ranking) -> TextTable:
         rows.append([names[method], f"{rank:.2f}", with_error(sizes[method], decimals=0), beaten])
     title = ranking.title(study.record.metric)
     header = ["method", "mean rank", "median size", "significantly ahead of"]
-    notes = [ranking.conclusion, "The size is the number of vectors in a whole model, or of features in a linear one."]
+    notes = ["The size is the number of vectors in a whole model, or of features in a linear one."]
     return TextTable(title[0].upper() + title[1:], header, rows, notes, "ranks")
 
 
