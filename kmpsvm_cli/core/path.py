@@ -30,6 +30,11 @@ class Path:
     def __init__(self, models: Sequence[Model], n_used: Indices, stop: str, problem: Problem | None = None) -> None:
         self.models, self.n_used, self.stop, self.problem = models, n_used, stop, problem
 
+    @property
+    def graded(self) -> bool:
+        """Whether its decisions order the rows by how likely a class is."""
+        return self.problem is None or self.problem.graded
+
     def decisions(self, X: Floats) -> Floats:
         """(len(X), sizes); with a problem, its scores, (len(X), sizes, classes)."""
         if self.problem:

@@ -40,6 +40,8 @@ class EstimatorPath:
         return np.reshape(self.estimator.predict(X), (len(X), 1))
 
     def decisions(self, X: Floats) -> Floats:
+        if is_regressor(self.estimator):
+            return self.predictions(X)
         if hasattr(self.estimator, "predict_proba"):
             return self.estimator.predict_proba(X)[:, None]
         scores = self.estimator.decision_function(X)

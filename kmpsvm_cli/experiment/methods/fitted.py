@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
 from ...core.arrays import Floats, Indices
 from ...core.metrics import Outcome
 from ...core.problem import Chain, Problem, Regression
+from .estimator import EstimatorPath
 from .method import Method, PathLike, Request
+
+UNUSABLE = "the method must give one finite model for each size"
 
 
 @dataclass(frozen=True)
@@ -40,33 +42,35 @@ def parts_of(method: Method, problem: Problem, labels: np.ndarray) -> list[tuple
 
 def outcome_of_outputs(problem: Problem, outputs: Floats, truth: np.ndarray, with_scores: bool) -> Outcome:
     """From outputs of the shape (rows, models, nodes)."""
-    if not np.isfinite(outputs).all():
-        raise ArithmeticError("the method must give one finite model for each size")
+    outputs = _finite(outputs)
     scores = problem.scores(outputs) if with_scores and problem.graded else None
     return Outcome(truth, problem.predictions(outputs), scores)
 
 
-def outcome_of_path(path: Any, X: Floats, truth: np.ndarray, classes: Indices | None, with_scores: bool) -> Outcome:
+def outcome_of_path(
+    path: PathLike, X: Floats, truth: np.ndarray, classes: Indices | None, with_scores: bool
+) -> Outcome:
     """For a method that takes all classes at once. It numbers `classes` from 0; they are None for a numeric target."""
-    graded = getattr(getattr(path, "problem", None) or path, "graded", True) and classes is not None
-    scores = None
-    if hasattr(path, "predictions"):
-        predicted = path.predictions(X)
-        scores = path.decisions(X) if graded and with_scores else None
-    elif classes is None:
-        predicted = path.decisions(X).reshape(len(X), -1)
-    else:
-        scores = path.decisions(X)
-        predicted = scores.argmax(axis=2)
-    if not np.isfinite(predicted).all() or (scores is not None and np.isnan(scores).any()):
-        raise ArithmeticError("the method must give one finite model for each size")
     if classes is None:
-        return Outcome(truth, predicted)
-    if scores is None or not (graded and with_scores):
+        return Outcome(truth, _finite(path.decisions(X)).reshape(len(X), -1))
+    wants_scores = with_scores and getattr(path, "graded", True)  # A user's own path need not say.
+    if isinstance(path, EstimatorPath):
+        predicted = path.predictions(X)
+        scores = _finite(path.decisions(X)) if wants_scores else None
+    else:
+        scores = _finite(path.decisions(X))
+        predicted = scores.argmax(axis=2)
+    if scores is None or not wants_scores:
         return Outcome(truth, classes[predicted])
     all_scores = np.zeros((*predicted.shape, 1 + max(classes.max(), truth.max())))  # Training may have lacked a class.
     all_scores[:, :, classes] = scores
     return Outcome(truth, classes[predicted], all_scores)
+
+
+def _finite(values: Floats) -> Floats:
+    if not np.isfinite(values).all():
+        raise ArithmeticError(UNUSABLE)
+    return values
 
 
 class Fitted:
@@ -92,5 +96,5 @@ class Fitted:
             outputs = np.expand_dims(nodes[0], 2) if len(nodes) == 1 else np.stack(nodes, axis=2)
             outcome = outcome_of_outputs(self.problem, outputs, test.labels, with_scores)
         if outcome.predicted.shape != (len(test.X), max(1, len(self.node_sizes[0]))):
-            raise ArithmeticError("the method must give one finite model for each size")
+            raise ArithmeticError(UNUSABLE)
         return outcome
