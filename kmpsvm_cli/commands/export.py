@@ -79,9 +79,7 @@ def _read_rows(model: "TableModel", data: Path, labels: Path | None, reading: di
     from ..datasets.table import GAPS
     from ..export.rows import users_rows
 
-    numeric = {column.name: column.kind == "number" for column in model.columns}
-    layout = Layout(model.file_columns, model.file_has_names, model.label, numeric, model.classes, unused=model.unused)
-    source, features, truth = match_file(data, layout, ReadOptions(**reading), labels)
+    source, features, truth = match_file(data, Layout.of(model), ReadOptions(**reading), labels)
     print_doubts(source.notes, source.warnings)
     if truth is not None and model.classes:
         truth = np.array([None if text in GAPS else text for text in truth], dtype=object)

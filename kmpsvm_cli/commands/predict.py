@@ -86,11 +86,7 @@ def command(
     with refusing(DataError, ModelError):
         model, request = load_model(model_file), Request(probabilities, threshold, positive, interval, mark)
         request.check(model)
-        numeric = {column.name: column.kind == "number" for column in model.columns}
-        layout = Layout(
-            model.file_columns, model.file_has_names, model.label, numeric, model.classes, unused=set(model.unused)
-        )
-        source, features, truth = match_file(data, layout, ReadOptions(**reading), labels)
+        source, features, truth = match_file(data, Layout.of(model), ReadOptions(**reading), labels)
         table = predictions(model, features, request)
         facts = prediction_facts(model, features, request, table, truth)
         facts |= {"notes": source.notes + facts["notes"], "warnings": source.warnings + facts["warnings"]}

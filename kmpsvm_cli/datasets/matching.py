@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from ..core.table_model import TableModel
 from .errors import DataError, listed, naming
 from .loading import read_table
 from .meaning.classes import respelled
@@ -24,26 +25,27 @@ class Layout:
     named: bool
     label: str
     numeric: dict[str, bool]  # the columns in use
-    classes: Sequence[str] | None = None  # empty for regression; None leaves a later file's labels as typed
+    classes: Sequence[str]  # empty for regression
     group: str | None = None  # the column of groups
     groups: Sequence[str] = ()  # its values, in the order of their codes
     unused: Collection[str] = ()  # columns that keep their place, but are not read and may be absent
 
-
-def read_matching(
-    file: Path, layout: Layout, options: ReadOptions, labels: Path | None = None
-) -> tuple[pd.DataFrame, np.ndarray | None, list[str]]:
-    """The columns in use, the labels if the file has them, and notes.
-
-    Classes are text, with gaps as typed. A quantity is floats, with NaN for a gap.
-    """
-    table, features, truth = match_file(file, layout, options, labels)
-    return features, truth, table.notes
+    @classmethod
+    def of(cls, model: TableModel) -> "Layout":
+        """Of the file that a model was fitted to."""
+        numeric = {column.name: column.kind == "number" for column in model.columns}
+        return cls(
+            model.file_columns, model.file_has_names, model.label, numeric, model.classes, unused=set(model.unused)
+        )
 
 
 def match_file(
-    file: Path, layout: Layout, options: ReadOptions, labels: Path | None
+    file: Path, layout: Layout, options: ReadOptions, labels: Path | None = None
 ) -> tuple[Table, pd.DataFrame, np.ndarray | None]:
+    """The file's table, the columns in use, and the labels if it has them.
+
+    Classes are text, with gaps as typed. A quantity is floats, with NaN for a gap.
+    """
     categories = [name for name, numeric in layout.numeric.items() if not numeric]
     table = read_table(file, replace(options, categorical=categories), layout.names, labels)
     with naming(file):
@@ -62,9 +64,7 @@ def match_file(
         return table, pd.DataFrame(features, range(len(table))), _truth(table, label, layout.classes) if label else None
 
 
-def _truth(table: Table, label: str, classes: Sequence[str] | None) -> np.ndarray:
-    if classes is None:
-        return as_text(table.columns[label])
+def _truth(table: Table, label: str, classes: Sequence[str]) -> np.ndarray:
     if not classes:
         return read_numbers(table, label)
     texts, notes = respelled(as_text(table.columns[label]), classes)

@@ -76,7 +76,7 @@ def gap_notes(features: pd.DataFrame) -> list[str]:
 def with_test_rows(
     dataset: Dataset, layout: Layout, file: Path, options: ReadOptions, labels_file: Path | None
 ) -> Dataset:
-    table, features, truth = match_file(file, replace(layout, classes=dataset.classes), options, labels_file)
+    table, features, truth = match_file(file, layout, options, labels_file)
     with naming(file):
         if truth is None:
             raise DataError(f"a test file needs the label {layout.label!r}")

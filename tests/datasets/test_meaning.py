@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from kmpsvm_cli.datasets.errors import DataError
-from kmpsvm_cli.datasets.matching import read_matching
+from kmpsvm_cli.datasets.matching import match_file
 from kmpsvm_cli.datasets.options import ReadOptions
 from kmpsvm_cli.datasets.training import read_dataset
 
@@ -92,7 +92,7 @@ def test_labels_may_come_from_their_own_file():
 @pytest.mark.parametrize("line, wanted", [("1 1:5", [0, 5, 0]), ("1 0:4 2:6 7:1", [4, 0, 6]), ("2:6", [0, 0, 6])])
 def test_libsvm_columns_line_up_with_training(line, wanted):
     _, layout = read_dataset(written("train.txt", "1 0:1 2:3\n-1 1:2\n1 1:1\n-1 2:1\n"), ReadOptions())
-    assert read_matching(written("test.txt", line), layout, ReadOptions())[0].to_numpy().tolist() == [wanted]
+    assert match_file(written("test.txt", line), layout, ReadOptions())[1].to_numpy().tolist() == [wanted]
 
 
 @pytest.mark.parametrize("headers", [",Sizes,,Place,\nclass,a,b,c,d\n", "class,a,b,c,d\n,cm,cm,-,km\n"])

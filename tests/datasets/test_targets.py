@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from kmpsvm_cli.datasets.errors import DataError
-from kmpsvm_cli.datasets.matching import read_matching
+from kmpsvm_cli.datasets.matching import match_file
 from kmpsvm_cli.datasets.options import ReadOptions
 from kmpsvm_cli.datasets.training import read_dataset, with_test_rows
 
@@ -65,7 +65,7 @@ def test_later_files_give_a_numeric_truth():
     dataset, layout = read({"a": A, "price": ["NA", *C[1:]]})
     assert list(dataset.labels) == list(C[1:])
     later = saved("later.csv", {"price": [1.5, None], "a": [0.25, 0.5]}, sep=";", decimal=",")
-    np.testing.assert_array_equal(read_matching(later, layout, ReadOptions())[1], [1.5, np.nan])
+    np.testing.assert_array_equal(match_file(later, layout, ReadOptions())[2], [1.5, np.nan])
     with pytest.raises(DataError, match="row 2 has no label"):
         with_test_rows(dataset, layout, later, ReadOptions(), None)
     whole = with_test_rows(dataset, layout, saved("test.csv", {"a": A, "price": B}), ReadOptions(), None)
@@ -75,15 +75,15 @@ def test_later_files_give_a_numeric_truth():
 def test_a_closing_full_stop_is_matched_with_a_note():
     _, layout = read({"a": A, "label": ["<=50K", ">50K"] * 12})
     later = saved("later.csv", {"a": A[:3], "label": [">50K.", "<=50K.", "other."]})
-    _, truth, notes = read_matching(later, layout, ReadOptions())
-    assert list(truth) == [">50K", "<=50K", "other."] and "the label '>50K.' is taken as '>50K'" in notes
+    table, _, truth = match_file(later, layout, ReadOptions())
+    assert list(truth) == [">50K", "<=50K", "other."] and "the label '>50K.' is taken as '>50K'" in table.notes
 
 
 def test_kept_case_holds_in_later_files():
     dataset, layout = read({"key": ["c", "C"] * 12, "label": ["a", "A", "b"] * 8}, keep_case=True)
     assert dataset.classes == ("A", "a", "b") and set(dataset.features["key"]) == {"c", "C"}
     later = saved("later.csv", {"key": ["c"] * 3, "label": ["a", "A.", "B"]})
-    assert list(read_matching(later, layout, ReadOptions())[1]) == ["a", "A", "B"]
+    assert list(match_file(later, layout, ReadOptions())[2]) == ["a", "A", "B"]
 
 
 def test_a_group_is_no_feature_label_or_id():
@@ -99,7 +99,7 @@ def test_files_without_a_label_are_one_class_each():
     dataset, layout = read_dataset(files, ReadOptions())
     assert [dataset.classes[label] for label in dataset.labels] == ["shake"] * 24 + ["idle"] * 5
     assert list(dataset.features["a"]) == [*A, *B[:5]] and not dataset.warnings
-    assert read_matching(saved("new.csv", {"a": A, "b": C}, header=False), layout, ReadOptions())[0].shape == (24, 2)
+    assert match_file(saved("new.csv", {"a": A, "b": C}, header=False), layout, ReadOptions())[1].shape == (24, 2)
 
 
 def test_labelled_files_are_joined():
