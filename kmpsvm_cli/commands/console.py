@@ -34,6 +34,13 @@ def note(text: str) -> None:
     click.echo(text, err=True)
 
 
+def print_doubts(notes: Sequence[str], warnings: Sequence[str]) -> None:
+    for text in notes:
+        note(f"note: {text}")
+    for text in warnings:
+        note(f"warning: {text}")
+
+
 def note_removed(files: Sequence[Path]) -> None:
     if files:
         names = ", ".join(map(str, files))

@@ -5,9 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from .console import Refusal, note, refusing
-from .file_options import INPUT, OUTPUT, check_output, reading_options
-from .scores_output import print_doubts
+from .console import Refusal, note, print_doubts, refusing
+from .file_options import INPUT, OUTPUT, check_outputs, reading_options
 
 if TYPE_CHECKING:
     from ..core.table_model import TableModel
@@ -41,7 +40,7 @@ def command(
     The export is compared with the model on the rows of DATA, which is read as `predict` reads it, or else on made-up
     rows. DATA does not change the model that is written.
     """
-    check_output(output, model_file, data, labels)
+    check_outputs([output], [model_file, data, labels])
     if not data and (labels or any(value is not None for value in reading.values())):
         raise click.UsageError("the options for reading a file need DATA")
     from ..core.table_model import ModelError

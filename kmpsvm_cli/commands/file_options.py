@@ -1,6 +1,7 @@
 """The files and folders that commands name, and the options for reading them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import combinations
 from pathlib import Path
 from typing import Any
 
@@ -54,9 +55,14 @@ def _with_options(command: Callable[..., Any], options: list[Any]) -> Callable[.
     return command
 
 
-def check_output(output: Path, *inputs: Path | None) -> None:
-    """Before any work, so that none is lost."""
-    if not output.parent.is_dir():
-        raise Refusal(f"{output}: there is no folder {output.parent}")
-    if output.exists() and any(file and output.samefile(file) for file in inputs):
-        raise Refusal(f"{output}: this is an input, and would be overwritten; choose another name")
+def check_outputs(outputs: Sequence[Path | None], inputs: Sequence[Path | None]) -> None:
+    """Before any work, so that none is lost. No output may replace an input, or another output."""
+    files = [file for file in outputs if file]
+    for output in files:
+        if not output.parent.is_dir():
+            raise Refusal(f"{output}: there is no folder {output.parent}")
+        if output.exists() and any(file and output.samefile(file) for file in inputs):
+            raise Refusal(f"{output}: this is an input, and would be overwritten; choose another name")
+    for first, second in combinations(files, 2):
+        if first.resolve() == second.resolve() or (first.is_file() and second.is_file() and first.samefile(second)):
+            raise Refusal(f"{second}: two outputs would be written to this file; choose another name")

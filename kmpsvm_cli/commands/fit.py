@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from .console import Refusal, note, refusing
-from .file_options import INPUT, OUTPUT, reading_options, training_options
-from .scores_output import check_outputs, json_bytes, print_doubts
+from .console import Refusal, note, print_doubts, refusing
+from .file_options import INPUT, OUTPUT, check_outputs, reading_options, training_options
+from .scores_output import json_bytes
 
 if TYPE_CHECKING:
     from ..core.table_model import TableModel

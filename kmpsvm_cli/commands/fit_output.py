@@ -6,7 +6,8 @@ import click
 
 from ..datasets.errors import listed
 from ..fitting.scores import Facts
-from .scores_output import aligned, amount, confusion_table, decimals, print_doubts, shown
+from .console import print_doubts
+from .scores_output import aligned, amount, confusion_table, decimals, shown
 
 MOST_INPUTS = 10
 

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from .console import note, refusing
-from .file_options import INPUT, OUTPUT, reading_options
-from .scores_output import amount, check_outputs, confusion_table, json_bytes, print_doubts
+from .console import note, print_doubts, refusing
+from .file_options import INPUT, OUTPUT, check_outputs, reading_options
+from .scores_output import amount, confusion_table, json_bytes
 
 if TYPE_CHECKING:
     import pandas as pd

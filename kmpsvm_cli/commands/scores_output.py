@@ -2,36 +2,14 @@
 
 import json
 from collections.abc import Sequence
-from itertools import combinations
-from pathlib import Path
 from typing import Any
-
-from .console import Refusal, note
-from .file_options import check_output
 
 MOST_COLUMNS = 12  # of a confusion matrix; with more classes, each names its commonest mistake instead
 LONGEST_NAME = 24
 
 
-def check_outputs(outputs: Sequence[Path | None], inputs: Sequence[Path | None]) -> None:
-    """No output may replace an input, or another output."""
-    files = [file for file in outputs if file]
-    for file in files:
-        check_output(file, *inputs)
-    for first, second in combinations(files, 2):
-        if first.resolve() == second.resolve() or (first.is_file() and second.is_file() and first.samefile(second)):
-            raise Refusal(f"{second}: two outputs would be written to this file; choose another name")
-
-
 def json_bytes(facts: dict[str, Any]) -> bytes:
     return (json.dumps(facts, indent=2) + "\n").encode()
-
-
-def print_doubts(notes: Sequence[str], warnings: Sequence[str]) -> None:
-    for text in notes:
-        note(f"note: {text}")
-    for text in warnings:
-        note(f"warning: {text}")
 
 
 def aligned(rows: Sequence[Sequence[str]]) -> str:
@@ -48,7 +26,7 @@ def shown(name: str) -> str:
 
 
 def decimals(share: float | None) -> str:
-    return "-" if share is None else f"{round(share, 3) + 0.0:.3f}"  # Adding 0.0 turns -0.0 into 0.0.
+    return "-" if share is None else f"{share:z.3f}"
 
 
 def amount(value: float) -> str:
