@@ -17,6 +17,7 @@ def main() -> None:
 
     \b
     Reproduce the paper:  kmpsvm run banana && kmpsvm plot results
+    Rank on many sets:    kmpsvm run study && kmpsvm report results/study
     Fit your own data:    kmpsvm fit data.csv -o model.json
     """
     if isinstance(sys.stdout, io.TextIOWrapper):

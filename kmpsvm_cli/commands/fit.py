@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 IMAGES = (".png", ".pdf", ".svg")
 
 
-@click.command("fit")
+@click.command("fit", short_help="Fit a tiny model to a table, and estimate how well it will do.")
 @click.argument("data", type=INPUT, nargs=-1, required=True)
 @click.option("-o", "--output", type=OUTPUT, required=True, metavar="MODEL.json", help="Where to write the model.")
 @click.option("--vectors", type=click.IntRange(1, 1000), metavar="N", help="The size.  [default: smallest good one]")

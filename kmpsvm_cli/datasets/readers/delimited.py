@@ -7,8 +7,6 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
 
-import clevercsv
-
 from ..errors import DataError
 from ..limits import check_size
 from ..table import SAMPLE_CELLS, SAMPLE_ROWS, Grid, Row, folded
@@ -71,6 +69,8 @@ def _dialect(text: str, known: Collection[str]) -> Dialect:
         sample.pop()
     if not sample:
         raise DataError("the file is empty")
+    import clevercsv  # Slow to import, and bundled sets do not need it.
+
     found = clevercsv.Detector().detect("\n".join(sample) + "\n", delimiters=DELIMITERS)
     quote = "'" if found and found.quotechar == "'" else '"'
     one_column = folded(sample[0]) in map(folded, known)

@@ -11,8 +11,6 @@ from io import BytesIO
 from pathlib import Path
 from typing import Any
 
-from bs4 import UnicodeDammit
-
 from ..errors import DataError
 from ..limits import check_bytes, check_unpacked
 from ..options import ReadOptions
@@ -60,6 +58,8 @@ class Source:
                 return self.data.decode(self.options.encoding)
             except (LookupError, ValueError) as error:
                 raise DataError(f"not readable with --encoding {self.options.encoding} ({error})") from None
+        from bs4 import UnicodeDammit  # Slow to import, and bundled sets do not need it.
+
         decoded = UnicodeDammit(self.data, user_encodings=["utf-8", "windows-1252"])
         if decoded.unicode_markup is None or (self.data and decoded.contains_replacement_characters):
             raise DataError("not text in UTF-8, UTF-16 or Windows-1252, or a known format; set --encoding")
