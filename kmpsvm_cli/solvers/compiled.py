@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from functools import cache, lru_cache
 from typing import Any
@@ -77,9 +77,15 @@ class ThreadTeam:
         self._pool.shutdown()
         self._blas_limit.restore_original_limits()
 
+    def lent_to_blas(self) -> AbstractContextManager[Any]:
+        """For large products of matrices."""
+        return blas_pools().limit(limits=self._threads)
+
     def share(self, loop: Callable[[Indices], None], items: Indices, entries_each: int) -> None:
         threads = min(self._threads, len(items), 1 + len(items) * entries_each // self.WORTH_SHARING)
-        if threads:
+        if threads == 1:
+            loop(items)
+        elif threads:
             own, *others = np.array_split(items, threads)
             running = [self._pool.submit(loop, part) for part in others]
             loop(own)

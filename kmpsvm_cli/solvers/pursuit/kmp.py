@@ -1,8 +1,8 @@
 """Kernel matching pursuit: one greedy loop with a criterion and a bias."""
 
-from collections.abc import Sequence
-from contextlib import ExitStack
+from collections.abc import Generator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Literal
 
 import numpy as np
@@ -15,10 +15,17 @@ from ..compiled import ThreadTeam
 from ..ridge import prefix_solutions
 from .basis import DEPENDENT, Basis
 from .leave_one_out import LeaveOneOut
+from .remainders import Remainders
+from .screening import ScreenedLeaveOneOut
 from .squared_error import SquaredError
 
 Criterion = Literal["sse", "loo"]
 Bias = Literal["none", "free", "constrained"]
+
+# Screening needs the symmetric matrix of all candidates. It reads the basis more often and takes more calls, so it pays
+# only on many candidates, and many for each vector.
+SCREENED_FROM = 1500
+CANDIDATES_FOR_EACH_VECTOR = 6
 
 
 @dataclass(frozen=True)
@@ -74,25 +81,42 @@ def pursue(
     for column in bias_columns:
         basis.add(column)
 
-    picks: list[int] = []
-    with ExitStack() as stack:
-        scorer: SquaredError | LeaveOneOut
-        if criterion == "sse":
-            scorer = SquaredError(X, pool, kernel, basis, threshold)
-        else:
-            scorer = LeaveOneOut(X, pool, kernel, basis, threshold, numeric, stack.enter_context(ThreadTeam()))
-        if not np.isfinite(scorer.norms).all():
-            raise ValueError("the kernel's values overflow; scale the features, or lower gamma or the degree")
-        while len(picks) < n_vectors and (best := scorer.take_best()):
-            candidate, column = best
-            picks.append(candidate)
-            basis.add(column)
-    del scorer  # frees the kernel matrix
+    with ThreadTeam() as team:
+        steps = _steps(X, pool, kernel, basis, threshold, team, n_vectors, criterion, numeric)
+        picks = list(islice(steps, n_vectors))
+        steps.close()  # frees the kernel matrix
 
     rows = pool[picks]
     chosen = np.pad(kernel.columns(X, rows), ((0, 0), (0, constraint_rows)), constant_values=1.0)
     triangle = np.triu(basis.vectors @ np.vstack([*bias_columns, chosen]).T)
     return Pursuit(rows, X[rows], kernel, basis, triangle, Stop.SIZE if len(picks) == n_vectors else Stop.RANK)
+
+
+def _steps(
+    X: Floats,
+    pool: Indices,
+    kernel: Kernel,
+    basis: Basis,
+    threshold: float,
+    team: ThreadTeam,
+    n_vectors: int,
+    criterion: Criterion,
+    numeric: bool,
+) -> Generator[int, None, None]:
+    """Adds a candidate to the basis and yields its place in the pool, until all are dependent."""
+    problem = (X, pool, kernel, basis, threshold)
+    if criterion == "sse":
+        yield from iter(SquaredError(Remainders(*problem, team), n_vectors).add_best, None)
+        return
+    is_large = len(pool) >= max(SCREENED_FROM, CANDIDATES_FOR_EACH_VECTOR * n_vectors)
+    if is_large and not numeric and len(pool) == len(candidate_rows(X)):
+        screened = ScreenedLeaveOneOut(Remainders(*problem, team))
+        while screened.pays:
+            if (best := screened.add_best()) is None:
+                return
+            yield best
+        del screened  # frees its memory for the plain way
+    yield from iter(LeaveOneOut(*problem, numeric, team).add_best, None)
 
 
 def pursuit_bytes(n_rows: int, n_vectors: int, candidates: int | None = None) -> int:

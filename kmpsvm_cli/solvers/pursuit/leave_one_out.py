@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from ...core.arrays import Floats, Indices
+from ...core.arrays import Floats, Indices, row_blocks
 from ...core.kernels import Kernel
 from ..compiled import ThreadTeam, compiled
 from ..ties import TIE
-from .basis import LEVERAGE_GAP, Basis
+from .basis import LEVERAGE_GAP, Basis, refuse_overflow
 
 STALE = 0.25  # shrinking past this factor refreshes a norm, as the margin floor needs nearly all of its digits
+RUN = 32  # quartets of candidates that a thread takes in a row
 
 
 class LeaveOneOut:
@@ -28,15 +29,21 @@ class LeaveOneOut:
         # A copy of the first row holds the place of the constraint row, if there is one.
         self.columns = kernel.columns(np.vstack([X, X[: len(basis.target) - len(X)]]), rows)
         self.columns[:, len(X) :] = 1.0
-        self.columns *= self.signs
         self.norms = np.einsum("ij,ij->i", self.columns, self.columns)
-        self.dependent_below, self.stale_below = threshold * self.norms, STALE * self.norms
-        self.correlations = np.einsum("ij,j->i", self.columns, self.signs * basis.target)
+        refuse_overflow(self.norms)
+        self.dependent_below = threshold * self.norms
+        if len(earlier := basis.vectors[:-1]):  # Each step deals with the newest vector.
+            for block in row_blocks(*self.columns.shape, 2**20):
+                self.columns[block] -= self.columns[block] @ earlier.T @ earlier
+            self.norms = np.einsum("ij,ij->i", self.columns, self.columns)
+        self.correlations = self.columns @ basis.target
+        self.columns *= self.signs
+        self.stale_below = STALE * self.norms
         self.errors = np.zeros(len(rows))
         self.alive = np.arange(len(rows))
 
-    def take_best(self) -> tuple[int, Floats] | None:
-        """The best candidate and its column made orthogonal to the basis, or None when all are dependent."""
+    def add_best(self) -> int | None:
+        """Extends the basis by the best candidate and returns it, or None when all are dependent."""
         newest, coordinate = np.zeros(len(self.signs)), 0.0
         if len(self.basis):
             newest, coordinate = self.signs * self.basis.vectors[-1], self.basis.coordinates[-1]
@@ -44,8 +51,9 @@ class LeaveOneOut:
         slack[self.n_rows :] = np.finfo(float).max  # The constraint row is never counted.
         fit = (newest, coordinate, self.signs * self.basis.residual, slack, self.numeric)
         state = (self.columns, self.norms, self.stale_below, self.correlations, self.errors)
-        quartets = np.append(self.alive, np.full(-len(self.alive) % 4, -1)).reshape(-1, 4)
-        self.team.share(lambda part: _deflate_and_count(part, *state, *fit), quartets, 4 * len(slack))
+        quartets = np.append(self.alive, np.repeat(self.alive[-1:], -len(self.alive) % 4)).reshape(-1, 4)
+        runs = np.arange(0, len(quartets), RUN)
+        self.team.share(lambda part: _score(part, quartets, *state, *fit), runs, RUN * 4 * len(slack))
 
         self.alive = self.alive[self.norms[self.alive] > self.dependent_below[self.alive]]
         if not len(self.alive):
@@ -53,11 +61,13 @@ class LeaveOneOut:
         tied = self.alive[self.errors[self.alive] <= self.errors[self.alive].min() * (1 + TIE)]
         best = int(tied[self.basis.contenders(self.correlations[tied] ** 2 / self.norms[tied], TIE)[0]])
         self.alive = self.alive[self.alive != best]
-        return best, self.signs * self.columns[best]
+        self.basis.add(self.signs * self.columns[best])
+        return best
 
 
 @compiled
-def _deflate_and_count(
+def _score(
+    runs: Indices,
     quartets: Indices,
     columns: Floats,
     norms: Floats,
@@ -70,47 +80,101 @@ def _deflate_and_count(
     slack: Floats,
     numeric: bool,
 ) -> None:
-    """Make candidates orthogonal to the newest basis vector and count their errors while they are in cache.
+    """Make candidates orthogonal to the newest basis vector and find their errors while they are in cache.
 
-    Candidates come in fours, padded with -1, because memory serves four streams much faster than one. Every sum
-    belongs to one candidate, so results do not depend on how the quartets are shared among threads.
+    Candidates come in fours, the last padded with repeats, because memory serves four streams much faster than one.
+    Runs do not depend on the number of threads, and so neither does any sum.
     """
-    for quartet in quartets:
-        first = columns[quartet[0]]
-        second = columns[max(quartet[1], quartet[0])]
-        third = columns[max(quartet[2], quartet[0])]
-        fourth = columns[max(quartet[3], quartet[0])]
-        a = b = c = d = 0.0
-        for i in range(len(newest)):
-            a += first[i] * newest[i]
-            b += second[i] * newest[i]
-            c += third[i] * newest[i]
-            d += fourth[i] * newest[i]
-        for place, product in enumerate((a, b, c, d)):
-            j = quartet[place]
-            if j < 0:
-                break
-            column = columns[j]
-            norm, correlation = norms[j] - product * product, correlations[j] - product * coordinate
-            if norm < stale_below[j]:
-                norm = correlation = 0.0
-                for i in range(len(column)):
-                    value = column[i] - product * newest[i]
-                    norm += value * value
-                    correlation += value * residual[i]
-                stale_below[j] = STALE * norm
-            norms[j], correlations[j] = norm, correlation
-            linear, quadratic = correlation / norm, 1 / norm
-            if numeric:
-                press = 0.0
-                for i in range(len(column)):
-                    value = column[i] = column[i] - product * newest[i]
-                    gap = slack[i] - quadratic * value * value
-                    press += ((residual[i] - linear * value) / gap) ** 2 if gap > LEVERAGE_GAP else np.inf
-                errors[j] = press
-            else:
-                count = 0
-                for i in range(len(column)):
-                    value = column[i] = column[i] - product * newest[i]
-                    count += value * (quadratic * value - linear) >= slack[i]
-                errors[j] = count
+    products = np.empty(4)
+    inverse_norms = np.empty(len(norms))  # Unless they are stored, the compiler divides anew for every row.
+    for start in runs:
+        for position in range(start, min(start + RUN, len(quartets))):
+            quartet = quartets[position]
+            if numeric or position == start:
+                _multiply(columns, quartet, newest, products)
+            for place, j in enumerate(quartet):
+                if place and j == quartet[place - 1]:
+                    break
+                norms[j] -= products[place] ** 2
+                correlations[j] -= products[place] * coordinate
+                if norms[j] < stale_below[j]:
+                    norms[j], correlations[j] = _norm_and_correlation(columns[j], products[place], newest, residual)
+                    stale_below[j] = STALE * norms[j]
+                inverse_norms[j] = 1 / norms[j]
+                if numeric:
+                    terms = products[place], correlations[j] * inverse_norms[j], inverse_norms[j]
+                    errors[j] = _deflate_and_press(columns[j], terms, newest, residual, slack)
+            if not numeric:
+                upcoming = quartets[(position + 1) % len(quartets)]
+                _deflate_and_count(
+                    columns, quartet, upcoming, products, inverse_norms, correlations, newest, slack, errors
+                )
+
+
+@compiled
+def _multiply(columns: Floats, quartet: Indices, vector: Floats, products: Floats) -> None:
+    first, second, third, fourth = columns[quartet[0]], columns[quartet[1]], columns[quartet[2]], columns[quartet[3]]
+    a = b = c = d = 0.0
+    for i in range(len(vector)):
+        a += first[i] * vector[i]
+        b += second[i] * vector[i]
+        c += third[i] * vector[i]
+        d += fourth[i] * vector[i]
+    products[0], products[1], products[2], products[3] = a, b, c, d
+
+
+@compiled
+def _norm_and_correlation(column: Floats, product: float, newest: Floats, residual: Floats) -> tuple[float, float]:
+    norm = correlation = 0.0
+    for i in range(len(column)):
+        value = column[i] - product * newest[i]
+        norm += value * value
+        correlation += value * residual[i]
+    return norm, correlation
+
+
+@compiled
+def _deflate_and_press(
+    column: Floats, terms: tuple[float, float, float], newest: Floats, residual: Floats, slack: Floats
+) -> float:
+    product, linear, quadratic = terms
+    press = 0.0
+    for i in range(len(column)):
+        value = column[i] = column[i] - product * newest[i]
+        gap = slack[i] - quadratic * value * value
+        press += ((residual[i] - linear * value) / gap) ** 2 if gap > LEVERAGE_GAP else np.inf
+    return press
+
+
+@compiled
+def _deflate_and_count(
+    columns: Floats,
+    quartet: Indices,
+    upcoming: Indices,
+    products: Floats,
+    inverse_norms: Floats,
+    correlations: Floats,
+    newest: Floats,
+    slack: Floats,
+    errors: Floats,
+) -> None:
+    """Also replaces `products` by the upcoming quartet's, so that the counting hides the wait for its memory."""
+    j0, j1, j2, j3 = quartet[0], quartet[1], quartet[2], quartet[3]
+    own0, own1, own2, own3 = columns[j0], columns[j1], columns[j2], columns[j3]
+    next0, next1, next2, next3 = columns[upcoming[0]], columns[upcoming[1]], columns[upcoming[2]], columns[upcoming[3]]
+    p0, p1, p2, p3 = products[0], products[1], products[2], products[3]
+    g0, g1, g2, g3 = correlations[j0], correlations[j1], correlations[j2], correlations[j3]
+    s0, s1, s2, s3 = inverse_norms[j0], inverse_norms[j1], inverse_norms[j2], inverse_norms[j3]
+    a0 = a1 = a2 = a3 = 0.0
+    e0 = e1 = e2 = e3 = 0
+    for i in range(len(newest)):
+        q, room = newest[i], slack[i]
+        a0, a1, a2, a3 = a0 + next0[i] * q, a1 + next1[i] * q, a2 + next2[i] * q, a3 + next3[i] * q
+        v0, v1, v2, v3 = own0[i] - p0 * q, own1[i] - p1 * q, own2[i] - p2 * q, own3[i] - p3 * q
+        own0[i], own1[i], own2[i], own3[i] = v0, v1, v2, v3
+        e0 += s0 * v0 * (v0 - g0) >= room
+        e1 += s1 * v1 * (v1 - g1) >= room
+        e2 += s2 * v2 * (v2 - g2) >= room
+        e3 += s3 * v3 * (v3 - g3) >= room
+    products[0], products[1], products[2], products[3] = a0, a1, a2, a3
+    errors[j0], errors[j1], errors[j2], errors[j3] = e0, e1, e2, e3

@@ -1,0 +1,126 @@
+"""A lower bound on every candidate's leave-one-out errors, from float32 copies of the rows that are wrong or nearly so.
+
+A row is an error when v (v - g) >= slack, where v is the candidate's unit remainder times y. It is counted only if that
+holds by a margin that covers all rounding, so the count is never above the true one. With u = 2^-24, and lengths as
+shares of the column's first length, the margin comes about as follows.
+
+- No entry of a remainder exceeds its length L, so storing one errs by at most u L.
+- A step takes a q from an entry, with |q| <= 1. Rounding a, q and their product errs by under 4 u |a|, and rounding the
+  result by u (L + e), where e is the error so far. Doubling the u of the first line and of this covers second orders.
+- So v is off by at most d = e / L, and v (v - g) by at most d (2 + d + |g|).
+- The test has at most eight roundings, of terms under (1 + d) (1 + d + |g|); a slack beyond that size decides it alone.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...core.arrays import Floats, Indices, row_blocks
+from ..compiled import compiled
+from .remainders import BLOCK, Remainders
+
+Singles = NDArray[np.float32]
+
+UNIT = 2.0**-24  # float32's rounding
+NEARLY_WRONG = 0.08  # the share of rows that is watched besides the wrong ones
+MOST_WATCHED = 0.65  # and in all
+MOST_MISSING = 0.002  # the share of rows that may wait to be watched
+WORN = 1e-4  # the typical d at which the copies are made afresh
+
+
+class WatchedRows:
+    def __init__(self, remainders: Remainders) -> None:
+        self.remainders, self.basis, self.team = remainders, remainders.basis, remainders.team
+        self.scales = np.where(remainders.alive, remainders.first_norms, np.inf) ** -0.5
+        capacity = int(MOST_WATCHED * remainders.n_rows) // 4 * 4
+        self.values = np.empty((capacity, len(self.scales)), dtype=np.float32)  # Only the part in use takes memory.
+        self.rows = np.empty(0, dtype=np.intp)
+        self.errors = np.zeros(len(self.scales))  # e, for each candidate's stored entries
+
+    def least_errors(self, doubts: Floats) -> Floats:
+        """For each living candidate, whose float64 test may be off by its `doubts`. Call it once before each step."""
+        remainders, alive = self.remainders, self.remainders.alive
+        lengths = np.sqrt(np.where(alive, remainders.norms, 0.0)) * self.scales
+        if len(self.rows) and np.median(self.errors[alive] / lengths[alive]) > WORN:
+            self.rows, self.errors = self.rows[:0], np.zeros(len(lengths))
+        slack = self.basis.slack()[: remainders.n_rows]
+        newest = self._choose_rows(slack)
+        products = remainders.projections[len(self.basis) - 1] * self.scales if newest.any() else np.zeros(len(lengths))
+        self.errors += UNIT * (4 * np.abs(products) + 2 * (lengths + self.errors))
+
+        drift, gain = self.errors[alive] / lengths[alive], np.sqrt(remainders.gains(np.flatnonzero(alive)))
+        terms = np.zeros((4, len(lengths)), dtype=np.float32)
+        terms[0], terms[1] = products, remainders.correlations * self.scales
+        terms[2, alive] = lengths[alive] ** -2.0
+        terms[3, alive] = doubts + (drift + 16 * UNIT * (1 + drift)) * (2 + drift + gain)
+        state = (self.values, newest, slack[self.rows].astype(np.float32), *terms)
+        counts = [np.zeros(len(lengths))]
+        self.team.share(
+            lambda part: counts.append(_deflate_and_count(part, *state)),
+            np.arange(0, len(self.rows), 4),
+            4 * len(lengths),
+        )
+        return np.sum(counts, axis=0)[alive]
+
+    def _choose_rows(self, slack: Floats) -> Singles:
+        """Watches the rows with the least slack, and returns what each has yet to follow of the newest vector."""
+        count = int(np.sum(slack <= 0) + NEARLY_WRONG * len(slack)) // 4 * 4
+        wanted = np.zeros(len(slack), dtype=bool)
+        if count <= len(self.values):  # A bound without all the wrong rows would rule out nothing.
+            wanted[np.argpartition(slack, count)[:count]] = True
+        missing = wanted.copy()
+        missing[self.rows] = False
+        most_changes = max(missing.sum(), len(self.rows) - wanted.sum())
+        is_stale = most_changes > MOST_MISSING * len(slack) or np.any(slack[missing] <= 0)
+        places = self._replace(wanted) if is_stale else self.rows[:0]
+        newest = np.zeros(len(self.rows), dtype=np.float32)
+        if len(self.basis):
+            newest[:] = (self.basis.target * self.basis.vectors[-1])[self.rows]
+        newest[places] = 0.0
+        return newest
+
+    def _replace(self, wanted: NDArray[np.bool_]) -> Indices:
+        """Rows that stay keep their places if they can. Returns the places that were filled afresh."""
+        rows = np.full(wanted.sum(), -1)
+        before = self.rows[: len(rows)]
+        rows[: len(before)] = np.where(wanted[before], before, -1)
+        places = np.flatnonzero(rows < 0)
+        rows[places] = np.setdiff1d(np.flatnonzero(wanted), rows)
+        self.rows = rows
+
+        def fill(part: Indices) -> None:
+            for block in row_blocks(len(part), len(self.scales), BLOCK):
+                own = rows[part[block]]
+                self.values[part[block]] = self.remainders.at_rows(own) * self.scales * self.basis.target[own, None]
+
+        self.team.share(fill, places, len(self.scales))
+        return places
+
+
+@compiled
+def _deflate_and_count(
+    tops: Indices,
+    values: Singles,
+    newest: Singles,
+    slack: Singles,
+    products: Singles,
+    correlations: Singles,
+    inverse_norms: Singles,
+    margins: Singles,
+) -> Singles:
+    """Takes four rows from each of `tops`, since memory serves four streams much faster than one."""
+    counts = np.zeros(len(products), dtype=np.float32)  # exact to 2^24, and as wide as the values, for vectorising
+    one, zero = np.float32(1), np.float32(0)
+    for top in tops:
+        row0, row1, row2, row3 = values[top], values[top + 1], values[top + 2], values[top + 3]
+        q0, q1, q2, q3 = newest[top], newest[top + 1], newest[top + 2], newest[top + 3]
+        s0, s1, s2, s3 = slack[top], slack[top + 1], slack[top + 2], slack[top + 3]
+        for j in range(len(counts)):
+            a, g, scale, margin = products[j], correlations[j], inverse_norms[j], margins[j]
+            v0, v1, v2, v3 = row0[j] - a * q0, row1[j] - a * q1, row2[j] - a * q2, row3[j] - a * q3
+            row0[j], row1[j], row2[j], row3[j] = v0, v1, v2, v3
+            count = one if scale * v0 * (v0 - g) - margin >= s0 else zero
+            count += one if scale * v1 * (v1 - g) - margin >= s1 else zero
+            count += one if scale * v2 * (v2 - g) - margin >= s2 else zero
+            count += one if scale * v3 * (v3 - g) - margin >= s3 else zero
+            counts[j] += count
+    return counts
