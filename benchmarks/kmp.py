@@ -1,6 +1,7 @@
 """KMP's speed and memory: 400 vectors from 6,000 Adult rows, on all cores, building the kernel included."""
 
 from functools import partial
+from unittest.mock import patch
 
 import numpy as np
 from fastcan import FastCan
@@ -9,6 +10,7 @@ from sklearn.linear_model import OrthogonalMatchingPursuit
 
 from kmpsvm_cli import KMPClassifier
 from kmpsvm_cli.core.kernels import Gaussian
+from kmpsvm_cli.solvers.pursuit import kmp
 
 ROWS, VECTORS, GAMMA = 6000, 400, 2.0**-6
 METHODS = {
@@ -23,9 +25,15 @@ def fit(name, X, y, vectors=VECTORS):
     return KMPClassifier(vectors, *METHODS[name], GAMMA).fit(X, y)
 
 
+def load_compiled_code(name, X, y):
+    with patch.object(kmp, "SCREENED_FROM", 0):
+        for vectors in (5, 20):
+            fit(name, X[:60], y[:60], vectors)
+
+
 def memory_of(name):
     X, y, *_ = split_of("adult", ROWS)
-    fit(name, X[:50], y[:50], 5)  # loads the compiled code
+    load_compiled_code(name, X, y)
     before = peak_bytes()
     fit(name, X, y)
     return (peak_bytes() - before) / (8 * ROWS**2)
@@ -33,7 +41,7 @@ def memory_of(name):
 
 def speed():
     X, y, *_ = split_of("adult", ROWS)
-    fit("KMP-LOO", X[:50], y[:50], 5)
+    load_compiled_code("KMP-LOO", X, y)
     kernel, vector, passes = Gaussian(GAMMA).square(X), np.ones(ROWS), []
 
     def measure(action):
@@ -45,6 +53,9 @@ def speed():
 
     rounds = [[measure(partial(fit, name, X, y)) for name in METHODS] for _ in range(5)]
     figures = dict(zip(METHODS, np.median(rounds, axis=0), strict=True))
+    screened, plain = fit("KMP-LOO", X, y), KMPClassifier(VECTORS, *METHODS["KMP-LOO"], GAMMA)
+    with patch.object(kmp, "SCREENED_FROM", np.inf):
+        figures["KMP-LOO without its screen"] = measure(lambda: plain.fit(X, y))
     peer, omp = FastCan(VECTORS, verbose=0), OrthogonalMatchingPursuit(n_nonzero_coefs=VECTORS, precompute=False)
     figures["fastcan"] = measure(lambda: peer.fit(Gaussian(GAMMA).square(X), y))
     figures["scikit-learn's OMP"] = measure(lambda: omp.fit(Gaussian(GAMMA).square(X), y))
@@ -57,10 +68,20 @@ def speed():
     )
     lead = figures["fastcan"][0] / figures["KMP-SSE, free bias"][0]
     rows = [against("fastcan's time over KMP-SSE's (free bias)", lead, 10)]
-    for name, most in (("KMP-SSE", 0.9), ("KMP-LOO", 2.5), ("KMP-LOOwb", 2.5)):
+    rows.append(against("picks that the screen changes", np.sum(screened.support_ != plain.support_), high=0))
+    for name, most, memory in (("KMP-SSE", 0.7, 0.97), ("KMP-LOO", 1.3, 1.18), ("KMP-LOOwb", 1.3, 1.18)):
         rows.append(against(f"{name}, passes a step", figures[name][1], high=most))
-        rows.append(against(f"{name}, peak memory in kernel matrices", in_fresh_process(memory_of, name), high=1.4))
+        rows.append(against(f"{name}, peak memory in kernel matrices", in_fresh_process(memory_of, name), high=memory))
     print_table("Targets", TARGET_HEADER, rows)
+
+
+def near_the_rank():
+    """DNA's first node at the paper's largest size."""
+    X, y, *_ = split_of("dna", 2548)
+    y = y == np.median(y)
+    names = ("KMP-SSE", "KMP-LOO")
+    times = np.median([[seconds(partial(fit, name, X, y, 2265)) for name in names] for _ in range(3)], axis=0)
+    print_table("2,265 vectors from 2,548 rows of DNA", names, [[f"{time:.2f} s" for time in times]])
 
 
 def growth():
@@ -82,4 +103,5 @@ def growth():
 
 if __name__ == "__main__":
     speed()
+    near_the_rank()
     growth()

@@ -1,4 +1,4 @@
-"""The forecast, the screens and the stored triangle must make the picks of a plain float64 solver."""
+"""The forecast, the screen and the stored triangle must make the picks of a plain float64 solver."""
 
 import numpy as np
 import pytest
@@ -17,7 +17,7 @@ BIASES = ("none", "free", "constrained")
 
 
 def random_problem(seed):
-    """Kernels from nearly constant to nearly diagonal, repeated rows with their own labels, and sometimes pure noise."""
+    """Kernels from nearly constant to nearly diagonal, repeated rows with their own labels, and some pure noise."""
     generator = np.random.default_rng(seed)
     n_rows, n_features = generator.integers(150, 260), generator.choice([2, 3, 12])
     X, y = noisy_rings(n_rows, seed, n_features=n_features)
@@ -55,7 +55,8 @@ def plain_steps(X, y, kernel, bias, picks):
 
 
 def assert_plain_picks(X, y, kernel, bias, criterion, pursuit):
-    for (pool, left, g, errors), pick in zip(plain_steps(X, y, kernel, bias, pursuit.rows), [*pursuit.rows, None]):
+    steps = plain_steps(X, y, kernel, bias, pursuit.rows)
+    for (pool, left, g, errors), pick in zip(steps, [*pursuit.rows, None], strict=True):
         rivals = left > 1e-9
         if pick is None:
             assert pursuit.stop == Stop.SIZE or not rivals.any()
@@ -96,15 +97,14 @@ def test_a_path_to_the_end_of_the_rank_makes_the_plain_picks(criterion, seed):
     assert np.abs(vectors @ vectors.T - np.eye(len(vectors))).max() < 1e-12
 
 
-@pytest.mark.parametrize("criterion", ["sse", "loo"])
 @pytest.mark.parametrize("seed", range(21))
-def test_screening_changes_no_pick(criterion, seed, request, monkeypatch):
+def test_screening_changes_no_pick(seed, request, monkeypatch):
     X, y, kernel, bias = random_problem(seed)
-    plain = kmp.pursue(X, y, kernel, 70, criterion, bias)
+    plain = kmp.pursue(X, y, kernel, 70, "loo", bias)
     request.getfixturevalue("always_screened")
     if seed < 14:  # The others may fall back to the plain way.
         monkeypatch.setattr(ScreenedLeaveOneOut, "pays", True)
-    screened = kmp.pursue(X, y, kernel, 70, criterion, bias)
+    screened = kmp.pursue(X, y, kernel, 70, "loo", bias)
     np.testing.assert_array_equal(screened.rows, plain.rows)
     assert screened.stop == plain.stop
 

@@ -8,7 +8,7 @@ from ..compiled import compiled
 DEPENDENT = 1e-9  # share of a column's squared norm at or under which it adds nothing to the basis
 MARGIN_FLOOR = 1e-12  # left-out margins at or under this are errors: below it, rounding would decide
 LEVERAGE_GAP = 1e-10  # a row whose leverage is this near to 1 cannot be predicted from the others
-ORTHOGONAL = 2e-14  # a cosine this small cannot move a margin across that floor
+ORTHOGONAL = 5e-14  # a cosine this small cannot move a margin across that floor
 LEADING = 32
 PROBES = 4
 

@@ -33,7 +33,7 @@ class LeaveOneOut:
         refuse_overflow(self.norms)
         self.dependent_below = threshold * self.norms
         if len(earlier := basis.vectors[:-1]):  # Each step deals with the newest vector.
-            for block in row_blocks(*self.columns.shape, 2**20):
+            for block in row_blocks(len(rows), len(X), 2**20):
                 self.columns[block] -= self.columns[block] @ earlier.T @ earlier
             self.norms = np.einsum("ij,ij->i", self.columns, self.columns)
         self.correlations = self.columns @ basis.target

@@ -82,6 +82,9 @@ class Remainders:
 
     def products(self, vectors: Floats) -> Floats:
         """Every candidate's inner product with one vector, or with each of several rows."""
-        on_rows = [np.bincount(self.group[: self.n_rows], each[: self.n_rows]) for each in np.atleast_2d(vectors)]
         on_constraint = vectors[..., self.n_rows :].sum(axis=-1)
-        return (self.matrix.times(on_rows[0] if vectors.ndim == 1 else np.column_stack(on_rows)) + on_constraint).T
+        on_rows = np.apply_along_axis(self._grouped, -1, vectors)
+        return (self.matrix.times(on_rows.T) + on_constraint).T
+
+    def _grouped(self, vector: Floats) -> np.ndarray:
+        return np.bincount(self.group[: self.n_rows], vector[: self.n_rows])

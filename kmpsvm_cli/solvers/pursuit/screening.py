@@ -10,6 +10,7 @@ from .watched_rows import WatchedRows
 
 ROUNDING = 1e-13  # above float64's error in a sum of products, as a share of the product of the two lengths
 GROWTH = 8  # from one batch to the next
+FEW_ROWS, MANY_ROWS = 0.08, 0.25  # the shares watched besides the wrong rows, while the bounds are tight or loose
 
 
 class ScreenedLeaveOneOut:
@@ -21,12 +22,12 @@ class ScreenedLeaveOneOut:
     def __init__(self, remainders: Remainders) -> None:
         self.remainders, self.basis = remainders, remainders.basis
         self.watched = WatchedRows(remainders)
-        self.counted = 0  # candidates so far
+        self.counted: list[float] = []  # the share of the candidates, at each step
 
     @property
     def pays(self) -> bool:
-        """It does not where a narrow kernel leaves the slack of many rows within rounding."""
-        return self.counted <= len(self.remainders.norms) * (3 + len(self.basis) / 50)
+        """It does not on pure noise, or where a narrow kernel leaves the slack of many rows within rounding."""
+        return sum(self.counted) <= 5 + len(self.counted) / 50
 
     def add_best(self) -> int | None:
         """Extends the basis by the best candidate and returns it, or None when all are dependent."""
@@ -34,7 +35,8 @@ class ScreenedLeaveOneOut:
         if not len(alive):
             return None
         doubts = self._doubts(alive)
-        best, column = self._best(alive, self.watched.least_errors(doubts), doubts)
+        nearly_wrong = MANY_ROWS if sum(self.counted[-10:]) > 0.25 else FEW_ROWS
+        best, column = self._best(alive, self.watched.least_errors(doubts, nearly_wrong), doubts)
         self.remainders.alive[best] = False
         self.basis.add(column)
         self.remainders.follow()
@@ -68,11 +70,11 @@ class ScreenedLeaveOneOut:
         while len(waiting):
             batch, waiting, size = np.sort(waiting[:size]), waiting[size:], GROWTH * size  # Neighbours are read faster.
             self.remainders.team.share(count, batch, 8 * self.remainders.n_rows)
-            self.counted += len(batch)
             tied = np.flatnonzero(errors == errors.min())
             may_win = least_errors[waiting] < errors.min()
             may_tie = (least_errors[waiting] == errors.min()) & (most_g[waiting] ** 2 >= gains[tied].max())
             waiting = waiting[may_win | may_tie]
+        self.counted.append(np.isfinite(errors).mean())
         best = tied[self.basis.contenders(gains[tied], TIE)[0]]
         column = columns[best] if best in columns else self.remainders.columns(candidates[[best]])[0]
         return int(candidates[best]), column

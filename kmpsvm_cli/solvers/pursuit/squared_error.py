@@ -22,7 +22,7 @@ class SquaredError:
 
     def __init__(self, remainders: Remainders, n_vectors: int) -> None:
         self.remainders, self.basis = remainders, remainders.basis
-        is_long = 2 * n_vectors >= len(remainders.norms)  # On a shorter path the forecast would raise the peak memory.
+        is_long = 2 * n_vectors >= len(remainders.norms)  # For a shorter one the Gram matrix is too dear.
         self.forecast = deque(forecast_picks(remainders, n_vectors) if is_long else [])
         self.prepared: deque[tuple[Floats, Floats]] = deque()
 

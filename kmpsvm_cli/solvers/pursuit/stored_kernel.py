@@ -1,5 +1,7 @@
 """The candidates' kernel columns, which never change: one triangle of a symmetric matrix, or a sample of columns."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from ...core.arrays import Floats, Indices
@@ -47,27 +49,29 @@ class SymmetricColumns:
         self.starts = np.append(0, np.cumsum(widths))  # of each row in `values`
         self.values = np.zeros(self.starts[-1])
         self.tops = np.arange(0, len(X), self.height)
-        # Wide and narrow bands take turns, so that threads get equal shares.
-        self.turns = np.column_stack([np.arange(len(self.tops))[::-1], np.arange(len(self.tops))]).ravel()
-        self.turns = self.turns[: len(self.tops)]
 
         def fill(bands: Indices) -> None:
             for top in self.tops[bands]:
                 band = self._band(top)
                 band[:] = kernel.columns(X[: band.shape[1]], np.arange(top, band.shape[1]))
 
-        team.share(fill, self.turns, self.starts[-1] // len(self.tops))
+        self._share(fill)
 
     def entries(self, candidates: Indices, rows: Indices) -> Floats:
         return _gather(self.values, self.starts, candidates, rows)
 
     def squared_norms(self, repeats: Floats) -> Floats:
-        norms = np.zeros(self.size)
-        for top in self.tops:
-            squares = self._band(top) ** 2
-            norms[top : top + self.height] += squares @ repeats[: squares.shape[1]]
-            norms[:top] += repeats[top : top + self.height] @ squares[:, :top]
-        return norms
+        sums = np.zeros((len(self.tops), self.size))
+
+        def add_up(bands: Indices) -> None:
+            for number in bands:
+                top = int(self.tops[number])
+                squares, rows = self._band(top) ** 2, slice(top, top + self.height)
+                sums[number, rows] = squares @ repeats[: squares.shape[1]]
+                sums[number, :top] = repeats[rows] @ squares[:, :top]
+
+        self._share(add_up)
+        return sums.sum(axis=0)
 
     def times(self, vectors: Floats) -> Floats:
         """For one vector, or several as columns."""
@@ -84,10 +88,14 @@ class SymmetricColumns:
         """Each band has its own sums, so that the total does not depend on the number of threads."""
         vector = np.append(vector, np.zeros(self.padded - self.size))
         sums = np.zeros((len(self.tops), self.padded))
-        matrix = (self.values, self.starts, self.height)
-        entries_each = self.starts[-1] // len(self.tops)
-        self.team.share(lambda bands: _multiply(bands, *matrix, vector, sums), self.turns, entries_each)
+        self._share(lambda bands: _multiply(bands, self.values, self.starts, self.height, vector, sums))
         return sums.sum(axis=0)[: self.size]
+
+    def _share(self, loop: Callable[[Indices], None]) -> None:
+        """Wide and narrow bands take turns, so that threads get equal shares."""
+        numbers = np.arange(len(self.tops))
+        turns = np.column_stack([numbers[::-1], numbers]).ravel()[: len(numbers)]
+        self.team.share(loop, turns, len(self.values) // len(numbers))
 
     def _band(self, top: int) -> Floats:
         bottom = min(top + self.height, self.padded)

@@ -21,9 +21,8 @@ from .remainders import BLOCK, Remainders
 Singles = NDArray[np.float32]
 
 UNIT = 2.0**-24  # float32's rounding
-NEARLY_WRONG = 0.08  # the share of rows that is watched besides the wrong ones
-MOST_WATCHED = 0.65  # and in all
-MOST_MISSING = 0.002  # the share of rows that may wait to be watched
+MOST_WATCHED = 0.7  # as a share of the rows
+MOST_MISSING = 0.002  # the share that may wait to be watched
 WORN = 1e-4  # the typical d at which the copies are made afresh
 
 
@@ -36,15 +35,20 @@ class WatchedRows:
         self.rows = np.empty(0, dtype=np.intp)
         self.errors = np.zeros(len(self.scales))  # e, for each candidate's stored entries
 
-    def least_errors(self, doubts: Floats) -> Floats:
-        """For each living candidate, whose float64 test may be off by its `doubts`. Call it once before each step."""
+    def least_errors(self, doubts: Floats, nearly_wrong: float) -> Floats:
+        """For each living candidate, whose float64 test may be off by its `doubts`. Call it once before each step.
+
+        `nearly_wrong` is the share of rows to watch besides the wrong ones.
+        """
         remainders, alive = self.remainders, self.remainders.alive
         lengths = np.sqrt(np.where(alive, remainders.norms, 0.0)) * self.scales
         if len(self.rows) and np.median(self.errors[alive] / lengths[alive]) > WORN:
             self.rows, self.errors = self.rows[:0], np.zeros(len(lengths))
         slack = self.basis.slack()[: remainders.n_rows]
-        newest = self._choose_rows(slack)
-        products = remainders.projections[len(self.basis) - 1] * self.scales if newest.any() else np.zeros(len(lengths))
+        newest = self._choose_rows(slack, nearly_wrong)
+        products = np.zeros(len(lengths))
+        if newest.any():
+            products = remainders.projections[len(self.basis) - 1] * self.scales
         self.errors += UNIT * (4 * np.abs(products) + 2 * (lengths + self.errors))
 
         drift, gain = self.errors[alive] / lengths[alive], np.sqrt(remainders.gains(np.flatnonzero(alive)))
@@ -54,18 +58,15 @@ class WatchedRows:
         terms[3, alive] = doubts + (drift + 16 * UNIT * (1 + drift)) * (2 + drift + gain)
         state = (self.values, newest, slack[self.rows].astype(np.float32), *terms)
         counts = [np.zeros(len(lengths))]
-        self.team.share(
-            lambda part: counts.append(_deflate_and_count(part, *state)),
-            np.arange(0, len(self.rows), 4),
-            4 * len(lengths),
-        )
+        tops = np.arange(0, len(self.rows), 4)
+        self.team.share(lambda part: counts.append(_deflate_and_count(part, *state)), tops, 4 * len(lengths))
         return np.sum(counts, axis=0)[alive]
 
-    def _choose_rows(self, slack: Floats) -> Singles:
+    def _choose_rows(self, slack: Floats, nearly_wrong: float) -> Singles:
         """Watches the rows with the least slack, and returns what each has yet to follow of the newest vector."""
-        count = int(np.sum(slack <= 0) + NEARLY_WRONG * len(slack)) // 4 * 4
-        wanted = np.zeros(len(slack), dtype=bool)
-        if count <= len(self.values):  # A bound without all the wrong rows would rule out nothing.
+        wrong, wanted = np.sum(slack <= 0), np.zeros(len(slack), dtype=bool)
+        if wrong < len(self.values):  # A bound without all the wrong rows would rule out nothing.
+            count = min(int(wrong + nearly_wrong * len(slack)) // 4 * 4, len(self.values))
             wanted[np.argpartition(slack, count)[:count]] = True
         missing = wanted.copy()
         missing[self.rows] = False
