@@ -78,7 +78,7 @@ class SymmetricColumns:
         if vectors.ndim == 1:
             return self._times_one(vectors)
         products = np.zeros(vectors.shape)
-        for top in self.tops:
+        for top in self.tops.tolist():
             band = self._band(top)
             products[top : top + self.height] += band @ vectors[: band.shape[1]]
             products[:top] += band[:, :top].T @ vectors[top : top + self.height]
