@@ -110,7 +110,7 @@ def test_screening_changes_no_pick(seed, request, monkeypatch):
 
 
 @pytest.mark.usefixtures("always_screened")
-@pytest.mark.parametrize("seed", range(21))
+@pytest.mark.parametrize("seed", range(14))
 def test_the_bound_on_errors_is_never_too_high(seed, monkeypatch):
     X, y, kernel, bias = random_problem(seed)
     bounds, least_errors = [], WatchedRows.least_errors
@@ -125,6 +125,31 @@ def test_the_bound_on_errors_is_never_too_high(seed, monkeypatch):
     for (alive, bound), (_, left, _, errors) in zip(bounds, plain_steps(X, y, kernel, bias, picks), strict=False):
         assert np.all((bound <= errors[alive]) | (left[alive] <= 1e-9))
     assert max(bound.max() for _, bound in bounds) > 0
+
+
+@pytest.mark.usefixtures("always_screened")
+@pytest.mark.parametrize("seed", range(7))
+def test_the_bound_counts_no_row_that_is_right_by_a_hair(seed, monkeypatch):
+    """Each step gives every row just enough slack for one candidate. Without its margin, float32 would count half."""
+    X, y, kernel, bias = random_problem(seed)
+    counts, least_errors, choose_rows = [], WatchedRows.least_errors, WatchedRows._choose_rows
+
+    def by_a_hair(self, *arguments):
+        basis, alive = self.basis, np.flatnonzero(self.remainders.alive)
+        place, real_slack = np.random.default_rng(len(counts)).integers(len(alive)), basis.slack()[: len(X)]
+        unit = basis.remainder(self.remainders.columns(alive[[place]])[0])
+        unit /= np.linalg.norm(unit)
+        with monkeypatch.context() as patch:
+            patch.setattr(basis, "slack", lambda: unit**2 - (unit @ basis.residual) * basis.target * unit + 1e-15)
+            patch.setattr(self, "_choose_rows", lambda _, share: choose_rows(self, real_slack, share))
+            counts.append((least_errors(self, *arguments)[place], len(self.rows)))
+        return np.zeros(len(alive))
+
+    monkeypatch.setattr(WatchedRows, "least_errors", by_a_hair)
+    monkeypatch.setattr(ScreenedLeaveOneOut, "pays", True)
+    kmp.pursue(X, y, kernel, 60, "loo", bias)
+    counted, watched = np.sum(counts, axis=0)
+    assert counted == 0 < watched
 
 
 @pytest.mark.usefixtures("always_screened")

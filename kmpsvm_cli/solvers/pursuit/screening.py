@@ -26,7 +26,7 @@ class ScreenedLeaveOneOut:
 
     @property
     def pays(self) -> bool:
-        """It does not on pure noise, or where a narrow kernel leaves the slack of many rows within rounding."""
+        """It does not where the bounds stay loose, as when a narrow kernel leaves many rows' slack within rounding."""
         return sum(self.counted) <= 5 + len(self.counted) / 50
 
     def add_best(self) -> int | None:
