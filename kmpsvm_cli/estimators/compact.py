@@ -5,7 +5,7 @@ from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from scipy.special import softmax
+from scipy.special import log_softmax, softmax
 from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.utils import assert_all_finite, check_consistent_length, column_or_1d
 from sklearn.utils.class_weight import compute_class_weight
@@ -164,6 +164,13 @@ class CompactKernelClassifier(ClassifierMixin, _CompactEstimator):
         return self.classes_[chosen]
 
 
+class _LogOddsPath(Path):
+    def decisions(self, X: Floats) -> Floats:
+        """Of several classes, a score means something only beside the row's others, so alone it cannot order rows."""
+        scores = super().decisions(X)
+        return log_softmax(scores, axis=2) if scores.shape[2] > 2 else scores
+
+
 def compact_path(
     X: Floats, labels: np.ndarray, sizes: Sequence[int], seed: int, groups: Indices | None = None, numeric: bool = False
 ) -> Path:
@@ -173,4 +180,4 @@ def compact_path(
         groups = copied_rows(X, labels)
     models = [fit_compact(X, labels, problem, groups=groups, size=size, seed=seed).model for size in sizes]
     used = np.array([len(model.centres) for model in models])
-    return Path(models, used, Stop.SIZE if used[-1] == sizes[-1] else Stop.RANK, problem)
+    return _LogOddsPath(models, used, Stop.SIZE if used[-1] == sizes[-1] else Stop.RANK, problem)

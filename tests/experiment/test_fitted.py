@@ -4,11 +4,16 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from sklearn.datasets import make_blobs
+from sklearn.metrics import roc_auc_score
 
+from kmpsvm_cli import CompactKernelClassifier
 from kmpsvm_cli.core.kernels import Linear
+from kmpsvm_cli.core.metrics import METRICS
 from kmpsvm_cli.core.model import Model
 from kmpsvm_cli.core.path import Path, Stop
 from kmpsvm_cli.core.problem import Chain
+from kmpsvm_cli.estimators.compact import compact_path
 from kmpsvm_cli.experiment.methods.fitted import outcome_of_path
 
 X, CLASSES = np.array([[1.0, 0.0], [-1.0, 1.0], [-1.0, -1.0]]), np.array([0, 2, 3])
@@ -27,3 +32,12 @@ def test_a_chain_is_scored_although_training_lacked_a_class():
     path = Path([model], np.array([2]), Stop.SIZE, Chain((0, 1, 2)))
     outcome = outcome_of_path(path, X, CLASSES, CLASSES, with_scores=True)
     assert outcome.predicted[:, 0].tolist() == [0, 2, 3] and outcome.scores is None
+
+
+def test_kmp_compacts_auc_is_that_of_its_probabilities():
+    rows, labels = make_blobs(400, centers=4, cluster_std=3.0, random_state=0)
+    training, test = slice(120), slice(120, None)
+    path = compact_path(rows[training], labels[training], [4], seed=0)
+    outcome = outcome_of_path(path, rows[test], labels[test], np.arange(4), with_scores=True)
+    peer = CompactKernelClassifier(4).fit(rows[training], labels[training]).predict_proba(rows[test])
+    assert METRICS["auc"].values(outcome).item() == pytest.approx(roc_auc_score(labels[test], peer, multi_class="ovr"))
