@@ -97,7 +97,7 @@ def _fit(dataset: "Dataset", layout: "Layout", settings: "FitSettings", count: i
     fit_output.print_table_facts(facts)
 
     fitted = fit_table(dataset, settings)
-    facts |= summary.model_facts(fitted)
+    facts |= summary.model_facts(fitted, settings)
     if settings.budget is not None:
         facts |= {"budget": settings.budget, "bytes": fitted.bytes}
         if facts["bytes"] > settings.budget:

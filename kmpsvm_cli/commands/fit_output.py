@@ -5,7 +5,7 @@ import math
 import click
 
 from ..datasets.errors import listed
-from ..fitting.scores import Facts
+from ..fitting.scores import Facts, tuning_metric
 from .console import print_doubts
 from .scores_output import aligned, amount, confusion_table, decimals, shown
 
@@ -22,7 +22,7 @@ def print_table_facts(facts: Facts) -> None:
 def print_model_facts(facts: Facts) -> None:
     if len(facts["size_curve"]) > 1:
         keys = ["vectors", "inputs", "bytes"] if "bytes" in facts else ["vectors"]
-        rows = [[*keys, _metric(facts), ""]]
+        rows = [[*keys, tuning_metric(facts), ""]]
         for one in facts["size_curve"]:
             rows.append([*(f"{one[key]:,}" for key in keys), decimals(one["score"]), "chosen" if one["chosen"] else ""])
         click.echo(f"sizes tried, with their held-out scores in tuning:\n{aligned(rows)}")

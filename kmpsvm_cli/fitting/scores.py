@@ -11,10 +11,18 @@ from ..core.arrays import Floats, Indices
 Facts = dict[str, Any]
 
 
+def tuning_metric(facts: Facts) -> str:
+    """What the scores of the size curve measure."""
+    if not facts["classes"]:
+        return "R²"
+    return "balanced accuracy" if facts["balanced"] else "accuracy"
+
+
 def class_scores(truth: Indices, predicted: Indices, classes: Sequence[str], weights: Floats | None = None) -> Facts:
     """The matrix has a row for each true class. A row with -1 on either side is an error, but is not in the matrix."""
     n = len(classes)
-    counts = np.bincount(truth % (n + 1) * (n + 1) + predicted % (n + 1), weights, (n + 1) ** 2).reshape(n + 1, n + 1)
+    counts = np.zeros((n + 1, n + 1), dtype=int if weights is None else float)
+    np.add.at(counts, (truth, predicted), 1 if weights is None else weights)  # -1 is the extra row or column.
     confusion = counts[:n, :n]
 
     def shares_right(totals: np.ndarray) -> dict[str, float | None]:

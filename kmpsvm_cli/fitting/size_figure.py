@@ -5,7 +5,7 @@ from itertools import cycle
 
 from matplotlib.figure import Figure
 
-from .scores import Facts
+from .scores import Facts, tuning_metric
 
 
 def size_figure(facts: Facts, image_format: str) -> bytes:
@@ -25,7 +25,7 @@ def size_figure(facts: Facts, image_format: str) -> bytes:
     axes.xaxis.set_major_formatter("{x:g}")
     axes.minorticks_off()
     axes.set_xlabel(f"vectors, within {facts['budget']:,} bytes" if "budget" in facts else "vectors")
-    axes.set_ylabel(f"held-out {'accuracy' if facts['classes'] else 'R²'} in tuning, ± standard error")
+    axes.set_ylabel(f"held-out {tuning_metric(facts)} in tuning, ± standard error")
     axes.spines[["top", "right"]].set_visible(False)
     figure.legend(loc="outside right center", frameon=False)
     image = BytesIO()

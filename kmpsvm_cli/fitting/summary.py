@@ -11,7 +11,7 @@ from .doubts import guessing_warning, table_notes, table_warnings
 from .held_out import HeldOut
 from .intervals import Estimate, r2_estimate, share_estimate
 from .scores import Facts, class_scores, value_scores
-from .training import Fitted, balanced, row_weights
+from .training import FitSettings, Fitted, balanced, row_weights
 
 
 def table_facts(dataset: Dataset, layout: Layout, grouping: Grouping) -> Facts:
@@ -42,9 +42,10 @@ def _held_out(grouping: Grouping, layout: Layout) -> str:
     }[grouping.scheme]
 
 
-def model_facts(fitted: Fitted) -> Facts:
+def model_facts(fitted: Fitted, settings: FitSettings) -> Facts:
     tried = [{key: value for key, value in asdict(one).items() if value is not None} for one in fitted.tried]
-    return {"vectors": fitted.model.n_vectors, "unused": fitted.model.unused, "size_curve": tried}
+    facts = {"vectors": fitted.model.n_vectors, "unused": fitted.model.unused, "size_curve": tried}
+    return facts | {"balanced": settings.balanced}
 
 
 def estimate_facts(dataset: Dataset, held: HeldOut, label: str) -> tuple[Facts, list[str]]:
