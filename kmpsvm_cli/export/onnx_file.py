@@ -21,7 +21,7 @@ def export_onnx(model: TableModel, request: Request) -> Export:
     if given := [option for option, value in for_c.items() if value]:
         raise ModelError(f"{given[0]} is for a C header, and has no meaning in ONNX")
     if not find_spec("onnx"):
-        raise ModelError("writing ONNX needs the onnx extra: run `pip install '.[onnx]'` in kmpsvm's folder")
+        raise ModelError("writing ONNX needs the extra kmpsvm[onnx]: run `pip install onnx`")
     from onnx.reference import ReferenceEvaluator
 
     from .onnx_graph import OUTPUTS, onnx_model

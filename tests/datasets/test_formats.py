@@ -116,7 +116,7 @@ def test_typed_cells_keep_their_meaning(name):
 
 def test_parquet_says_how_to_install_its_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "pyarrow", None)
-    with pytest.raises(DataError, match=r"pip install '\.\[parquet\]'"):
+    with pytest.raises(DataError, match="pip install pyarrow"):
         read("a.parquet", b"PAR1")
 
 

@@ -79,7 +79,7 @@ def test_refusals(refusal, monkeypatch):
     for options in (["--precision", "int8"], ["--prefix", "a"], ["--self-test"]):
         assert "is for a C header" in refusal("export", "model.json", "-o", "model.onnx", *options)
     monkeypatch.setitem(sys.modules, "onnx", None)
-    assert "pip install '.[onnx]'" in refusal("export", "model.json", "-o", "model.onnx")
+    assert "pip install onnx" in refusal("export", "model.json", "-o", "model.onnx")
 
 
 def test_the_example_in_the_manual(export):

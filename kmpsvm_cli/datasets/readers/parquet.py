@@ -19,7 +19,7 @@ def read_parquet(source: Source) -> Table:
     try:
         from pyarrow import parquet, types
     except ImportError:
-        raise DataError("reading Parquet needs an extra: run `pip install '.[parquet]'` in kmpsvm's folder") from None
+        raise DataError("reading Parquet needs the extra kmpsvm[parquet]: run `pip install pyarrow`") from None
     with unreadable("Parquet file"):
         file = parquet.ParquetFile(BytesIO(source.data))
         metadata = file.metadata
