@@ -134,3 +134,9 @@ def test_options_that_cannot_be_met_are_refused(refusal, options, cause):
     blobs().to_csv("data.csv", index=False)
     Path("sub").mkdir()
     assert cause in refusal("fit", "data.csv", "-o", "model.json", *options)
+
+
+def test_balanced_scores_are_not_called_accuracy(kmpsvm):
+    blobs().to_csv("data.csv", index=False)
+    printed = kmpsvm("fit", "data.csv", "-o", "model.json", "--balanced", "--folds", "0").stdout
+    assert "vectors  balanced accuracy" in printed
