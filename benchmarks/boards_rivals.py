@@ -20,7 +20,7 @@ from kmpsvm_cli.export.expansion import expand
 from kmpsvm_cli.export.format import Request
 from kmpsvm_cli.export.int8.model import whole_model
 from kmpsvm_cli.export.int8.replay import multiplied
-from kmpsvm_cli.export.int8.size import model_bytes, planned_bytes
+from kmpsvm_cli.export.int8.size import int8_bytes, planned_bytes
 from kmpsvm_cli.fitting.training import FitSettings, Trainer
 
 with np.errstate():  # Importing emlearn turns numpy's every underflow into an exception.
@@ -75,7 +75,7 @@ def compact_models(X, y, others, budgets):
             rows,
             lambda model=model: export_header(model, Request("int8")).content.decode(),
             "kmpsvm_predict_q(x)",
-            model_bytes(model),
+            int8_bytes(model),
         )
 
 

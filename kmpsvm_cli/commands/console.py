@@ -27,7 +27,9 @@ def refusing(*mistakes: type[Exception]) -> Iterator[None]:
         raise  # click ends quietly
     except OSError as error:
         message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
-        raise (click.ClickException if error.errno in _MACHINE_FAULTS else Refusal)(message) from None
+        if error.errno in _MACHINE_FAULTS:
+            raise click.ClickException(message) from None
+        raise Refusal(message) from None
 
 
 def note(text: str) -> None:

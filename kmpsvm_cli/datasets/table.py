@@ -1,5 +1,6 @@
 """What readers yield: a `Grid` of bare rows, or a `Table` if the format itself names the columns."""
 
+import math
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
@@ -118,7 +119,7 @@ def mapped(column: np.ndarray, function: Callable[[Any], Any], dtype: type = obj
 
 def number_as_text(value: float) -> str:
     """A whole number loses its `.0`, and NaN becomes a gap."""
-    return "" if value != value else repr(value + 0.0).removesuffix(".0")
+    return "" if math.isnan(value) else repr(value + 0.0).removesuffix(".0")
 
 
 def as_text(column: np.ndarray) -> np.ndarray:

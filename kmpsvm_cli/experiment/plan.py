@@ -203,7 +203,7 @@ def _check(plan: Plan) -> None:
     tasks, rows, realizations = 0, 0, plan.n_realizations
     for entry in plan.entries:
         tasks += plan.count_fits(entry)
-        rows += plan.count_fits(entry) * max(1, len(entry.sizes)) ** (1 + entry.pairs)
+        rows += plan.count_fits(entry) * max(1, len(entry.sizes)) ** (2 if entry.pairs else 1)
         if grid := entry.grid:
             realizations = max(realizations, len(plan.tuning_sets(grid)))
             for search in entry.searches:

@@ -54,7 +54,8 @@ class Expansion:
 
 def expand(source: TableModel) -> Expansion:
     model, kernel = source.model, kernel_form(source.model.kernel)
-    padding = ((0, int(not source.n_vectors)), (0, 0))
+    stand_ins = 0 if source.n_vectors else 1  # a vector with no weight
+    padding = ((0, stand_ins), (0, 0))
     centres, weights = np.pad(kernel.scale * model.centres, padding), np.pad(model.weights, padding)
     transform = model.transform.rescaled(np.full(centres.shape[1], kernel.scale))
 

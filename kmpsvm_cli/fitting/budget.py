@@ -9,7 +9,7 @@ import numpy as np
 
 from ..core.table_model import ModelError, TableModel
 from ..datasets.dataset import Dataset
-from ..export.int8.size import model_bytes, planned_bytes
+from ..export.int8.size import int8_bytes, planned_bytes
 from .training import FitSettings, Fitted, Trainer, Tried
 
 FIRST_MOST_VECTORS, MOST_VECTORS = 32, 256  # The search goes beyond the first only while that helps.
@@ -28,7 +28,7 @@ def fit_table(dataset: Dataset, settings: FitSettings) -> Fitted:
 
 def _bytes(model: TableModel) -> int:
     try:
-        return model_bytes(model)
+        return int8_bytes(model)
     except ModelError:
         return NO_INT8_FORM
 
@@ -129,7 +129,7 @@ class _Search:
         if not len(fitted.centres):
             return candidate.size
         doubled = replace(fitted, centres=np.tile(fitted.centres, (2, 1)), weights=np.tile(fitted.weights, (2, 1)))
-        each = (model_bytes(replace(candidate.model, model=doubled)) - candidate.bytes) / len(fitted.centres)
+        each = (int8_bytes(replace(candidate.model, model=doubled)) - candidate.bytes) / len(fitted.centres)
         return int(np.clip(len(fitted.centres) + (self.budget - candidate.bytes) // max(1, each), 0, MOST_VECTORS))
 
     def _most(self, limit: int, cost: Callable[[int], int]) -> int:
@@ -150,4 +150,4 @@ class _Search:
             replace(one.tuning, vectors=vectors, chosen=one is chosen, inputs=inputs, bytes=size)
             for (inputs, vectors, size), one in sorted(shapes.items())
         ]
-        return Fitted(chosen.model, tried, model_bytes(chosen.model))
+        return Fitted(chosen.model, tried, int8_bytes(chosen.model))

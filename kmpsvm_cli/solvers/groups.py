@@ -11,7 +11,7 @@ from scipy.sparse.csgraph import connected_components
 
 from ..core.arrays import Floats, Indices
 from .folds import Fold, make_folds
-from .runs import FEW_VALUES, cut_stretches, run_length
+from .stretches import FEW_VALUES, cut_stretches, run_length
 
 WIDEST_BUFFER = 0.02  # of the rows
 

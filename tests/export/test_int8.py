@@ -13,7 +13,7 @@ from export.programs import PREDICT, SCORES, UNFAMILIAR, VALUE, ask, multiplied
 from kmpsvm_cli import save_model
 from kmpsvm_cli.export.expansion import expand
 from kmpsvm_cli.export.int8.model import whole_model
-from kmpsvm_cli.export.int8.size import model_bytes, planned_bytes
+from kmpsvm_cli.export.int8.size import int8_bytes, planned_bytes
 
 ANSWER_Q = {False: 'printf(" %d", kmpsvm_predict_q(x));', True: 'printf(" %ld", (long)kmpsvm_value_q(x));'}
 UNFAMILIAR_Q = UNFAMILIAR.replace("(x)", "_q(x)")
@@ -111,12 +111,12 @@ def test_a_multiplier_is_a_power_of_ten_and_one_for_whole_numbers_that_fit(expor
 def test_the_count_of_bytes_is_the_compilers(export, name):
     model, _ = sample(name)
     printed = export(model, "--precision", "int8").stdout
-    assert programs.array_bytes() == model_bytes(model)
-    assert f"size: {model_bytes(model):,} bytes" in printed
+    assert programs.array_bytes() == int8_bytes(model)
+    assert f"size: {int8_bytes(model):,} bytes" in printed
 
 
 def test_the_formula_for_bytes():
-    assert 0 <= planned_bytes(12, 4, 3) - model_bytes(sample("plain")[0]) <= 8
+    assert 0 <= planned_bytes(12, 4, 3) - int8_bytes(sample("plain")[0]) <= 8
 
 
 @pytest.mark.parametrize("level", ["-Os", "-O3"])

@@ -14,7 +14,7 @@ INPUT = sum(
 )
 
 
-def model_bytes(model: TableModel) -> int:
+def int8_bytes(model: TableModel) -> int:
     """Exactly what export will report. It raises ModelError if the model has no int8 form."""
     expansion = expand(model)
     return (

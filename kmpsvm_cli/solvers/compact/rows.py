@@ -1,5 +1,6 @@
 """Training rows, and the parameters that are fitted to them."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -49,8 +50,8 @@ class Rows:
     @cached_property
     def blocks(self) -> tuple[Singles, Singles, Singles]:
         """X, targets and weights as (blocks, columns, rows of a block). The padding has no weight."""
-        count = -(-len(self) // BLOCK_ROWS)
-        length = LANES * -(-len(self) // (LANES * count))
+        count = math.ceil(len(self) / BLOCK_ROWS)
+        length = LANES * math.ceil(len(self) / (LANES * count))
 
         def cut(table: Floats) -> Singles:
             padded = np.zeros((count * length, table.shape[1]), np.float32)
