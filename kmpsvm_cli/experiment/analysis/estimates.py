@@ -34,7 +34,10 @@ class Estimates:
         return cls(values, np.zeros((0, values.shape[1])))
 
     def __getitem__(self, columns: Sequence[int] | Indices) -> "Estimates":
-        return Estimates(self.splits[:, columns], self.units[:, columns], self.floor)
+        part = Estimates(self.splits[:, columns], self.units.take(columns, axis=1), self.floor)
+        if "luck" in vars(self):  # The draws are dear, and a part's are the whole's.
+            vars(part)["luck"] = self.luck.take(columns, axis=1)
+        return part
 
     def __sub__(self, other: "Estimates") -> "Estimates":
         return Estimates(self.splits - other.splits, self.units - other.units, self.floor)
@@ -71,8 +74,11 @@ class Estimates:
         """Degrees of freedom, by Satterthwaite's rule. A few rows that carry all the difference count as few."""
         of_splits, of_rows = self._variances
         tiny = np.finfo(float).tiny
-        shares = self.units.astype(float) ** 2 / (of_rows + tiny)
-        telling_rows = np.clip(3 / (np.sum(shares**2, axis=0) + 1e-12), 1, max(len(self.units) - 1, 1))
+        squared_shares = np.zeros(len(of_rows))
+        for rows in row_blocks(*self.units.shape):
+            shares = np.square(self.units[rows], dtype=float) / (of_rows + tiny)
+            squared_shares += np.einsum("ij,ij->j", shares, shares)
+        telling_rows = np.clip(3 / (squared_shares + 1e-12), 1, max(len(self.units) - 1, 1))
         split_share = of_splits / (of_splits + of_rows + tiny)
         return 1 / (split_share**2 / max(len(self.splits) - 1, 1) + (1 - split_share) ** 2 / telling_rows)
 
@@ -85,10 +91,11 @@ class Estimates:
         chance = ONE_SIDE
         if len(self.mean) > 1:
             spread = np.sqrt(sum(self._variances))
-            worst = np.max(self.luck() / np.where(spread > 0, spread, np.inf), axis=1)
+            worst = np.max(self.luck / np.where(spread > 0, spread, np.inf), axis=1)
             chance = np.clip(stats.norm.sf(np.quantile(worst, 1 - ONE_SIDE)), ONE_SIDE / len(self.mean), ONE_SIDE)
         return self.margin(chance / families)
 
+    @cached_property
     def luck(self) -> Floats:
         """Seeded draws of how the means might have come out, less what they are: (DRAWS, quantities)."""
         generator = np.random.default_rng(0)
@@ -103,6 +110,7 @@ class Estimates:
     def best(self) -> int:
         return first_best(self.mean)
 
+    @cached_property
     def optimism(self) -> float:
         """How far the largest mean may be expected to exceed the largest true value.
 
@@ -112,7 +120,7 @@ class Estimates:
             return 0.0
         shortfall = self[[self.best]] - self
         rivals = np.flatnonzero(~(shortfall.mean > 1.5 * shortfall.margin()))
-        return max(0.0, float(shortfall[rivals].luck().max(axis=1).mean()))
+        return max(0.0, float(np.mean(self.luck[:, self.best] - self.luck.take(rivals, axis=1).min(axis=1))))
 
 
 class Sample:

@@ -97,7 +97,7 @@ def best_less_best(first: Estimates, second: Estimates, true_in: Range, detail: 
     lead = first[[first.best]] - second[[second.best]]
     margins = lead.margin()[0], lead.margin(ONE_SIDE / families)[0]
     return finding(
-        lead.mean[0], lead.error[0], margins[0], true_in, detail, margins[1], (first.optimism(), second.optimism())
+        lead.mean[0], lead.error[0], margins[0], true_in, detail, margins[1], (first.optimism, second.optimism)
     )
 
 

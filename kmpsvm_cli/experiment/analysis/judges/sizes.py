@@ -25,10 +25,11 @@ def judge_peak(case: Case) -> Finding:
     if sizes.max() < (claim.paper or 0) or near.all() or not near.any():
         raise Skipped(f"{sweep.entry.label} is not swept both near {claim.paper:g} vectors and away from there")
     models = sweep.models.times(case.metric.sign)
+    luck = models.luck  # Drawn first, so that both parts share it.
     found = best_less_best(models[np.flatnonzero(near)], models[np.flatnonzero(~near)], ABOVE_ZERO, "")
     error, interval = np.nan, (np.nan, np.nan)
     if np.isfinite(found.standard_error):
-        peaks = sizes[np.round(models.mean + models.luck(), 12).argmax(axis=1)]
+        peaks = sizes[np.round(models.mean + luck, 12).argmax(axis=1)]
         error, interval = peaks.std(ddof=1), _middle(peaks, ONE_SIDE)
     where = " + ".join(map(str, sweep.model_sizes[models.best]))
     detail = (
@@ -85,7 +86,7 @@ def _fewer_vectors(case: Case, subject: Sweep, rival: Sweep, chance: float) -> F
     error, interval = np.nan, (np.nan, np.nan)
     if np.isfinite(own.error).all() and np.isfinite(other.error).all():
         # `luck` draws alike for all estimates of one run, so the two curves move together.
-        drawn_own, drawn_other = needed(own.mean + own.luck(), other.mean + other.luck())
+        drawn_own, drawn_other = needed(own.mean + own.luck, other.mean + other.luck)
         low, high = _middle(drawn_other - drawn_own, chance)
         error = float(np.std(drawn_other - drawn_own, ddof=1))
         interval = low - 0.5, high + 0.5  # Equal sizes decide nothing.

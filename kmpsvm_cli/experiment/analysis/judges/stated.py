@@ -35,7 +35,7 @@ def judge_accuracy(case: Case) -> Finding:
     else:
         signed = Estimates.of_splits(metric.sign * sweep.models.splits)
         values, detail = sweep.models.splits[:, [signed.best]], f"{'best ' if chosen else ''}mean {metric.title}"
-        optimism = (signed.optimism(), 0.0) if metric.higher_is_better else (0.0, signed.optimism())
+        optimism = (signed.optimism, 0.0) if metric.higher_is_better else (0.0, signed.optimism)
     if not np.ptp(values):
         values = values[:1]  # Realisations that repeat one split tell nothing of the luck of splits.
     paper = claim.paper or 0
