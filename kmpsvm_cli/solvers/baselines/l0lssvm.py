@@ -36,16 +36,18 @@ def reweighted_ridge(
     gram = A'A and moments = A'y. It is called if the normal equations cannot be trusted.
     """
     systems = RidgeSystems(gram, moments, triangle, workspace or Workspace(len(gram)))
-    alive = np.arange(len(weights))
+    count = len(weights)
+    alive = np.arange(count)
     for _ in range(ROUNDS):
-        solution = systems.solve(alive, penalties / C, np.abs(weights[alive]) + DEAD_BELOW)
-        previous, weights = weights, np.zeros(len(weights))
-        weights[alive] = solution
-        alive = alive[np.abs(solution) > DEAD_BELOW]
-        if not len(alive) or np.linalg.norm(weights - previous) / len(weights) < TOLERANCE:
+        solution = systems.solve(alive, penalties / C, weights)
+        change, lives = solution - weights, np.abs(solution) > DEAD_BELOW
+        alive, weights = alive[lives], solution[lives]
+        if not len(alive) or change @ change < (TOLERANCE * count) ** 2:
             break
-        penalties = 1 / weights[alive] ** 2
-    return np.where(np.abs(weights) > KEPT_ABOVE, weights, 0.0)
+        penalties = 1 / weights**2
+    kept = np.zeros(count)
+    kept[alive] = np.where(np.abs(weights) > KEPT_ABOVE, weights, 0.0)
+    return kept
 
 
 def fit_l0lssvm(X: Floats, y: Floats, kernel: Kernel, Cs: Floats, sizes: Sequence[int], seed: int) -> list[KernelPath]:

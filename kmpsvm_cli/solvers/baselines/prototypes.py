@@ -16,7 +16,9 @@ def entropy_prototypes(X: Floats, matrix: Floats, sizes: Sequence[int], seed: in
     pool = candidate_rows(X)
     prototypes = pool[:0]
     for size in sizes:
-        outsiders = generator.permutation(np.setdiff1d(pool, prototypes, assume_unique=True))
+        outside = np.ones(len(X), dtype=bool)
+        outside[prototypes] = False
+        outsiders = generator.permutation(pool[outside[pool]])
         missing = size - len(prototypes)
         prototypes = np.concatenate([prototypes, outsiders[:missing]])
         _swap_once_through(matrix, prototypes, outsiders[missing:])

@@ -27,15 +27,15 @@ class RidgeSystems:
         self._triangle: Floats | None = None
         self._triangle_columns = np.arange(len(gram))
 
-    def solve(self, alive: Indices, ridge: Floats, scale: Floats) -> Floats:
-        """`scale` is the rough size of each unknown."""
+    def solve(self, alive: Indices, ridge: Floats, previous: Floats) -> Floats:
+        """The `previous` round's weights give each unknown its scale."""
         if self.whole_triangle and ridge.min() < self._least_ridge:
             wider = self.whole_triangle() if self._triangle is None else self._triangle
             self._triangle = narrowed(wider, np.searchsorted(self._triangle_columns, alive))
             self._triangle_columns = alive
             return _ridge_by_qr(self._triangle, ridge)
         if len(alive) >= COARSE_FROM and self._coarse_serves:
-            if (solution := self._from_coarse_factor(alive, ridge, scale)) is not None:
+            if (solution := self._from_coarse_factor(alive, ridge, np.abs(previous))) is not None:
                 return solution
             self._coarse_serves = False
         factor = self.workspace.factor(self.gram, alive, ridge)

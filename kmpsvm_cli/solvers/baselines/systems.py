@@ -45,7 +45,7 @@ def _gather(matrix: Floats, places: Indices, block: Floats) -> None:
 def substitute(factor: Floats, right_side: Floats) -> Floats:
     """Solve L L' a = right_side. For a single vector this is about twice as fast as `cho_solve`."""
     solve = dtrsv if factor.dtype == np.float64 else strsv
-    return solve(factor, solve(factor, right_side, lower=True), lower=True, trans=True).astype(float)
+    return solve(factor, solve(factor, right_side, lower=True), lower=True, trans=True).astype(float, copy=False)
 
 
 def refined(factor: Floats, right_side: Floats, residual: Callable[[Floats], Floats], scale: Floats) -> Floats | None:
