@@ -96,3 +96,15 @@ def test_a_figure_for_a_column_is_as_wide_as_one(kmpsvm, stored):
     assert {file.name for file in folder.glob("figures/*")} == {"rmse-column.pdf", "cost-column.pdf", "grid-column.pdf"}
     for file in folder.glob("figures/*"):
         assert float(re.search(rb"/MediaBox \[ 0 0 (\S+)", file.read_bytes())[1]) == pytest.approx(3.4 * 72)
+
+
+def test_a_grid_rings_the_fixed_pair_only_if_a_claim_calls_it_the_best(stored):
+    results = stored("numeric")
+    cells = results.table("grid").query("method == 'lssvm'")
+    fixed = {"log2_lambda": cells["log2_lambda"].max(), "log2_C": cells["log2_C"].min()}
+    results.run.config["methods"]["lssvm"]["fixed"] = fixed
+    for claims, rings in ([], []), ([{"claim": "It is best", "kind": "optimum", "method": ["lssvm"]}], [(1, 0)]):
+        results.run.config["claims"] = claims
+        (drawing,) = draw_grids(results)
+        assert marked(drawing.figure.axes[0], "o") == rings
+        assert ("A ring" in drawing.caption) == bool(rings)

@@ -5,6 +5,7 @@ import pytest
 from samples import expected, labelled
 
 from kmpsvm_cli.core.kernels import Gaussian, Linear
+from kmpsvm_cli.experiment.plan import make_plan
 from kmpsvm_cli.solvers.baselines import shifted_inverses as inverses
 from kmpsvm_cli.solvers.baselines.lssvm import lssvm_loo_residuals
 
@@ -57,3 +58,12 @@ def test_blocks_equal_plain_inverses_and_eigenvalues(size):
 def test_negative_eigenvalues_count_as_zero(either_way):
     diagonals, _ = inverses.shifted_inverses(np.array([[0.0, 1], [1, 0]]), np.ones((1, 2)), np.array([0.5]))
     np.testing.assert_allclose(diagonals, (1 / 1.5 + 1 / 0.5) / 2)
+
+
+@pytest.mark.parametrize("name", ["banana", "splice", "image", "adult", "dna", "checkerboard"])
+def test_the_papers_experiments_tune_kmp_by_the_whole_grid_on_all_rows(name):
+    plan = make_plan(name)
+    for entry in (entry for entry in plan.entries if entry.label.startswith("kmp")):
+        lines = plan.grid_lines(entry, entry.searches[0], 0)
+        assert [(line.criterion, line.rows, len(line.log2_Cs)) for line in lines] == [("lssvm-loo", None, 21)] * 21
+        assert entry.settings == ["fixed", "tuned"]

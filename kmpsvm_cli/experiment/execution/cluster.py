@@ -27,7 +27,7 @@ def connect(address: str) -> Iterator["ClusterPool"]:
         from distributed import Client
         from distributed.versions import VersionMismatchWarning
     except ImportError:
-        raise ConfigError('--scheduler needs the extra `cluster`: run pip install ".[cluster]" in a clone') from None
+        raise ConfigError("--scheduler needs the extra kmpsvm[cluster]: run `pip install distributed`") from None
     logging.disable(logging.ERROR)  # dask logs tracebacks, where our own messages say what went wrong.
     try:
         with warnings.catch_warnings(action="ignore", category=VersionMismatchWarning):  # Ours names what matters.
