@@ -7,7 +7,7 @@ PINS := $(if $(filter Darwin-x86_64,$(shell uname -s)-$(shell uname -m)),,--cons
 CREATE := $(PYTHON) -m venv $(VENV) && $(BIN)/python -m pip install --quiet --upgrade pip
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check $(PINS) --editable
 EXPERIMENTS := banana image splice adult dna checkerboard leukemia planted \
-	compact-banana compact-image compact-splice compact-adult study
+	compact-banana compact-image compact-splice compact-adult
 
 .PHONY: demo test lint smoke reproduce-all bench lock
 .NOTPARALLEL:
@@ -28,7 +28,7 @@ lint: $(VENV)/.installed-dev
 
 smoke: $(VENV)/.installed
 	rm -rf build/smoke
-	$(BIN)/kmpsvm run $(EXPERIMENTS:%=configs/smoke/%.yaml) --out build/smoke
+	$(BIN)/kmpsvm run $(EXPERIMENTS:%=configs/smoke/%.yaml) configs/smoke/study.yaml --out build/smoke
 	$(BIN)/python tests/golden/check.py build/smoke
 	$(BIN)/kmpsvm plot build/smoke/smoke-banana --format pdf,svg
 	$(BIN)/kmpsvm report build/smoke

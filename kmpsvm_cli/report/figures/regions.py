@@ -30,7 +30,7 @@ def draw_regions(results: Results) -> Iterator[Drawing]:
     full = models[models["n_sv"].isna()]
     figure = _figure(results, points, full, with_data_alone=True)
     yield Drawing("regions-full", "The training data and the full models", CAPTION, figure)
-    sparse = models.dropna(subset="n_sv").sort_values("n_sv", kind="stable")
+    sparse = models.dropna(subset="n_sv").sort_values(["setting", "n_sv"], kind="stable")
     if len(sparse):
         figure = _figure(results, points, sparse, with_data_alone=False)
         yield Drawing("regions", "Regions of the sparse models", CAPTION, figure)
