@@ -1,4 +1,4 @@
-"""The only place that uses scikit-learn's private names. A test fails if they change."""
+"""The private names of scikit-learn's that the estimators use. A test fails if they change."""
 
 from typing import Any
 

@@ -5,11 +5,12 @@ from scipy.optimize import minimize
 from sklearn.datasets import load_iris
 from sklearn.linear_model import Ridge
 from sklearn.multiclass import OneVsRestClassifier
-from sklearn.svm import SVC
+from sklearn.svm import SVC, SVR
 
 from kmpsvm_cli.core.kernels import Gaussian
 from kmpsvm_cli.core.path import Stop
 from kmpsvm_cli.core.problem import OneVsOne, OneVsRest
+from kmpsvm_cli.solvers.baselines import libsvm
 from kmpsvm_cli.solvers.baselines.fslssvm import fit_fslssvm, nystrom_features, reduced_lssvm
 from kmpsvm_cli.solvers.baselines.l0lssvm import fit_l0lssvm, reweighted_ridge
 from kmpsvm_cli.solvers.baselines.lssvm import fit_lssvm, lssvm_loo_residuals
@@ -177,3 +178,13 @@ def test_l0_equals_least_squares_rounds_where_the_normal_equations_fail():
     own, triangle = (columns.T @ columns, columns.T @ y), np.linalg.qr(np.column_stack([columns, y]), mode="r")
     found = reweighted_ridge(*own, 2.0**20, start, start**-2.0, lambda: triangle)
     np.testing.assert_allclose(columns @ found, columns @ wanted, atol=1e-4)
+
+
+@pytest.mark.parametrize("C", [0.01, 1.0, 300.0])
+def test_libsvm_called_directly_gives_exactly_the_estimators_models(C):
+    X, y = noisy_rings(70)
+    matrix = plain_kernel(X, X, 0.5)
+    for peer, target, epsilon in ((SVC(), y, None), (SVR(epsilon=0.2), np.sin(X[:, 0]), 0.2)):
+        peer.set_params(kernel="precomputed", C=C).fit(matrix, target)
+        (rows, weights, bias), _ = libsvm.solve(matrix, target, C, epsilon)
+        assert (list(rows), list(weights), bias) == (list(peer.support_), list(peer.dual_coef_[0]), peer.intercept_[0])

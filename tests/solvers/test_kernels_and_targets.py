@@ -12,7 +12,7 @@ from kmpsvm_cli.solvers.baselines.l0lssvm import fit_l0lssvm
 from kmpsvm_cli.solvers.baselines.lssvm import fit_lssvm
 from kmpsvm_cli.solvers.baselines.plssvm import fit_plssvm
 from kmpsvm_cli.solvers.baselines.spsvm import fit_spsvm
-from kmpsvm_cli.solvers.baselines.svm import fit_svm, fit_svr
+from kmpsvm_cli.solvers.baselines.svm import fit_svm
 from kmpsvm_cli.solvers.pursuit.kmp import pursue
 
 PEERS = {
@@ -95,7 +95,7 @@ def test_svm_and_svr_equal_scikit_learns(kernel):
     peer = SVC(kernel=PEERS[kernel], C=2).fit(X, y).decision_function(X)
     np.testing.assert_allclose(fit_svm(X, y, kernel, [2.0])[0].decisions(X)[:, 0], peer, atol=5e-3)
     peer = SVR(kernel=PEERS[kernel], C=2).fit(X, np.sin(X[:, 0])).predict(X)
-    np.testing.assert_allclose(fit_svr(X, np.sin(X[:, 0]), kernel, [2.0], 0.1)[0].decisions(X)[:, 0], peer, atol=5e-3)
+    np.testing.assert_allclose(fit_svm(X, np.sin(X[:, 0]), kernel, [2.0], 0.1)[0].decisions(X)[:, 0], peer, atol=5e-3)
 
 
 def test_a_polynomial_at_the_grids_corner_gives_finite_models():

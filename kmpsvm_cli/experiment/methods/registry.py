@@ -15,7 +15,7 @@ from ...solvers.baselines.lssvm import fit_lssvm
 from ...solvers.baselines.nystroem import fit_nystroem
 from ...solvers.baselines.plssvm import TRACE_TOLERANCE, fit_plssvm
 from ...solvers.baselines.spsvm import fit_spsvm
-from ...solvers.baselines.svm import fit_committee, fit_svm, fit_svr
+from ...solvers.baselines.svm import fit_committee, fit_svm
 from ...solvers.linear import comparators as linear
 from ...solvers.linear.lq_lssvm import fit_lq_lssvm
 from ...solvers.pursuit.basis import DEPENDENT
@@ -89,7 +89,7 @@ METHODS = {
     "svm": _along_C("SVM", lambda X, y, r, Cs: fit_svm(X, y, r.kernel, Cs), sized=False),
     "svr": _along_C(
         "SVR",
-        lambda X, y, r, Cs: fit_svr(X, y, r.kernel, Cs, r.options["epsilon"]),
+        lambda X, y, r, Cs: fit_svm(X, y, r.kernel, Cs, r.options["epsilon"]),
         sized=False,
         options=_SVROptions,
         in_paper=False,

@@ -59,7 +59,7 @@ def _by_normal_equations(matrix: Floats, pool: PooledColumns, C: float, workspac
     diagonal = matrix.diagonal()
     independent_above = RANK_CUTOFF * diagonal.max() * (diagonal.sum() + 1 / C) / (1 - TILT) ** 2
     for places in map(np.sort, pool.places):
-        factor = workspace.factor(system, places, 0.0)
+        factor = workspace.factor(system, places)
         if factor is None:
             return
         least = dpocon(factor, 1.0, uplo="L")[0]  # 1 / |inverse|_1, which is at most the least eigenvalue

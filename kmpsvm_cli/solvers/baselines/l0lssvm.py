@@ -8,6 +8,7 @@ import numpy as np
 from ...core.arrays import Floats, Indices
 from ...core.kernels import Kernel
 from ...core.path import KernelPath, RowModel, Stop
+from ..compiled import compiled
 from .lssvm import solve_dual
 from .pooled import PooledColumns, paths_on_one_pool
 from .prototypes import entropy_prototypes
@@ -38,16 +39,27 @@ def reweighted_ridge(
     systems = RidgeSystems(gram, moments, triangle, workspace or Workspace(len(gram)))
     count = len(weights)
     alive = np.arange(count)
+    ridge = penalties / C
     for _ in range(ROUNDS):
-        solution = systems.solve(alive, penalties / C, weights)
-        change, lives = solution - weights, np.abs(solution) > DEAD_BELOW
-        alive, weights = alive[lives], solution[lives]
-        if not len(alive) or change @ change < (TOLERANCE * count) ** 2:
+        alive, weights, ridge, change = _survivors(alive, weights, systems.solve(alive, ridge, weights), float(C))
+        if not len(alive) or change < (TOLERANCE * count) ** 2:
             break
-        penalties = 1 / weights**2
     kept = np.zeros(count)
     kept[alive] = np.where(np.abs(weights) > KEPT_ABOVE, weights, 0.0)
     return kept
+
+
+@compiled
+def _survivors(alive: Indices, before: Floats, solution: Floats, C: float) -> tuple[Indices, Floats, Floats, float]:
+    """The columns that stay alive, their weights and next ridge, and the squared change in all the weights."""
+    places, weights, ridge = np.empty_like(alive), np.empty_like(solution), np.empty_like(solution)
+    count, change = 0, 0.0
+    for i, weight in enumerate(solution):
+        change += (weight - before[i]) ** 2
+        if abs(weight) > DEAD_BELOW:
+            places[count], weights[count], ridge[count] = alive[i], weight, 1 / weight**2 / C
+            count += 1
+    return places[:count], weights[:count], ridge[:count], change
 
 
 def fit_l0lssvm(X: Floats, y: Floats, kernel: Kernel, Cs: Floats, sizes: Sequence[int], seed: int) -> list[KernelPath]:

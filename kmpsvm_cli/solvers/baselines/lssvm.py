@@ -1,7 +1,7 @@
 """The full LS-SVM, with a bias, and its exact leave-one-out residuals."""
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
+from scipy.linalg.lapack import dposv
 
 from ...core.arrays import Floats, row_blocks
 from ...core.kernels import Kernel
@@ -13,9 +13,11 @@ from .shifted_inverses import Inverses, shifted_inverses
 
 def solve_dual(matrix: Floats, y: Floats, C: float) -> tuple[Floats, float]:
     """Weights and bias with (K + I/C) a + b = y and sum(a) = 0. Overwrites `matrix`."""
-    matrix[np.diag_indices_from(matrix)] += ridge_of(C, matrix)
-    factor = cho_factor(matrix.T, lower=True, overwrite_a=True, check_finite=False)
-    from_labels, from_ones = cho_solve(factor, np.column_stack([y, np.ones(len(y))]), check_finite=False).T
+    matrix.flat[:: len(y) + 1] += ridge_of(C, matrix)
+    _, solutions, failed = dposv(matrix.T, np.array([y, np.ones(len(y))]).T, lower=True, overwrite_a=True)
+    if failed:
+        raise np.linalg.LinAlgError("the kernel matrix is not positive definite")
+    from_labels, from_ones = solutions.T
     bias = from_labels.sum() / from_ones.sum()
     return from_labels - bias * from_ones, bias
 

@@ -48,7 +48,8 @@ class NewtonSystem:
             dgemm(1.0, block.T, signed.T, 1.0, self._matrix[: self.size].T, trans_a=True, overwrite_c=True)
         self._active = active
         self._damping = 1e-14 * max(self._matrix.diagonal()[: self.size].max(), 1.0)
-        while (factor := self._workspace.factor(self._matrix, np.arange(self.size), self._damping)) is None:
+        places, ones = np.arange(self.size), np.ones(self.size)
+        while (factor := self._workspace.factor(self._matrix, places, self._damping * ones)) is None:
             self._damping *= 100
         self._factor = factor
 

@@ -39,46 +39,84 @@ class GrowingSVM:
     def retrain(self, vectors: int) -> None:
         """Newton's method with step halving, until a full step leaves the active rows as they were."""
         size, known = vectors + 1, self._system.size
-        columns, penalty, weights = self.columns[:size], self.penalty[:size, :size], self.weights[:size]
+        columns, weights = self.columns[:size], self.weights[:size]
         if size > known:
-            columns[known:] = self.matrix[self.rows[known - 1 : vectors]]
-            penalty[known:, 1:] = columns[known:].take(self.rows[:vectors], axis=1)
-            penalty[:, known:] = penalty[known:].T
-            self._system.extend(penalty[:, known:] / self.C)
-        y, fitted, pull = self.y, self.fitted, penalty @ weights
-        self.active = y * fitted < 1
+            _take_in(self.matrix, self.rows, known, columns, self.penalty)
+            self._system.extend(self.penalty[:size, known:size] / self.C)
+        model = (self.y, self.C, columns, self.penalty, weights, self.fitted)
+        pull = np.empty(size)
         for _ in range(NEWTON_STEPS):
-            step = self._system.step(self.active, columns @ (self.active * (y - fitted)) - pull / self.C)
-            halvings, gained = _descend(y, self.C, weights, pull, fitted, step, penalty @ step, step @ columns)
-            before, self.active = self.active, y * fitted < 1
-            if not gained or (not halvings and (before == self.active).all()):
-                return
+            self.active, gradient = _downhill(*model, pull)
+            if not _descend(*model, pull, self._system.step(self.active, gradient)):
+                break
+        self.active = self.y * self.fitted < 1
+
+
+@compiled
+def _take_in(matrix: Floats, rows: Indices, known: int, columns: Floats, penalty: Floats) -> None:
+    """Fills in the columns from `known` on, and their part of K_BB."""
+    for new in range(known, len(columns)):
+        source = matrix[rows[new - 1]]
+        for i in range(len(source)):
+            columns[new, i] = source[i]
+        for other in range(1, new + 1):
+            penalty[new, other] = penalty[other, new] = source[rows[other - 1]]
+
+
+@compiled
+def _products(matrix: Floats, vector: Floats, products: Floats) -> None:
+    """Of the matrix's leading square, which BLAS could not take without a copy."""
+    for i in range(len(products)):
+        row, total = matrix[i], 0.0
+        for j in range(len(vector)):
+            total += row[j] * vector[j]
+        products[i] = total
+
+
+@compiled
+def _downhill(
+    y: Floats, C: float, columns: Floats, penalty: Floats, weights: Floats, fitted: Floats, pull: Floats
+) -> tuple[np.ndarray, Floats]:
+    """The active rows, and the objective's downward slope over C. Sets `pull` to K_BB a."""
+    active, residual = np.empty(len(y), dtype=np.bool_), np.empty(len(y))
+    for i in range(len(y)):
+        active[i] = y[i] * fitted[i] < 1
+        residual[i] = y[i] - fitted[i] if active[i] else 0.0
+    _products(penalty, weights, pull)
+    gradient = np.dot(columns, residual)
+    for j in range(len(weights)):
+        gradient[j] -= pull[j] / C
+    return active, gradient
 
 
 @compiled
 def _descend(
-    y: Floats, C: float, weights: Floats, pull: Floats, fitted: Floats, step: Floats, pull_step: Floats, moved: Floats
-) -> tuple[int, bool]:
-    """Halve the step until the objective does not rise, and take it. Returns the halvings, and whether it gained."""
+    y: Floats, C: float, columns: Floats, penalty: Floats, weights: Floats, fitted: Floats, pull: Floats, step: Floats
+) -> bool:
+    """Halve the step until the objective does not rise, and take it. Could another step still gain?"""
+    pull_step, moved = np.empty(len(step)), np.dot(step, columns)
+    _products(penalty, step, pull_step)
     objective = 0.0
     for halvings in range(-1, HALVINGS):
         share = 0.5**halvings if halvings >= 0 else 0.0  # The first turn measures the starting point.
-        penalty = loss = 0.0
+        size = loss = 0.0
         for j in range(len(weights)):
-            penalty += (weights[j] + share * step[j]) * (pull[j] + share * pull_step[j])
+            size += (weights[j] + share * step[j]) * (pull[j] + share * pull_step[j])
         for i in range(len(y)):
             loss += max(1 - y[i] * (fitted[i] + share * moved[i]), 0.0) ** 2
-        trial = penalty + C * loss
+        trial = size + C * loss
         if halvings < 0:
             objective = trial
         elif trial <= objective:
             for j in range(len(weights)):
                 weights[j] += share * step[j]
-                pull[j] += share * pull_step[j]
+            crossings = 0
             for i in range(len(y)):
+                was_active = y[i] * fitted[i] < 1
                 fitted[i] += share * moved[i]
-            return halvings, objective - trial > 1e-12 * trial
-    return HALVINGS, False
+                crossings += was_active != (y[i] * fitted[i] < 1)
+            return objective - trial > 1e-12 * trial and (halvings > 0 or crossings > 0)
+    return False
 
 
 @compiled

@@ -11,6 +11,7 @@ from ..compiled import compiled
 
 SETTLED = 1e-10  # refinement ends when the error that it leaves is this share of each unknown's scale
 SLOWEST = 0.1  # it is given up unless each correction is under this share of the one before
+NO_RIDGE = np.zeros(0)
 
 
 class Workspace:
@@ -19,27 +20,30 @@ class Workspace:
     def __init__(self, largest: int) -> None:
         self._memory = np.zeros(largest**2)
 
-    def block(self, matrix: Floats, places: Indices, dtype: type = np.float64) -> Floats:
-        """matrix[places][:, places], but only its upper triangle, which is the lower one of its transpose."""
+    def block(self, matrix: Floats, places: Indices, ridge: Floats = NO_RIDGE, dtype: type = np.float64) -> Floats:
+        """matrix[places][:, places] + diag(ridge), but only its upper triangle, the lower one of its transpose."""
         block: Floats = self._memory.view(dtype)[: len(places) ** 2].reshape(len(places), -1)
-        _gather(matrix, places.astype(np.uint32), block)  # Unsigned indices need no test for counting from the end.
+        _gather(matrix, places, ridge, block)
         return block
 
-    def factor(self, matrix: Floats, places: Indices, ridge: Floats | float, dtype: type = np.float64) -> Floats | None:
-        """The lower Cholesky factor of that block plus diag(ridge), or None if it is not definite."""
-        block = self.block(matrix, places, dtype)
-        block.ravel()[:: len(places) + 1] += ridge
+    def factor(
+        self, matrix: Floats, places: Indices, ridge: Floats = NO_RIDGE, dtype: type = np.float64
+    ) -> Floats | None:
+        """The lower Cholesky factor of that block, or None if it is not definite."""
+        block = self.block(matrix, places, ridge, dtype)
         factorise = dpotrf if dtype is np.float64 else spotrf
         factor, failed = factorise(block.T, lower=True, clean=False, overwrite_a=True)
         return None if failed else factor
 
 
 @compiled
-def _gather(matrix: Floats, places: Indices, block: Floats) -> None:
+def _gather(matrix: Floats, places: Indices, ridge: Floats, block: Floats) -> None:
     for i in range(len(places)):
         source, target, later = matrix[places[i]], block[i, i:], places[i:]
         for j in range(len(later)):
-            target[j] = source[later[j]]
+            target[j] = source[np.uint64(later[j])]  # An unsigned index needs no test for counting from the end.
+        if len(ridge):
+            target[0] += ridge[i]
 
 
 def substitute(factor: Floats, right_side: Floats) -> Floats:

@@ -1,5 +1,7 @@
 """The least-squares fit that kernel matching pursuit grows one column at a time."""
 
+import math
+
 import numpy as np
 
 from ...core.arrays import Floats, Indices
@@ -8,7 +10,7 @@ from ..compiled import compiled
 DEPENDENT = 1e-9  # share of a column's squared norm at or under which it adds nothing to the basis
 MARGIN_FLOOR = 1e-12  # left-out margins at or under this are errors: below it, rounding would decide
 LEVERAGE_GAP = 1e-10  # a row whose leverage is this near to 1 cannot be predicted from the others
-ORTHOGONAL = 5e-14  # a cosine this small cannot move a margin across that floor
+ORTHOGONAL = 3e-14  # a cosine this small cannot move a margin across that floor
 LEADING = 32
 PROBES = 4
 
@@ -28,7 +30,8 @@ class Basis:
         self.coordinates: list[float] = []  # of the target
         self._storage = np.zeros((capacity + 8, len(target)))  # `_project_out` reads past the last vector.
         self._probes = np.zeros((PROBES, len(target)))
-        self._signs = np.random.default_rng(0).choice([-1.0, 1.0], (capacity, PROBES, 1))
+        self._signs = np.random.default_rng(0).choice([-1.0, 1.0], (capacity, PROBES))
+        self._signs[:LEADING] = 0.0
 
     def __len__(self) -> int:
         return len(self.coordinates)
@@ -48,9 +51,9 @@ class Basis:
         it is worth a pass over them.
         """
         column = _project_out(self._storage, min(len(self), LEADING), column)
-        if np.abs(self._probes @ column).max() > ORTHOGONAL * np.linalg.norm(column):
+        if math.hypot(*(self._probes @ column).tolist()) > ORTHOGONAL * math.sqrt(PROBES * (column @ column)):
             column = self.remainder(column)
-        self.append(column / np.linalg.norm(column))
+        self.append(column / math.sqrt(column @ column))
 
     def next_vectors(self, columns: Floats) -> Floats:
         """Up to their signs, the vectors that `add` would make of these columns, one after the other."""
@@ -62,12 +65,10 @@ class Basis:
         return vectors
 
     def append(self, vector: Floats) -> None:
-        self._storage[len(self)] = vector
-        if len(self) >= LEADING:
-            self._probes += self._signs[len(self)] * vector
-        self.coordinates.append(float(vector @ self.residual))
-        self.residual -= self.coordinates[-1] * vector
-        self.leverage += vector**2
+        size, coordinate = len(self), float(vector @ self.residual)
+        self._storage[size] = vector
+        self.coordinates.append(coordinate)
+        _follow(self._storage[size], coordinate, self.residual, self.leverage, self._probes, self._signs[size])
 
     def contenders(self, gains: Floats, share: float) -> Indices:
         """The positions of the gains that tie with the largest, given that errors are under `share` of their scale.
@@ -75,7 +76,7 @@ class Basis:
         A gain is the square of the residual's product with a unit column, whose error follows the residual's length.
         """
         products = np.sqrt(gains)
-        return np.flatnonzero(products >= products.max() - share * np.linalg.norm(self.residual))
+        return (products >= products.max() - share * math.sqrt(self.residual @ self.residual)).nonzero()[0]
 
     def slack(self) -> Floats:
         """y f - h, less the floor. The left-out margin is (y f - h) / (1 - h), so a row is an error at slack <= 0."""
@@ -90,6 +91,18 @@ class Basis:
         if numeric:
             return np.where(1 - leverage > LEVERAGE_GAP, outputs, 0.0)
         return np.where(np.abs(from_others) > MARGIN_FLOOR, outputs, -MARGIN_FLOOR * y)
+
+
+@compiled
+def _follow(
+    vector: Floats, coordinate: float, residual: Floats, leverage: Floats, probes: Floats, signs: Floats
+) -> None:
+    for i in range(len(vector)):
+        residual[i] -= coordinate * vector[i]
+        leverage[i] += vector[i] ** 2
+    for probe, sign in enumerate(signs):
+        for i in range(len(vector)):
+            probes[probe, i] += sign * vector[i]
 
 
 @compiled

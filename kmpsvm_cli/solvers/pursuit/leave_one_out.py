@@ -51,15 +51,18 @@ class LeaveOneOut:
         slack[self.n_rows :] = np.finfo(float).max  # The constraint row is never counted.
         fit = (newest, coordinate, self.signs * self.basis.residual, slack, self.numeric)
         state = (self.columns, self.norms, self.stale_below, self.correlations, self.errors)
-        quartets = np.append(self.alive, np.repeat(self.alive[-1:], -len(self.alive) % 4)).reshape(-1, 4)
+        quartets = self.alive.take(np.arange(len(self.alive) + -len(self.alive) % 4), mode="clip").reshape(-1, 4)
         runs = np.arange(0, len(quartets), RUN)
         self.team.share(lambda part: _score(part, quartets, *state, *fit), runs, RUN * 4 * len(slack))
 
         self.alive = self.alive[self.norms[self.alive] > self.dependent_below[self.alive]]
         if not len(self.alive):
             return None
-        tied = self.alive[self.errors[self.alive] <= self.errors[self.alive].min() * (1 + TIE)]
-        best = int(tied[self.basis.contenders(self.correlations[tied] ** 2 / self.norms[tied], TIE)[0]])
+        errors = self.errors[self.alive]
+        tied = self.alive[errors <= errors.min() * (1 + TIE)]
+        if len(tied) > 1:
+            tied = tied[self.basis.contenders(self.correlations[tied] ** 2 / self.norms[tied], TIE)]
+        best = int(tied[0])
         self.alive = self.alive[self.alive != best]
         self.basis.add(self.signs * self.columns[best])
         return best

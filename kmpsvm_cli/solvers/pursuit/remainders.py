@@ -50,7 +50,8 @@ class Remainders:
         self.projections[len(self.basis) - 1] = products
         self.norms -= products**2
         self.correlations -= products * self.basis.coordinates[-1]
-        self.recompute(np.flatnonzero(self.alive & (self.norms < STALE * self.computed_norms)))
+        if len(stale := (self.alive & (self.norms < STALE * self.computed_norms)).nonzero()[0]):
+            self.recompute(stale)
         self.alive &= self.norms > self.dependent_below
 
     def recompute(self, candidates: Indices) -> None:
@@ -82,9 +83,8 @@ class Remainders:
 
     def products(self, vectors: Floats) -> Floats:
         """Every candidate's inner product with one vector, or with each of several rows."""
-        on_constraint = vectors[..., self.n_rows :].sum(axis=-1)
-        on_rows = np.apply_along_axis(self._grouped, -1, vectors)
-        return (self.matrix.times(on_rows.T) + on_constraint).T
+        on_rows = self._grouped(vectors) if vectors.ndim == 1 else np.column_stack([*map(self._grouped, vectors)])
+        return (self.matrix.times(on_rows) + vectors[..., self.n_rows :].sum(axis=-1)).T
 
     def _grouped(self, vector: Floats) -> np.ndarray:
         return np.bincount(self.group[: self.n_rows], vector[: self.n_rows])

@@ -29,12 +29,14 @@ class SquaredError:
     def add_best(self) -> int | None:
         """Extends the basis by the best candidate and returns it, or None when all are dependent."""
         remainders = self.remainders
-        if not remainders.alive.any():
+        alive = remainders.alive.nonzero()[0]
+        if not len(alive):
             return None
-        leaders = self._contenders(np.flatnonzero(remainders.alive), CLOSE)
+        leaders = self._contenders(alive, CLOSE)
         if len(leaders) > 1:
             remainders.recompute(leaders[remainders.norms[leaders] < WORN * remainders.computed_norms[leaders]])
-        best = int(self._contenders(leaders, TIE)[0])
+            leaders = self._contenders(leaders, TIE)
+        best = int(leaders[0])
         remainders.alive[best] = False
         if self.forecast and self.forecast[0] == best:
             self._add_forecast_pick()
