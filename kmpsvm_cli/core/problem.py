@@ -135,12 +135,10 @@ class Chain(Classification):
         return parts
 
     def predictions(self, outputs: Floats) -> Indices:
-        passed_on = np.ones(outputs.shape[:-1], dtype=bool)
-        nodes_passed = np.zeros(outputs.shape[:-1], dtype=np.min_scalar_type(len(self.order)))
-        for node in range(len(self.order) - 1):
-            passed_on &= ~(outputs[..., node] > 0)
-            nodes_passed += passed_on
-        return np.array(self.order)[nodes_passed]
+        predicted = np.full(outputs.shape[:-1], self.order[-1])
+        for node in reversed(range(len(self.order) - 1)):  # The first node that accepts a row has the last word.
+            np.copyto(predicted, self.order[node], where=outputs[..., node] > 0)
+        return predicted
 
     def scores(self, outputs: Floats) -> Floats:
         """A class's score is the least margin by which a row reaches its node and is accepted there."""

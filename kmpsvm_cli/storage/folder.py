@@ -11,14 +11,13 @@ import pandas as pd
 from .errors import ResultsError
 from .fingerprint import fingerprint, fingerprint_of_times, stored_fingerprint
 from .layout import TABLES
-from .model_file import one_key_a_line
 from .ownership import LOCAL, SHARED, Ledger, digest, refuse_obstacles
 from .results import Results, table_bytes
 from .run_record import RUN_FILE, RunRecord
 from .spreadsheet import csv_bytes
 from .study import STUDY_FILE, STUDY_FILES, STUDY_TABLES, Study, StudyRecord
 from .unlisted import recognise
-from .writing import remove_abandoned
+from .writing import one_key_a_line, remove_abandoned
 
 _SHOWS_TIMES = re.compile(r"figures/cost\b.*|REPORT\.html")  # The page holds a copy of the figure.
 _TIMES = "#seconds"  # After a folder's name in the ledger, this stands for its times.

@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 import numpy as np
 from pydantic import Field, NonNegativeFloat, TypeAdapter, ValidationError, model_validator
@@ -17,6 +17,7 @@ from ..core.problem import Chain, OneVsRest, Problem, Regression
 from ..core.table_model import ModelError, TableModel
 from ..core.transform import Bend, Transform
 from .model_migrations import FORMAT_VERSION, migrated
+from .writing import one_key_a_line
 
 
 class BendRecord(Record):
@@ -137,12 +138,6 @@ class ModelRecord(Record):
             familiar=named.familiar,
             error_percentiles=named.error_percentiles,
         )
-
-
-def one_key_a_line(document: dict[str, Any]) -> bytes:
-    """JSON that stays short and readable although it holds long lists."""
-    lines = (f"  {json.dumps(key)}: {json.dumps(value)}" for key, value in document.items())
-    return ("{\n" + ",\n".join(lines) + "\n}\n").encode()
 
 
 def model_bytes(model: TableModel) -> bytes:

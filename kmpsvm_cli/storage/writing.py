@@ -1,11 +1,19 @@
 """Writing files so that a failure loses nothing."""
 
+import json
 import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 PARTIAL = ".partial"
+
+
+def one_key_a_line(document: dict[str, Any]) -> bytes:
+    """JSON that stays short and readable although it holds long lists."""
+    lines = (f"  {json.dumps(key)}: {json.dumps(value)}" for key, value in document.items())
+    return ("{\n" + ",\n".join(lines) + "\n}\n").encode()
 
 
 def remove_abandoned(folder: Path, names: str) -> None:

@@ -61,12 +61,8 @@ def test_the_committed_tables_alone_give_a_report_of_every_claim(kmpsvm, unpaint
     for results in find_results(Path("results")):
         assert set(results.table("claims")["claim"]) <= page.texts
         assert list(results.folder.glob("figures/*.png")) and list(results.folder.glob("tables/*.tex"))
-    runs = {results.run.name: results.run for results in find_results(Path("results"))}
     for config in map(read_config, set((ROOT / "configs").glob("*.yaml")) - {ROOT / "configs" / "study.yaml"}):
-        claims = [claim.claim for claim in config.claims]
-        if runs[config.name].format_version == 1:  # Those folders were judged on the first release's claims.
-            claims = [claim["claim"] for claim in runs[config.name].config["claims"]]
-        assert {config.name, *claims} <= page.texts
+        assert {config.name, *(claim.claim for claim in config.claims)} <= page.texts
 
 
 def test_a_folder_without_results_is_refused(refusal):

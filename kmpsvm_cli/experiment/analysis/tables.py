@@ -98,7 +98,8 @@ def _spread(sweep: Sweep, estimates: Estimates, prefix: str = "") -> Columns:
     for name in sweep.plan.metrics:
         values = sweep.stacked(prefix + name)
         deviation = values.std(axis=0, ddof=1) if len(values) > 1 else np.full(values.shape[1], np.nan)
-        deviation[np.ptp(values, axis=0) == 0] *= 0  # Rounding leaves a trace where all are equal.
+        if len(values) > 1:
+            deviation[np.ptp(values, axis=0) == 0] = 0.0  # Rounding leaves a trace where all are equal.
         columns |= {f"mean_{name}": values.mean(axis=0), f"std_{name}": deviation}
     return columns
 

@@ -18,10 +18,10 @@ import kmpsvm_cli
 
 from ...solvers.compiled import blas_pools
 from ...storage.layout import parameter_column
-from ...storage.model_file import one_key_a_line
 from ...storage.ownership import LOCAL_FILES, digest
 from ...storage.results import table_bytes
 from ...storage.run_record import DataRecord, MethodRecord, RunRecord
+from ...storage.writing import one_key_a_line
 from ..analysis.tables import Analysis
 from ..methods.entries import MethodPlan
 from ..plan import Plan
@@ -79,7 +79,7 @@ def _title(entry: MethodPlan) -> str:
 
 
 def describe_method(entry: MethodPlan) -> MethodRecord:
-    tuning = "by itself, on each training set" if entry.name == "kmp-compact" else "none"
+    tuning = "by itself, on each training set" if entry.method.tunes_itself else "none"
     shared = entry.grid is not None and entry.grid.realizations != "each"
     if grid := entry.grid:
         search = entry.searches[0]

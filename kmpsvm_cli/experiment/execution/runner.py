@@ -113,6 +113,10 @@ class Run:
             sweep.collect(self.results)
         return analyse(self.plan, grids, sweeps, self.tasks, self.results)
 
+    def analyse_early(self) -> Analysis | None:
+        """So that the analysis is ready when it is needed. A run with a failed task has none."""
+        return None if self.failures else self.analysis
+
 
 def run_together(runs: Sequence[Run], name: str, task_bytes: int, progress: Progress) -> None:
     """All the runs' grids and then all their sweeps, on one set of workers. The caller holds the lock."""
@@ -129,7 +133,7 @@ def run_together(runs: Sequence[Run], name: str, task_bytes: int, progress: Prog
         with runs[0].pool.holding([run.plan.dataset for run in busy], task_bytes) as dispatch:
             _stage(f"{name}: grid", n_grid_tasks, tuning, dispatch, progress, Run.want_sweeps)
             n_sweep_tasks = sum(len(run.tasks) for run in runs) - n_grid_tasks
-            _stage(f"{name}: sweep", n_sweep_tasks, busy, dispatch, progress, lambda run: run.failures or run.analysis)
+            _stage(f"{name}: sweep", n_sweep_tasks, busy, dispatch, progress, Run.analyse_early)
     failures = [
         f"{run.plan.config.name}: {failure}" if run.plan.config.name != name else failure
         for run in runs

@@ -100,6 +100,7 @@ class Method:
     in_paper: bool = False
     memory: Callable[[int, Request], int] = field(default=kernel_matrices(1))
     tasks: tuple[str, ...] = ("classify", "regress")
+    tunes_itself: bool = False
 
     @property
     def default_axes(self) -> dict[str, list[Any]]:

@@ -124,6 +124,7 @@ METHODS = {
         (),
         "KMP-compact",
         multiclass=True,
+        tunes_itself=True,
         memory=kernel_matrices(0),
         version=2,
     ),

@@ -1,11 +1,15 @@
 """The linear comparators of the Lq-norm LS-SVM. All have a free bias, and C multiplies the loss."""
 
+import warnings
+
 import numpy as np
 from scipy.optimize import linprog
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import SVC
 
 from ...core.arrays import Floats, Indices
 from ...core.path import Path, Stop, linear_path
+from ..baselines.libsvm import ITERATIONS
 from ..baselines.lssvm import solve_dual
 from ..ridge import nested_ridge
 
@@ -28,8 +32,9 @@ def fit_linear_lssvm(X: Floats, y: Floats, C: float) -> Path:
 
 
 def fit_linear_svm(X: Floats, y: Floats, C: float) -> Path:
-    svc = SVC(kernel="linear", C=C).fit(X, y)
-    return linear_path(svc.coef_[0], svc.intercept_[0])
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        svc = SVC(kernel="linear", C=C, max_iter=ITERATIONS).fit(X, y)
+    return linear_path(svc.coef_[0], svc.intercept_[0], Stop.ROUNDS if svc.fit_status_ else Stop.CONVERGED)
 
 
 def weighted_l1_svm(
