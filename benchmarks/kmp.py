@@ -25,6 +25,11 @@ def fit(name, X, y, vectors=VECTORS):
     return KMPClassifier(vectors, *METHODS[name], GAMMA).fit(X, y)
 
 
+def fit_unscreened(X, y):
+    with patch.object(kmp, "SCREENED_FROM", np.inf):
+        return fit("KMP-LOO", X, y)
+
+
 def load_compiled_code(name, X, y):
     with patch.object(kmp, "SCREENED_FROM", 0):
         for vectors in (5, 20):
@@ -51,11 +56,11 @@ def speed():
         passes.append((before + np.median([seconds(lambda: kernel @ vector) for _ in range(50)])) / 2)
         return time, time / VECTORS / passes[-1]
 
-    rounds = [[measure(partial(fit, name, X, y)) for name in METHODS] for _ in range(5)]
-    figures = dict(zip(METHODS, np.median(rounds, axis=0), strict=True))
-    screened, plain = fit("KMP-LOO", X, y), KMPClassifier(VECTORS, *METHODS["KMP-LOO"], GAMMA)
-    with patch.object(kmp, "SCREENED_FROM", np.inf):
-        figures["KMP-LOO without its screen"] = measure(lambda: plain.fit(X, y))
+    fits = {name: partial(fit, name, X, y) for name in METHODS}
+    fits["KMP-LOO without its screen"] = partial(fit_unscreened, X, y)
+    rounds = [[measure(action) for action in fits.values()] for _ in range(5)]
+    figures = dict(zip(fits, np.median(rounds, axis=0), strict=True))
+    screened, plain = fit("KMP-LOO", X, y), fit_unscreened(X, y)
     peer, omp = FastCan(VECTORS, verbose=0), OrthogonalMatchingPursuit(n_nonzero_coefs=VECTORS, precompute=False)
     figures["fastcan"] = measure(lambda: peer.fit(Gaussian(GAMMA).square(X), y))
     figures["scikit-learn's OMP"] = measure(lambda: omp.fit(Gaussian(GAMMA).square(X), y))

@@ -103,3 +103,10 @@ def test_a_polynomial_at_the_grids_corner_gives_finite_models():
     paths = [fit_lssvm(X, y, kernel, C), fit_plssvm(X, y, kernel, C, [30]), fit_fslssvm(X, y, kernel, C, [30], 0)]
     paths += [*fit_l0lssvm(X, y, kernel, [C], [30], 0), *fit_spsvm(X, y, kernel, [C], [30], 0)]
     assert all(np.isfinite(path.decisions(X)).all() for path in paths)
+
+
+def test_an_svm_refuses_a_kernel_that_overflows_the_float32_of_libsvm():
+    X, y = noisy_rings(40, 0, n_features=20)
+    assert 1e39 < Polynomial(2.0**10, 10).square(X).max() < np.inf
+    with pytest.raises(ValueError, match="scale the features"):
+        fit_svm(X, y, Polynomial(2.0**10, 10), np.array([1.0]))

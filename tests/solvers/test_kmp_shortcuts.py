@@ -170,3 +170,19 @@ def test_a_wrong_forecast_changes_no_pick(monkeypatch):
     monkeypatch.setattr(squared_error, "forecast_picks", lambda *_: [*right[:150], *right[:149:-1]])
     np.testing.assert_array_equal(kmp.pursue(X, y, Gaussian(0.1), 200).rows, right)
     np.testing.assert_array_equal(kmp.pursue(X, y, Gaussian(0.1), 100).rows, right[:100])
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_rounding_does_not_part_equal_rows_of_unscaled_features(seed, monkeypatch):
+    """Each row stands alone under this kernel, and its three copies have the labels +, +, -, which tie exactly."""
+    X = np.repeat(np.random.default_rng(seed).normal(0, 1000, (40, 5)), 3, axis=0)
+    y = np.tile([1.0, 1.0, -1.0], 40)
+    assert list(kmp.pursue(X, y, Gaussian(0.5), 6, "loo").rows) == [0, 3, 6, 9, 12, 15]
+    monkeypatch.setattr(kmp, "SCREENED_FROM", 0)
+    assert list(kmp.pursue(X, y, Gaussian(0.5), 6, "loo").rows) == [0, 3, 6, 9, 12, 15]
+
+
+def test_a_target_whose_squares_overflow_is_refused():
+    X, y = noisy_rings(30, 0)
+    with pytest.raises(ValueError, match="scale it down"):
+        kmp.pursue(X, 1e160 * y, Gaussian(1.0), 3, numeric=True)

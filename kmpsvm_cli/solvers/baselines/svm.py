@@ -12,7 +12,7 @@ from .pooled import paths_on_one_pool
 
 def _machines(matrix: Floats, y: Floats, Cs: Floats, epsilon: float | None = None) -> list[tuple[RowModel, Stop]]:
     """One for each of the rising Cs. Once no weight is at its bound, a larger C has the same solution."""
-    if not np.isfinite(matrix).all():
+    if not max(matrix.max(), -matrix.min()) <= np.finfo(np.float32).max:  # LIBSVM keeps them in float32. NaN fails too.
         raise ValueError("the kernel's values overflow; scale the features, or lower gamma or the degree")
     if epsilon is None and np.ptp(y) == 0:
         raise ValueError("an SVM needs rows of both classes")

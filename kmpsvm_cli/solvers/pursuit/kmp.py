@@ -26,6 +26,7 @@ Bias = Literal["none", "free", "constrained"]
 # only on many candidates, and many for each vector.
 SCREENED_FROM = 1500
 CANDIDATES_FOR_EACH_VECTOR = 6
+LARGEST_TARGET = 1e100
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,8 @@ def pursue(
     as one more row of the least-squares problem. `candidates` restricts the choice, not the fit, to a seeded sample.
     A candidate drops out once the basis explains all but `threshold` of its squared norm.
     """
+    if np.abs(y).max() > LARGEST_TARGET:
+        raise ValueError("the target's squares overflow; scale it down")
     pool = candidate_rows(X, candidates, seed)
     constraint_rows = int(bias == "constrained")
     basis = Basis(np.pad(y.astype(float), (0, constraint_rows)), min(n_vectors, len(pool)) + 1)

@@ -4,6 +4,7 @@ import numpy as np
 
 from ...core.arrays import Floats, Indices, row_blocks
 from ...core.kernels import Kernel
+from ..candidates import distinct_rows
 from ..compiled import ThreadTeam, compiled
 from ..ties import TIE
 from .basis import LEVERAGE_GAP, Basis, refuse_overflow
@@ -29,6 +30,7 @@ class LeaveOneOut:
         # A copy of the first row holds the place of the constraint row, if there is one.
         self.columns = kernel.columns(np.vstack([X, X[: len(basis.target) - len(X)]]), rows)
         self.columns[:, len(X) :] = 1.0
+        _equalise_copies(self.columns, X)
         self.norms = np.einsum("ij,ij->i", self.columns, self.columns)
         refuse_overflow(self.norms)
         self.dependent_below = threshold * self.norms
@@ -66,6 +68,16 @@ class LeaveOneOut:
         self.alive = self.alive[self.alive != best]
         self.basis.add(self.signs * self.columns[best])
         return best
+
+
+def _equalise_copies(columns: Floats, X: Floats) -> None:
+    """Equal rows get equal entries. The kernel's rounding would part them, and then decide their left-out errors."""
+    distinct, group = distinct_rows(X)
+    originals = distinct[group]
+    copies = np.flatnonzero(originals != np.arange(len(X)))
+    if len(copies):
+        for block in row_blocks(len(columns), len(copies), 2**20):
+            columns[block, copies] = columns[block, originals[copies]]
 
 
 @compiled

@@ -45,12 +45,12 @@ class ScreenedLeaveOneOut:
     def _doubts(self, candidates: Indices) -> Floats:
         """How far float64's own rounding may have moved each candidate's g, or its change to any row's slack.
 
-        A remainder's errors follow the first length of its column, and a norm's follow its value when last computed.
+        A remainder's errors follow its first length, and a norm's follow that times its length when last computed.
         """
         remainders, norms = self.remainders, self.remainders.norms[candidates]
-        from_norm = remainders.computed_norms[candidates] / norms * (1 + np.sqrt(remainders.gains(candidates)))
-        from_column = np.sqrt(remainders.first_norms[candidates] / norms * len(self.basis.target))
-        return ROUNDING * (from_norm + from_column)
+        shrinkage = np.sqrt(remainders.first_norms[candidates] / norms)
+        from_norm = np.sqrt(remainders.computed_norms[candidates] / norms) * (1 + np.sqrt(remainders.gains(candidates)))
+        return ROUNDING * shrinkage * (from_norm + np.sqrt(len(self.basis.target)))
 
     def _best(self, candidates: Indices, least_errors: Floats, doubts: Floats) -> tuple[int, Floats]:
         """Counts the most promising candidates in growing batches, until no other could win or tie."""
@@ -63,10 +63,12 @@ class ScreenedLeaveOneOut:
                 own = places[block]
                 formed = self.remainders.columns(candidates[own])
                 errors[own], gains[own] = self._errors_and_gains(formed)
-                if len(places) <= GROWTH:
+                if len(batch) <= GROWTH:
                     columns.update(zip(own, formed, strict=True))
 
-        waiting, size = np.lexsort((-most_g, least_errors)), 1
+        fewest = np.flatnonzero(least_errors == least_errors.min())
+        first = fewest[np.argmax(most_g[fewest])]  # It rules out most of the others, which then need no sorting.
+        waiting, size = np.append(first, np.delete(np.arange(len(candidates)), first)), 1
         while len(waiting):
             batch, waiting, size = np.sort(waiting[:size]), waiting[size:], GROWTH * size  # Neighbours are read faster.
             self.remainders.team.share(count, batch, 8 * self.remainders.n_rows)
@@ -74,6 +76,7 @@ class ScreenedLeaveOneOut:
             may_win = least_errors[waiting] < errors.min()
             may_tie = (least_errors[waiting] == errors.min()) & (most_g[waiting] ** 2 >= gains[tied].max())
             waiting = waiting[may_win | may_tie]
+            waiting = waiting[np.lexsort((-most_g[waiting], least_errors[waiting]))]
         self.counted.append(np.isfinite(errors).mean())
         best = tied[self.basis.contenders(gains[tied], TIE)[0]]
         column = columns[best] if best in columns else self.remainders.columns(candidates[[best]])[0]
