@@ -1,7 +1,7 @@
 """The one form of fitted model."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -57,3 +57,13 @@ class Model:
         width = len(self.centres) + X.shape[1]
         for rows in row_blocks(len(X), width, max(CACHED_ENTRIES // 2, FEWEST_BLOCK_ROWS * width)):
             yield rows, self.kernel.matrix(self.transform.apply(X[rows]), self.centres)
+
+
+def outputs_of_each(models: Sequence[Model], X: Floats) -> list[Floats]:
+    """For models of one problem. If they differ only in their weights and biases, one kernel matrix serves them all."""
+    first = models[0]
+    same_inputs = all(model.centres is first.centres and model.transform is first.transform for model in models)
+    if not same_inputs or any(model.kernel != first.kernel for model in models):
+        return [model.outputs(X) for model in models]
+    weights, biases = np.hstack([m.weights for m in models]), np.concatenate([m.biases for m in models])
+    return np.hsplit(replace(first, weights=weights, biases=biases).outputs(X), len(models))

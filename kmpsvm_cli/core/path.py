@@ -8,7 +8,7 @@ import numpy as np
 
 from .arrays import Floats, Indices
 from .kernels import Gaussian, Kernel, Linear
-from .model import Model
+from .model import Model, outputs_of_each
 from .problem import Problem
 
 
@@ -38,7 +38,7 @@ class Path:
     def decisions(self, X: Floats) -> Floats:
         """(len(X), sizes); with a problem, its scores, (len(X), sizes, classes)."""
         if self.problem:
-            return np.stack([self.problem.scores(model.outputs(X)) for model in self.models], axis=1)
+            return np.stack([self.problem.scores(outputs) for outputs in outputs_of_each(self.models, X)], axis=1)
         outputs = [model.settled_outputs(X) for model in self.models]
         return outputs[0] if len(outputs) == 1 else np.hstack(outputs)
 

@@ -8,9 +8,10 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.svm import SVC, SVR
 
 from kmpsvm_cli.core.kernels import Gaussian
+from kmpsvm_cli.core.model import outputs_of_each
 from kmpsvm_cli.core.path import Stop
 from kmpsvm_cli.core.problem import OneVsOne, OneVsRest
-from kmpsvm_cli.solvers.baselines import libsvm
+from kmpsvm_cli.solvers.baselines import libsvm, plssvm
 from kmpsvm_cli.solvers.baselines.fslssvm import fit_fslssvm, nystrom_features, reduced_lssvm
 from kmpsvm_cli.solvers.baselines.l0lssvm import fit_l0lssvm, reweighted_ridge
 from kmpsvm_cli.solvers.baselines.lssvm import fit_lssvm, lssvm_loo_residuals
@@ -54,6 +55,28 @@ def test_plssvm_equals_the_authors_code():
     close(path.decisions(X_test)[:, 1], expected("plssvm_test_decision"))
     close(pivoted_cholesky(X, Gaussian(1.0), 60, tolerance=0.125)[0], expected("plssvm_pivots_to_tol")[:, 0])
     assert fit_plssvm(X, y, Gaussian(1.0), 4.0, [60]).stop == Stop.TRACE
+
+
+@pytest.mark.parametrize("gamma", [2.0**-7, 2.0**-3, 4.0])
+def test_a_long_factor_by_panels_equals_the_one_by_columns(gamma, monkeypatch):
+    """Binary features make many exact ties, and some rows are repeated."""
+    rows = np.random.default_rng(0).integers(0, 2, (600, 30)).astype(float)
+    rows[-40:] = rows[:40]
+    pivots, factor = pivoted_cholesky(rows, Gaussian(gamma), 600)
+    close(factor @ factor[pivots].T, np.exp(-gamma * ((rows[:, None] - rows[pivots]) ** 2).sum(axis=2)))
+    monkeypatch.setattr(plssvm, "PANEL", 600)
+    assert len(pivots) > 256 and list(pivots) == list(pivoted_cholesky(rows, Gaussian(gamma), 600)[0])
+
+
+def test_committees_that_share_a_kernel_matrix_equal_those_fitted_alone():
+    generator = np.random.default_rng(0)
+    rows, classes, Cs = generator.normal(size=(90, 3)), generator.integers(0, 3, 90), [0.25, 4.0, 64.0]
+    together = fit_committee(rows, classes, OneVsRest(3), Gaussian(0.5), Cs)
+    outputs = outputs_of_each([path.models[0] for path in together], rows)
+    for C, path, found in zip(Cs, together, outputs, strict=True):
+        machines = [SVC(C=C, gamma=0.5).fit(rows, classes == own) for own in range(3)]
+        close(found, np.column_stack([machine.decision_function(rows) for machine in machines]), 5e-3)
+        assert path.n_used == len({row for machine in machines for row in machine.support_})
 
 
 def test_nystrom_features_give_the_toolbox_model():

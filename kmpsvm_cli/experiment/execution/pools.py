@@ -13,6 +13,7 @@ from joblib import Parallel, cpu_count, delayed, parallel_config
 from ...core.memory import available_bytes
 from ...datasets.dataset import Dataset
 from . import worker
+from .local_start import start_local_worker
 from .tasks import Result, Task
 
 WORKER_BYTES = 250 * 2**20  # an idle worker's libraries
@@ -57,7 +58,7 @@ class LocalPool:
     def holding(self, datasets: Sequence[Dataset], task_bytes: int) -> Iterator[Dispatch]:
         workers = self.workers(task_bytes)
         packed = pickle.dumps(datasets if workers > 1 else [])
-        start = {"initializer": worker.start_local_worker, "initargs": (packed, os.getpid())}
+        start = {"initializer": start_local_worker, "initargs": (packed, os.getpid())}
         for dataset in datasets:
             worker.receive(dataset)  # With one job, this process is the worker.
         try:

@@ -1,19 +1,13 @@
 """What runs in a worker, on this machine or another."""
 
 import hashlib
-import os
-import pickle
-import signal
 import sys
-import threading
 import time
 from collections import Counter
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 import numpy as np
-import psutil
 
 import kmpsvm_cli
 
@@ -43,22 +37,6 @@ def forget(digest: str) -> None:
     _HOLDERS[digest] -= 1
     if not _HOLDERS[digest]:
         del _DATASETS[digest]
-
-
-def start_local_worker(packed_datasets: bytes, parent: int) -> None:
-    """The parent answers Ctrl-C. Should it be killed outright, the worker notices and follows."""
-
-    def follow_parent() -> None:
-        with suppress(psutil.NoSuchProcess):  # Not os.getppid(), which on Windows stays the same.
-            process = psutil.Process(parent)
-            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
-                time.sleep(0.2)
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=follow_parent, daemon=True).start()
-    for dataset in pickle.loads(packed_datasets):
-        receive(dataset)
 
 
 def execute(task: Task) -> tuple[str, Result | str]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...core.arrays import Floats, Indices
 from ...core.metrics import METRICS, Outcome
-from ...core.path import KernelPath
+from ...core.path import KernelPath, Path
 from ...core.problem import OneVsRest, Regression
 from ...core.scaling import scaled
 from ...solvers.folds import make_folds
@@ -50,9 +50,8 @@ def cross_validate(
         paths = _fit_line(method, training.X, targets, replace(request, groups=training.groups), log2_Cs)
         if method.multiclass:
             with_scores = METRICS[request.metric].needs_scores
-            outcomes.append(
-                joined([outcome_of_path(path, test.X, test.labels, classes, with_scores) for path in paths], 1)
-            )
+            each = [outcome_of_path(path, test.X, test.labels, classes, with_scores) for path in _merged(paths)]
+            outcomes.append(joined(each, 1))
         else:
             outputs = _largest_outputs(paths, test.X)
             outcomes.append(node_outcome(outputs, test.labels, request, units))
@@ -65,6 +64,15 @@ def cross_validate(
         return None
     rows = np.concatenate(places)
     return rows, joined(outcomes, 0), losses / len(rows)
+
+
+def _merged(paths: Sequence[PathLike]) -> Sequence[PathLike]:
+    """Paths of one problem as a single path, whose models can then share their kernel matrix."""
+    own = [path for path in paths if type(path) is Path]
+    if len(own) < len(paths) or any(path.problem is not own[0].problem for path in own):
+        return paths
+    models, n_used = [model for path in own for model in path.models], np.concatenate([path.n_used for path in own])
+    return [Path(models, n_used, own[0].stop, own[0].problem)]
 
 
 def _largest_outputs(paths: Sequence[PathLike], X: Floats) -> Floats:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from scipy.linalg import solve_triangular
+from scipy.linalg.blas import dgemm
 
 from ...core.arrays import Floats, Indices
 from ...core.kernels import Kernel
@@ -13,6 +14,7 @@ from ..ties import TIE, first_largest
 
 TRACE_TOLERANCE = 0.1  # in units of the mean diagonal entry, which is 1 for the Gaussian
 ROUNDING = 1e-12  # a diagonal entry this small beside the largest is noise
+PANEL = 128
 
 
 def pivoted_cholesky(
@@ -24,12 +26,17 @@ def pivoted_cholesky(
     largest, starts_exact = diagonal.max(), bool(np.all(diagonal == 1))
     enough, noise = tolerance * diagonal.mean(), ROUNDING * largest
     pivots: list[int] = []
+    # For a long factor it pays to hold the matrix, and to take whole panels of the factor off it.
+    rest, taken = kernel.square(X) if 2 * len(factor) >= len(X) > 4 * PANEL else None, 0
     for step in range(len(factor)):
         pivot = first_largest(diagonal, _tie_tolerance(diagonal.max(), largest, starts_exact))
         if pivots and (diagonal.sum() <= enough or diagonal[pivot] <= noise):
             break
-        column = kernel.training_matrix(X, X[[pivot]])[:, 0]
-        factor[step] = (column - factor[:step, pivot] @ factor[:step]) / np.sqrt(diagonal[pivot])
+        if rest is not None and step - taken == PANEL:
+            panel, taken = factor[taken:step].T, step
+            dgemm(-1.0, panel, panel, 1.0, rest.T, trans_b=True, overwrite_c=True)
+        column = kernel.training_matrix(X, X[[pivot]])[:, 0] if rest is None else rest[pivot]
+        factor[step] = (column - factor[taken:step, pivot] @ factor[taken:step]) / np.sqrt(diagonal[pivot])
         diagonal -= factor[step] ** 2
         pivots.append(pivot)
     return np.array(pivots), factor[: len(pivots)].T

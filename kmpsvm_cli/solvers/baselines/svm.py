@@ -1,10 +1,12 @@
 """The SVM and support vector regression, by LIBSVM."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ...core.arrays import Floats, Indices
 from ...core.kernels import Kernel
-from ...core.path import KernelPath, Path, RowModel, Stop, pooled_path
+from ...core.path import KernelPath, Path, RowModel, Stop
 from ...core.problem import Problem
 from . import libsvm
 from .pooled import paths_on_one_pool
@@ -43,5 +45,10 @@ def fit_committee(X: Floats, classes: Indices, problem: Problem, kernel: Kernel,
             members[position].append((rows[support], weights, bias))
             if stop == Stop.ROUNDS:
                 stops[position] = stop
-    pooled = [pooled_path(X, machines, kernel, stop) for machines, stop in zip(members, stops, strict=True)]
-    return [Path(each.models, np.array([len(each.centres)]), each.stop, problem) for each in pooled]
+    pooled = paths_on_one_pool(X, members, kernel, stops)
+    shared = pooled[0].models[0]
+    models = [replace(shared, weights=each.weights, biases=each.biases) for each in pooled]
+    return [
+        Path([model], np.array([model.weights.any(axis=1).sum()]), stop, problem)
+        for model, stop in zip(models, stops, strict=True)
+    ]
