@@ -23,6 +23,8 @@ _ALONE = ContextVar("alone", default=False)
 def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
     """Machine code that releases the GIL, vectorises its sums, and is kept on disk where a folder is writable."""
     options: dict[str, Any] = {"nogil": True, "fastmath": {"reassoc", "contract", "nsz"}, "error_model": "numpy"}
+    # Otherwise fresh code and code read from disk call different copies of a helper, whose sums round differently.
+    options["forceinline"] = True
     try:
         return numba.njit(cache=True, **options)(function)
     except RuntimeError:

@@ -1,3 +1,8 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
 import numpy as np
 import pytest
 from samples import noisy_rings, plain_kernel
@@ -63,10 +68,22 @@ def test_the_objective_and_its_gradient_are_those_of_the_formula(outputs, numeri
 @KINDS
 def test_scipy_gains_little_from_where_the_descent_ends(outputs, numeric):
     rows, found = problem(outputs, numeric)
-    for _ in range(3):
+    for _ in range(10):  # From a random start, rounding decides how many calls it takes to cross a plateau.
         found = descend(rows, found, PENALTY, 50)
     further = minimize(Objective(rows, found, PENALTY), found.flat(), jac=True, method="L-BFGS-B")
     assert plain_objective(rows, found) < 1.01 * further.fun
+
+
+def test_freshly_compiled_code_rounds_as_the_code_kept_on_disk_does(tmp_path):
+    """The descent would magnify any difference, so that a user's first fit could not be repeated."""
+    script = (
+        "from test_compact import *; rows, at = problem(1, True); "
+        "print(Objective(rows, at, PENALTY)(at.flat())[1].tolist())"
+    )
+    here = str(Path(__file__).parent)
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path), "PYTHONPATH": os.pathsep.join([*sys.path, here])}
+    first, second = (subprocess.check_output([sys.executable, "-c", script], env=environment) for _ in range(2))
+    assert first == second and list(tmp_path.rglob("*.nbc"))
 
 
 @pytest.mark.parametrize("seed", range(4))
