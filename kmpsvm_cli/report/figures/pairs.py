@@ -103,7 +103,7 @@ def _heat_maps(results: Results, sweeps: list[_Panel], means: pd.Series) -> Draw
         peak = {claim.node: claim.paper or 0 for claim in sweep.stated if claim.kind == "peak"}
         if 1 in peak and 2 in peak:
             ring = {"markerfacecolor": "none", "markeredgecolor": "black", "markersize": marker_size(1.6)}
-            axes.plot(peak[1], peak[2], "o", zorder=4, **ring)  # type: ignore[arg-type]
+            axes.plot(peak[1], peak[2], "o", clip_on=False, in_layout=False, zorder=4, **ring)  # type: ignore[arg-type]
             any_stated = True
         axes.set(title=sweep.title, xlabel="vectors in node 1", ylabel="vectors in node 2")
     side = {"location": "bottom", "aspect": 30} if in_a_column() else {}
