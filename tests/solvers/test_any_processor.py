@@ -14,7 +14,7 @@ from solvers.tied_fits import outcomes
 from kmpsvm_cli.core.kernels import Gaussian
 from kmpsvm_cli.core.path import KernelPath
 
-OLDER_X86 = {"NPY_DISABLE_CPU_FEATURES": "X86_V4 AVX512_ICL AVX512_SPR", "OPENBLAS_CORETYPE": "Sandybridge"}
+OLDER_X86 = {"NPY_DISABLE_CPU_FEATURES": "X86_V3 X86_V4 AVX512_ICL AVX512_SPR", "OPENBLAS_CORETYPE": "Sandybridge"}
 OLDER_ARM = {"OPENBLAS_CORETYPE": "ARMV8"}
 
 
