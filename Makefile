@@ -12,9 +12,10 @@ EXPERIMENTS := banana image splice adult dna checkerboard leukemia planted \
 .PHONY: demo test lint smoke reproduce-all bench lock
 .NOTPARALLEL:
 
+# The run removes the report of the results that it replaces, so the demo writes it again.
 demo: $(VENV)/.installed
 	$(BIN)/kmpsvm run configs/banana.yaml
-	$(BIN)/kmpsvm plot results/banana
+	$(BIN)/kmpsvm report results
 
 test: $(VENV)/.installed-dev
 	$(BIN)/python -m compileall -q kmpsvm_cli  # Tests start many processes, which should not each compile it.
