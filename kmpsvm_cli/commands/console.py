@@ -1,11 +1,15 @@
 """What commands print, and the exit status of what goes wrong."""
 
 import errno
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
+
+if TYPE_CHECKING:
+    from ..storage.folder import Changes
 
 _MACHINE_FAULTS = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO}
 
@@ -43,9 +47,15 @@ def print_doubts(notes: Sequence[str], warnings: Sequence[str]) -> None:
         note(f"warning: {text}")
 
 
-def note_removed(files: Sequence[Path]) -> None:
-    if files:
-        names = ", ".join(map(str, files))
+def note_kept(kept: Mapping[Path, Path]) -> None:
+    for file, copy in kept.items():
+        note(f"note: {file} may have held work of yours, so it is kept as {copy}")
+
+
+def note_changes(changes: "Changes") -> None:
+    note_kept(changes.kept)
+    if changes.removed:
+        names = ", ".join(map(str, changes.removed))
         note(f"note: removed what showed earlier results, which `plot` and `report` make afresh: {names}")
 
 

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from .console import Refusal, note, print_doubts, refusing
-from .file_options import INPUT, OUTPUT, check_outputs, reading_options
+from .console import Refusal, note, note_kept, print_doubts, refusing
+from .file_options import FORCE, INPUT, OUTPUT, reading_options
 
 if TYPE_CHECKING:
     from ..core.table_model import TableModel
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 )
 @click.option("--prefix", help="Begins every C symbol.  [default: kmpsvm]")
 @click.option("--self-test", is_flag=True, help="Add a C function that checks a few answers on your board.")
+@FORCE
 @reading_options
 def command(
     model_file: Path,
@@ -32,6 +33,7 @@ def command(
     precision: str | None,
     prefix: str | None,
     self_test: bool,
+    force: bool,
     labels: Path | None,
     **reading: Any,
 ) -> None:
@@ -40,7 +42,6 @@ def command(
     The export is compared with the model on the rows of DATA, which is read as `predict` reads it, or else on made-up
     rows. DATA does not change the model that is written.
     """
-    check_outputs([output], [model_file, data, labels])
     if not data and (labels or any(value is not None for value in reading.values())):
         raise click.UsageError("the options for reading a file need DATA")
     from ..core.table_model import ModelError
@@ -48,9 +49,12 @@ def command(
     from ..export.format import Request
     from ..export.registry import format_for
     from ..storage.model_file import load_model
-    from ..storage.writing import write_atomically
+    from ..storage.outputs import HEADER, ONNX, check_outputs, write_header
+    from ..storage.writing import is_stream, write_atomically
 
     with refusing(DataError, ModelError):
+        kind = ONNX if output.suffix.lower() == ".onnx" else HEADER
+        check_outputs([(output, kind)], [model_file, data, labels], force)
         write = format_for(output)
         model = load_model(model_file)
         rows = _read_rows(model, data, labels, reading) if data else None
@@ -58,12 +62,15 @@ def command(
             export = write(model, Request(precision, prefix, self_test, rows))
         except ModelError as error:
             raise Refusal(f"{model_file}: {error}") from None
-        write_atomically({output: export.content})
+        if kind is HEADER:
+            note_kept(write_header(output, export.content, force))
+        else:
+            write_atomically({output: export.content})
 
     unused = f", {len(model.unused)} of them unused" if model.unused else ""
-    click.echo(f"vectors: {model.n_vectors}\ninputs: {len(model.inputs)}{unused}")
+    click.echo(f"vectors: {model.n_vectors}\ninputs: {len(model.inputs)}{unused}", err=is_stream(output))
     for heading, text in export.facts.items():
-        click.echo(f"{heading}: {text}")
+        click.echo(f"{heading}: {text}", err=is_stream(output))
     unmeasured = precision == "int8" and not data
     notes = ["to measure the change on real rows, name a data file after the model"] if unmeasured else []
     print_doubts(notes, export.warnings)

@@ -1,17 +1,16 @@
 """The files and folders that commands name, and the options for reading them."""
 
-from collections.abc import Callable, Sequence
-from itertools import combinations
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
 
-from .console import Refusal
-
 INPUT = click.Path(exists=True, dir_okay=False, path_type=Path)
 OUTPUT = click.Path(dir_okay=False, path_type=Path)
 RESULTS = click.argument("folder", metavar="RESULTS", type=click.Path(exists=True, file_okay=False, path_type=Path))
+FORCE = click.option("--force", is_flag=True, help="Replace a file that is not this command's own earlier output.")
+FORCE_IN_FOLDER = click.option("--force", is_flag=True, help="Rename a file of yours that is in the way to NAME.bak.")
 
 _READING = [
     click.option("--target", metavar="COLUMN", help="The label: a name, a number from 1, or a .mat or .npz variable."),
@@ -53,16 +52,3 @@ def _with_options(command: Callable[..., Any], options: list[Any]) -> Callable[.
     for option in reversed(options):
         command = option(command)
     return command
-
-
-def check_outputs(outputs: Sequence[Path | None], inputs: Sequence[Path | None]) -> None:
-    """Before any work, so that none is lost. No output may replace an input, or another output."""
-    files = [file for file in outputs if file]
-    for output in files:
-        if not output.parent.is_dir():
-            raise Refusal(f"{output}: there is no folder {output.parent}")
-        if output.exists() and any(file and output.samefile(file) for file in inputs):
-            raise Refusal(f"{output}: this is an input, and would be overwritten; choose another name")
-    for first, second in combinations(files, 2):
-        if first.resolve() == second.resolve() or (first.is_file() and second.is_file() and first.samefile(second)):
-            raise Refusal(f"{second}: two outputs would be written to this file; choose another name")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from .console import Refusal, note, print_doubts, refusing
-from .file_options import INPUT, OUTPUT, check_outputs, reading_options, training_options
+from .file_options import FORCE, INPUT, OUTPUT, reading_options, training_options
 from .scores_output import json_bytes
 
 if TYPE_CHECKING:
@@ -35,6 +35,7 @@ IMAGES = (".png", ".pdf", ".svg")
 @click.option("--seed", type=click.IntRange(0, 2**32 - 1), metavar="N", default=0, help="Seeds folds and samples.")
 @click.option("--json", "report", type=OUTPUT, metavar="REPORT.json", help="Also write all that is printed.")
 @click.option("--plot", type=OUTPUT, metavar="CURVE.png", help="Draw the score of each size that was tried.")
+@FORCE
 @reading_options
 @training_options
 def command(
@@ -48,6 +49,7 @@ def command(
     seed: int,
     report: Path | None,
     plot: Path | None,
+    force: bool,
     labels: Path | None,
     **reading: Any,
 ) -> None:
@@ -62,14 +64,15 @@ def command(
         raise click.BadParameter(f"the name must end in one of {', '.join(IMAGES)}", param_hint="--plot")
     if plot and vectors and not budget:
         raise click.BadParameter("it draws the sizes that were tried, and --vectors allows one", param_hint="--plot")
-    check_outputs([output, report, plot], [*data, labels])
     from ..core.table_model import ModelError
     from ..datasets.errors import DataError
     from ..datasets.options import ReadOptions
     from ..datasets.training import read_dataset
     from ..fitting.training import FitSettings
+    from ..storage.outputs import FIT_REPORT, MODEL, SIZE_CURVE, check_outputs
 
     with refusing(DataError, ModelError):
+        check_outputs([(output, MODEL), (report, FIT_REPORT), (plot, SIZE_CURVE)], [*data, labels], force)
         dataset, layout = read_dataset(data, ReadOptions(**reading), labels)
         if balanced and not dataset.classes:
             raise Refusal(f"--balanced weighs classes, and {layout.label!r} is taken as a quantity; see --task")

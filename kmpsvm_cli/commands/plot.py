@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from .console import note_removed, refusing
-from .file_options import RESULTS
+from .console import note_changes, refusing
+from .file_options import FORCE_IN_FOLDER, RESULTS
 
 FORMATS = ("png", "pdf", "svg")
 
@@ -14,7 +14,8 @@ FORMATS = ("png", "pdf", "svg")
 @RESULTS
 @click.option("--format", "formats", help="Any of png, pdf and svg, with commas.  [default: png, or pdf for a column]")
 @click.option("--column", is_flag=True, help="Draw for one column of a paper: 3.4 inches wide, with no heading.")
-def command(folder: Path, formats: str | None, column: bool) -> None:
+@FORCE_IN_FOLDER
+def command(folder: Path, formats: str | None, column: bool, force: bool) -> None:
     """Draw the figures of finished experiments.
 
     RESULTS is one experiment's or study's folder, or a folder of them.
@@ -40,8 +41,8 @@ def command(folder: Path, formats: str | None, column: bool) -> None:
         for results in experiments:
             files = {picture.file: picture.data for picture in pictures[results.folder]}
             views.append(Views(results.folder, files, [results]))
-        removed = write_views(views)
+        changes = write_views(views, force)
     for view in views:
         for file in view.files:
             click.echo(file)
-    note_removed(removed)
+    note_changes(changes)

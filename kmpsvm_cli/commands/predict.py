@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from .console import note, print_doubts, refusing
-from .file_options import INPUT, OUTPUT, check_outputs, reading_options
+from .file_options import FORCE, INPUT, OUTPUT, reading_options
 from .scores_output import amount, confusion_table, json_bytes
 
 if TYPE_CHECKING:
@@ -54,6 +54,7 @@ def _probability(_context: click.Context, _option: click.Parameter, value: float
 )
 @click.option("--unfamiliar", "mark", is_flag=True, help="Add a column: 1 if a row is far from all training data.")
 @click.option("--json", "report", type=OUTPUT, metavar="REPORT.json", help="Also write the scores and warnings.")
+@FORCE
 @reading_options
 def command(
     model_file: Path,
@@ -65,6 +66,7 @@ def command(
     interval: int | None,
     mark: bool,
     report: Path | None,
+    force: bool,
     labels: Path | None,
     **reading: Any,
 ) -> None:
@@ -74,16 +76,17 @@ def command(
     """
     if positive is not None and threshold is None:
         raise click.BadParameter("it names the class for --threshold, which is missing", param_hint="--positive")
-    check_outputs([output, report], [model_file, data, labels])
     from ..core.table_model import ModelError
     from ..datasets.errors import DataError
     from ..datasets.matching import Layout, match_file
     from ..datasets.options import ReadOptions
     from ..fitting.predicting import Request, prediction_facts, predictions
     from ..storage.model_file import load_model
+    from ..storage.outputs import PREDICTION_REPORT, PREDICTIONS, check_outputs
     from ..storage.writing import write_atomically
 
     with refusing(DataError, ModelError):
+        check_outputs([(output, PREDICTIONS), (report, PREDICTION_REPORT)], [model_file, data, labels], force)
         model, request = load_model(model_file), Request(probabilities, threshold, positive, interval, mark)
         request.check(model)
         source, features, truth = match_file(data, Layout.of(model), ReadOptions(**reading), labels)

@@ -4,13 +4,14 @@ from pathlib import Path
 
 import click
 
-from .console import note_removed, refusing
-from .file_options import RESULTS
+from .console import note_changes, refusing
+from .file_options import FORCE_IN_FOLDER, RESULTS
 
 
 @click.command("report")
 @RESULTS
-def command(folder: Path) -> None:
+@FORCE_IN_FOLDER
+def command(folder: Path, force: bool) -> None:
     """Write REPORT.md and REPORT.html, with a verdict on each claim.
 
     RESULTS is one experiment's or study's folder, or a folder of them. The figures are drawn afresh, and
@@ -23,11 +24,13 @@ def command(folder: Path) -> None:
     from ..report.study.page import describe_study
     from ..storage.errors import ResultsError
     from ..storage.finding import find_results, find_studies
-    from ..storage.folder import Views, write_views
+    from ..storage.folder import Views, check_views, write_views
     from .drawing import draw_all, warn_of_edits
 
     with refusing(ResultsError):
         experiments, studies = find_results(folder), find_studies(folder)
+        reports = dict.fromkeys([folder / "REPORT.md", folder / "REPORT.html"], b"")
+        check_views([Views(folder, reports, [*experiments, *studies])], force)  # before the drawing, which is slow
         warnings = warn_of_edits(experiments)
         drawn = draw_all(experiments, ["png"])
         views, sections = [], {}
@@ -48,7 +51,7 @@ def command(folder: Path) -> None:
             files |= latex_files(study.folder, sections[study.folder].tables)
             views.append(Views(study.folder, files, [study, *study.sets]))
         files = render_report(folder, list(sections.values()))
-        removed = write_views([*views, Views(folder, files, [*experiments, *studies])])
+        changes = write_views([*views, Views(folder, files, [*experiments, *studies])], force)
     for file in files:
         click.echo(file)
-    note_removed(removed)
+    note_changes(changes)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from .console import Refusal, note, note_removed, refusing
+from .console import Refusal, note, note_changes, refusing
 
 
 @click.command("run")
@@ -20,7 +20,11 @@ from .console import Refusal, note, note_removed, refusing
 @click.option("--jobs", type=click.IntRange(1, 1024), metavar="N", help="Worker processes.  [default: all cores]")
 @click.option("--set", "overrides", metavar="KEY=VALUE", multiple=True, help="Replace the value at a dotted key.")
 @click.option("--dry-run", is_flag=True, help="Print the plan and stop.")
-@click.option("--force", is_flag=True, help="Run stored tasks again.")
+@click.option(
+    "--force",
+    is_flag=True,
+    help="Run stored tasks again. Also replace another experiment's results, and rename a file of yours to NAME.bak.",
+)
 @click.option("--scheduler", metavar="ADDRESS", help="Run on the dask cluster at tcp://HOST:PORT.")
 def command(
     configs: tuple[str, ...],
@@ -42,7 +46,6 @@ def command(
         from ..experiment.execution.study_run import prepare_run
         from ..experiment.study_plan import plan_any
         from ..storage.errors import ResultsError
-        from ..storage.ownership import refuse_obstacles
         from .run_output import carry_out
 
         with refusing(ConfigError, ResultsError), ExitStack() as stack:
@@ -52,14 +55,15 @@ def command(
                 raise Refusal(f"{repeated[0].source} and {repeated[1].source} would write to one folder; rename one")
             pool: Pool = stack.enter_context(connect(scheduler)) if scheduler else LocalPool(jobs)
             runs = [prepare_run(plan, out / plan.config.name, pool, force) for plan in plans]
-            refuse_obstacles(file for run in runs for file in run.obstacles())
+            for run in runs:
+                run.check_destination()
             failures = []
             for run in runs:
                 try:
                     carry_out(run, dry_run)
                 except RunError as error:
                     failures.append(str(error))
-                note_removed(run.removed)
+                note_changes(run.changes)
             if failures:
                 raise click.ClickException("\n".join(failures))
     except KeyboardInterrupt:

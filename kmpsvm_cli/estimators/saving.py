@@ -9,16 +9,19 @@ from sklearn.utils.validation import check_is_fitted
 from ..core.columns import Column, number_columns
 from ..core.table_model import TableModel
 from ..storage.model_file import model_bytes
+from ..storage.outputs import MODEL, check_outputs
 from ..storage.writing import write_atomically
 from .base import KernelEstimator
 
 
-def save_model(estimator: Any, file: str | PathLike[str]) -> None:
+def save_model(estimator: Any, file: str | PathLike[str], *, force: bool = False) -> None:
     """Write a fitted kernel estimator, or a loaded model, for `load_model`, `kmpsvm predict` and `kmpsvm export`.
 
     Inputs take the names of the DataFrame that it was fitted on, or else are matched by position. Classes become text.
+    An earlier model file is replaced. Any other file raises FileExistsError, unless `force` is true.
     """
     model = estimator if isinstance(estimator, TableModel) else _table_model(estimator)
+    check_outputs([(Path(file), MODEL)], [], force, "force=True")
     write_atomically({Path(file): model_bytes(model)})
 
 

@@ -1,26 +1,114 @@
 """Writing to a results folder: its tables, and the figures and reports that show them."""
 
+import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
-from .errors import ResultsError
 from .fingerprint import fingerprint, fingerprint_of_times, stored_fingerprint
 from .layout import TABLES
-from .ownership import LOCAL, SHARED, Ledger, digest, refuse_obstacles
+from .ownership import LOCAL, SHARED, Ledger, digest
 from .results import Results, table_bytes
-from .run_record import RUN_FILE, RunRecord
+from .run_record import RUN_FILE, RunRecord, read_record
 from .spreadsheet import csv_bytes
 from .study import STUDY_FILE, STUDY_FILES, STUDY_TABLES, Study, StudyRecord
-from .unlisted import recognise
-from .writing import one_key_a_line, remove_abandoned
+from .writing import one_key_a_line, remove_abandoned, set_aside
 
 _SHOWS_TIMES = re.compile(r"figures/cost\b.*|REPORT\.html")  # The page holds a copy of the figure.
 _TIMES = "#seconds"  # After a folder's name in the ledger, this stands for its times.
+
+
+@dataclass
+class Changes:
+    """What became of the files that were there, for the user to be told."""
+
+    removed: list[Path] = field(default_factory=list)  # views of the results that were replaced
+    kept: dict[Path, Path] = field(default_factory=dict)  # the new name of each file that was set aside
+
+    def __add__(self, other: "Changes") -> "Changes":
+        return Changes(self.removed + other.removed, self.kept | other.kept)
+
+
+@dataclass(frozen=True)
+class Destination:
+    """The folder that an experiment or a study is about to write its results to."""
+
+    folder: Path
+    config_file: Path
+    inputs: Sequence[Path]
+    force: bool
+
+    def check(self, names: Iterable[str], config: Mapping[str, Any], data_hashes: Iterable[str] = ()) -> None:
+        """Before the work. Raises FileExistsError unless these files may be written."""
+        ledger = _open_ledger(self.folder, self.inputs)
+        ledger.check(names, self.force)
+        if not self.force and self._holds_another(ledger, config, set(data_hashes)):
+            raise FileExistsError(
+                f"{self.folder}: this folder holds the results of another experiment. Give {self.config_file} "
+                "a `name:` of its own, choose another folder with --out, or give --force to replace them"
+            )
+
+    def write_results(self, tables: Mapping[str, pd.DataFrame], record: bytes) -> Changes:
+        """Replace an experiment's results, under its lock."""
+        run = RunRecord.model_validate_json(record)
+        files = {f"{name}.csv": table_bytes(name, table, run) for name, table in tables.items()} | {RUN_FILE: record}
+        return self._replace(files, {"": fingerprint(run, files), _TIMES: fingerprint_of_times(run)})
+
+    def write_study(self, tables: Mapping[str, pd.DataFrame], record: StudyRecord) -> Changes:
+        """Like `write_results`, once the sets' own results are written."""
+        texts = {name: csv_bytes(table, STUDY_TABLES[name]) for name, table in tables.items()}
+        record = record.model_copy(update={"tables": {name: digest(text) for name, text in texts.items()}})
+        files = {f"{name}.csv": text for name, text in texts.items()}
+        return self._replace(files | {STUDY_FILE: one_key_a_line(record.model_dump())}, {"": record.fingerprint()})
+
+    @property
+    def _config_mark(self) -> str:
+        """Stands for the config's file. It survives a move of the project, and spells out no path."""
+        route = os.path.relpath(self.config_file.resolve(), self.folder.resolve())
+        return digest(os.fsencode(Path(route).as_posix()))[:16]
+
+    def _holds_another(self, ledger: Ledger, config: Mapping[str, Any], data_hashes: set[str]) -> bool:
+        """A config may change freely. Another may take its place only if it has all the same data and methods."""
+        stored = _stored_record(self.folder)
+        marks = {entry.config for name, entry in ledger.listed.items() if name in (RUN_FILE, STUDY_FILE)} - {None}
+        if stored is None or self._config_mark in marks:
+            return False
+        origin = stored.origin if isinstance(stored, RunRecord) else None
+        if not marks and origin and origin.config_folder:  # The record tells the config's folder, though not its name.
+            was_here = (self.folder / origin.config_folder).resolve() == self.config_file.resolve().parent
+            if was_here and _data_sources(stored.config) == _data_sources(config):
+                return False
+        if origin and origin.data_files:
+            same_data = set(origin.data_files.values()) == data_hashes
+        else:
+            same_data = _data_sources(stored.config) <= _data_sources(config)
+        loses_methods = stored.config.get("methods", {}).keys() - config["methods"].keys()
+        return not same_data or bool(marks and loses_methods)
+
+    def _replace(self, files: Mapping[str, bytes], current: Mapping[str, str]) -> Changes:
+        """A folder holds one experiment or one study, so whatever is left of either goes.
+
+        `current` holds the new fingerprints, each under what follows the folder's name in a ledger.
+        """
+        results_files = {RUN_FILE, *STUDY_FILES, *(f"{name}.csv" for name in TABLES)}
+        ledger = _open_ledger(self.folder, self.inputs)
+        ledger.check(files, self.force)
+        remove_abandoned(self.folder, "|".join(map(re.escape, sorted([*results_files, SHARED, LOCAL]))))
+        # Views go first, so that a kill never leaves one beside results that it does not show.
+        removed = _remove_outdated(ledger, self.folder, current)
+        for above in self.folder.parents[:2]:  # A report of several experiments lies one folder up, or two.
+            with suppress(PermissionError):
+                removed += _remove_outdated(Ledger(above, self.inputs), self.folder, current)
+        kept = ledger.write(files, config=self._config_mark)
+        ledger.remove(results_files - files.keys())
+        if RUN_FILE not in files and read_record(self.folder / RUN_FILE):  # It would hide the study.
+            kept[self.folder / RUN_FILE] = set_aside(self.folder / RUN_FILE)
+        return Changes(removed, kept)
 
 
 @dataclass(frozen=True)
@@ -35,64 +123,52 @@ class Views:
         return {file.relative_to(self.folder).as_posix(): data for file, data in self.files.items()}
 
 
-def open_ledger(folder: Path, inputs: Iterable[Path] = ()) -> Ledger:
-    return Ledger(folder, recognise, inputs)
+def check_views(all_views: Sequence[Views], force: bool) -> None:
+    for views in all_views:
+        ledger = _open_ledger(views.folder)
+        ledger.begun_late |= any(_open_ledger(source.folder).begun_late for source in views.sources)
+        ledger.check(views.named(), force)
 
 
-def write_results(
-    folder: Path, tables: Mapping[str, pd.DataFrame], record: bytes, inputs: Iterable[Path] = ()
-) -> list[Path]:
-    """Replace an experiment's results, under its lock. Returns the views that were removed as out of date."""
-    run = RunRecord.model_validate_json(record)
-    files = {f"{name}.csv": table_bytes(name, table, run) for name, table in tables.items()} | {RUN_FILE: record}
-    return _replace(folder, files, {"": fingerprint(run, files), _TIMES: fingerprint_of_times(run)}, inputs)
-
-
-def write_study(
-    folder: Path, tables: Mapping[str, pd.DataFrame], record: StudyRecord, inputs: Iterable[Path] = ()
-) -> list[Path]:
-    """Like `write_results`, once the sets' own results are written."""
-    texts = {name: csv_bytes(table, STUDY_TABLES[name]) for name, table in tables.items()}
-    record = record.model_copy(update={"tables": {name: digest(text) for name, text in texts.items()}})
-    files = {f"{name}.csv": text for name, text in texts.items()} | {STUDY_FILE: one_key_a_line(record.model_dump())}
-    return _replace(folder, files, {"": record.fingerprint()}, inputs)
-
-
-def _replace(
-    folder: Path, files: Mapping[str, bytes], current: Mapping[str, str], inputs: Iterable[Path]
-) -> list[Path]:
-    """A folder holds one experiment or one study, so whatever is left of either goes.
-
-    `current` holds the new fingerprints, each under what follows the folder's name in a ledger.
-    """
-    results_files = {RUN_FILE, *STUDY_FILES, *(f"{name}.csv" for name in TABLES)}
-    ledger = open_ledger(folder, inputs)
-    refuse_obstacles(ledger.obstacles(files))
-    remove_abandoned(folder, "|".join(map(re.escape, sorted([*results_files, SHARED, LOCAL]))))
-    # Views go first, so that a kill never leaves one beside results that it does not show.
-    removed = _remove_outdated(ledger, folder, current) + _remove_outdated_above(folder, current)
-    ledger.write(files)
-    ledger.remove(results_files - files.keys())
-    return removed
-
-
-def write_views(all_views: Sequence[Views]) -> list[Path]:
-    """Write all, or refuse and write none. Returns the earlier views that were removed as out of date."""
-    refuse_obstacles(file for views in all_views for file in open_ledger(views.folder).obstacles(views.named()))
-    removed = []
+def write_views(all_views: Sequence[Views], force: bool) -> Changes:
+    """Write all, or refuse and write none."""
+    check_views(all_views, force)
+    removed: list[Path] = []
+    kept: dict[Path, Path] = {}
     for views in all_views:
         sources = {source.folder.relative_to(views.folder).as_posix(): source for source in views.sources}
         current = {place: _shown(source) for place, source in sources.items()}
         runs = {place: source.run for place, source in sources.items() if isinstance(source, Results)}
         times = {place + _TIMES: fingerprint_of_times(run) for place, run in runs.items()}
-        ledger = open_ledger(views.folder)
+        ledger = _open_ledger(views.folder)
         removed += ledger.remove(ledger.outdated(current | times))
         files = views.named()
         timed = {name: files.pop(name) for name in list(files) if _SHOWS_TIMES.fullmatch(name)}
-        ledger.write(files, shows=current)
-        ledger.write(timed, shows=current | times)
+        kept |= ledger.write(files, shows=current) | ledger.write(timed, shows=current | times)
     written = {file for views in all_views for file in views.files}
-    return [file for file in removed if file not in written]
+    return Changes([file for file in removed if file not in written], kept)
+
+
+def _open_ledger(folder: Path, inputs: Iterable[Path] = ()) -> Ledger:
+    """Results that no ledger lists were copied without their dot files, or are from an earlier release."""
+    ledger = Ledger(folder, inputs)
+    if _stored_record(folder) and not ledger.listed.keys() & {RUN_FILE, STUDY_FILE}:
+        ledger.begun_late = True
+    return ledger
+
+
+def _stored_record(folder: Path) -> RunRecord | StudyRecord | None:
+    try:
+        study = StudyRecord.model_validate_json((folder / STUDY_FILE).read_bytes())
+    except (OSError, ValueError):
+        study = None
+    return read_record(folder / RUN_FILE) or study
+
+
+def _data_sources(config: Mapping[str, Any]) -> set[str]:
+    """The names and paths of an experiment's or a study's data."""
+    sources = config.get("datasets") or [config.get("dataset", {})]
+    return {source.get("name") or source.get("path") for source in sources}
 
 
 def _shown(source: Results | Study) -> str:
@@ -102,12 +178,3 @@ def _shown(source: Results | Study) -> str:
 def _remove_outdated(ledger: Ledger, folder: Path, current: Mapping[str, str]) -> list[Path]:
     place = folder.relative_to(ledger.folder).as_posix()
     return ledger.remove(ledger.outdated({place + part: shown for part, shown in current.items()}))
-
-
-def _remove_outdated_above(folder: Path, current: Mapping[str, str]) -> list[Path]:
-    """A report of several experiments lies one folder up, or two if they are grouped."""
-    removed = []
-    for above in folder.parents[:2]:
-        with suppress(ResultsError, PermissionError):  # What cannot be read there is not this run's concern.
-            removed += _remove_outdated(open_ledger(above), folder, current)
-    return removed

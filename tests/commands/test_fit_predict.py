@@ -78,7 +78,7 @@ def test_degenerate_tables_give_a_usable_model(kmpsvm, text, predicted):
 def test_a_refusal_overwrites_nothing(refusal):
     write_rings()
     Path("model.json").write_text("an earlier model")
-    assert "no column 'colour'" in refusal("fit", "rings.csv", "--target", "colour", *QUICK)
+    assert "no column 'colour'" in refusal("fit", "rings.csv", "--target", "colour", "--force", *QUICK)
     assert "would be overwritten" in refusal("fit", "rings.csv", "-o", "rings.csv")
     assert "no folder" in refusal("fit", "rings.csv", "-o", "absent/model.json")
 

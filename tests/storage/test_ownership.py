@@ -65,6 +65,7 @@ def test_the_data_being_read_survives_even_if_we_wrote_it(kmpsvm, refused):
     points = (FOLDER / "points.csv").read_bytes()
     again = write_config(dataset={"path": "results/small/points.csv"}, split={"train": 40}, grid=None)
     refused(FOLDER / "points.csv", "run", again, "--set", "regions=[2]")
+    refused(FOLDER / "points.csv", "run", again, "--set", "regions=[2]", "--force")
     kmpsvm("run", again)
     assert (FOLDER / "points.csv").read_bytes() == points and not (FOLDER / "models.csv").exists()
 
@@ -74,7 +75,7 @@ def test_a_table_that_was_changed_is_the_users_until_they_delete_it(kmpsvm, refu
     tables, summary = timeless_tables(FOLDER), FOLDER / "summary.csv"
     summary.write_bytes(summary.read_bytes()[:30])
     assert "delete it and run the experiment again" in refusal("plot", "results")
-    refused(summary, "run", config, "--force")
+    refused(summary, "run", config)
     summary.unlink()
     kmpsvm("run", config)
     assert timeless_tables(FOLDER) == tables
@@ -84,6 +85,121 @@ def test_a_table_that_was_changed_is_the_users_until_they_delete_it(kmpsvm, refu
 def test_a_report_replaces_nothing_of_the_users(kmpsvm, refused, config, name):
     kmpsvm("run", config)
     refused(plant(name, "results"), "report", "results")
+
+
+def test_ones_own_report_is_kept_although_it_has_our_heading(kmpsvm, refused, config):
+    mine, text = plant("REPORT.md", "results"), "# Reproduction report\n\nmy own work\n"
+    mine.write_text(text)
+    kmpsvm("run", config)
+    kmpsvm("run", config, *CHANGED)
+    refused(mine, "report", "results")
+    assert "REPORT.md.bak" in kmpsvm("report", "results", "--force").stderr
+    assert Path("results/REPORT.md.bak").read_text() == text != mine.read_text()
+
+
+def test_force_keeps_every_file_of_the_users_beside_ours(kmpsvm, config):
+    older, mine = plant("summary.csv.bak"), plant("summary.csv")
+    older.write_text("older work")
+    assert "summary.csv.bak2" in kmpsvm("run", config, "--force").stderr
+    assert older.read_text() == "older work" and (FOLDER / "summary.csv.bak2").read_text() == "my own work\n"
+    assert mine.read_text().startswith("method,")
+    plant("figures/accuracy.png")
+    kmpsvm("plot", "results", "--force")
+    assert (FOLDER / "figures/accuracy.png.bak").read_text() == "my own work\n"
+
+
+@pytest.mark.parametrize("name", ["sweep.csv", "timings.csv", "run.json"])
+def test_an_edit_in_a_git_clone_is_kept(kmpsvm, refused, config, name):
+    kmpsvm("run", config)
+    (FOLDER / ownership.LOCAL).unlink()
+    text = (FOLDER / name).read_text()
+    (FOLDER / name).write_text(text.replace("{", '{"mine": 1,', 1) if name == "run.json" else text + "mine\n")
+    refused(FOLDER / name, "run", config)
+
+
+def test_an_edited_page_in_a_git_clone_is_kept(kmpsvm, refused, config):
+    kmpsvm("run", config)
+    kmpsvm("report", "results")
+    for ledger in list(Path().rglob(ownership.LOCAL)):
+        ledger.unlink()
+    page = Path("results/REPORT.html")
+    page.write_bytes(page.read_bytes() + b"mine")
+    kmpsvm("run", config, *CHANGED)
+    refused(page, "report", "results")
+    assert page.read_bytes().endswith(b"mine")
+
+
+def test_a_checkout_that_leaves_ignored_files_behind_disowns_none(kmpsvm, config):
+    kmpsvm("run", config)
+    shutil.copytree("results", "committed", ignore=shutil.ignore_patterns("sweep.csv", "timings.csv", ownership.LOCAL))
+    kmpsvm("run", config, *CHANGED)
+    shutil.copytree("committed", "results", dirs_exist_ok=True)
+    kmpsvm("run", config)
+    assert not list(Path().rglob("*.bak"))
+
+
+def test_the_committed_results_are_all_listed():
+    for folder in (file.parent for file in ROOT.glob("results/*/run.json")):
+        assert {"run.json", "summary.csv"} <= ownership.Ledger(folder).ours
+
+
+def write_experiment(file, rows, **keys):
+    Path(file).parent.mkdir(exist_ok=True)
+    write_rings(Path(file).with_name("d.csv"), rows)
+    keys = {"dataset": {"path": "d.csv"}, "methods": {"kmp-sse": {"fixed": {"log2_lambda": -1}}}} | keys
+    return write_config(file, grid=None, split={"train": 20, "realizations": 2}, **keys)
+
+
+@pytest.mark.parametrize("dot_files", [True, False])
+def test_another_experiments_results_need_force(kmpsvm, refusal, dot_files):
+    kmpsvm("run", write_experiment("e.yaml", 40))
+    for ledger in [] if dot_files else list(FOLDER.glob(".kmpsvm*")):
+        ledger.unlink()
+    other, before = write_experiment("other/e.yaml", 50), timeless_tables(FOLDER)
+    message = refusal("run", other)
+    assert all(way in message for way in ("name:", "--out", "--force")) and timeless_tables(FOLDER) == before
+    kmpsvm("run", write_experiment("e.yaml", 45))  # Its own data may change.
+    kmpsvm("run", other, "--force")
+    refusal("run", "e.yaml")
+
+
+def test_another_config_may_add_methods_but_not_drop_them(kmpsvm, refusal):
+    methods = {name: {"fixed": {"log2_lambda": -1}} for name in ("kmp-sse", "kmp-loo")}
+    kmpsvm("run", write_experiment("one.yaml", 40))
+    kmpsvm("run", write_experiment("both.yaml", 40, methods=methods))
+    assert "another experiment" in refusal("run", "one.yaml")
+
+
+def test_a_study_follows_the_same_rule(kmpsvm, refusal, refused, config):
+    def study(file, sets):
+        methods = "{kmp-sse: {fixed: {log2_lambda: -1}}, kmp-loo: {fixed: {log2_lambda: -1}}}"
+        split = "{train: 30, realizations: 2}"
+        Path(file).write_text(f"{{name: small, datasets: {sets}, split: {split}, sweep: [2], methods: {methods}}}")
+        return file
+
+    kmpsvm("run", study("a.yaml", "[banana, image]"))
+    kmpsvm("run", "a.yaml")
+    assert "another experiment" in refusal("run", study("b.yaml", "[splice]"))
+    assert "another experiment" in refusal("run", config)
+    refused(plant("ranks.csv"), "run", "a.yaml")
+    for ledger in list(Path().rglob(".kmpsvm*")):
+        ledger.unlink()
+    kmpsvm("run", "a.yaml")
+    assert (FOLDER / "ranks.csv.bak").read_text() == "my own work\n"
+
+
+def test_a_copy_without_dot_files_works_and_loses_nothing(kmpsvm, config):
+    kmpsvm("run", config)
+    kmpsvm("report", "results")
+    shutil.copytree("results", "copy", ignore=shutil.ignore_patterns(".*"))
+    kmpsvm("plot", "copy")
+    assert not list(Path("copy").rglob("*.bak"))  # The same figures again replace nothing.
+    plant("stops.csv", "copy/small")
+    tables = {file.read_bytes() for file in Path("copy").rglob("*.*") if file.suffix in (".csv", ".json", ".md")}
+    shutil.rmtree("results")
+    kmpsvm("run", config, *CHANGED, "--out", "copy")
+    kmpsvm("report", "copy")
+    assert tables <= set(everything().values())
 
 
 @pytest.mark.parametrize("target", ["moved.csv", "nowhere.csv"])
@@ -111,7 +227,6 @@ def test_a_run_that_dies_between_two_files_completes_next_time(kmpsvm, released,
     kmpsvm("run", released, *CHANGED)
     kmpsvm("run", released, *CHANGED, "--out", "undisturbed")
     assert timeless_tables(FOLDER) == timeless_tables("undisturbed/small")
-    assert not list(FOLDER.glob("figures/*"))
 
 
 def test_views_last_exactly_as_long_as_their_results(kmpsvm, config):
@@ -151,23 +266,18 @@ def test_a_git_clone_reruns_and_only_what_holds_times_changes(kmpsvm, config):
     kmpsvm("run", config, "--out", "clone")
     changed = {file.name for file, data in committed.items() if not file.exists() or file.read_bytes() != data}
     assert changed == {"run.json", "cost.png", ownership.SHARED}
+    assert not list(Path("clone").rglob("*.bak"))
 
 
-def test_a_first_release_folder_reruns_and_only_its_own_files_go(kmpsvm, released):
-    views = [*FOLDER.glob("figures/*"), *Path("results").glob("REPORT.*")]
+def test_a_first_release_folder_reruns_and_loses_nothing(kmpsvm, released):
     mine = [plant("features.csv"), plant("figures/regions.png"), plant("figures/grid.pdf")]
+    plant("summary.csv")
+    before = set(everything().values())
     kmpsvm("run", released)
     kmpsvm("plot", "results", "--format", "png,pdf")
     kmpsvm("report", "results")
+    assert before <= set(everything().values())
+    views = [*FOLDER.glob("figures/accuracy.p??"), Path("results/REPORT.md"), Path("results/REPORT.html")]
     kmpsvm("run", released, *CHANGED)
     assert len(views) == 4 and not any(map(Path.exists, views))
-    assert all(file.read_text() == "my own work\n" for file in mine)
-
-
-def test_a_first_release_report_goes_with_its_results(kmpsvm, released):
-    kmpsvm("run", released, *CHANGED)
-    assert not [*Path("results").glob("REPORT.*"), *FOLDER.glob("figures/*")]
-
-
-def test_a_file_put_in_place_of_a_first_release_table_is_the_users(refused, released):
-    refused(plant("summary.csv"), "run", released)
+    assert all(file.read_text() == "my own work\n" for file in [*mine, FOLDER / "summary.csv.bak"])

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from ...storage.folder import open_ledger, write_results
+from ...storage.folder import Changes, Destination
 from ...storage.layout import tables_called_for
 from ...storage.ownership import refuse_obstacles
 from ...storage.run_record import RUN_FILE
@@ -17,6 +17,7 @@ from ..analysis.sweeps import Sweep, plan_sweeps
 from ..analysis.tables import Analysis, analyse
 from ..errors import RunError
 from ..plan import Plan
+from .origin import file_digests
 from .pools import Dispatch, Pool
 from .provenance import run_record
 from .store import Store
@@ -39,31 +40,33 @@ class Run:
     waiting: dict[str, Task] = field(default_factory=dict)  # known to be needed, and not yet run
     failures: list[str] = field(default_factory=list)
     n_computed: int = 0
-    removed: list[Path] = field(default_factory=list)  # figures and reports of the results that this run replaced
+    changes: Changes = field(default_factory=Changes)
 
     @cached_property
     def store(self) -> Store:
         return Store(self.folder)
 
     @property
-    def inputs(self) -> list[Path]:
-        return [Path(self.plan.source), *self.plan.files]
+    def destination(self) -> Destination:
+        config_file = Path(self.plan.source)
+        return Destination(self.folder, config_file, [config_file, *self.plan.files], self.force)
 
-    def obstacles(self) -> list[Path]:
-        """The files that this run would have to replace, and may not."""
+    def check_destination(self) -> None:
+        """Raises FileExistsError if this run would have to replace what it may not."""
         config = self.plan.config.model_dump(mode="json", exclude_none=True)
         tables = tables_called_for(config, any(entry.method.linear for entry in self.plan.entries))
         names = [RUN_FILE, *(f"{name}.csv" for name in tables)]
-        return open_ledger(self.folder, self.inputs).obstacles(names) + self.store.obstacles()
+        refuse_obstacles(self.store.obstacles())
+        self.destination.check(names, config, file_digests(self.plan).values())
 
     def complete(self, progress: Progress) -> Analysis:
         """Run what the store lacks, and write the tables."""
         start = time.perf_counter()
-        refuse_obstacles(self.obstacles())
+        self.check_destination()
         with self.store.locked():
             run_together([self], self.plan.config.name, self.task_bytes, progress)
             record = run_record(self.plan, self.folder, self.analysis, self.n_computed, time.perf_counter() - start)
-            self.removed = write_results(self.folder, self.analysis.tables, record, self.inputs)
+            self.changes = self.destination.write_results(self.analysis.tables, record)
         return self.analysis
 
     def want_grids(self) -> None:

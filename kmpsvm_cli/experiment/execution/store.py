@@ -9,8 +9,7 @@ from zipfile import ZipFile
 import numpy as np
 from filelock import FileLock, Timeout
 
-from ...storage.ownership import is_taken
-from ...storage.writing import remove_abandoned, write_atomically
+from ...storage.writing import is_taken, remove_abandoned, write_atomically
 from ..errors import ConfigError
 from .tasks import Result, Task
 

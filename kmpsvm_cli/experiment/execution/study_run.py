@@ -1,11 +1,11 @@
 """Running a study: all of its sets on one pool of workers, and then the tables across them."""
 
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ...storage.fingerprint import stored_fingerprint
-from ...storage.folder import open_ledger, write_results, write_study
+from ...storage.folder import Changes, Destination
 from ...storage.ownership import refuse_obstacles
 from ...storage.results import Results
 from ...storage.run_record import RunRecord
@@ -27,22 +27,25 @@ class StudyRun:
     folder: Path
     runs: list[Run]
     task_bytes: int
-    removed: list[Path] = field(default_factory=list)
+    changes: Changes = field(default_factory=Changes)
 
     @property
-    def inputs(self) -> list[Path]:
-        return list(dict.fromkeys(file for run in self.runs for file in run.inputs))
+    def destination(self) -> Destination:
+        inputs = dict.fromkeys(file for run in self.runs for file in run.destination.inputs)
+        return replace(self.runs[0].destination, folder=self.folder, inputs=list(inputs))
 
-    def obstacles(self) -> list[Path]:
-        own = open_ledger(self.folder, self.inputs).obstacles(STUDY_FILES) + Store(self.folder).lock_obstacles()
-        return own + [file for run in self.runs for file in run.obstacles()]
+    def check_destination(self) -> None:
+        refuse_obstacles(Store(self.folder).lock_obstacles())
+        self.destination.check(STUDY_FILES, self.plan.config.model_dump(mode="json", exclude_none=True))
+        for run in self.runs:
+            run.check_destination()
 
     def complete(self, progress: Progress) -> StudyAnalysis:
         """No table is replaced until every set is finished, so the ranks always agree with the sets' own tables."""
         start, config = time.perf_counter(), self.plan.config
         with Store(self.folder).locked():
             run_together(self.runs, config.name, self.task_bytes, progress)
-            refuse_obstacles(self.obstacles())  # Again, after the long work and before the first table is replaced.
+            self.check_destination()  # Again, after the long work and before the first table is replaced.
             sets = [self._write_set(run, time.perf_counter() - start) for run in self.runs]
             records = [results.run for results in sets]
             scores = [set_scores(record, run.analysis.tables) for record, run in zip(records, self.runs, strict=True)]
@@ -57,13 +60,13 @@ class StudyRun:
                 sets={results.run.name: stored_fingerprint(results) for results in sets},
                 config=config.model_dump(mode="json", exclude_defaults=True),
             )
-            self.removed += write_study(self.folder, analysis.tables, record, self.inputs)
+            self.changes += self.destination.write_study(analysis.tables, record)
         return analysis
 
     def _write_set(self, run: Run, seconds: float) -> Results:
         record = run_record(run.plan, run.folder, run.analysis, run.n_computed, seconds)
         with run.store.locked():
-            self.removed += write_results(run.folder, run.analysis.tables, record, run.inputs)
+            self.changes += run.destination.write_results(run.analysis.tables, record)
         return Results(run.folder, RunRecord.model_validate_json(record))
 
 
