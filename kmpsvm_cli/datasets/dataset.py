@@ -1,11 +1,13 @@
 """A labelled data set, as experiments and `kmpsvm fit` see it."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
+
+from ..core.notice import Notice
 
 
 @dataclass(frozen=True)
@@ -15,11 +17,21 @@ class Dataset:
     classes: tuple[str, ...]  # empty for a numeric target
     n_test: int = 0  # this many last rows are a fixed test set
     population: bool = False  # the test rows are a whole population, and the others one sample of it
-    notes: tuple[str, ...] = ()  # what reading it involved
-    warnings: tuple[str, ...] = ()  # what may have been misread
+    notices: tuple[Notice, ...] = ()  # what reading it involved
     groups: np.ndarray | None = None  # (rows,) a number for each group, such as a subject, whose rows stay together
     weights: np.ndarray | None = None  # (rows,)
     published: tuple[tuple[np.ndarray, np.ndarray], ...] = ()  # the training and test rows of splits that came as files
+    group: str | None = None  # the column that gave `groups`; None if there are none, or if they are the files
+    files: pd.Categorical | None = None  # (rows,) each row's file, if there are several
+    missing: dict[str, float] = field(default_factory=dict)  # each column's code for no reading, the label's too
+
+    @property
+    def notes(self) -> list[str]:
+        return [notice.sentence() for notice in self.notices if not notice.warning]
+
+    @property
+    def warnings(self) -> list[str]:
+        return [notice.sentence() for notice in self.notices if notice.warning]
 
     @property
     def n_pool(self) -> int:

@@ -1,12 +1,20 @@
 """The refusal of a data file or a split."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from ..core.notice import Fact, InputError, Notice
+from ..core.notice import listed as listed
 
-class DataError(ValueError):
+
+class DataError(InputError):
     """The message names the file, the place and the cause."""
+
+
+def refusal(kind: str, wording: str, **facts: Fact) -> DataError:
+    """For a message that names an option."""
+    return DataError(Notice(kind, wording, facts))
 
 
 @contextmanager
@@ -14,12 +22,7 @@ def naming(file: Path | str) -> Iterator[None]:
     try:
         yield
     except DataError as error:
-        raise DataError(f"{file}: {error}") from None
-
-
-def listed(names: Sequence[str], most: int = 12) -> str:
-    shown = ", ".join(repr(name[:60]) for name in names[:most])
-    return shown + (f" and {len(names) - most:,} more" if len(names) > most else "")
+        raise DataError(error.notice.about(str(file))) from None
 
 
 @contextmanager

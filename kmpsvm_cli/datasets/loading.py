@@ -47,7 +47,7 @@ def _read(file: Path, options: ReadOptions, known: Collection[str]) -> Table:
     source = Source(file, options, known)
     cells = read_cells(source)
     table = table_in(cells, options, known) if isinstance(cells, Grid) else cells
-    table.notes[:0] = source.notes
+    table.notices[:0] = source.notices
     return table
 
 

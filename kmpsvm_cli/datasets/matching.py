@@ -1,12 +1,13 @@
 """Lining a later file up with the training file."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from ..core.notice import Notice
 from ..core.table_model import TableModel
 from .errors import DataError, listed, naming
 from .loading import read_table
@@ -29,6 +30,9 @@ class Layout:
     group: str | None = None  # the column of groups
     groups: Sequence[str] = ()  # its values, in the order of their codes
     unused: Collection[str] = ()  # columns that keep their place, but are not read and may be absent
+    missing: dict[str, float] = field(default_factory=dict)  # each column's code for no reading, the label's too
+    label_guessed: bool = False  # only its place at an end of the table made it the label
+    other_labels: Sequence[str] = ()  # the likeliest other columns, if so
 
     @classmethod
     def of(cls, model: TableModel) -> "Layout":
@@ -68,7 +72,7 @@ def _truth(table: Table, label: str, classes: Sequence[str]) -> np.ndarray:
     if not classes:
         return read_numbers(table, label)
     texts, notes = respelled(as_text(table.columns[label]), classes)
-    table.notes += notes
+    table.notices += map(Notice.plain, notes)
     return texts
 
 
@@ -87,7 +91,7 @@ def _by_position(table: Table, layout: Layout, label: str | None) -> dict[str, s
     unlabelled = [name for name in layout.names if name != layout.label]
     for names in (unlabelled, layout.numeric) if label else (layout.names, unlabelled, layout.numeric):
         if len(names) == len(present):
-            table.notes.append("columns are matched by position, as one of the files does not name them")
+            table.note("by-position", "columns are matched by position, as one of the files does not name them")
             return dict(zip(names, present, strict=True))
     raise DataError(
         f"with no names to match by, its {len(table.columns)} columns must be the training file's "

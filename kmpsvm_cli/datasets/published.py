@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from ..core.notice import Notice
 from .dataset import Dataset
 from .errors import DataError, listed, naming
 from .limits import check_size
@@ -25,11 +26,11 @@ def read_published(splits: Sequence[Mapping[str, Path]], options: ReadOptions) -
     """Each split names its files by the keys in SIDES. The first training file decides what the columns mean."""
     first, layout = read_dataset(splits[0]["path"], options, splits[0].get("labels"))
     # Later files are matched to the first, and added to none of its rows.
-    empty = replace(first, features=first.features[:0], labels=first.labels[:0], groups=None, weights=None, warnings=())
+    empty = replace(first, features=first.features[:0], labels=first.labels[:0], groups=None, weights=None, notices=())
     places: dict[tuple[int, int], int] = {}
     fresh: list[tuple[pd.DataFrame, np.ndarray]] = []
     published: list[tuple[np.ndarray, np.ndarray]] = []
-    groups, warnings = [], [*first.warnings]
+    groups, notices = [], [*first.notices]
     for split in splits:
         sides = [with_test_rows(empty, layout, split[file], options, split.get(labels)) for file, labels in SIDES]
         features = pd.concat([side.features for side in sides], ignore_index=True)
@@ -42,7 +43,7 @@ def read_published(splits: Sequence[Mapping[str, Path]], options: ReadOptions) -
         fresh.append((features[rows >= known], labels[rows >= known]))
         groups.append(names[rows >= known])
         published.append((rows[: sides[0].n_test], rows[sides[0].n_test :]))
-        warnings += sides[1].warnings
+        notices += [notice for notice in sides[1].notices if notice.warning and notice not in notices]
     dataset = replace(
         first,
         features=pd.concat([features for features, _ in fresh], ignore_index=True),
@@ -50,9 +51,8 @@ def read_published(splits: Sequence[Mapping[str, Path]], options: ReadOptions) -
         groups=pd.factorize(np.concatenate(groups))[0] if layout.group else None,
         weights=None,
         published=tuple(published),
-        warnings=tuple(dict.fromkeys(warnings)),
     )
-    return replace(dataset, notes=(*first.notes, _note(dataset)))
+    return replace(dataset, notices=(*notices, Notice.plain(_note(dataset), "published")))
 
 
 def _identities(features: pd.DataFrame, labels: np.ndarray, groups: np.ndarray) -> list[tuple[int, int]]:

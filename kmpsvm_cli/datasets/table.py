@@ -10,7 +10,8 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 import pandas as pd
 
-from .errors import DataError, listed
+from ..core.notice import Fact, Notice, listed
+from .errors import DataError
 
 SAMPLE_ROWS = 200
 SAMPLE_CELLS = 20_000
@@ -59,8 +60,18 @@ class Table:
     set_aside: dict[str, str] = field(default_factory=dict)  # columns that the format says are no features, and why
     sparse: bool = False  # a column that is absent is all zeros
     decimal: str | None = "."  # None if the file does not tell
-    notes: list[str] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
+    notices: list[Notice] = field(default_factory=list)
+
+    @property
+    def notes(self) -> list[str]:
+        return [notice.sentence() for notice in self.notices if not notice.warning]
+
+    @property
+    def warnings(self) -> list[str]:
+        return [notice.sentence() for notice in self.notices if notice.warning]
+
+    def note(self, kind: str, wording: str, **facts: Fact) -> None:
+        self.notices.append(Notice(kind, wording, facts))
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values()), ()))

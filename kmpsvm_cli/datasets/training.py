@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from ..core.notice import Notice
 from .dataset import Dataset
 from .errors import DataError, listed, naming
 from .loading import read_tables
@@ -28,16 +29,16 @@ def read_dataset(
     table = read_tables(files, options, labels_file)
     with naming(files[0] if len(files) == 1 else f"{files[0]} and {len(files) - 1} more"):
         label = choose_label(table, options)
-        table.notes.append(_label_note(table, label, options))
+        table.notices.append(Notice.plain(_label_note(table, label, options)))
         table = usable_rows(table, label)
         if label.is_quantity:
             labels, classes = read_quantity(table, label.name), tuple[str, ...]()
         else:
             labels, classes = read_classes(table, label.name, options.keep_case)
-        table.warnings += label_warnings(table, label, options)
+        table.notices += [Notice.plain(text, warning=True) for text in label_warnings(table, label, options)]
         columns = feature_columns(table, label.name, options)
         if not columns:
-            left_out = [note for note in table.notes if note.startswith("left out")]
+            left_out = [notice.sentence() for notice in table.notices if notice.kind == "left-out"]
             raise DataError("; ".join([f"there is no column to learn from beside the label {label.name!r}", *left_out]))
         group = table.require(options.group) if options.group else None
         groups, names_of_groups = pd.factorize(group_names(table, group)) if group else (None, ())
@@ -46,13 +47,14 @@ def read_dataset(
 
     numeric = {name: column.dtype != object for name, column in columns.items()}
     if text := [name for name in numeric if not numeric[name]]:
-        table.notes.append(f"encoded as categories: {listed(text)}")
-    table.warnings += wild_cell_warnings(table, columns | {label.name: labels} if label.is_quantity else columns)
+        table.notices.append(Notice.plain(f"encoded as categories: {listed(text)}"))
+    table.notices += [
+        Notice.plain(text, warning=True)
+        for text in wild_cell_warnings(table, columns | {label.name: labels} if label.is_quantity else columns)
+    ]
     features = pd.DataFrame(columns, copy=False)
-    notes = (*table.notes, *gap_notes(features))
-    dataset = Dataset(
-        features, labels, classes, notes=notes, warnings=(*table.warnings,), groups=groups, weights=table.weights
-    )
+    notices = (*table.notices, *gap_notices(features))
+    dataset = Dataset(features, labels, classes, notices=notices, groups=groups, group=group, weights=table.weights)
     return dataset, Layout([*table.columns], table.named, label.name, numeric, classes, group, (*names_of_groups,))
 
 
@@ -66,11 +68,21 @@ def _label_note(table: Table, label: Label, options: ReadOptions) -> str:
 
 
 def gap_notes(features: pd.DataFrame) -> list[str]:
+    return [notice.sentence() for notice in gap_notices(features)]
+
+
+def gap_notices(features: pd.DataFrame) -> list[Notice]:
     gaps = pd.Series({name: np.count_nonzero(pd.isna(column.array)) for name, column in features.items()})
     gaps = gaps[gaps > 0]
     is_number = features.dtypes[gaps.index] == np.dtype(float)
     kinds = {"filled with the training rows' median": gaps[is_number], "taken as a category": gaps[~is_number]}
-    return [f"gaps {how}: {found.sum():,}, in {listed([*found.index])}" for how, found in kinds.items() if len(found)]
+    return [
+        Notice(
+            "gaps", f"gaps {how}: {{count:,}}, in {{columns}}", {"count": int(found.sum()), "columns": [*found.index]}
+        )
+        for how, found in kinds.items()
+        if len(found)
+    ]
 
 
 def with_test_rows(
@@ -97,8 +109,7 @@ def with_test_rows(
         n_test=len(labels),
         groups=groups,
         weights=weights,
-        notes=(*dataset.notes, *(f"test file: {note}" for note in table.notes)),
-        warnings=(*dataset.warnings, *(f"test file: {warning}" for warning in table.warnings)),
+        notices=(*dataset.notices, *(notice.about("test file") for notice in table.notices)),
     )
 
 
@@ -109,5 +120,7 @@ def _test_groups(table: Table, layout: Layout) -> np.ndarray:
         return np.full(len(table), len(known))
     codes = pd.factorize(np.append(known, group_names(table, column)))[0][len(known) :]
     if shared := known[np.unique(codes[codes < len(known)])].tolist():
-        table.warnings.append(f"these groups of {column!r} are in the training file too: {listed(shared)}")
+        table.notices.append(
+            Notice.plain(f"these groups of {column!r} are in the training file too: {listed(shared)}", warning=True)
+        )
     return codes

@@ -3,6 +3,7 @@
 from dataclasses import fields, replace
 from pathlib import Path
 
+from ..core.notice import Notice
 from ..datasets.bundled import load_bundled
 from ..datasets.dataset import Dataset
 from ..datasets.options import ReadOptions
@@ -50,10 +51,10 @@ def _published(config: Config, folder: Path, options: ReadOptions) -> tuple[Data
     if len(used) > MAX_REALIZATIONS:
         raise ConfigError(f"dataset: {len(used):,} splits are past the limit of {MAX_REALIZATIONS:,}")
     dataset = read_published(used, options)
-    notes = list(dataset.notes)
+    notes = []
     if split.train or split.folds:
         notes.append(f"split.{'train' if split.train else 'folds'} is not used, as the files give the splits")
     if split.realizations and split.realizations != len(found):
         notes.append(f"split.realizations is {split.realizations}, and the files hold {len(found)} splits")
     files = dict.fromkeys(file for each in used for file in each.values())
-    return replace(dataset, notes=tuple(notes)), tuple(files)
+    return replace(dataset, notices=(*dataset.notices, *map(Notice.plain, notes))), tuple(files)

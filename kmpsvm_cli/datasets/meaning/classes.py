@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
+from ...core.notice import Notice
 from ..errors import DataError, listed
 from ..table import GAPS, Table, as_text, folded, mapped
 from .numbers import is_number, parse_number
@@ -79,10 +80,14 @@ def read_classes(table: Table, name: str, keep_case: bool) -> tuple[np.ndarray, 
     classes.sort(key=lambda text: (_order(text), folded(text), text))
     positions = {text: position for position, text in enumerate(classes)}
     labels = np.array([positions[merged.get(text, text)] for text in texts])[codes]
-    table.notes += [f"the label {text!r} is taken as {spelling!r}" for text, spelling in merged.items()]
-    table.warnings += case_warnings(name, counts, merged)
+    table.notices += map(
+        Notice.plain, [f"the label {text!r} is taken as {spelling!r}" for text, spelling in merged.items()]
+    )
+    table.notices += [Notice.plain(text, warning=True) for text in case_warnings(name, counts, merged)]
     if single := [text for text, count in zip(classes, np.bincount(labels), strict=True) if count == 1]:
-        table.notes.append(f"classes with a single row, which are hard to learn and may be slips: {listed(single)}")
+        table.notices.append(
+            Notice.plain(f"classes with a single row, which are hard to learn and may be slips: {listed(single)}")
+        )
     return labels, (*classes,)
 
 

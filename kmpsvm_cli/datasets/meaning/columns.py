@@ -4,6 +4,7 @@ from collections import Counter
 
 import numpy as np
 
+from ...core.notice import Notice
 from ..errors import listed
 from ..options import ReadOptions
 from ..table import AS_DATES, GAPS, Table, as_text, folded, mapped
@@ -41,12 +42,12 @@ def feature_columns(table: Table, label: str, options: ReadOptions) -> dict[str,
             continue
         columns[name] = values
         if name not in kept and name not in asked_as_text:
-            table.warnings += id_warnings(table, name, values)
+            table.notices += [Notice.plain(text, warning=True) for text in id_warnings(table, name, values)]
     if ignored:
-        table.notes.append(f"left out as asked: {listed(sorted(ignored))}")
+        table.note("left-out", "left out as asked: {columns}", columns=sorted(ignored))
     for fault, faulty in left_out.items():
-        remedy = "" if fault == AS_EMPTY else " (--keep overrules this)"
-        table.notes.append(f"left out {fault}{remedy}: {listed(faulty)}")
+        remedy = "" if fault == AS_EMPTY else " ({--keep} overrules this)"
+        table.note("left-out", f"left out {fault}{remedy}: {{columns}}", columns=faulty)
     return columns
 
 
@@ -69,6 +70,8 @@ def _guessed(table: Table, name: str, keep_case: bool, is_alone: bool) -> tuple[
     if len(counts) - len(merged) > max(2, NEARLY_ALL * counts.total()):
         return values, "as IDs, since their text hardly repeats"
     if merged:
-        table.notes.append(f"in {name!r}, these differ from a more usual value only in case: {listed([*merged])}")
-        table.warnings += case_warnings(name, counts, merged)
+        table.notices.append(
+            Notice.plain(f"in {name!r}, these differ from a more usual value only in case: {listed([*merged])}")
+        )
+        table.notices += [Notice.plain(text, warning=True) for text in case_warnings(name, counts, merged)]
     return values, None

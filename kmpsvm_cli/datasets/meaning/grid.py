@@ -7,6 +7,7 @@ from itertools import islice
 
 import numpy as np
 
+from ...core.notice import Notice
 from ..errors import DataError
 from ..options import ReadOptions
 from ..table import SAMPLE_CELLS, SAMPLE_ROWS, Grid, Middle, Row, Table, column_names, folded
@@ -51,7 +52,7 @@ def table_in(grid: Grid, options: ReadOptions, known: Collection[str]) -> Table:
         for name, heading, column in zip(column_names(header), header, columns, strict=True)
         if heading or by_position or column.dtype != object or any(column)
     }
-    return Table(kept, named, lines, decimal=mark, notes=notes)
+    return Table(kept, named, lines, decimal=mark, notices=[*map(Notice.plain, notes)])
 
 
 def _mend_header(rows: list[Row], width: int) -> None:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ...core.notice import Notice
 from ..errors import DataError
 from ..table import GAPS, Table, as_text, mapped
 from .classes import class_key
@@ -14,7 +15,9 @@ _TOTALS = ("total", "totals", "sum", "grand total", "average", "mean")
 def usable_rows(table: Table, label: Label) -> Table:
     """Without those that have no label or no weight, and without a spreadsheet's closing row of sums."""
     if _ends_in_a_total(table, label.name):
-        table.notes.append(f"the last row is left out as a total, at {table.place(len(table) - 1, label.name)}")
+        table.notices.append(
+            Notice.plain(f"the last row is left out as a total, at {table.place(len(table) - 1, label.name)}")
+        )
         table = table.only(np.arange(len(table) - 1))
     column = table.columns[label.name]
     if label.is_quantity or column.dtype != object:
@@ -23,13 +26,15 @@ def usable_rows(table: Table, label: Label) -> Table:
         unlabelled = np.zeros(len(column), bool) if GAPS.isdisjoint(column) else mapped(column, GAPS.__contains__, bool)
     if unlabelled.any():
         where = table.place(int(unlabelled.argmax()), label.name)
-        table.notes.append(f"rows left out, as they have no label: {unlabelled.sum():,}, the first at {where}")
+        table.notices.append(
+            Notice.plain(f"rows left out, as they have no label: {unlabelled.sum():,}, the first at {where}")
+        )
         table = table.only(~unlabelled)
     if table.weights is not None:
         n_weightless = np.sum(table.weights == 0)
-        table.notes.append("the rows are weighted, as the file says")
+        table.notices.append(Notice.plain("the rows are weighted, as the file says"))
         if n_weightless:
-            table.notes.append(f"rows left out, as their weight is zero: {n_weightless:,}")
+            table.notices.append(Notice.plain(f"rows left out, as their weight is zero: {n_weightless:,}"))
             table = table.only(table.weights > 0)
     return table
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ...core.notice import Notice
 from ..errors import DataError, listed, naming
 from ..limits import check_size
 from ..options import ReadOptions
@@ -45,8 +46,7 @@ def joined(tables: Sequence[Table], files: Sequence[str]) -> Table:
     if any(table.weights is not None for table in tables):
         whole.weights = np.concatenate([np.ones(len(t)) if t.weights is None else t.weights for t in tables])
     for table, file in zip(tables, files, strict=True):
-        whole.notes += [f"{file}: {note}" for note in table.notes]
-        whole.warnings += [f"{file}: {warning}" for warning in table.warnings]
+        whole.notices += [notice.about(file) for notice in table.notices]
     return whole
 
 
@@ -84,17 +84,23 @@ def label_by_file(table: Table, stems: dict[str, str], options: ReadOptions) -> 
         with_classes = [name for name in (names[-1], names[0]) if class_count(table, name)]
         are_parts = len({re.sub(r"\d+|train|test", "", stem.lower()) for stem in stems.values()}) == 1
         if with_classes and (are_parts or holds_text(table, with_classes[0])):
-            table.notes.append("the files are joined; --class-per-file takes each as a class instead")
+            table.notices.append(Notice.plain("the files are joined; --class-per-file takes each as a class instead"))
             return
         if with_classes and class_count(table, with_classes[0]) <= 10:
-            table.warnings.append(
-                f"each file is taken as a class, but {with_classes[0]!r} could be the label; "
-                f"say which with --target {with_classes[0]!r} or --class-per-file"
+            table.notices.append(
+                Notice.plain(
+                    f"each file is taken as a class, but {with_classes[0]!r} could be the label; "
+                    f"say which with --target {with_classes[0]!r} or --class-per-file",
+                    warning=True,
+                )
             )
         elif are_parts and not all(stem.isdigit() for stem in stems.values()):
-            table.warnings.append(
-                f"each file is taken as a class, but they are named like parts of one table; if {names[-1]!r} is a "
-                "quantity to predict, set --task regress, or else confirm with --class-per-file"
+            table.notices.append(
+                Notice.plain(
+                    f"each file is taken as a class, but they are named like parts of one table; if {names[-1]!r} is a "
+                    "quantity to predict, set --task regress, or else confirm with --class-per-file",
+                    warning=True,
+                )
             )
     name = "label"
     while table.find(name):

@@ -8,7 +8,7 @@ from zipfile import ZipFile
 import numpy as np
 from scipy import sparse
 
-from ..errors import DataError, unreadable
+from ..errors import refusal, unreadable
 from ..limits import check_size, check_unpacked
 from ..options import ReadOptions
 from ..table import Table, column_names
@@ -47,7 +47,7 @@ def table_of_arrays(variables: dict[str, Any], options: ReadOptions) -> Table:
     check_size(*matrix.shape)
     columns = _dense(matrix).astype(float, copy=False).T
     table = Table(dict(zip(column_names([""] * len(columns)), columns, strict=True)), named=False, target=target)
-    table.notes.append(f"the features are the variable {features!r}")
+    table.note("variables", "the features are the variable {name!r}", name=features)
     if target and labels is not None:
         is_numeric = labels.dtype.kind in "iuf"
         table.columns[target] = labels.astype(float) if is_numeric else np.array([*map(_text, labels)], dtype=object)
@@ -57,7 +57,8 @@ def table_of_arrays(variables: dict[str, Any], options: ReadOptions) -> Table:
 def _roles(variables: dict[str, Any], options: ReadOptions) -> tuple[str, str | None]:
     """The variable that holds the features, and the one that holds the labels if they are apart."""
     listing = ", ".join(f"{name} ({' × '.join(map(str, each.shape))})" for name, each in variables.items())
-    unclear = DataError(f"name the matrix with --features and the labels with --target; the variables are: {listing}")
+    wording = "name the matrix with {--features} and the labels with {--target}; the variables are: {variables}"
+    unclear = refusal("variables", wording, variables=listing)
     filled = {name: each for name, each in variables.items() if each.ndim and min(each.shape)}
     shapes = {name: each.shape for name, each in filled.items() if each.ndim == 2 and each.dtype.kind in "biuf"}
     lengths = {name: max(each.shape) for name, each in filled.items() if math.prod(each.shape) == max(each.shape)}

@@ -10,6 +10,7 @@ from scipy import sparse
 from scipy.io import loadmat
 from scipy.io.matlab import MatlabOpaque, matfile_version
 
+from ...core.notice import Notice
 from ..errors import DataError, unreadable
 from ..limits import check_unpacked
 from ..table import Table
@@ -52,8 +53,11 @@ def read_matlab(source: Source) -> Table:
     except DataError as error:
         raise DataError(f"{error}. {_OBJECTS}") from None
     if table.target is None:
-        table.warnings.append(
-            f"the label may be in a variable that was skipped, and --target cannot name it: {_OBJECTS}"
+        table.notices.append(
+            Notice.plain(
+                f"the label may be in a variable that was skipped, and --target cannot name it: {_OBJECTS}",
+                warning=True,
+            )
         )
     return table
 

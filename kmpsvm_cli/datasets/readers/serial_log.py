@@ -5,6 +5,7 @@ from collections import Counter
 
 import numpy as np
 
+from ...core.notice import Notice
 from ..errors import DataError, listed
 from ..limits import check_size
 from ..table import Grid, Table, column_names
@@ -30,7 +31,7 @@ def read_serial_log(source: Source) -> Grid | Table:
     text = source.text
     if stamp := _stamp(_sample(text)):
         text = stamp.sub("", text)
-        source.notes.append("the serial monitor's time stamps are cut off")
+        source.notices.append(Notice("stamps", "the serial monitor's time stamps are cut off"))
     return _read_pairs(text) if _is_plotted(_sample(text)) else split_text(text, source.known, is_log=True)
 
 
@@ -88,5 +89,6 @@ def _read_pairs(text: str) -> Table:
     table = Table(dict(zip(column_names(usual), np.array(rows, dtype=object).T, strict=True)), lines=np.array(numbers))
     if left_out:
         shown = ", ".join(map(str, left_out[:10]))
-        table.notes.append(f"lines left out, as they are cut or hold no readings: {len(left_out):,} (line {shown})")
+        wording = "lines left out, as they are cut or hold no readings: {count:,} (line {lines})"
+        table.note("lines-left-out", wording, count=len(left_out), lines=shown)
     return table

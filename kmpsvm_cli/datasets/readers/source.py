@@ -11,7 +11,8 @@ from io import BytesIO
 from pathlib import Path
 from typing import Any
 
-from ..errors import DataError
+from ...core.notice import Notice
+from ..errors import DataError, refusal
 from ..limits import check_bytes, check_unpacked
 from ..options import ReadOptions
 
@@ -29,7 +30,7 @@ class Source:
         """`known` holds the training file's columns, if there was one."""
         self.suffix = unpacked_name(file).suffix.lower()
         self.options, self.known = options, known
-        self.notes: list[str] = []
+        self.notices: list[Notice] = []
         try:
             check_bytes(file.stat().st_size)
             self.data = file.read_bytes()
@@ -44,9 +45,11 @@ class Source:
         text = self._decoded()
         if (position := text.find("\0")) >= 0:
             line = text.count("\n", 0, position) + 1
-            raise DataError(
-                f"not text or a known format, as line {line} holds a NUL byte; remove that, set --encoding, "
-                "or if this is an archive, unpack it"
+            raise refusal(
+                "encoding",
+                "not text or a known format, as line {line} holds a NUL byte; remove that, set {--encoding}, "
+                "or if this is an archive, unpack it",
+                line=line,
             )
         self.data = b""
         text = text.lstrip("\ufeff").rstrip("\x1a")
@@ -57,14 +60,16 @@ class Source:
             try:
                 return self.data.decode(self.options.encoding)
             except (LookupError, ValueError) as error:
-                raise DataError(f"not readable with --encoding {self.options.encoding} ({error})") from None
+                wording = "not readable with {--encoding} {name} ({cause})"
+                raise refusal("encoding", wording, name=self.options.encoding, cause=str(error)) from None
         from bs4 import UnicodeDammit  # Slow to import, and bundled sets do not need it.
 
         decoded = UnicodeDammit(self.data, user_encodings=["utf-8", "windows-1252"])
         if decoded.unicode_markup is None or (self.data and decoded.contains_replacement_characters):
-            raise DataError("not text in UTF-8, UTF-16 or Windows-1252, or a known format; set --encoding")
+            raise refusal("encoding", "not text in UTF-8, UTF-16 or Windows-1252, or a known format; set {--encoding}")
         if not (decoded.original_encoding or "utf").startswith("utf"):
-            self.notes.append(f"read as {str(decoded.original_encoding).title()}; set --encoding if it is not")
+            facts = {"name": str(decoded.original_encoding).title()}
+            self.notices.append(Notice("encoding", "read as {name}; set {--encoding} if it is not", facts))
         return decoded.unicode_markup
 
 

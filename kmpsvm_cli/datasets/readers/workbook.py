@@ -7,7 +7,8 @@ from zipfile import ZipFile, is_zipfile
 
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from ..errors import DataError, listed, unreadable
+from ...core.notice import Notice
+from ..errors import DataError, listed, refusal, unreadable
 from ..limits import check_size, check_unpacked
 from ..table import Grid, Row, folded, number_as_text
 from .source import Source
@@ -70,8 +71,11 @@ def _chosen_sheet(book: CalamineWorkbook, source: Source) -> CalamineSheet:
         return last
     tables = [name for name, size in sizes.items() if min(size) > 1]  # not a cover, or a column of remarks
     if len(tables) != 1:
-        raise DataError(f"several sheets hold data; choose one of {listed(tables or list(sizes))} with --sheet")
-    source.notes.append(f"the sheet is {tables[0]!r}, the only one with a table; --sheet chooses another")
+        raise refusal(
+            "sheet", "several sheets hold data; choose one of {names} with {--sheet}", names=tables or [*sizes]
+        )
+    wording = "the sheet is {name!r}, the only one with a table; {--sheet} chooses another"
+    source.notices.append(Notice("sheet", wording, {"name": tables[0]}))
     return book.get_sheet_by_name(tables[0])
 
 
