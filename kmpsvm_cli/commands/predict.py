@@ -34,7 +34,7 @@ def _probability(_context: click.Context, _option: click.Parameter, value: float
 @click.argument("model_file", metavar="MODEL.json", type=INPUT)
 @click.argument("data", type=INPUT)
 @click.option("-o", "--output", type=OUTPUT, metavar="OUT.csv", help="[default: standard output]")
-@click.option("--probabilities", "--proba", is_flag=True, help="Add a column for each class.")
+@click.option("--probabilities", is_flag=True, help="Add a column for each class.")
 @click.option(
     "--threshold",
     type=float,

@@ -91,7 +91,7 @@ def test_the_suffix_chooses_the_format(export, refusal):
     for name in ("model.hpp", "model.inc", "model", "MODEL.H"):
         export(sample("plain")[0], to=name)
         assert "kmpsvm_predict" in Path(name).read_text()
-    for name in ("model.tflite", "model.PKL", "other.json", "model.py"):
+    for name in ("model.tflite", "model.PKL", "other.json", "model.py", "model.unheard"):
         assert "end the name in .h or .onnx" in refusal("export", "model.json", "-o", name)
 
 

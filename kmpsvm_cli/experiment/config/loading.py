@@ -1,6 +1,5 @@
 """Finding a config, reading it and applying `--set`."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 from ...datasets.bundled import SHIPPED
 from ..errors import ConfigError, suggestion
 from .fields import validated
-from .schema import NO_FOLDER_NAME, Config, StudyConfig
+from .schema import Config, StudyConfig
 from .yaml_loader import MAX_BYTES, load_yaml
 
 
@@ -40,10 +39,7 @@ def read_config(file: Path, overrides: Sequence[str] = ()) -> Config | StudyConf
     if {"dataset", "datasets"} <= document.keys():
         raise ConfigError("give `dataset` for one experiment or `datasets` for a study, not both")
     document = {"name": file.stem} | document
-    config = validated(StudyConfig, document) if "datasets" in document else validated(Config, document)
-    if not re.fullmatch(r"\w[\w. +-]{0,59}", config.name):
-        raise ConfigError(f"name: {config.name!r} {NO_FOLDER_NAME}")
-    return config
+    return validated(StudyConfig, document) if "datasets" in document else validated(Config, document)
 
 
 def _replaced(mapping: Any, keys: list[str], value: Any) -> dict[str, Any]:

@@ -10,11 +10,10 @@ from ...core.problem import Classification, Regression
 from ..errors import suggestion
 from .claim import Claim
 from .fields import Count, Names, Section, Values, number
-from .parameters import DEFAULT_AXES, Axes, checked_axes
+from .parameters import Axes, checked_axes
 from .sources import MAX_REALIZATIONS, DataSource, Folds, Split, StudySource
 
 MAX_SETS = 1000
-NO_FOLDER_NAME = "cannot name a results folder: use up to 60 letters, digits, '.', '_' and '-'"
 
 
 class Grid(Section):
@@ -54,8 +53,7 @@ class MethodEntry(Section):
 
     @property
     def fixed_values(self) -> dict[str, Any]:
-        """For one of the papers' parameters, null means that it is not given."""
-        return {key: value for key, value in (self.fixed or {}).items() if value is not None or key not in DEFAULT_AXES}
+        return self.fixed or {}
 
 
 class Design(Section):
@@ -101,7 +99,7 @@ class Design(Section):
     @classmethod
     def _folder_name(cls, name: str) -> str:
         if not can_name_a_folder(name):
-            raise ValueError(f"{name!r} {NO_FOLDER_NAME}")
+            raise ValueError(f"{name!r} cannot name a results folder: use letters, digits, '.', '_' and '-'")
         return name
 
     @field_validator("methods")
