@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from kmpsvm_cli.datasets.bundled import load_bundled
-from kmpsvm_cli.datasets.splits import Splitter
 from kmpsvm_cli.experiment.execution.provenance import hardware
+from kmpsvm_cli.experiment.splits import Splitter
 
 
 def seconds(action, repeats=1):

@@ -13,11 +13,11 @@ from measure import TARGET_HEADER, against, print_table
 
 from kmpsvm_cli.core.kernels import Gaussian
 from kmpsvm_cli.datasets.dataset import Dataset
-from kmpsvm_cli.datasets.splits import Splitter
-from kmpsvm_cli.experiment.analysis.estimates import Sample
+from kmpsvm_cli.evaluation.estimate import Sample
 from kmpsvm_cli.experiment.analysis.judges import JUDGES
 from kmpsvm_cli.experiment.analysis.judges.finding import HOLDS, INCONCLUSIVE, Case
 from kmpsvm_cli.experiment.config.claim import Claim
+from kmpsvm_cli.experiment.splits import Splitter
 from kmpsvm_cli.solvers.pursuit.kmp import pursue
 
 ROWS, WIDTH = 600, 3

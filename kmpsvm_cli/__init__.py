@@ -14,8 +14,8 @@ _HOMES = {
     "LqLSSVMClassifier": "estimators.lq",
     "load_model": "storage.model_file",
     "save_model": "estimators.saving",
-    "Method": "experiment.methods.method",
-    "KernelOptions": "experiment.methods.kernel_options",
+    "Method": "methods.method",
+    "KernelOptions": "methods.method",
     "KernelPath": "core.path",
 }
 __all__ = list(_HOMES)

@@ -15,7 +15,7 @@ PATIENCE = 120  # seconds; only a broken run takes this long
 GATED = '''
 import os, pathlib, time
 from kmpsvm_cli import Method
-from kmpsvm_cli.experiment.methods.registry import METHODS
+from kmpsvm_cli.methods.registry import METHODS
 
 
 def fit(X, y, request):

@@ -87,19 +87,18 @@ def command(
 
 def _fit(dataset: "Dataset", layout: "Layout", settings: "FitSettings", count: int | None, output: Path) -> "Facts":
     """Fit, save and cross-validate, printing each part as soon as it is known."""
+    from ..evaluation.estimate import error_percentiles
     from ..fitting import summary
     from ..fitting.budget import fit_table
-    from ..fitting.held_out import cross_validate, grouped, plan_folds
-    from ..fitting.intervals import error_percentiles
-    from ..fitting.training import row_weights
+    from ..fitting.held_out import grouped, held_out_answers, plan_folds
     from . import fit_output
     from .progress import progress
 
-    dataset, grouping = grouped(dataset)
-    facts = summary.table_facts(dataset, layout, grouping)
+    dataset, holdout = grouped(dataset)
+    facts = summary.table_facts(dataset, layout, holdout)
     fit_output.print_table_facts(facts)
 
-    fitted = fit_table(dataset, settings)
+    fitted = fit_table(dataset, holdout, settings)
     facts |= summary.model_facts(fitted, settings)
     if settings.budget is not None:
         facts |= {"budget": settings.budget, "bytes": fitted.bytes}
@@ -111,7 +110,7 @@ def _fit(dataset: "Dataset", layout: "Layout", settings: "FitSettings", count: i
             )
     fit_output.print_model_facts(facts)
     model = fitted.model
-    folds = [] if count == 0 else plan_folds(dataset, grouping, count, settings.seed)
+    folds = [] if count == 0 else plan_folds(dataset, holdout, count, settings.seed)
     awaits_errors = bool(folds) and not dataset.classes  # A regressor stores its held-out errors, for intervals.
     if not awaits_errors:
         _save(model, layout, output)
@@ -119,11 +118,11 @@ def _fit(dataset: "Dataset", layout: "Layout", settings: "FitSettings", count: i
     warnings: list[str] = []
     if folds:
         with progress("cross-validating", len(folds), 0) as advance:
-            held = cross_validate(dataset, settings, folds, advance)
+            held, importance = held_out_answers(dataset, holdout, settings, folds, advance)
         if awaits_errors:
-            percentiles = error_percentiles(held.predicted - dataset.labels, row_weights(dataset))
+            percentiles = error_percentiles(held.outcome.predicted[:, 0] - held.outcome.truth, held.outcome.shares)
             _save(replace(model, error_percentiles=percentiles), layout, output)
-        scores, warnings = summary.estimate_facts(dataset, held, layout.label)
+        scores, warnings = summary.estimate_facts(dataset, holdout, held, importance, layout.label)
         facts |= {"folds": len(folds), **scores, "warnings": facts["warnings"] + warnings}
     if count != 0:
         fit_output.print_estimate(facts)

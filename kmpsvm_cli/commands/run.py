@@ -40,7 +40,7 @@ def command(
     CONFIG is a YAML file, or the name of a shipped config such as banana. A stopped run resumes.
     """
     try:
-        from ..experiment.errors import ConfigError, RunError
+        from ..core.errors import ConfigError, RunError
         from ..experiment.execution.cluster import connect
         from ..experiment.execution.pools import LocalPool, Pool
         from ..experiment.execution.study_run import prepare_run

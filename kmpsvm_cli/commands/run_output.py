@@ -6,7 +6,7 @@ import click
 import pandas as pd
 
 from ..core.memory import gibibytes
-from ..core.metrics import METRICS
+from ..evaluation.metrics import METRICS
 from ..experiment.analysis.study import StudyAnalysis
 from ..experiment.analysis.tables import Analysis
 from ..experiment.execution.provenance import describe_method

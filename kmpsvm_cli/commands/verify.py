@@ -32,7 +32,7 @@ def command(folder: Path, quick: bool, jobs: int | None, config_folder: Path | N
     cannot be checked.
     """
     try:
-        from ..experiment.errors import RunError
+        from ..core.errors import RunError
         from ..experiment.execution.pools import LocalPool
         from ..experiment.verification.verify import verify_in_full, verify_quickly
         from ..storage.errors import ResultsError

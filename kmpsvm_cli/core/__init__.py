@@ -1,1 +1,1 @@
-"""What every other folder speaks of: kernels, models, paths, problems and metrics."""
+"""What every other folder speaks of: kernels, models, paths, problems, encodings and notices."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from .arrays import CACHED_ENTRIES, Floats, row_blocks
 from .kernels import Kernel
-from .transform import Transform
+from .scaling import Transform
 
 FEWEST_BLOCK_ROWS = 256  # Fewer would not repay the work that each block does on the centres.
 ROUNDING = 1e-12  # a term this small beside the largest weight is noise

@@ -21,7 +21,7 @@ class Stop(StrEnum):
     ROUNDS = "round limit reached"
 
 
-class Path:
+class ModelPath:
     """Sizes that share their centres are the outputs of one model.
 
     A method that takes all classes at once gives its `problem` instead, and a model for each size.
@@ -44,7 +44,7 @@ class Path:
 
 
 @dataclass
-class KernelPath(Path):
+class KernelPath(ModelPath):
     """Builds the path f_s(x) = sum_j weights[j, s] k(x, centres[j]) + biases[s] over one pool of centres."""
 
     centres: Floats  # (pool, features)
@@ -60,7 +60,7 @@ class KernelPath(Path):
         super().__init__([Model.plain(kernel, self.centres, self.weights, self.biases)], n_used, self.stop)
 
 
-def linear_path(weights: Floats, bias: float, stop: str = Stop.CONVERGED) -> Path:
+def linear_path(weights: Floats, bias: float, stop: str = Stop.CONVERGED) -> ModelPath:
     """The model x'weights + bias, whose one centre is the weights, and whose size is the features that it keeps."""
     used = np.array([np.count_nonzero(weights)])
     return KernelPath(weights[None], np.ones((1, 1)), np.array([bias]), Linear(), stop, used)

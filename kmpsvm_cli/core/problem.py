@@ -10,6 +10,7 @@ from itertools import combinations
 from typing import ClassVar
 
 import numpy as np
+from scipy.special import log_softmax
 
 from .arrays import Floats, Indices
 
@@ -92,6 +93,14 @@ class OneVsRest(Classification):
         return outputs
 
 
+class LogOdds(OneVsRest):
+    """Outputs that are calibrated, so that their softmax is each class's probability."""
+
+    def scores(self, outputs: Floats) -> Floats:
+        """Of several classes, an output means something only beside the row's others, so alone it cannot order rows."""
+        return log_softmax(outputs, axis=-1) if self.n_classes > 2 else super().scores(outputs)
+
+
 @dataclass(frozen=True)
 class OneVsOne(Classification):
     """An output for each pair of classes, which votes for one of them. Tied votes go to the first class."""
@@ -107,11 +116,13 @@ class OneVsOne(Classification):
         return [(np.flatnonzero(signs), signs[signs != 0]) for signs in self._sides[:, labels]]
 
     def scores(self, outputs: Floats) -> Floats:
+        if self.n_classes == 2:  # The one vote has a strength. As in the vote, zero goes to the second class.
+            return np.where(outputs == 0, -np.finfo(float).tiny, outputs) @ self._sides
         return np.where(outputs > 0, 1.0, -1.0) @ self._sides
 
     @property
     def graded(self) -> bool:
-        return False
+        return self.n_classes == 2
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,95 @@
-"""Feature scaling, learnt from training rows."""
+"""What a model does to its inputs before the kernel sees them, and how that is learnt from training rows."""
 
-from dataclasses import replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from .arrays import Floats, row_blocks
-from .outliers import SAMPLE_ROWS, clipping_limits
-from .transform import Bend, Transform
+from .arrays import Floats, Indices, row_blocks
+
+
+@dataclass(frozen=True)
+class Bend:
+    """Straight lines through the points (knots, levels), and flat beyond the ends. Both are in the feature's units."""
+
+    knots: Floats  # strictly increasing
+    levels: Floats
+
+
+@dataclass(frozen=True)
+class Transform:
+    """T(x) = (bend(clip(x, lows, highs)) - offsets) * factors. Clipping and bending are optional.
+
+    A factor of 0 marks a feature that is not used: it gives 0, whatever it holds.
+    """
+
+    offsets: Floats  # (features,)
+    factors: Floats  # (features,)
+    limits: Floats | None = None  # (2, features): the lows, then the highs
+    bends: Mapping[int, Bend] = field(default_factory=dict)  # by feature
+
+    @classmethod
+    def identity(cls, n_features: int) -> "Transform":
+        return cls(np.zeros(n_features), np.ones(n_features))
+
+    @property
+    def used(self) -> Indices:
+        return np.flatnonzero(self.factors)
+
+    def rescaled(self, multipliers: Floats) -> "Transform":
+        """Each feature times a further number, such as a learnt width, or 0 to drop it."""
+        factors = self.factors * multipliers
+        return replace(self, factors=factors, bends={j: bend for j, bend in self.bends.items() if factors[j]})
+
+    def apply(self, X: Floats) -> Floats:
+        values = np.array(X, dtype=float) if self.limits is None else np.clip(X, *self.limits)
+        for feature, bend in self.bends.items():
+            values[:, feature] = np.interp(values[:, feature], bend.knots, bend.levels)
+        values -= self.offsets
+        values[..., self.factors == 0] = 0.0
+        values *= self.factors
+        return values
+
+
+SAMPLE_ROWS = 20_000  # enough to find a feature's bulk
+TAIL = 0.025  # the share at each end that lies outside the bulk
+WILD = 3.0  # A value is wild this many bulk widths beyond the bulk: about 14 standard deviations, if it is normal.
+HEADROOM = 0.25  # of the ordinary values' range, left for new rows
+MANY_VALUES = 20
+
+
+def bulk(X: Floats) -> Floats:
+    """(2, features): the ends of the range that holds most of each feature's values."""
+    return np.array([_bulk(values) for values in X[:: 1 + len(X) // SAMPLE_ROWS].T]).T
+
+
+def _bulk(values: Floats) -> tuple[float, float]:
+    """Repeats count once, so that a mostly zero feature keeps its tail, and a frequent code like -999 is still wild."""
+    distinct, counts = np.unique(values, return_counts=True)
+    if len(distinct) >= MANY_VALUES:
+        trimmed = max(2, int(TAIL * len(distinct)))
+        return distinct[trimmed], distinct[-1 - trimmed]
+    commonest = distinct[counts.argmax()]
+    others = np.sort(values[values != commonest])
+    if not len(others):
+        return commonest, commonest
+    trimmed = max(min(2, len(others) // 8), int(TAIL * len(others)))
+    return min(commonest, others[trimmed]), max(commonest, others[-1 - trimmed])
+
+
+def clipping_limits(X: Floats) -> Floats:
+    """(2, features): a little beyond the ordinary values. Wild ones land further out, to stay distinct."""
+    (bulk_low, bulk_high), least, most = bulk(X), X.min(axis=0), X.max(axis=0)
+    width = np.where(bulk_high > bulk_low, bulk_high - bulk_low, most - least)
+    low = X.min(axis=0, where=bulk_low - WILD * width <= X, initial=np.inf)
+    high = X.max(axis=0, where=bulk_high + WILD * width >= X, initial=-np.inf)
+    headroom = HEADROOM * (high - low)
+    below, above = (np.where(wild, np.maximum(width / 2, headroom), headroom) for wild in (least < low, most > high))
+    return np.array([low - below, high + above])
+
 
 KNOTS = 9
+ROUNDING = 1e-13  # of a value: what a long sum, or printing 15 digits, can leave
 
 
 def standard_scaling(X: Floats, weights: Floats | None = None) -> Transform:
@@ -18,7 +99,7 @@ def standard_scaling(X: Floats, weights: Floats | None = None) -> Transform:
     """
     shares = np.full(len(X), 1 / len(X)) if weights is None else weights / weights.sum()
     low, high, means = X.min(axis=0), X.max(axis=0), shares @ X
-    unit = _reciprocal(high - low)
+    unit = _per_range(low, high)
     variances, two_valued = np.zeros(X.shape[1]), np.ones(X.shape[1], dtype=bool)
     for rows in row_blocks(*X.shape):
         variances += shares[rows] @ ((X[rows] - means) * unit) ** 2  # in units of the range, so it cannot overflow
@@ -57,15 +138,16 @@ def _bend(ordered: Floats, low: float, high: float, blend: float) -> Bend | None
 def range_scaling(X: Floats) -> Transform:
     """Each column's range becomes [-1, 1]."""
     low, high = X.min(axis=0), X.max(axis=0)
-    return Transform((low + high) / 2, 2 * _reciprocal(high - low))
+    return Transform((low + high) / 2, 2 * _per_range(low, high))
 
 
-def scaled(kind: str, training: Floats, *others: Floats) -> list[Floats]:
-    """All the matrices, scaled as the first teaches. `kind` is "none", "standard" or "range"."""
-    if kind == "none":
-        return [training, *others]
-    transform = standard_scaling(training) if kind == "standard" else range_scaling(training)
-    return [transform.apply(X) for X in (training, *others)]
+SCALINGS: dict[str, Callable[[Floats], Transform]] = {"standard": standard_scaling, "range": range_scaling}
+
+
+def _per_range(low: Floats, high: Floats) -> Floats:
+    """0 for a column that only rounding keeps from being constant, as its noise would otherwise become a feature."""
+    varies = high - low > ROUNDING * np.maximum(np.abs(low), np.abs(high))
+    return np.where(varies, _reciprocal(high - low), 0.0)
 
 
 def _reciprocal(spread: Floats) -> Floats:

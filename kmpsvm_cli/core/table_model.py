@@ -1,18 +1,59 @@
 """A model together with the names of its columns and classes: what a model file holds and export writes."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from pydantic import Field
+from scipy.spatial.distance import cdist
 from scipy.special import softmax
 
 from .arrays import Floats, row_blocks
-from .columns import CategoryColumn, Column, encode, feature_owners
-from .familiar import Familiar
+from .encoding import CategoryColumn, Column, Encoding, Record
 from .model import Model
 from .problem import OneVsRest, Problem
+from .scaling import SAMPLE_ROWS
+
+USUAL = 0.99  # the share of training rows that sets both thresholds; the rest may be wild
+MARGINS = (0.25, 8.0)
+SLACK = 1.5  # New rows lie a little further from the centres than those that placed them.
+
+
+class Familiar(Record):
+    """A row is unfamiliar if a used feature is far outside its limits, or if the row is far from every centre."""
+
+    margin: float = Field(default=1.0, ge=0)  # how far beyond its limits a feature may lie, in units of high - low
+    distance: float | None = Field(default=None, ge=0)  # the most that |T(x) - z|^2 may be, for the nearest centre z
+
+    @classmethod
+    def learn(cls, model: Model, X: Floats) -> "Familiar":
+        X = X[:: 1 + len(X) // SAMPLE_ROWS]
+        margin = np.clip(SLACK * np.quantile(_excess(model, X), USUAL, method="lower"), *MARGINS)
+        if not len(model.centres):
+            return cls(margin=margin)
+        return cls(margin=margin, distance=SLACK * np.quantile(_nearest(model, X), USUAL) or None)
+
+    def excludes(self, model: Model, X: Floats) -> np.ndarray:
+        far = _excess(model, X) > self.margin
+        if self.distance is not None and len(model.centres):
+            far |= _nearest(model, X) > self.distance
+        return far
+
+
+def _excess(model: Model, X: Floats) -> Floats:
+    """How far each row's worst feature lies beyond its limits."""
+    if model.transform.limits is None:
+        return np.zeros(len(X))
+    used = model.transform.used
+    (lows, highs), values = model.transform.limits[:, used], X[:, used]
+    with np.errstate(over="ignore", divide="ignore", invalid="ignore"):
+        return np.fmax.reduce(np.maximum(lows - values, values - highs) / (highs - lows), axis=1, initial=0.0)
+
+
+def _nearest(model: Model, X: Floats) -> Floats:
+    return cdist(model.transform.apply(X), model.centres, "sqeuclidean").min(axis=1)
 
 
 class ModelError(ValueError):
@@ -27,7 +68,7 @@ class TableModel:
     problem: Problem
     label: str
     classes: list[str]  # empty for a numeric target
-    columns: list[Column]
+    encoding: Encoding  # It leaves scaling to the model's transform.
     file_columns: list[str]  # all of the training file's, for matching files that have no header
     file_has_names: bool
     familiar: Familiar = field(default_factory=Familiar)
@@ -35,9 +76,13 @@ class TableModel:
 
     def __post_init__(self) -> None:
         """The transform decides which columns are unused."""
-        used = set(feature_owners(self.columns)[self.model.transform.used].tolist())
+        used = set(self.encoding.owners[self.model.transform.used].tolist())
         marked = [column.model_copy(update={"unused": j not in used}) for j, column in enumerate(self.columns)]
-        object.__setattr__(self, "columns", marked)
+        object.__setattr__(self, "encoding", replace(self.encoding, columns=marked))
+
+    @property
+    def columns(self) -> Sequence[Column]:
+        return self.encoding.columns
 
     @property
     def inputs(self) -> list[str]:
@@ -67,7 +112,7 @@ class TableModel:
     def encoded_blocks(self, rows: Any) -> Iterator[Floats]:
         table = self._table(rows)
         for block in row_blocks(max(1, len(table)), self.model.centres.shape[1], 2**22):
-            X = encode(table.iloc[block], self.columns)
+            X = self.encoding.apply(table.iloc[block])
             if not np.isfinite(X).all():
                 raise ValueError("the table holds an infinite value")
             yield X

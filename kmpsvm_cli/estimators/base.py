@@ -10,7 +10,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..core.arrays import Floats
-from ..core.columns import number_facts
+from ..core.encoding import number_facts
 from ..core.model import Model
 from ..core.problem import Problem
 from .sklearn_private import check_parameters

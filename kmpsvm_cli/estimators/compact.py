@@ -1,21 +1,19 @@
-"""kmp-compact as scikit-learn estimators, and as a path for experiments."""
+"""kmp-compact as scikit-learn estimators."""
 
-from collections.abc import Sequence
 from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from scipy.special import log_softmax, softmax
+from scipy.special import softmax
 from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.utils import assert_all_finite, check_consistent_length, column_or_1d
 from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ..core.arrays import Floats, Indices
-from ..core.path import Path, Stop
+from ..core.arrays import Floats
 from ..core.problem import OneVsRest, Regression
+from ..evaluation.holdout import find_holdout
 from ..solvers.compact.fit import MAX_VECTORS, fit_compact
-from ..solvers.groups import copied_rows
 from .base import KernelEstimator, seed_of
 from .sklearn_private import Interval, StrOptions, checked_weights
 
@@ -36,17 +34,15 @@ class _CompactEstimator(KernelEstimator):
     def _fit_weighted(self, X: Floats, labels: np.ndarray, weights: Floats, groups: Any) -> Self:
         """On the rows that have any weight."""
         kept = slice(None) if weights.all() else weights > 0
-        if groups is None:
-            groups = copied_rows(X[kept], labels[kept])
-        else:
+        if groups is not None:
             check_consistent_length(X, groups)
-            groups = np.unique(column_or_1d(groups)[kept], return_inverse=True)[1]
+            groups = column_or_1d(groups)[kept]
         fit = fit_compact(
             X[kept],
             labels[kept],
             self._problem,
             weights=weights[kept],
-            groups=groups,
+            holdout=find_holdout(X[kept], labels[kept], self._problem.numeric, groups=groups),
             size=self.n_vectors,
             seed=seed_of(self.random_state),
             quantiles=self.quantiles,
@@ -162,22 +158,3 @@ class CompactKernelClassifier(ClassifierMixin, _CompactEstimator):
     def predict(self, X: Any) -> np.ndarray:
         chosen = self.predict_proba(X).argmax(axis=1)
         return self.classes_[chosen]
-
-
-class _LogOddsPath(Path):
-    def decisions(self, X: Floats) -> Floats:
-        """Of several classes, a score means something only beside the row's others, so alone it cannot order rows."""
-        scores = super().decisions(X)
-        return log_softmax(scores, axis=2) if scores.shape[2] > 2 else scores
-
-
-def compact_path(
-    X: Floats, labels: np.ndarray, sizes: Sequence[int], seed: int, groups: Indices | None = None, numeric: bool = False
-) -> Path:
-    """What the estimators give at each size, each tuned afresh."""
-    problem = Regression() if numeric else OneVsRest(labels.max() + 1)
-    if groups is None:
-        groups = copied_rows(X, labels)
-    models = [fit_compact(X, labels, problem, groups=groups, size=size, seed=seed).model for size in sizes]
-    used = np.array([len(model.centres) for model in models])
-    return _LogOddsPath(models, used, Stop.SIZE if used[-1] == sizes[-1] else Stop.RANK, problem)

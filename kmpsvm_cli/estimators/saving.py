@@ -6,7 +6,7 @@ from typing import Any
 
 from sklearn.utils.validation import check_is_fitted
 
-from ..core.columns import Column, number_columns
+from ..core.encoding import Encoding, number_columns
 from ..core.table_model import TableModel
 from ..storage.model_file import model_bytes
 from ..storage.outputs import MODEL, check_outputs
@@ -34,6 +34,6 @@ def _table_model(estimator: Any) -> TableModel:
     label = estimator._label
     while label in names:
         label += "_"
-    columns: list[Column] = [*number_columns(names, estimator._input_facts)]
+    encoding = Encoding(number_columns(names, estimator._input_facts))
     classes = [str(name) for name in estimator._model_classes()]
-    return TableModel(estimator._model, estimator._problem, label, classes, columns, [*names, label], named)
+    return TableModel(estimator._model, estimator._problem, label, classes, encoding, [*names, label], named)

@@ -3,6 +3,7 @@
 from dataclasses import fields, replace
 from pathlib import Path
 
+from ..core.errors import ConfigError
 from ..core.notice import Notice
 from ..datasets.bundled import load_bundled
 from ..datasets.dataset import Dataset
@@ -12,7 +13,6 @@ from ..datasets.published import read_published
 from ..datasets.training import read_dataset, with_test_rows
 from .config.schema import Config
 from .config.sources import MAX_REALIZATIONS
-from .errors import ConfigError
 
 
 def load_data(config: Config, folder: Path) -> tuple[Dataset, tuple[Path, ...]]:

@@ -8,22 +8,20 @@ from functools import cached_property
 from itertools import product
 from pathlib import Path
 
+from ..core.errors import ConfigError, suggestion
 from ..datasets.bundled import DESCRIPTIONS
 from ..datasets.dataset import Dataset
 from ..datasets.errors import DataError
-from ..datasets.splits import Splitter
-from .analysis.estimates import Sample
+from ..evaluation.estimate import Sample
+from ..methods.fields import DEFAULT_AXES, Parameters
+from ..methods.method import kernel_keys
+from ..methods.registry import METHODS
 from .config.loading import find_config, read_config
-from .config.parameters import DEFAULT_AXES, Parameters
 from .config.schema import Config, Design, Grid, StudyConfig
 from .data import load_data
-from .errors import ConfigError, suggestion
-from .execution.realization import Realization
-from .execution.tasks import FitTask, GridTask, SizeTask
-from .methods.entries import MethodPlan, plan_method
-from .methods.kernel_options import kernel_keys
-from .methods.registry import METHODS
-from .methods.searches import Search
+from .entries import MethodPlan, Search, plan_method
+from .splits import Splitter
+from .tasks import FitTask, GridTask, Realization, SizeTask
 
 MAX_TASKS = 100_000
 MAX_TABLE_ROWS = 5_000_000

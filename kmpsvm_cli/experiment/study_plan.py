@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ..core.errors import ConfigError
 from ..datasets.patterns import NUMBER, is_pattern, matching
 from ..storage.study import RESERVED_NAMES
 from .config.loading import find_config, read_config
 from .config.schema import MAX_SETS, Config, Design, StudyConfig, can_name_a_folder
 from .config.sources import DataSource, StudySource
 from .data import load_data
-from .errors import ConfigError
-from .methods.entries import MethodPlan
+from .entries import MethodPlan
 from .plan import Plan, checked_plan, plan_config, plan_entries, refused_at
 
 

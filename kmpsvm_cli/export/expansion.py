@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..core.arrays import Floats
-from ..core.columns import CategoryColumn, NumberColumn, feature_owners
+from ..core.encoding import CategoryColumn, NumberColumn
 from ..core.problem import Chain
 from ..core.table_model import TableModel
 from .inputs import Category, Number, flat_input, number_input
@@ -60,7 +60,7 @@ def expand(source: TableModel) -> Expansion:
     transform = model.transform.rescaled(np.full(centres.shape[1], kernel.scale))
 
     # Row i sets the i-th indicator of every category, and none of one that has no more than i.
-    owners = feature_owners(source.columns)
+    owners = source.encoding.owners
     firsts = np.searchsorted(owners, np.arange(len(source.columns)))
     ranks = np.arange(len(owners)) - firsts[owners]
     points = transform.apply((np.arange(ranks.max() + 2)[:, None] == ranks).astype(float))

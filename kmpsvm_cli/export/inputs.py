@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..core.arrays import Floats
-from ..core.columns import CategoryColumn, NumberColumn
+from ..core.encoding import CategoryColumn, NumberColumn
+from ..core.scaling import Transform
 from ..core.table_model import ModelError
-from ..core.transform import Transform
 from .kernels import TERMS
 
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from ..core.arrays import Floats
-from ..core.familiar import SLACK
+from ..core.table_model import SLACK
 from .expansion import Expansion
 from .rows import Rows, made_up_rows
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..core.arrays import Floats
-from ..core.columns import CategoryColumn
+from ..core.encoding import CategoryColumn
 from ..core.table_model import TableModel
 
 NEVER_SEEN = "\0never seen"

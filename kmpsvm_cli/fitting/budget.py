@@ -9,6 +9,7 @@ import numpy as np
 
 from ..core.table_model import ModelError, TableModel
 from ..datasets.dataset import Dataset
+from ..evaluation.holdout import Holdout
 from ..export.int8.size import int8_bytes, planned_bytes
 from .training import FitSettings, Fitted, Trainer, Tried
 
@@ -18,9 +19,9 @@ WORTH_REFITTING = 1.25  # times the vectors
 NO_INT8_FORM = sys.maxsize  # bytes
 
 
-def fit_table(dataset: Dataset, settings: FitSettings) -> Fitted:
+def fit_table(dataset: Dataset, holdout: Holdout, settings: FitSettings) -> Fitted:
     """If no model fits in the budget, this gives the smallest."""
-    trainer = Trainer(dataset, settings)
+    trainer = Trainer(dataset, holdout, settings)
     if settings.budget is None:
         return trainer.fit(settings.size, settings.quantiles)
     return _Search(trainer, settings.budget).run()
@@ -48,7 +49,7 @@ class _Search:
     def __init__(self, trainer: Trainer, budget: int) -> None:
         self.trainer, self.budget, self.fixed_size = trainer, budget, trainer.settings.size
         n_classes = len(trainer.dataset.classes)
-        self.n_inputs, self.n_outputs = len(trainer.columns), n_classes if n_classes > 2 else 1
+        self.n_inputs, self.n_outputs = len(trainer.encoding.columns), n_classes if n_classes > 2 else 1
         self.tried: dict[tuple[int, int, bool], _Candidate] = {}
 
     def run(self) -> Fitted:

@@ -5,7 +5,7 @@ from scipy.stats import rankdata
 
 from ..core.arrays import Floats, Indices
 from ..datasets.dataset import Dataset
-from .training import coded
+from ..evaluation.copies import coded
 
 SAMPLE_ROWS = 3000
 FEWEST_CHANGES = 8  # that chance would give; with fewer, a column could do as well by luck

@@ -5,11 +5,10 @@ from typing import cast
 import numpy as np
 
 from ..core.arrays import Floats
-from ..core.columns import encode, feature_owners
 from ..core.kernels.kernel import DecayingKernel
 from ..core.table_model import TableModel
 from ..datasets.dataset import Dataset
-from ..solvers.folds import Fold
+from ..evaluation.holdout import Fold
 from .training import row_weights
 
 PAIRS = 1000  # of a held-out row and a training row that lends its value
@@ -21,7 +20,7 @@ def losses_without(model: TableModel, dataset: Dataset, fold: Fold, seed: int) -
     rows = np.resize(random.permutation(held_out), PAIRS)
     fitted, truth, weights = model.model, dataset.labels[rows], row_weights(dataset)[rows]
     own, lent = (
-        fitted.transform.apply(encode(dataset.features.iloc[chosen], model.columns))
+        fitted.transform.apply(model.encoding.apply(dataset.features.iloc[chosen]))
         for chosen in (rows, random.choice(training, PAIRS))
     )
     numbers = np.array([dataset.classes.index(name) for name in model.classes])
@@ -33,7 +32,7 @@ def losses_without(model: TableModel, dataset: Dataset, fold: Fold, seed: int) -
 
     # The kernel's exponent is a sum over features, so one column's part can be exchanged without redoing the rest.
     exponents = cast(DecayingKernel, fitted.kernel).exponents
-    whole, owners = exponents(own, fitted.centres), feature_owners(model.columns)
+    whole, owners = exponents(own, fitted.centres), model.encoding.owners
     usual, rises = loss(whole), np.zeros(len(model.columns))
     for column in np.unique(owners[fitted.transform.used]):
         features = np.flatnonzero(owners == column)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..core.columns import GAP, CategoryColumn
+from ..core.encoding import GAP, CategoryColumn
 from ..core.table_model import ModelError, TableModel
 from ..datasets.errors import listed
 from ..datasets.meaning.classes import match_classes

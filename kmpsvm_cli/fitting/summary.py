@@ -1,20 +1,22 @@
 """All that `fit` has to say, as the plain values that it prints and writes as JSON."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import numpy as np
 
+from ..core.arrays import Floats
 from ..datasets.dataset import Dataset
 from ..datasets.matching import Layout
-from ..solvers.groups import Grouping, Scheme
+from ..evaluation.cross_validation import HeldOut
+from ..evaluation.estimate import Estimate
+from ..evaluation.holdout import Holdout
+from ..evaluation.metrics import METRICS
 from .doubts import guessing_warning, table_notes, table_warnings
-from .held_out import HeldOut
-from .intervals import Estimate, r2_estimate, share_estimate
 from .scores import Facts, class_scores, value_scores
-from .training import FitSettings, Fitted, balanced, row_weights
+from .training import FitSettings, Fitted, balanced
 
 
-def table_facts(dataset: Dataset, layout: Layout, grouping: Grouping) -> Facts:
+def table_facts(dataset: Dataset, layout: Layout, holdout: Holdout) -> Facts:
     counts = np.bincount(dataset.labels).tolist() if dataset.classes else []
     return {
         "rows": len(dataset.labels),
@@ -22,24 +24,14 @@ def table_facts(dataset: Dataset, layout: Layout, grouping: Grouping) -> Facts:
         "task": "classify" if dataset.classes else "regress",
         "inputs": list(dataset.features),
         "classes": dict(zip(dataset.classes, counts, strict=True)),
-        "notes": [*dataset.notes, *table_notes(dataset, grouping)],
-        "warnings": [*dataset.warnings, *table_warnings(dataset, grouping, layout.label)],
+        "notes": [*dataset.notes, *table_notes(dataset, holdout)],
+        "warnings": [*dataset.warnings, *table_warnings(dataset, holdout, layout.label)],
         "metric": "accuracy" if dataset.classes else "r2",
         "estimate": None,
         "interval": None,
-        "scheme": grouping.scheme.value,
-        "held_out": _held_out(grouping, layout),
+        "scheme": holdout.scheme,
+        "held_out": holdout.description.replace("whole groups", f"whole groups of {layout.group!r}, as asked"),
     }
-
-
-def _held_out(grouping: Grouping, layout: Layout) -> str:
-    count = 0 if grouping.groups is None else grouping.groups.max() + 1
-    return {
-        Scheme.ROWS: "rows at random, as they look independent",
-        Scheme.COPIES: f"each of {count:,} distinct rows with its copies, as a copy would give the answer away",
-        Scheme.GROUPS: f"whole groups of {layout.group!r}, as asked; there are {count:,}",
-        Scheme.STRETCHES: "unbroken stretches of rows, as neighbours resemble each other",
-    }[grouping.scheme]
 
 
 def model_facts(fitted: Fitted, settings: FitSettings) -> Facts:
@@ -48,36 +40,29 @@ def model_facts(fitted: Fitted, settings: FitSettings) -> Facts:
     return facts | {"balanced": settings.balanced}
 
 
-def estimate_facts(dataset: Dataset, held: HeldOut, label: str) -> tuple[Facts, list[str]]:
+def estimate_facts(
+    dataset: Dataset, holdout: Holdout, held: HeldOut, importance: Floats, label: str
+) -> tuple[Facts, list[str]]:
     """The held-out scores, and any warning that they call for."""
-    estimate, facts, beats_guessing = (_of_classes if dataset.classes else _of_values)(dataset, held.predicted)
-    importance = zip(dataset.features, held.importance.tolist(), strict=True)
+    outcome, groups = held.outcome, holdout.groups[held.rows]
+    truth, predicted = outcome.truth, outcome.predicted[:, 0]
+    metric = METRICS["accuracy" if dataset.classes else "r2"]
+    estimate = Estimate.of_held_out(outcome, metric, groups)
+    (low,), (high,) = estimate.interval(metric.limits)
+    if dataset.classes:
+        evenly = replace(outcome, weights=balanced(outcome.shares, truth))
+        by_class, guess = Estimate.of_held_out(evenly, metric, groups), np.bincount(truth, outcome.shares).max()
+        facts = {"mean_over_classes": by_class.mean[0], "guessing": {"accuracy": guess}}
+        facts |= class_scores(truth, predicted, dataset.classes, None if dataset.weights is None else outcome.weights)
+        # A model that finds a rare class is of use even if its accuracy is no higher than the largest class's share.
+        beats_guessing = low > guess or by_class.interval(metric.limits)[0][0] > 1 / len(dataset.classes)
+    else:
+        guessed, guess = value_scores(truth, np.full(len(truth), outcome.mean(truth)), outcome.weights), 0.0
+        facts, beats_guessing = value_scores(truth, predicted, outcome.weights) | {"guessing": guessed}, low > 0
     facts |= {
-        "estimate": estimate.value,
-        "standard_error": estimate.standard_error,
-        "interval": [estimate.low, estimate.high],
-        "importance": dict(sorted(importance, key=lambda pair: -pair[1])),
+        "estimate": estimate.mean[0],
+        "standard_error": estimate.error[0],
+        "interval": [low, high],
+        "importance": dict(sorted(zip(dataset.features, importance.tolist(), strict=True), key=lambda pair: -pair[1])),
     }
-    if beats_guessing:
-        return facts, []
-    guess_score = facts["guessing"]["accuracy"] if dataset.classes else 0.0
-    return facts, [guessing_warning(dataset, label, estimate.value, guess_score)]
-
-
-def _of_classes(dataset: Dataset, predicted: np.ndarray) -> tuple[Estimate, Facts, bool]:
-    labels, weights = dataset.labels, row_weights(dataset)
-    overall = share_estimate(predicted == labels, weights, dataset.groups)
-    by_class = share_estimate(predicted == labels, balanced(weights, labels), dataset.groups)
-    largest = np.bincount(labels, weights).max() / weights.sum()
-    facts = {"mean_over_classes": by_class.value, "guessing": {"accuracy": largest}}
-    facts |= class_scores(labels, predicted, dataset.classes, dataset.weights)
-    # A model that finds a rare class is of use even if its accuracy is no higher than the largest class's share.
-    return overall, facts, overall.low > largest or by_class.low > 1 / len(dataset.classes)
-
-
-def _of_values(dataset: Dataset, predicted: np.ndarray) -> tuple[Estimate, Facts, bool]:
-    truth, weights = dataset.labels, row_weights(dataset)
-    estimate = r2_estimate(truth, predicted, weights, dataset.groups)
-    mean = np.full(len(truth), np.average(truth, weights=weights))
-    facts = value_scores(truth, predicted, weights) | {"guessing": value_scores(truth, mean, weights)}
-    return estimate, facts, estimate.low > 0
+    return facts, [] if beats_guessing else [guessing_warning(dataset, label, estimate.mean[0], guess)]

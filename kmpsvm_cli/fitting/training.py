@@ -3,16 +3,15 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 
 from ..core.arrays import Floats
-from ..core.columns import encode, feature_owners, learn_columns
-from ..core.familiar import Familiar
+from ..core.encoding import Encoding
 from ..core.memory import available_bytes, gibibytes
-from ..core.outliers import clipping_limits
 from ..core.problem import OneVsRest, Regression
-from ..core.table_model import ModelError, TableModel
+from ..core.scaling import clipping_limits
+from ..core.table_model import Familiar, ModelError, TableModel
 from ..datasets.dataset import Dataset
+from ..evaluation.holdout import Holdout
 from ..solvers.compact.fit import fit_compact
 
 COPIES = 6  # of the encoded table, at the peak of a fit
@@ -49,12 +48,11 @@ class Fitted:
 class Trainer:
     """Fits models to one table, which it encodes once. Tuning keeps the data set's groups whole."""
 
-    def __init__(self, dataset: Dataset, settings: FitSettings) -> None:
-        self.dataset, self.settings = dataset, settings
-        self.columns = learn_columns(dataset.features, gap_category=True)
-        self.owners = feature_owners(self.columns)
-        _check_memory(len(dataset.labels), len(self.owners))
-        self.X = encode(dataset.features, self.columns)
+    def __init__(self, dataset: Dataset, holdout: Holdout, settings: FitSettings) -> None:
+        self.dataset, self.holdout, self.settings = dataset, holdout, settings
+        self.encoding = Encoding.learn(dataset.features)
+        _check_memory(len(dataset.labels), len(self.encoding.owners))
+        self.X = self.encoding.apply(dataset.features)
         self.labels = dataset.labels
         if not dataset.classes:  # One wild value would otherwise make up all of the squared error.
             self.labels = np.clip(dataset.labels, *clipping_limits(dataset.labels[:, None]))
@@ -71,15 +69,15 @@ class Trainer:
             self.labels,
             problem,
             weights=self.weights,
-            groups=self.dataset.groups,
+            holdout=self.holdout,
             size=size,
             seed=self.settings.seed,
             quantiles=quantiles,
             max_inputs=max_inputs,
-            input_of=self.owners,
+            input_of=self.encoding.owners,
         )
         names, familiar = list(self.dataset.features), Familiar.learn(found.model, self.X)
-        model = TableModel(found.model, problem, "", classes, self.columns, names, True, familiar)
+        model = TableModel(found.model, problem, "", classes, self.encoding, names, True, familiar)
         # A model has fewer vectors than its size where the rows allow no more.
         chosen = min((point.size for point in found.curve if point.size >= model.n_vectors), default=None)
         curve = [Tried(point.size, point.score, point.standard_error, point.size == chosen) for point in found.curve]
@@ -109,17 +107,6 @@ def part_of(dataset: Dataset, rows: np.ndarray) -> Dataset:
         groups=None if dataset.groups is None else dataset.groups[rows],
         weights=None if dataset.weights is None else dataset.weights[rows],
     )
-
-
-def coded(table: pd.DataFrame) -> Floats:
-    """(rows, columns), for comparing rows: categories are numbered as they first appear, and gaps take the median."""
-    X = np.empty(table.shape)
-    for j, (_, values) in enumerate(table.items()):
-        if not pd.api.types.is_numeric_dtype(values):
-            X[:, j] = pd.factorize(values, use_na_sentinel=False)[0]
-        else:
-            X[:, j] = values.fillna(values.median()).fillna(0.0) if values.hasnans else values
-    return X
 
 
 def _check_memory(rows: int, width: int) -> None:

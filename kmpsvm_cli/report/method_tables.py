@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from ..core.metrics import METRICS
+from ..evaluation.metrics import METRICS
 from ..storage.results import Results
 from .outcomes import best_on_test, chosen_in_training
 from .text_table import TextTable

@@ -4,7 +4,7 @@ import math
 
 import pandas as pd
 
-from ..core.metrics import METRICS, Metric
+from ..evaluation.metrics import METRICS, Metric
 from ..storage.results import Results
 
 _SYMBOLS = {"log2_lambda": "λ", "log2_rho": "ρ", "log2_C": "C"}

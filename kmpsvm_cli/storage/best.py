@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from ..core.metrics import METRICS
+from ..evaluation.metrics import METRICS
 
 
 def best_models(summary: pd.DataFrame, pairs: pd.DataFrame | None, metric: str) -> pd.DataFrame:

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from ..core.metrics import METRICS
+from ..evaluation.metrics import METRICS
 
 PARAMETERS = ["log2_lambda", "q", "log2_rho", "log2_C"]  # Every run has columns for these, and then for any others.
 # In a table's layout, these stand for the columns that depend on the run.

@@ -9,13 +9,12 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import Field, NonNegativeFloat, TypeAdapter, ValidationError, model_validator
 
-from ..core.columns import Column, Record, feature_names
-from ..core.familiar import Familiar
+from ..core.encoding import Column, Encoding, Record
 from ..core.kernels import KERNELS, Kernel, kernel_name, kernel_parameters
 from ..core.model import Model
 from ..core.problem import Chain, OneVsRest, Problem, Regression
-from ..core.table_model import ModelError, TableModel
-from ..core.transform import Bend, Transform
+from ..core.scaling import Bend, Transform
+from ..core.table_model import Familiar, ModelError, TableModel
 from .model_migrations import FORMAT_VERSION, migrated
 from .writing import one_key_a_line
 
@@ -34,7 +33,7 @@ class BendRecord(Record):
 
 class ModelRecord(Record):
     format: Literal["kmpsvm-model"] = "kmpsvm-model"
-    format_version: Literal[2] = 2
+    format_version: Literal[3] = 3
     label: str
     classes: list[str]  # empty for a numeric target
     chain: list[int] | None = None  # the classes in a chain's order
@@ -64,7 +63,7 @@ class ModelRecord(Record):
         feature_counts = {len(row) for row in (self.offsets, self.factors, *self.centres, *(self.limits or ()))}
         output_counts = {len(row) for row in (self.biases, *self.weights)}
         if (
-            feature_counts != {len(feature_names(self.columns))}
+            feature_counts != {len(Encoding(self.columns).owners)}
             or output_counts != {self._n_outputs()}
             or len(self.weights) != len(self.centres)
         ):
@@ -106,7 +105,7 @@ class ModelRecord(Record):
             self._problem(),
             self.label,
             self.classes,
-            self.columns,
+            Encoding(self.columns),
             self.file_columns,
             self.file_has_names,
             self.familiar,
@@ -122,7 +121,7 @@ class ModelRecord(Record):
             chain=list(named.problem.order) if isinstance(named.problem, Chain) else None,
             file_columns=named.file_columns,
             file_has_names=named.file_has_names,
-            columns=named.columns,
+            columns=list(named.columns),
             kernel={"name": kernel_name(model.kernel)}
             | {key: np.array(value).item() for key, value in asdict(model.kernel).items()},
             limits=None if transform.limits is None else transform.limits.tolist(),

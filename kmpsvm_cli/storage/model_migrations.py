@@ -2,7 +2,7 @@
 
 from typing import Any
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 Document = dict[str, Any]
 
 
@@ -11,7 +11,12 @@ def _from_version_1(document: Document) -> Document:
     return document | {"kernel": {"name": "gaussian", "gamma": 1.0}}
 
 
-_STEPS = {1: _from_version_1}
+def _from_version_2(document: Document) -> Document:
+    """Version 3 only adds fields, whose defaults mean that they are not known."""
+    return document
+
+
+_STEPS = {1: _from_version_1, 2: _from_version_2}
 
 
 def migrated(document: Document) -> Document:

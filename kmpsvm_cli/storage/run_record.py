@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, ValidationError, field_validator
 
-from ..core.metrics import METRICS
+from ..evaluation.metrics import METRICS
 from .errors import Damage, ResultsError
 from .layout import PARAMETERS, table_columns, tables_called_for
 from .migrations import FORMAT_VERSION, migrate_record

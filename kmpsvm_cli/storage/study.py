@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 from pydantic import BaseModel
 
-from ..core.metrics import METRICS
+from ..evaluation.metrics import METRICS
 from .errors import ResultsError
 from .fingerprint import stored_fingerprint
 from .migrations import FORMAT_VERSION

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 import pandas as pd
 
-from ..core.metrics import METRICS
+from ..evaluation.metrics import METRICS
 from .errors import Damage
 from .table_cells import refuse_rows
 

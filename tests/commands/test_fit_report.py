@@ -36,7 +36,7 @@ def test_dependent_noise_is_at_chance_and_tuning_sees_the_groups(kmpsvm, monkeyp
     assert report["scheme"] == scheme and report["interval"][0] < 0.5 < report["interval"][1]
     assert "warning: the model is no better than guessing" in report["stderr"]
     assert ("--group" in report["stderr"]) == (scheme == "stretches")
-    assert len(seen) == 3 and all(len(set(named["groups"])) <= 30 for named in seen)
+    assert len(seen) == 3 and all(named["holdout"].n_groups <= 30 for named in seen)
 
 
 def test_one_drifting_recording_for_each_class_is_doubted(kmpsvm):

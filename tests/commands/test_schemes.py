@@ -11,7 +11,6 @@ from scipy.spatial.distance import cdist
 from kmpsvm_cli.datasets.dataset import Dataset
 from kmpsvm_cli.fitting.giveaways import giveaway_columns
 from kmpsvm_cli.fitting.held_out import grouped, plan_folds
-from kmpsvm_cli.fitting.intervals import error_percentiles, r2_estimate, share_estimate
 
 
 def dataset_of(table, groups=None):
@@ -109,26 +108,6 @@ def test_a_drifting_quantity_is_held_out_in_stretches_with_a_buffer():
 def test_only_a_smooth_run_that_holds_a_whole_class_is_called_unbroken():
     assert grouped(dataset_of(framed(wandering(0, 300), np.arange(300) // 150)))[1].unbroken == [0, 1]
     assert grouped(dataset_of(noise_in_runs(0).sort_values("label", kind="stable")))[1].unbroken == []
-
-
-def test_an_interval_counts_groups_and_never_has_no_width():
-    right = np.arange(40) % 4 > 0
-    of_rows = share_estimate(right, np.ones(40), None)
-    of_copies = share_estimate(np.repeat(right, 25), np.ones(1000), np.arange(1000) // 25)
-    assert (of_copies.low, of_copies.high) == pytest.approx((of_rows.low, of_rows.high), abs=0.005)
-    perfect = share_estimate(np.ones(1000, dtype=bool), np.ones(1000), np.arange(1000) // 100)
-    assert perfect.value == 1 and perfect.low < 0.75 and perfect.standard_error > 0.05
-
-
-def test_intervals_cover_the_truth():
-    random, groups, ones, covered = np.random.default_rng(0), np.arange(300) // 15, np.ones(300), []
-    for _ in range(300):
-        share = share_estimate(random.random(300) < random.beta(3, 1, 20)[groups], ones, groups)
-        truth = random.normal(size=300)
-        r2 = r2_estimate(truth, truth + 0.5 * random.normal(size=20)[groups], ones, groups)
-        reach = error_percentiles(random.uniform(-1, 1, 19), ones[:19])[90 - 1]
-        covered.append([share.low < 0.75 < share.high, r2.low < 0.75 < r2.high, reach])
-    assert np.mean(covered, axis=0) == pytest.approx([0.96, 0.95, 0.9], abs=0.03)
 
 
 def test_a_column_that_gives_the_label_away_is_found():

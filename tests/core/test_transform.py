@@ -5,13 +5,12 @@ import pandas as pd
 import pytest
 
 from kmpsvm_cli import load_model, save_model
-from kmpsvm_cli.core.columns import encode, learn_columns
-from kmpsvm_cli.core.familiar import Familiar
+from kmpsvm_cli.core.encoding import Encoding
 from kmpsvm_cli.core.kernels import Gaussian
 from kmpsvm_cli.core.model import Model
 from kmpsvm_cli.core.problem import Regression
 from kmpsvm_cli.core.scaling import quantile_scaling, robust_scaling, standard_scaling
-from kmpsvm_cli.core.table_model import TableModel
+from kmpsvm_cli.core.table_model import Familiar, TableModel
 
 
 def mixed(n, seed=0):
@@ -44,12 +43,12 @@ def test_the_quantile_map_keeps_order_lessens_skew_and_ignores_units():
 
 def test_a_saved_model_keeps_its_transform_and_ignores_unused_inputs(tmp_path):
     table = pd.DataFrame(mixed(300), columns=list("abcd")).assign(e=["u", "v", None] * 100)
-    columns = learn_columns(table, gap_category=True)
-    assert columns[-1].categories == ["u", "v", ""]
-    X = encode(table, columns)
+    encoding = Encoding.learn(table)
+    assert encoding.columns[-1].categories == ["u", "v", ""]
+    X = encoding.apply(table)
     transform = quantile_scaling(X).rescaled(np.array([1, 0, 1, 1, 1, 1, 1]))
     fitted = Model(Gaussian(0.2), transform.apply(X[:6]), np.arange(6.0)[:, None], np.ones(1), transform)
-    named = TableModel(fitted, Regression(), "y", [], columns, [*"abcde", "y"], True, Familiar.learn(fitted, X))
+    named = TableModel(fitted, Regression(), "y", [], encoding, [*"abcde", "y"], True, Familiar.learn(fitted, X))
     save_model(named, tmp_path / "m.json")
     model = load_model(tmp_path / "m.json")
     assert (model.unused, model.inputs) == (["b"], list("abcde"))
@@ -58,3 +57,17 @@ def test_a_saved_model_keeps_its_transform_and_ignores_unused_inputs(tmp_path):
     assert model.unfamiliar(table.assign(b=1e9)).mean() < 0.02
     assert model.unfamiliar(table.assign(a=30.0)).all()
     assert model.unfamiliar(table.assign(e="w")).all()
+
+
+@pytest.mark.parametrize("scale", ["standard", "range"])
+def test_a_column_that_only_rounding_varies_is_constant(scale):
+    shares = np.random.default_rng(0).dirichlet(np.ones(7), 200)
+    table = pd.DataFrame({"total": 1e6 * shares.sum(axis=1), "latitude": 51.5 + shares[:, 0] / 1e6})
+    assert table["total"].nunique() > 1
+    X = Encoding.learn(table, scale).apply(table)
+    assert not X[:, 0].any() and X[:, 1].std() > 0.3
+
+
+def test_a_code_for_no_reading_is_a_gap():
+    encoding = Encoding.learn(pd.DataFrame({"a": [1.0, np.nan, 3.0]}), missing={"a": -200})
+    assert encoding.apply(pd.DataFrame({"a": [-200, 5, np.nan]})).ravel().tolist() == [2, 5, 2]

@@ -5,7 +5,7 @@ import pytest
 from samples import ROOT
 
 from kmpsvm_cli.datasets.bundled import DESCRIPTIONS, load_bundled
-from kmpsvm_cli.datasets.splits import Splitter
+from kmpsvm_cli.experiment.splits import Splitter
 
 COUNTS = {
     "banana": (2, [2924, 2376]),

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from verdicts import DESIGNS, rates
 
-from kmpsvm_cli.experiment.analysis.estimates import Sample
+from kmpsvm_cli.evaluation.estimate import Sample
 from kmpsvm_cli.experiment.analysis.judges.finding import ABOVE_ZERO, INCONCLUSIVE, best_less_best
-from kmpsvm_cli.experiment.execution.row_scores import packed, unpacked
+from kmpsvm_cli.experiment.row_scores import packed, unpacked
 
 
 def test_equal_linear_models_rarely_get_a_verdict_and_a_real_lead_mostly_holds():

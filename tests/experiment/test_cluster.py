@@ -16,7 +16,7 @@ from processes import PATIENCE, finish, start, wait_until, waiting_workers, writ
 from projects import FIXED, table, timeless_tables, write_plugin, write_rings, write_study
 from samples import ROOT
 
-from kmpsvm_cli.experiment.errors import ConfigError
+from kmpsvm_cli.core.errors import ConfigError
 from kmpsvm_cli.experiment.execution.cluster import ClusterPool, connect
 from kmpsvm_cli.experiment.execution.pools import WORKER_BYTES
 

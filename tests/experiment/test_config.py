@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from projects import SMALL, write_config
 from samples import ROOT
 
+from kmpsvm_cli.core.errors import ConfigError
 from kmpsvm_cli.experiment.config.loading import read_config
 from kmpsvm_cli.experiment.config.yaml_loader import load_yaml
-from kmpsvm_cli.experiment.errors import ConfigError
 from kmpsvm_cli.experiment.plan import make_plan
 
 TEXT = yaml.safe_dump(SMALL, sort_keys=False)

@@ -9,12 +9,13 @@ from sklearn.metrics import roc_auc_score
 
 from kmpsvm_cli import CompactKernelClassifier
 from kmpsvm_cli.core.kernels import Linear
-from kmpsvm_cli.core.metrics import METRICS
 from kmpsvm_cli.core.model import Model
-from kmpsvm_cli.core.path import Path, Stop
+from kmpsvm_cli.core.path import ModelPath, Stop
 from kmpsvm_cli.core.problem import Chain
-from kmpsvm_cli.estimators.compact import compact_path
-from kmpsvm_cli.experiment.methods.fitted import outcome_of_path
+from kmpsvm_cli.evaluation.metrics import METRICS
+from kmpsvm_cli.methods.fitted import outcome_of_path
+from kmpsvm_cli.methods.method import Request
+from kmpsvm_cli.methods.registry import METHODS
 
 X, CLASSES = np.array([[1.0, 0.0], [-1.0, 1.0], [-1.0, -1.0]]), np.array([0, 2, 3])
 
@@ -29,7 +30,7 @@ def test_scores_that_are_not_finite_are_refused(fault, classes):
 
 def test_a_chain_is_scored_although_training_lacked_a_class():
     model = Model.plain(Linear(), np.eye(2), np.eye(2), np.zeros(2))
-    path = Path([model], np.array([2]), Stop.SIZE, Chain((0, 1, 2)))
+    path = ModelPath([model], np.array([2]), Stop.SIZE, Chain((0, 1, 2)))
     outcome = outcome_of_path(path, X, CLASSES, CLASSES, with_scores=True)
     assert outcome.predicted[:, 0].tolist() == [0, 2, 3] and outcome.scores is None
 
@@ -37,7 +38,7 @@ def test_a_chain_is_scored_although_training_lacked_a_class():
 def test_kmp_compacts_auc_is_that_of_its_probabilities():
     rows, labels = make_blobs(400, centers=4, cluster_std=3.0, random_state=0)
     training, test = slice(120), slice(120, None)
-    path = compact_path(rows[training], labels[training], [4], seed=0)
+    path = METHODS["kmp-compact"].fit(rows[training], labels[training], Request((4,), {}, {}, seed=0))
     outcome = outcome_of_path(path, rows[test], labels[test], np.arange(4), with_scores=True)
     peer = CompactKernelClassifier(4).fit(rows[training], labels[training]).predict_proba(rows[test])
     assert METRICS["auc"].values(outcome).item() == pytest.approx(roc_auc_score(labels[test], peer, multi_class="ovr"))

@@ -11,8 +11,8 @@ import pytest
 from projects import table, tasks_run, write_config, write_plugin
 
 from kmpsvm_cli.experiment.execution import worker
-from kmpsvm_cli.experiment.methods.plugin_sources import read_plugin
 from kmpsvm_cli.experiment.plan import make_plan
+from kmpsvm_cli.methods.plugins import read_plugin
 
 OWN = {"grid": None, "methods": {"own": {"method": "own:METHOD"}}}
 

@@ -11,8 +11,8 @@ from sklearn.svm import SVC
 
 from kmpsvm_cli import KMPClassifier
 from kmpsvm_cli.datasets.bundled import load_bundled
-from kmpsvm_cli.datasets.splits import Splitter
-from kmpsvm_cli.experiment.methods.registry import METHODS
+from kmpsvm_cli.experiment.splits import Splitter
+from kmpsvm_cli.methods.registry import METHODS
 
 SPARSE = ["kmp-sse", "kmp-loo", "kmp-loowb", "spsvm", "fs-lssvm", "l0-lssvm", "p-lssvm"]
 

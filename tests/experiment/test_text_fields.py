@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from kmpsvm_cli.core.errors import ConfigError
 from kmpsvm_cli.experiment.config.loading import read_config
 from kmpsvm_cli.experiment.config.yaml_loader import load_yaml
-from kmpsvm_cli.experiment.errors import ConfigError
 
 TEMPLATE = """
 name: X

@@ -10,7 +10,7 @@ import yaml
 from projects import SMALL, table, write_config, write_rings
 from samples import ROOT
 
-from kmpsvm_cli.experiment.methods import registry
+from kmpsvm_cli.methods import registry
 
 CLAIMS = [{"claim": "KMP-SSE is perfect", "kind": "accuracy", "method": "kmp-sse", "size": 5, "paper": 1.0}]
 SPLIT = {"train": 40, "realizations": 5}

@@ -7,13 +7,12 @@ import numpy as np
 import pandas as pd
 
 from kmpsvm_cli import KMPClassifier, KMPRegressor, load_model, save_model
-from kmpsvm_cli.core.columns import encode, feature_owners, learn_columns
-from kmpsvm_cli.core.familiar import Familiar
+from kmpsvm_cli.core.encoding import Encoding
 from kmpsvm_cli.core.kernels import make_kernel
 from kmpsvm_cli.core.model import Model
 from kmpsvm_cli.core.problem import OneVsRest, Regression
 from kmpsvm_cli.core.scaling import quantile_scaling, robust_scaling
-from kmpsvm_cli.core.table_model import TableModel
+from kmpsvm_cli.core.table_model import Familiar, TableModel
 
 TRAINING, NEW = 400, 1000
 ROWS = TRAINING + NEW
@@ -73,18 +72,18 @@ def fitted(makers, classes=3, vectors=12, bend=False, widths=None, kernel="gauss
     else:
         problem, labels = Regression(), 2000 + 50 * signal
 
-    columns = learn_columns(table[:TRAINING], gap_category=True)
-    X = encode(table[:TRAINING], columns)
+    encoding = Encoding.learn(table[:TRAINING])
+    X = encoding.apply(table[:TRAINING])
     transform = (quantile_scaling if bend else robust_scaling)(X)
     if widths:
-        transform = transform.rescaled(np.array(widths)[feature_owners(columns)])
+        transform = transform.rescaled(np.array(widths)[encoding.owners])
     kernel, Z = make_kernel(kernel, {"gamma": 0.5 / len(makers)}), transform.apply(X)
     design = np.c_[kernel.matrix(Z, Z[:vectors]), np.ones(TRAINING)]
     targets = np.column_stack([values for _, values in problem.parts(labels)])
     solution = np.linalg.solve(design.T @ design + np.diag([0.01] * vectors + [0]), design.T @ targets)
     model = Model(kernel, Z[:vectors], solution[:-1], solution[-1], transform)
     names = [f"class {k}" for k in range(classes)]
-    named = TableModel(model, problem, "y", names, columns, [*table, "y"], True)
+    named = TableModel(model, problem, "y", names, encoding, [*table, "y"], True)
     return replace(named, familiar=Familiar.learn(model, X)), table[TRAINING:].reset_index(drop=True)
 
 

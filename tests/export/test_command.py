@@ -13,6 +13,7 @@ from export.programs import WARNINGS, run_c
 from samples import ROOT
 
 from kmpsvm_cli import load_model, save_model
+from kmpsvm_cli.core.encoding import Encoding
 from kmpsvm_cli.core.kernels import KERNELS, Gaussian
 from kmpsvm_cli.core.kernels.kernel import DecayingKernel
 
@@ -24,7 +25,9 @@ def test_odd_names_stay_text_and_two_models_fit_in_one_program(export, precision
     model, _ = sample("categories and gaps")
     first = model.columns[0].model_copy(update={"name": "*/ #error", "categories": ["/*", "??/", "é", ""]})
     names = [first.name, *model.file_columns[1:]]
-    model = replace(model, classes=['"*/ x', "é\\??/ %s"], columns=[first, *model.columns[1:]], file_columns=names)
+    model = replace(
+        model, classes=['"*/ x', "é\\??/ %s"], encoding=Encoding([first, *model.columns[1:]]), file_columns=names
+    )
     for prefix in ("one", "two"):
         export(model, "--prefix", prefix, "--precision", precision, "--self-test", to=f"{prefix}.h")
     source = r"""

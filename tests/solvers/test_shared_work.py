@@ -8,10 +8,11 @@ from sklearn.linear_model import Ridge
 from kmpsvm_cli.core.kernels import Gaussian, Linear, Polynomial
 from kmpsvm_cli.core.path import pooled_path
 from kmpsvm_cli.core.problem import Regression
-from kmpsvm_cli.experiment.methods.cross_validation import cross_validate
-from kmpsvm_cli.experiment.methods.fitted import Rows
-from kmpsvm_cli.experiment.methods.method import Request
-from kmpsvm_cli.experiment.methods.registry import METHODS
+from kmpsvm_cli.evaluation.holdout import Holdout
+from kmpsvm_cli.methods.cross_validation import cross_validate
+from kmpsvm_cli.methods.fitted import Rows
+from kmpsvm_cli.methods.method import Request
+from kmpsvm_cli.methods.registry import METHODS
 from kmpsvm_cli.solvers.baselines import newton, ridge_systems
 from kmpsvm_cli.solvers.baselines.fslssvm import fit_fslssvm, reduced_lssvm
 from kmpsvm_cli.solvers.baselines.l0lssvm import fit_l0lssvm
@@ -110,7 +111,7 @@ def test_borders_leave_the_spsvm_curve_as_it_is_on_a_singular_basis(monkeypatch,
 
 @pytest.mark.parametrize("name", ["svm", "l0-lssvm", "spsvm"])
 def test_a_line_of_the_grid_equals_its_cells_one_by_one(name):
-    rows, request = Rows(*noisy_rings(90), None), Request((12,), {"log2_lambda": -1}, {}, seed=0)
+    rows, request = Rows(*noisy_rings(90), Holdout.of_rows(90)), Request((12,), {"log2_lambda": -1}, {}, seed=0)
     line, *cells = (
         cross_validate(METHODS[name], rows, request, log2_Cs, 3, "none", Regression())
         for log2_Cs in ([-2, 1, 5], [-2], [1], [5])

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ...methods.fields import described, plain
 from ..config.claim import Claim
-from ..config.parameters import described, plain
 from ..plan import Plan
 from .judges import JUDGES
 from .judges.finding import FAILS, Case, Finding, Skipped

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ...core.metrics import METRICS
-from ..methods.entries import MethodPlan
+from ...evaluation.metrics import METRICS
+from ..entries import MethodPlan
 from ..plan import Plan
 from .selection import ScoredGrid
 from .sweeps import Sweep

@@ -8,15 +8,14 @@ from itertools import groupby
 import numpy as np
 import pandas as pd
 
-from ...core.metrics import METRICS
+from ...evaluation.estimate import Estimate, Sample
+from ...evaluation.metrics import METRICS
+from ...methods.fields import Parameters
 from ...storage.layout import parameter_table
-from ..config.parameters import Parameters
-from ..execution.row_scores import Result, unpacked
-from ..execution.tasks import GridTask
-from ..methods.entries import MethodPlan
-from ..methods.searches import Search
+from ..entries import MethodPlan, Search
 from ..plan import Plan
-from .estimates import Estimates, Sample
+from ..row_scores import Result, unpacked
+from ..tasks import GridTask
 
 
 @dataclass
@@ -92,7 +91,7 @@ def tuned_parameters(plan: Plan, entry: MethodPlan, grids: list[ScoredGrid]) -> 
     return chosen * (plan.n_realizations // len(chosen))
 
 
-def grid_estimates(grids: list[ScoredGrid]) -> Estimates | None:
+def grid_estimates(grids: list[ScoredGrid]) -> Estimate | None:
     """The score of every cell of one search, over all the training sets that it saw."""
     plan, results = grids[0].plan, grids[0].results
     lines = [tasks for grid in grids for tasks in grid.lines]

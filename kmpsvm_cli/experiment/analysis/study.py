@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...core.metrics import METRICS
+from ...evaluation.metrics import METRICS
 from ...storage.run_record import RunRecord
 from ...storage.study import EITHER, LEVEL, STUDY_TABLES
 from .ranks import compare_pairs, friedman, ranks_in_each_set, sets_needed

@@ -8,12 +8,12 @@ from typing import Literal
 
 import numpy as np
 
-from ..config.parameters import Parameters
-from ..execution.row_scores import Result, unpacked
-from ..execution.tasks import FitTask, SizeTask, Task
-from ..methods.entries import MethodPlan
+from ...evaluation.estimate import Estimate
+from ...methods.fields import Parameters
+from ..entries import MethodPlan
 from ..plan import Plan
-from .estimates import Estimates
+from ..row_scores import Result, unpacked
+from ..tasks import FitTask, SizeTask, Task
 
 
 @dataclass
@@ -48,12 +48,12 @@ class Sweep:
         return self.has(f"pair_{self.plan.metrics[0]}")
 
     @cached_property
-    def curve(self) -> Estimates:
+    def curve(self) -> Estimate:
         """The first metric at each size."""
         return self._estimates("")
 
     @property
-    def selected(self) -> Estimates:
+    def selected(self) -> Estimate:
         """The first metric at the size that each training set chose."""
         if not self.choices:
             return self.curve
@@ -64,7 +64,7 @@ class Sweep:
         return self.plan.sample.estimates(values, row_scores, not self.plan.config.numeric)
 
     @cached_property
-    def models(self) -> Estimates:
+    def models(self) -> Estimate:
         """The first metric of every model: at each size, or at each pair of sizes."""
         return self._estimates("pair_") if self.has_pairs else self.curve
 
@@ -75,7 +75,7 @@ class Sweep:
             list(product(*self.entry.node_sizes)) if self.has_pairs else [[size] for size in self.entry.sizes]
         )
 
-    def _estimates(self, prefix: str) -> Estimates:
+    def _estimates(self, prefix: str) -> Estimate:
         row_scores = (unpacked(f"{prefix}rows", result) for result in self.results)
         return self.plan.sample.estimates(
             self.stacked(prefix + self.plan.metrics[0]), row_scores, not self.plan.config.numeric

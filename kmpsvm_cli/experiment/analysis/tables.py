@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ...evaluation.estimate import Estimate
 from ...storage.layout import parameter_table
-from ..execution.row_scores import Result
-from ..execution.tasks import GridTask, SizeTask, Task
-from ..methods.entries import MethodPlan
+from ..entries import MethodPlan
 from ..plan import Plan
+from ..row_scores import Result
+from ..tasks import GridTask, SizeTask, Task
 from .claims import judge_claims
-from .estimates import Estimates
 from .notes import grid_edge_notes, missing_metric_notes, single_training_set_notes
 from .selection import ScoredGrid, grid_table
 from .sweeps import Sweep
@@ -92,7 +92,7 @@ def _sizes(sweep: Sweep) -> np.ndarray:
     return np.array(sweep.entry.sizes or [np.nan], dtype=float)
 
 
-def _spread(sweep: Sweep, estimates: Estimates, prefix: str = "") -> Columns:
+def _spread(sweep: Sweep, estimates: Estimate, prefix: str = "") -> Columns:
     # Errors rest on rounded row scores, so they get fewer digits.
     columns: Columns = {"standard_error": [float(f"{error:.5g}") for error in estimates.error]}
     for name in sweep.plan.metrics:

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import Field, model_validator
 
-from .fields import Count, Names, Number, Section, Values
+from ...methods.fields import Count, Names, Number, Section, Values
 
 _NEEDS = {
     "accuracy": ("method", "paper"),

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from ...core.errors import ConfigError, suggestion
 from ...datasets.bundled import SHIPPED
-from ..errors import ConfigError, suggestion
-from .fields import validated
+from ...methods.fields import validated
 from .schema import Config, StudyConfig
 from .yaml_loader import MAX_BYTES, load_yaml
 

@@ -5,12 +5,11 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
-from ...core.metrics import METRICS
+from ...core.errors import suggestion
 from ...core.problem import Classification, Regression
-from ..errors import suggestion
+from ...evaluation.metrics import METRICS
+from ...methods.fields import Axes, Count, Names, Section, Values, checked_axes, number
 from .claim import Claim
-from .fields import Count, Names, Section, Values, number
-from .parameters import Axes, checked_axes
 from .sources import MAX_REALIZATIONS, DataSource, Folds, Split, StudySource
 
 MAX_SETS = 1000

@@ -4,9 +4,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
+from ...core.errors import suggestion
 from ...datasets.bundled import NAMED_SETS
-from ..errors import suggestion
-from .fields import Names, Section, number
+from ...methods.fields import Names, Section, number
 
 MAX_REALIZATIONS = 1000
 Folds = Annotated[int, Field(ge=2, le=MAX_REALIZATIONS), BeforeValidator(number)]

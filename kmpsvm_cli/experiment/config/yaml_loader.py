@@ -5,7 +5,7 @@ from typing import Any
 
 import yaml
 
-from ..errors import ConfigError
+from ...core.errors import ConfigError
 
 MAX_BYTES = 2**17
 MAX_DEPTH = 20

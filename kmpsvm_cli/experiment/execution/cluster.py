@@ -11,10 +11,10 @@ from typing import Any
 
 from joblib import parallel_config
 
+from ...core.errors import ConfigError, RunError
 from ...datasets.dataset import Dataset
-from ..errors import ConfigError, RunError
+from ..tasks import Task
 from .pools import WORKER_BYTES, Dispatch, Outcomes, dispatched
-from .tasks import Task
 from .worker import fingerprint
 
 CONNECT_SECONDS = 5

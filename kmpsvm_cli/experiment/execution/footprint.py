@@ -1,16 +1,16 @@
 """How much memory a plan's largest task needs."""
 
-from ...core.columns import feature_names, learn_columns
+from ...core.encoding import Encoding
+from ...core.errors import ConfigError
 from ...core.memory import gibibytes
-from ..errors import ConfigError
-from ..methods.method import Request
+from ...methods.method import Request
 from ..plan import Plan
 
 
 def task_bytes(plan: Plan, available: int) -> int:
     """Refuses a plan that cannot fit, rather than approximating it."""
     training, test = map(len, plan.splitter.rows(plan.dataset, 0))
-    width = len(feature_names(learn_columns(plan.dataset.features)))
+    width = len(Encoding.learn(plan.dataset.features).owners)
     data = 8 * width * (8 * training + 3 * test)
     largest = 0
     for entry in plan.entries:

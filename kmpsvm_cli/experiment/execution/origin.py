@@ -6,9 +6,9 @@ from pathlib import Path
 
 import yaml
 
+from ...methods.fields import plain
+from ...methods.plugins import Plugin
 from ...storage.run_record import Origin
-from ..config.parameters import plain
-from ..methods.plugins import Plugin
 from ..plan import Plan
 
 

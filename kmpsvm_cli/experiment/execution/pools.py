@@ -12,9 +12,9 @@ from joblib import Parallel, cpu_count, delayed, parallel_config
 
 from ...core.memory import available_bytes
 from ...datasets.dataset import Dataset
+from ..tasks import Result, Task
 from . import worker
 from .local_start import start_local_worker
-from .tasks import Result, Task
 
 WORKER_BYTES = 250 * 2**20  # an idle worker's libraries
 Outcomes = Iterator[tuple[str, Result | str]]

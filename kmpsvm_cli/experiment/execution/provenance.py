@@ -23,7 +23,7 @@ from ...storage.results import table_bytes
 from ...storage.run_record import DataRecord, MethodRecord, RunRecord
 from ...storage.writing import one_key_a_line
 from ..analysis.tables import Analysis
-from ..methods.entries import MethodPlan
+from ..entries import MethodPlan
 from ..plan import Plan
 from .origin import origin_of
 

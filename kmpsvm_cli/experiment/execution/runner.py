@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from ...core.errors import RunError
 from ...storage.folder import Changes, Destination
 from ...storage.layout import tables_called_for
 from ...storage.ownership import refuse_obstacles
@@ -15,13 +16,12 @@ from ...storage.run_record import RUN_FILE
 from ..analysis.selection import ScoredGrid, scored_grids, tuned_parameters
 from ..analysis.sweeps import Sweep, plan_sweeps
 from ..analysis.tables import Analysis, analyse
-from ..errors import RunError
 from ..plan import Plan
+from ..tasks import Result, Task
 from .origin import file_digests
 from .pools import Dispatch, Pool
 from .provenance import run_record
 from .store import Store
-from .tasks import Result, Task
 
 RESTARTS = 2  # of the workers, should one be killed
 # Given a stage's name, its number of tasks and how many are stored, this yields a function to call after each task.

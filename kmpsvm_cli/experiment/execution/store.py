@@ -9,9 +9,9 @@ from zipfile import ZipFile
 import numpy as np
 from filelock import FileLock, Timeout
 
+from ...core.errors import ConfigError
 from ...storage.writing import is_taken, remove_abandoned, write_atomically
-from ..errors import ConfigError
-from .tasks import Result, Task
+from ..tasks import Result, Task
 
 
 class Store:

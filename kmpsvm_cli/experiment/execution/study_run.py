@@ -4,6 +4,7 @@ import time
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from ...core.errors import ConfigError
 from ...storage.fingerprint import stored_fingerprint
 from ...storage.folder import Changes, Destination
 from ...storage.ownership import refuse_obstacles
@@ -11,7 +12,6 @@ from ...storage.results import Results
 from ...storage.run_record import RunRecord
 from ...storage.study import STUDY_FILES, StudyRecord
 from ..analysis.study import StudyAnalysis, analyse_study, set_scores
-from ..errors import ConfigError
 from ..plan import Plan
 from ..study_plan import StudyPlan
 from .footprint import task_bytes

@@ -12,9 +12,9 @@ import numpy as np
 import kmpsvm_cli
 
 from ...datasets.dataset import Dataset
+from ...methods.lookup import in_use
 from ...solvers.compiled import one_thread
-from ..methods.lookup import in_use
-from .tasks import Result, Task
+from ..tasks import Result, Task
 
 _DATASETS: dict[str, Dataset] = {}  # by digest: data arrives once, and tasks only name it
 _HOLDERS: Counter[str] = Counter()  # Two clients of one cluster may use the same data.

@@ -9,18 +9,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ...core.errors import RunError
+from ...methods.fields import Parameters
 from ...storage.errors import ResultsError
 from ...storage.layout import parameter_column, parameter_table
 from ...storage.ownership import digest
 from ...storage.results import Results
-from ..config.parameters import Parameters
-from ..errors import RunError
+from ..entries import MethodPlan
 from ..execution.footprint import task_bytes
 from ..execution.pools import Pool
 from ..execution.runner import Progress
-from ..execution.tasks import FitTask, Result
-from ..methods.entries import MethodPlan
 from ..plan import Plan
+from ..tasks import FitTask, Result
 from .comparing import compare_table
 from .finding import Finding, Unverifiable
 

@@ -6,15 +6,15 @@ from typing import Any
 
 import yaml
 
+from ...core.errors import ConfigError
 from ...datasets.errors import DataError
 from ...datasets.patterns import NUMBER
+from ...methods.fields import validated
 from ...storage.results import Results
 from ...storage.run_record import RUN_FILE, RunRecord
-from ..config.fields import validated
 from ..config.schema import Config
-from ..errors import ConfigError
+from ..entries import MethodPlan
 from ..execution.origin import file_digests, plugin_files
-from ..methods.entries import MethodPlan
 from ..plan import Plan, plan_config
 from .finding import Finding, Unverifiable
 

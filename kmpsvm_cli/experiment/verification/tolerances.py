@@ -1,6 +1,6 @@
 """How far a figure may move between processors. docs/verify.md says how these were measured."""
 
-from ...core.metrics import METRICS
+from ...evaluation.metrics import METRICS
 
 MEAN = 0.0002  # for a metric's mean over the realisations
 LOOSER_MEANS = {"kmp-compact": 0.03}  # Its descent magnifies rounding.

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from ...core.errors import ConfigError, RunError
 from ...storage.errors import ResultsError
 from ...storage.finding import find_results, find_studies
 from ...storage.results import Results
-from ..errors import ConfigError, RunError
 from ..execution.pools import Pool
 from ..execution.provenance import instruction_set, library_versions
 from ..execution.runner import Progress

@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.colors import PowerNorm
 
-from ...core.metrics import Metric
+from ...evaluation.metrics import Metric
 from ...storage.results import Results
 from ...storage.stored_config import StoredConfig
 from ..wording import axis_name, decimals_for, first_metric, title_of, value_text

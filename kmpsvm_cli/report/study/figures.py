@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import pandas as pd
 from matplotlib.ticker import MaxNLocator, NullLocator, ScalarFormatter
 
-from ...core.metrics import METRICS
+from ...evaluation.metrics import METRICS
 from ...storage.study import LEVEL, Ranking, Study, main_ranking
 from ..figures.drawing import Drawing, Picture, house_style, pictures_of
 from ..figures.layout import add_legend, key, panels

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from ...core.metrics import METRICS
+from ...evaluation.metrics import METRICS
 from ...storage.study import EITHER, Ranking, Study, main_ranking
 from ..content import Section, as_note, provenance
 from ..figures.drawing import Picture

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from ...core.metrics import METRICS
+from ...evaluation.metrics import METRICS
 from ...storage.study import LEVEL, Ranking, Study
 from ..text_table import TextTable
 from ..wording import decimals_for, error_meaning, title_of, with_error

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...core.arrays import Floats, Indices
 from ...core.kernels import Kernel
-from ...core.path import KernelPath, Path, RowModel, Stop
+from ...core.path import KernelPath, ModelPath, RowModel, Stop
 from ...core.problem import Problem
 from . import libsvm
 from .pooled import paths_on_one_pool
@@ -34,7 +34,7 @@ def fit_svm(X: Floats, y: Floats, kernel: Kernel, Cs: Floats, epsilon: float | N
     return paths_on_one_pool(X, [[machine] for machine in machines], kernel, stops)
 
 
-def fit_committee(X: Floats, classes: Indices, problem: Problem, kernel: Kernel, Cs: Floats) -> list[Path]:
+def fit_committee(X: Floats, classes: Indices, problem: Problem, kernel: Kernel, Cs: Floats) -> list[ModelPath]:
     """An SVM for each of the problem's outputs. They share, and are charged for, one pool of vectors."""
     matrix = kernel.square(X)
     members: list[list[RowModel]] = [[] for _ in Cs]
@@ -49,6 +49,6 @@ def fit_committee(X: Floats, classes: Indices, problem: Problem, kernel: Kernel,
     shared = pooled[0].models[0]
     models = [replace(shared, weights=each.weights, biases=each.biases) for each in pooled]
     return [
-        Path([model], np.array([model.weights.any(axis=1).sum()]), stop, problem)
+        ModelPath([model], np.array([model.weights.any(axis=1).sum()]), stop, problem)
         for model, stop in zip(models, stops, strict=True)
     ]

@@ -6,12 +6,10 @@ import numpy as np
 
 from ...core.arrays import Floats, Indices
 from ...core.model import Model
-from ...core.outliers import bulk
 from ...core.problem import Problem
-from ...core.scaling import quantile_scaling, robust_scaling
-from ...core.transform import Transform
+from ...core.scaling import Transform, bulk, quantile_scaling, robust_scaling
+from ...evaluation.holdout import Fold, Holdout, strata_of, stratified_sample
 from ..compiled import ThreadTeam
-from ..folds import make_folds, strata, stratified_sample
 from .calibration import judge
 from .descent import descend
 from .rows import KERNEL, Parameters, Rows
@@ -44,7 +42,7 @@ def fit_compact(
     problem: Problem,
     *,
     weights: Floats | None = None,
-    groups: Indices | None = None,
+    holdout: Holdout | None = None,
     size: int | None = None,
     seed: int = 0,
     quantiles: bool = True,
@@ -53,12 +51,13 @@ def fit_compact(
 ) -> CompactFit:
     """`labels` are a numeric target, or classes from 0 with none missing. `weights` are positive.
 
-    Rows with the same number in `groups` stay on one side of every fold. `input_of` numbers each feature's input from
+    The folds follow `holdout`, which by default takes rows as independent. `input_of` numbers each feature's input from
     0; an input's features are kept or dropped together, and at most `max_inputs` inputs are kept.
     """
     weights = np.ones(len(X)) if weights is None else weights
+    holdout = holdout or Holdout.of_rows(len(X))
     if problem.numeric and not (sound := _sound_targets(labels)).all():
-        X, labels, weights, groups = X[sound], labels[sound], weights[sound], None if groups is None else groups[sound]
+        X, labels, weights, holdout = X[sound], labels[sound], weights[sound], holdout.take(np.flatnonzero(sound))
     weights = weights / weights.mean()
     input_of = np.arange(X.shape[1]) if input_of is None else input_of
     targets, origin, unit = _targets(labels, problem, weights)
@@ -68,8 +67,8 @@ def fit_compact(
         def rows_of(scaling: Transform, rows: Indices | slice) -> Rows:
             return Rows(_rounded(scaling.apply(X[rows])), targets[rows], weights[rows], problem.numeric)
 
-        sample = stratified_sample(strata(labels, problem.numeric), TUNING_ROWS, seed)
-        splits = _splits(labels[sample], problem, None if groups is None else groups[sample], seed)
+        sample = stratified_sample(strata_of(labels, problem.numeric), TUNING_ROWS, seed)
+        splits = _splits(labels[sample], problem, holdout.take(sample), seed)
         folds = Folds([rows_of(scaling, sample) for scaling in scalings], splits, seed, team)
         first = tuned(folds, size or FIRST_SIZE, input_of, max_inputs or len(input_of))
         trials = {size: first} if size else size_trials(folds, first)
@@ -124,8 +123,8 @@ def _rounded(values: Floats) -> Floats:
     return values
 
 
-def _splits(labels: np.ndarray, problem: Problem, groups: Indices | None, seed: int) -> list[tuple[Indices, Indices]]:
-    splits = make_folds(labels, FOLDS, seed, groups, problem.numeric)
+def _splits(labels: np.ndarray, problem: Problem, holdout: Holdout, seed: int) -> list[Fold]:
+    splits = holdout.tuning_folds(labels, problem.numeric, FOLDS, seed)
     if not splits:  # Nothing can be held out, as with one row in each class, so the rows have to score themselves.
         return [(np.arange(len(labels)), np.arange(len(labels)))]
     held_out = np.cumsum([len(held) for _, held in splits])

@@ -8,7 +8,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import SVC
 
 from ...core.arrays import Floats, Indices
-from ...core.path import Path, Stop, linear_path
+from ...core.path import ModelPath, Stop, linear_path
 from ..baselines.libsvm import ITERATIONS
 from ..baselines.lssvm import solve_dual
 from ..ridge import nested_ridge
@@ -19,7 +19,7 @@ ZERO_BELOW = 1e-9  # a linear programme's zeros are exact up to rounding
 NO_PRESOLVE = {"presolve": False}  # On these dense programmes it only takes time.
 
 
-def fit_linear_lssvm(X: Floats, y: Floats, C: float) -> Path:
+def fit_linear_lssvm(X: Floats, y: Floats, C: float) -> ModelPath:
     """Minimise |w|^2 + C |y - X w - b|^2, in the dual when features outnumber rows."""
     if len(X) >= X.shape[1]:
         weights, biases = nested_ridge(X, y, C, np.array([X.shape[1]]))
@@ -31,7 +31,7 @@ def fit_linear_lssvm(X: Floats, y: Floats, C: float) -> Path:
     return linear_path(weights, bias - means @ weights)
 
 
-def fit_linear_svm(X: Floats, y: Floats, C: float) -> Path:
+def fit_linear_svm(X: Floats, y: Floats, C: float) -> ModelPath:
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         svc = SVC(kernel="linear", C=C, max_iter=ITERATIONS).fit(X, y)
     return linear_path(svc.coef_[0], svc.intercept_[0], Stop.ROUNDS if svc.fit_status_ else Stop.CONVERGED)
@@ -66,12 +66,12 @@ def weighted_l1_svm(
     return weights, -dual.eqlin.marginals[0]
 
 
-def fit_l1_svm(X: Floats, y: Floats, C: float) -> Path:
+def fit_l1_svm(X: Floats, y: Floats, C: float) -> ModelPath:
     weights, bias = weighted_l1_svm(X, y, C, np.ones(X.shape[1]))
     return linear_path(weights, bias)
 
 
-def fit_lq_svm(X: Floats, y: Floats, q: float, C: float) -> Path:
+def fit_lq_svm(X: Floats, y: Floats, q: float, C: float) -> ModelPath:
     """Descend on sum (|w| + EPSILON)^q + C hinge from the L1 solution, by L1 programmes weighted with its slope."""
     weights, bias = weighted_l1_svm(X, y, C, np.ones(X.shape[1]))
     for _ in range(ROUNDS):

@@ -10,7 +10,7 @@ from itertools import islice
 import numpy as np
 
 from ...core.arrays import Floats, row_blocks
-from ...core.path import Path, Stop, linear_path
+from ...core.path import ModelPath, Stop, linear_path
 
 EPSILON = 1e-6
 START = 0.5
@@ -54,7 +54,7 @@ def lq_iterates(X: Floats, y: Floats, q: float, rho: float, C: float) -> Iterato
 
 def fit_lq_lssvm(
     X: Floats, y: Floats, q: float, rho: float, C: float, rounds: int = ROUNDS, tolerance: float = TOLERANCE
-) -> tuple[Path, int]:
+) -> tuple[ModelPath, int]:
     """The model, with weights under ZERO_BELOW set to zero, and the number of rounds that it took."""
     previous, stop, taken = np.full(X.shape[1] + 1, START), Stop.ROUNDS, 0
     for solution in islice(lq_iterates(X, y, q, rho, C), rounds):

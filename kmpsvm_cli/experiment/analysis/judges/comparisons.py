@@ -7,7 +7,7 @@ from itertools import groupby, product
 
 import numpy as np
 
-from ..estimates import Estimates
+from ....evaluation.estimate import Estimate
 from ..sweeps import Sweep
 from .finding import (
     ABOVE_ZERO,
@@ -78,7 +78,7 @@ def _true_in(case: Case) -> Range:
     return (case.claim.tolerance, np.inf) if case.claim.tolerance else ABOVE_ZERO
 
 
-def _findings(leads: Estimates, true_in: Range, details: Sequence[str], families: int) -> Iterator[Finding]:
+def _findings(leads: Estimate, true_in: Range, details: Sequence[str], families: int) -> Iterator[Finding]:
     columns = leads.mean, leads.error, leads.margin(), details, leads.joint_margin(families)
     for ours, error, margin, detail, joint_margin in zip(*columns, strict=True):
         if error == 0:  # Two methods that never differ give no error to judge a lead by.

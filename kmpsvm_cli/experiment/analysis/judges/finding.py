@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ....core.metrics import METRICS, Metric
+from ....evaluation.estimate import ONE_SIDE, Estimate
+from ....evaluation.metrics import METRICS, Metric
 from ...config.claim import Claim
-from ..estimates import ONE_SIDE, Estimates
 from ..selection import ScoredGrid
 from ..sweeps import Sweep
 
@@ -92,7 +92,7 @@ def finding(
     return Finding(ours, error, interval, verdict_of(interval, true_in), detail, room)
 
 
-def best_less_best(first: Estimates, second: Estimates, true_in: Range, detail: str, families: int = 1) -> Finding:
+def best_less_best(first: Estimate, second: Estimate, true_in: Range, detail: str, families: int = 1) -> Finding:
     """Each side's best is chosen on the rows that score it, and so may be too high."""
     lead = first[[first.best]] - second[[second.best]]
     margins = lead.margin()[0], lead.margin(ONE_SIDE / families)[0]

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.stats import spearmanr
 
-from ...config.parameters import described
+from ....methods.fields import described
 from ..selection import grid_estimates
 from .finding import FAILS, HOLDS, INCONCLUSIVE, Case, Finding, Skipped, best_less_best
 from .sizes import of_whole_fits

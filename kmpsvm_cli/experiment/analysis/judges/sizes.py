@@ -3,7 +3,7 @@
 import numpy as np
 
 from ....core.arrays import Floats
-from ..estimates import ONE_SIDE, Estimates
+from ....evaluation.estimate import ONE_SIDE, Estimate
 from ..sweeps import Sweep
 from .comparisons import rival_pairs
 from .finding import ABOVE_ZERO, Case, Finding, Range, Skipped, best_less_best, finding, verdict_of, weakest
@@ -25,7 +25,7 @@ def judge_peak(case: Case) -> Finding:
     if sizes.max() < (claim.paper or 0) or near.all() or not near.any():
         raise Skipped(f"{sweep.entry.label} is not swept both near {claim.paper:g} vectors and away from there")
     models = sweep.models.times(case.metric.sign)
-    luck = models.luck  # Drawn first, so that both parts share it.
+    luck = models.draws  # Drawn first, so that both parts share it.
     found = best_less_best(models[np.flatnonzero(near)], models[np.flatnonzero(~near)], ABOVE_ZERO, "")
     error, interval = np.nan, (np.nan, np.nan)
     if np.isfinite(found.standard_error):
@@ -61,7 +61,7 @@ def of_whole_fits(values: Floats, true_in: Range, detail: str) -> Finding:
     """For what is no mean over test rows. Realisations share rows, so their spread is not divided by their number."""
     if len(values) < 2:
         return finding(values.mean(), np.nan, np.nan, true_in, detail)
-    estimates, root = Estimates.of_splits(values[:, None].astype(float)), np.sqrt(len(values))
+    estimates, root = Estimate.of_splits(values[:, None].astype(float)), np.sqrt(len(values))
     return finding(values.mean(), root * estimates.error[0], root * estimates.margin()[0], true_in, detail)
 
 
@@ -86,7 +86,7 @@ def _fewer_vectors(case: Case, subject: Sweep, rival: Sweep, chance: float) -> F
     error, interval = np.nan, (np.nan, np.nan)
     if np.isfinite(own.error).all() and np.isfinite(other.error).all():
         # `luck` draws alike for all estimates of one run, so the two curves move together.
-        drawn_own, drawn_other = needed(own.mean + own.luck, other.mean + other.luck)
+        drawn_own, drawn_other = needed(own.mean + own.draws, other.mean + other.draws)
         low, high = _middle(drawn_other - drawn_own, chance)
         error = float(np.std(drawn_other - drawn_own, ddof=1))
         interval = low - 0.5, high + 0.5  # Equal sizes decide nothing.

@@ -8,14 +8,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from ....evaluation.estimate import Estimate
 from ...config.claim import Claim
-from ..estimates import Estimates
 from .finding import Case, Finding, Range, Skipped, finding, positions
 
 ACCURACY_TOLERANCE = 0.005
 
 
-def _against_the_paper(claim: Claim, ours: Estimates, true_in: Range, detail: str, optimism: Range = (0, 0)) -> Finding:
+def _against_the_paper(claim: Claim, ours: Estimate, true_in: Range, detail: str, optimism: Range = (0, 0)) -> Finding:
     count = len(ours.splits)
     with_theirs = np.sqrt(1 + count / (claim.paper_realizations or count))
     return finding(
@@ -33,7 +33,7 @@ def judge_accuracy(case: Case) -> Finding:
             f"mean {metric.title} at {claim.size} vectors",
         )
     else:
-        signed = Estimates.of_splits(metric.sign * sweep.models.splits)
+        signed = Estimate.of_splits(metric.sign * sweep.models.splits)
         values, detail = sweep.models.splits[:, [signed.best]], f"{'best ' if chosen else ''}mean {metric.title}"
         optimism = (signed.optimism, 0.0) if metric.higher_is_better else (0.0, signed.optimism)
     if not np.ptp(values):
@@ -41,7 +41,7 @@ def judge_accuracy(case: Case) -> Finding:
     paper = claim.paper or 0
     tolerance = case.metric_tolerance(ACCURACY_TOLERANCE, paper)
     found = _against_the_paper(
-        claim, Estimates.of_splits(values), (paper - tolerance, paper + tolerance), detail, optimism
+        claim, Estimate.of_splits(values), (paper - tolerance, paper + tolerance), detail, optimism
     )
     return replace(found, chosen_on_test=chosen)
 
@@ -50,5 +50,5 @@ def judge_size(case: Case) -> Finding:
     (sweep,) = case.subjects
     if sweep.entry.sizes and sweep.entry.sizes[-1] <= case.around_size[1]:
         raise Skipped(f"the sweep of {sweep.entry.label} ends at {sweep.entry.sizes[-1]}, before it could stop")
-    final_sizes = Estimates.of_splits(sweep.stacked("n_used")[:, -1:].astype(float))
+    final_sizes = Estimate.of_splits(sweep.stacked("n_used")[:, -1:].astype(float))
     return _against_the_paper(case.claim, final_sizes, case.around_size, "mean final size")

@@ -1,0 +1,161 @@
+"""From a table's columns to numbers: gaps are filled, categories become indicators, and features are scaled."""
+
+import unicodedata
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated, Literal
+
+import numpy as np
+import pandas as pd
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from .arrays import Floats, Indices, row_blocks
+from .scaling import SCALINGS, Transform
+
+MAX_CATEGORIES = 100  # of a column; rarer ones are treated as never seen
+GAP = ""  # the category of empty cells
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class NumberColumn(Record):
+    kind: Literal["number"] = "number"
+    name: str
+    fill: float  # the training median
+    low: float | None = None  # the range of the training values, where it is known
+    high: float | None = None
+    whole: bool = False  # whether they were all whole numbers
+    gaps: bool | None = None  # whether any of them was a gap, where that is known
+    missing: float | None = None  # a code for no reading, such as -999, which is a gap
+    unused: bool = False
+
+    @property
+    def feature_names(self) -> list[str]:
+        return [self.name]
+
+    def is_gap(self, values: pd.Series) -> np.ndarray:
+        numbers = values.to_numpy(float, na_value=np.nan)
+        return np.isnan(numbers) if self.missing is None else np.isnan(numbers) | (numbers == self.missing)
+
+    def encode(self, values: pd.Series) -> Floats:
+        return np.where(self.is_gap(values), self.fill, values.to_numpy(float, na_value=np.nan))[:, None]
+
+
+class CategoryColumn(Record):
+    kind: Literal["category"] = "category"
+    name: str
+    categories: list[str] = Field(min_length=1)
+    fill: str  # GAP, if that is a category; or else the most frequent one
+    unused: bool = False
+
+    @model_validator(mode="after")
+    def _fill_is_a_category(self) -> "CategoryColumn":
+        if self.fill not in self.categories or len(set(self.categories)) < len(self.categories):
+            raise ValueError("the categories must be distinct and include `fill`")
+        return self
+
+    @property
+    def feature_names(self) -> list[str]:
+        return [f"{self.name}={category}" for category in self.categories]
+
+    def positions(self, values: pd.Series) -> Indices:
+        """Each value's place among the categories, or -1. Case and spacing count only where they tell two apart."""
+        places = {_spelling(category): place for place, category in enumerate(self.categories)}
+        exact = {category: place for place, category in enumerate(self.categories)}
+        exact |= dict.fromkeys(("", "?"), exact[self.fill])
+        codes, distinct = pd.factorize(values)
+        found = [exact.get(str(value).strip(), places.get(_spelling(value), -1)) for value in distinct]
+        return np.array([*found, exact[self.fill]])[codes]  # A gap's code is -1.
+
+    def encode(self, values: pd.Series) -> Floats:
+        """A category never seen gets no indicator."""
+        return (self.positions(values)[:, None] == np.arange(len(self.categories))).astype(float)
+
+
+def _spelling(value: object) -> str:
+    return " ".join(unicodedata.normalize("NFKC", str(value)).casefold().split()).removesuffix(".0")
+
+
+Column = Annotated[NumberColumn | CategoryColumn, Field(discriminator="kind")]
+
+
+def number_facts(X: Floats, median_rows: int | None = None) -> Floats:
+    """(features, 5): what a `NumberColumn` records of each. NaN is a gap. Medians may be of just `median_rows` rows."""
+    sample = X[:: 1 + len(X) // median_rows] if median_rows else X
+    medians = pd.DataFrame(sample).median() if np.isnan(sample).any() else np.median(sample, axis=0)
+    fractional, gaps = np.zeros((2, X.shape[1]), dtype=bool)
+    for rows in row_blocks(*X.shape):
+        fractional |= (np.floor(X[rows]) < X[rows]).any(axis=0)
+        gaps |= np.isnan(X[rows]).any(axis=0)
+    facts = np.column_stack([medians, np.fmin.reduce(X), np.fmax.reduce(X), ~fractional, gaps])
+    return np.nan_to_num(facts)
+
+
+def number_columns(
+    names: Sequence[str], facts: Floats, missing: Mapping[str, float] | None = None
+) -> list[NumberColumn]:
+    codes = missing or {}
+    return [
+        NumberColumn(
+            name=name, fill=fill, low=low, high=high, whole=bool(whole), gaps=bool(gaps), missing=codes.get(name)
+        )
+        for name, (fill, low, high, whole, gaps) in zip(names, facts.tolist(), strict=True)
+    ]
+
+
+def _category_column(name: str, values: pd.Series) -> CategoryColumn:
+    """Gaps are a last category of their own, where training has any."""
+    counts = values.dropna().astype(str).value_counts().sort_index().sort_values(ascending=False, kind="stable")
+    frequent = list(counts.index[:MAX_CATEGORIES]) or [GAP]
+    categories = sorted(frequent)
+    if GAP not in categories and values.isna().any():
+        return CategoryColumn(name=name, categories=[*categories, GAP], fill=GAP)
+    return CategoryColumn(name=name, categories=categories, fill=frequent[0])
+
+
+@dataclass(frozen=True)
+class Encoding:
+    """From a table to a matrix. Every part of it is learnt from training rows alone."""
+
+    columns: Sequence[Column]
+    scaling: Transform | None = None
+
+    @classmethod
+    def learn(cls, table: pd.DataFrame, scale: str = "none", missing: Mapping[str, float] | None = None) -> "Encoding":
+        """`scale` is a key of `SCALINGS`, or "none". `missing` has columns' codes for no reading, already made gaps."""
+        numeric = table.select_dtypes("number")
+        facts = number_facts(numeric.to_numpy(float, na_value=np.nan))
+        numbers = {column.name: column for column in number_columns(list(numeric), facts, missing)}
+        unscaled = cls([numbers[name] if name in numbers else _category_column(name, table[name]) for name in table])
+        return unscaled if scale == "none" else cls(unscaled.columns, SCALINGS[scale](unscaled.apply(table)))
+
+    @cached_property
+    def feature_names(self) -> list[str]:
+        return [name for column in self.columns for name in column.feature_names]
+
+    @cached_property
+    def owners(self) -> Indices:
+        """(features,) the position of the column that each feature comes from."""
+        return np.repeat(np.arange(len(self.columns)), [len(column.feature_names) for column in self.columns])
+
+    def apply(self, table: pd.DataFrame) -> Floats:
+        """(rows, features). Columns are found by name. An unused one is not looked for, and gives zeros."""
+        used = [column for column in self.columns if not column.unused]
+        if len(used) == len(self.columns):
+            X = _encoded(table, used)
+        else:
+            X = np.zeros((len(table), len(self.owners)))
+            X[:, np.array([not column.unused for column in self.columns])[self.owners]] = _encoded(table, used)
+        return self.scaling.apply(X) if self.scaling else X
+
+
+def _encoded(table: pd.DataFrame, columns: Sequence[Column]) -> Floats:
+    if all(isinstance(column, NumberColumn) and column.missing is None for column in columns):
+        # One step, for tables with thousands of columns.
+        X = np.array(table[[column.name for column in columns]], dtype=float, order="C")
+        np.copyto(X, np.array([column.fill for column in columns]), where=np.isnan(X))
+        return X
+    return np.hstack([column.encode(table[column.name]) for column in columns])

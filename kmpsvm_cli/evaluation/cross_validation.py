@@ -1,0 +1,26 @@
+"""What a whole procedure, with its encoding and its choices, says of rows that it never saw."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..core.arrays import Indices
+from .holdout import Fold
+from .metrics import Outcome
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    rows: Indices  # that the outcome is of, fold after fold
+    outcome: Outcome
+
+
+def cross_validate(answer: Callable[[Indices, Indices], Outcome], folds: Iterable[Fold]) -> HeldOut:
+    """`answer(training, held_out)` learns from the first rows alone, and predicts the second with each of its models.
+
+    Metrics are then taken over all held-out rows together, since a fold may be too small to have one.
+    """
+    answers = [(held_out, answer(training, held_out)) for training, held_out in folds]
+    rows, outcomes = zip(*answers, strict=True)
+    return HeldOut(np.concatenate(rows), Outcome.of_more_rows(outcomes))

@@ -1,0 +1,269 @@
+"""The measures of a prediction's quality. `METRICS`, at the foot, has the names that configs and tables use."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from typing import Any, ClassVar
+
+import numpy as np
+
+from ..core.arrays import Floats, Indices
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What several models said about the same rows."""
+
+    truth: np.ndarray  # (rows,) class numbers from 0, or a numeric target
+    predicted: np.ndarray  # (rows, models)
+    scores: Floats | None = None  # (rows, models, classes), if they order the rows by how likely each class is
+    weights: Floats | None = None  # (rows,)
+    losses: Floats | None = None  # (rows, models) a finer measure, which decides between models that tie
+
+    @property
+    def shares(self) -> Floats:
+        """(rows,) weights that sum to 1."""
+        return (
+            np.full(len(self.truth), 1 / len(self.truth)) if self.weights is None else self.weights / self.weights.sum()
+        )
+
+    def mean(self, values: np.ndarray) -> Floats:
+        """Over the rows, by their weights."""
+        return np.average(values, axis=0, weights=self.weights)
+
+    @property
+    def hits(self) -> np.ndarray:
+        """(rows, models): whether the class is right."""
+        return self.predicted == self.truth[:, None]
+
+    @classmethod
+    def of_more_rows(cls, parts: Sequence["Outcome"]) -> "Outcome":
+        """The same models, or each fold's own, on other rows."""
+        return cls(*(_joined([getattr(part, field.name) for part in parts], 0) for field in fields(cls)))
+
+    @classmethod
+    def of_more_models(cls, parts: Sequence["Outcome"]) -> "Outcome":
+        columns = {name: _joined([getattr(part, name) for part in parts], 1) for name in _BY_MODEL}
+        return replace(parts[0], **columns)
+
+    def of_models(self, models: Sequence[int] | Indices) -> "Outcome":
+        known = (name for name in _BY_MODEL if getattr(self, name) is not None)
+        return replace(self, **{name: getattr(self, name)[:, models] for name in known})
+
+
+_BY_MODEL = ("predicted", "scores", "losses")
+
+
+def _joined(arrays: list[Any], axis: int) -> Any:
+    return None if any(array is None for array in arrays) else np.concatenate(arrays, axis)
+
+
+class Metric(ABC):
+    title: ClassVar[str]
+    numeric: ClassVar[bool] = False  # for a numeric target
+    higher_is_better: ClassVar[bool] = True
+    needs_scores: ClassVar[bool] = False
+    is_mean: ClassVar[bool] = False  # of a score that each row has by itself, so that any few rows can be scored
+    limits: ClassVar[tuple[float, float]] = (-np.inf, np.inf)  # A stored value outside these is a mistake.
+
+    @abstractmethod
+    def row_scores(self, outcome: Outcome) -> Floats:
+        """(rows, models). A column's `outcome.mean` is the metric, and its spread gives the metric's sampling error.
+
+        Where the metric is no mean over rows, a row's score is the metric plus that row's first-order effect on it.
+        """
+
+    def values(self, outcome: Outcome) -> Floats:
+        """(models,). NaN where the metric is not defined."""
+        return outcome.mean(self.row_scores(outcome))
+
+    @property
+    def sign(self) -> int:
+        """Times this, higher is better."""
+        return 1 if self.higher_is_better else -1
+
+    def best(self, values: Floats) -> int:
+        """The first of the best, in this metric's own direction."""
+        return first_best(np.nan_to_num(self.sign * np.asarray(values, dtype=float), nan=-np.inf))
+
+
+def first_best(values: Floats) -> int:
+    """The first of the largest. Equal counts of errors must tie, whatever order they were summed in."""
+    return int(np.argmax(values >= values.max() - 1e-11 * abs(values.max())))
+
+
+STEP = 1e-4  # relative, for slopes by central differences
+
+
+class Accuracy(Metric):
+    title = "accuracy"
+    is_mean = True
+    limits = (0, 1)
+
+    def row_scores(self, outcome: Outcome) -> Floats:
+        return outcome.hits.astype(float)
+
+    def values(self, outcome: Outcome) -> Floats:
+        return outcome.mean(outcome.hits)
+
+
+class CountingMetric(Metric):
+    @abstractmethod
+    def of_counts(self, hits: Floats, actual: Floats, predicted: Floats) -> Floats:
+        """From each class's rows that are rightly predicted, that it has, and that are predicted: (classes, models)."""
+
+    def values(self, outcome: Outcome) -> Floats:
+        return self.of_counts(*_counts(outcome))
+
+    def row_scores(self, outcome: Outcome) -> Floats:
+        counts = _counts(outcome)
+        slopes = np.zeros(counts.shape)
+        for place in np.ndindex(counts.shape[:2]):
+            more, fewer = counts.copy(), counts.copy()
+            more[place] *= 1 + STEP
+            fewer[place] *= 1 - STEP
+            slopes[place] = ratio(self.of_counts(*more) - self.of_counts(*fewer), more[place] - fewer[place])
+        for_hit, for_actual, for_predicted = slopes
+        effects = for_actual[outcome.truth] + np.take_along_axis(for_predicted, outcome.predicted, axis=0)
+        effects += np.where(outcome.hits, for_hit[outcome.truth], 0.0)
+        return self.of_counts(*counts) + len(effects) * (effects - outcome.mean(effects))
+
+
+class BalancedAccuracy(CountingMetric):
+    """The mean recall of the classes that occur."""
+
+    title = "balanced accuracy"
+    limits = (0, 1)
+
+    def of_counts(self, hits: Floats, actual: Floats, predicted: Floats) -> Floats:
+        return ratio(hits, actual).sum(axis=0) / np.count_nonzero(actual, axis=0)
+
+
+class MacroF1(CountingMetric):
+    """The mean F1 of the classes that occur or are predicted."""
+
+    title = "macro F1"
+    limits = (0, 1)
+
+    def of_counts(self, hits: Floats, actual: Floats, predicted: Floats) -> Floats:
+        return ratio(2 * hits, actual + predicted).sum(axis=0) / np.count_nonzero(actual + predicted, axis=0)
+
+
+class Matthews(CountingMetric):
+    """The correlation of the true with the predicted classes; 0 where either is always the same."""
+
+    title = "MCC"
+    limits = (-1, 1)
+
+    def of_counts(self, hits: Floats, actual: Floats, predicted: Floats) -> Floats:
+        covariance = hits.sum(axis=0) * actual.sum(axis=0) - (actual * predicted).sum(axis=0)
+        spreads = [totals.sum(axis=0) ** 2 - (totals**2).sum(axis=0) for totals in (actual, predicted)]
+        return ratio(covariance, np.sqrt(spreads[0] * spreads[1]))
+
+
+def ratio(top: Floats, bottom: Floats) -> Floats:
+    """0 where the bottom is 0."""
+    return np.divide(top, bottom, out=np.zeros(top.shape), where=bottom != 0)
+
+
+def _counts(outcome: Outcome) -> Floats:
+    """Hits, actual and predicted, (3, classes, models)."""
+    n_models = outcome.predicted.shape[1]
+    n_classes = 1 + max(outcome.truth.max(), outcome.predicted.max())
+    cells = outcome.predicted * n_models + np.arange(n_models)
+    weights = np.ones(len(cells)) if outcome.weights is None else outcome.weights / outcome.weights.mean()
+    of_cells = np.broadcast_to(weights[:, None], cells.shape)
+    hits = np.bincount(cells[outcome.hits], of_cells[outcome.hits], n_classes * n_models)
+    actual = np.repeat(np.bincount(outcome.truth, weights, n_classes), n_models)
+    predicted = np.bincount(cells.ravel(), of_cells.ravel(), n_classes * n_models)
+    return np.array([hits, actual, predicted], dtype=float).reshape(3, n_classes, n_models)
+
+
+class AreaUnderCurve(Metric):
+    """With more than two classes, the mean over those that occur of each one's area against the rest."""
+
+    title = "AUC"
+    limits = (0, 1)
+    needs_scores = True
+
+    def row_scores(self, outcome: Outcome) -> Floats:
+        present, scores = np.unique(outcome.truth), outcome.scores
+        if scores is None or len(present) < 2:
+            return np.full(outcome.predicted.shape, np.nan)
+        against = [1] if scores.shape[2] == 2 else present
+        return np.mean([_area(outcome.truth == own, scores[:, :, own], outcome.shares) for own in against], axis=0)
+
+
+def _area(positive: np.ndarray, scores: Floats, shares: Floats) -> Floats:
+    """A row's effect follows from the share of the other side that it is rightly ordered against."""
+    above = _share_below(scores[positive], scores[~positive], shares[~positive])
+    below = 1 - _share_below(scores[~positive], scores[positive], shares[positive])
+    area = np.average(above, axis=0, weights=shares[positive])
+    row_scores = np.empty(scores.shape)
+    row_scores[positive] = area + (above - area) / shares[positive].sum()
+    row_scores[~positive] = area + (below - area) / shares[~positive].sum()
+    return row_scores
+
+
+def _share_below(scores: Floats, others: Floats, weights: Floats) -> Floats:
+    """For each score, the share of the others in its column that are lower. A tie counts half."""
+    shares = np.empty(scores.shape)
+    for model, order in enumerate(np.argsort(others, axis=0).T):
+        ordered, own = others[order, model], scores[:, model]
+        totals = np.append(0.0, np.cumsum(weights[order]))
+        lower, not_higher = np.searchsorted(ordered, own, "left"), np.searchsorted(ordered, own, "right")
+        shares[:, model] = (totals[lower] + totals[not_higher]) / (2 * totals[-1])
+    return shares
+
+
+class MeanAbsoluteError(Metric):
+    title = "MAE"
+    is_mean = True
+    limits = (0, np.inf)
+    numeric = True
+    higher_is_better = False
+
+    def row_scores(self, outcome: Outcome) -> Floats:
+        return np.abs(outcome.predicted - outcome.truth[:, None])
+
+
+class RootMeanSquaredError(Metric):
+    title = "RMSE"
+    limits = (0, np.inf)
+    numeric = True
+    higher_is_better = False
+
+    def row_scores(self, outcome: Outcome) -> Floats:
+        squares = (outcome.predicted - outcome.truth[:, None]) ** 2
+        root = np.sqrt(outcome.mean(squares))
+        return root + ratio(squares - root**2, 2 * root)
+
+
+class RSquared(Metric):
+    """1 less the squared error over the target's variance. Of a constant target, 1 if exact and otherwise 0."""
+
+    title = "R²"
+    limits = (-np.inf, 1)
+    numeric = True
+
+    def row_scores(self, outcome: Outcome) -> Floats:
+        squares = (outcome.predicted - outcome.truth[:, None]) ** 2
+        deviations = (outcome.truth - outcome.mean(outcome.truth))[:, None] ** 2
+        if len(squares) < 2:
+            return np.full(squares.shape, np.nan)
+        if not np.ptp(outcome.truth):
+            return np.where(squares.any(axis=0), 0.0, np.ones(squares.shape))
+        unexplained = outcome.mean(squares) / outcome.mean(deviations)
+        return 1 - unexplained - (squares - unexplained * deviations) / outcome.mean(deviations)
+
+
+METRICS: dict[str, Metric] = {
+    "accuracy": Accuracy(),
+    "balanced_accuracy": BalancedAccuracy(),
+    "macro_f1": MacroF1(),
+    "mcc": Matthews(),
+    "auc": AreaUnderCurve(),
+    "rmse": RootMeanSquaredError(),
+    "mae": MeanAbsoluteError(),
+    "r2": RSquared(),
+}

@@ -1,0 +1,74 @@
+"""From a method's name to the method, and to a version that changes whenever its code does."""
+
+import hashlib
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+
+import numba
+
+from ..core.errors import ConfigError, suggestion
+from .method import Method
+from .plugins import Plugin, read_plugin
+from .registry import METHODS
+from .scikit_learn import estimator_method, is_estimator_class
+
+
+def plugin_of(name: str, folder: Path) -> Plugin | None:
+    """For `module:NAME`, the module as it is at this moment. None for a built-in method."""
+    if name in METHODS:
+        return None
+    module, colon, _ = name.partition(":")
+    if not colon:
+        raise ConfigError(f"unknown method {name!r}; {suggestion(name, METHODS)}")
+    return read_plugin(module, folder)
+
+
+def find_method(name: str, plugin: Plugin | None) -> tuple[Method, str]:
+    """The method and its version."""
+    return _imported(name, plugin) if plugin else (METHODS[name], str(METHODS[name].version))
+
+
+@contextmanager
+def in_use(name: str, plugin: Plugin | None, version: str) -> Iterator[Method]:
+    """The method for a task, which no other code may answer than its version names."""
+    method, found = find_method(name, plugin)
+    if plugin is None:
+        yield method
+        return
+    if found != version:
+        raise ConfigError(f"this worker has another version of {name!r}; install the same one there, and restart it")
+    threads = numba.get_num_threads()
+    numba.set_num_threads(1)  # Our own loops do not use numba's threads, but a user's may.
+    try:
+        with plugin.importable():
+            yield method
+    finally:
+        numba.set_num_threads(threads)
+
+
+@cache
+def _imported(name: str, plugin: Plugin) -> tuple[Method, str]:
+    module, _, attribute = name.partition(":")
+    with plugin.importable():
+        try:
+            method = getattr(import_module(module), attribute)
+        except Exception as error:  # The module is the user's, and may raise anything.
+            raise ConfigError(f"cannot import {name!r}: {type(error).__name__}: {error}") from None
+        if is_estimator_class(method):
+            method = estimator_method(method)
+        if not isinstance(method, Method):
+            raise ConfigError(f"{name!r} is neither a kmpsvm_cli.Method nor the class of a scikit-learn estimator")
+        return method, f"{method.version}-{plugin.digest if plugin.sources else _installed_version(module)}"
+
+
+@cache
+def _installed_version(module: str) -> str:
+    """Taken when it is first imported, since the process keeps that code whatever is installed later."""
+    file = getattr(sys.modules[module], "__file__", None)
+    source = Path(file).read_bytes() if file and Path(file).is_file() else b""
+    release = getattr(sys.modules[module.partition(".")[0]], "__version__", "")
+    return f"{release}-{hashlib.sha256(source).hexdigest()}"

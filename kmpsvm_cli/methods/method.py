@@ -1,0 +1,152 @@
+"""The config keys that choose a kernel: `kernel`, and the parameters of every registered one."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from typing import TYPE_CHECKING, Any, Protocol, Self
+
+import numpy as np
+from pydantic import BaseModel, create_model, model_validator
+
+from ..core.arrays import Floats, Indices
+from ..core.errors import suggestion
+from ..core.kernels import KERNELS, Kernel, kernel_parameters, make_kernel
+from ..evaluation.holdout import Holdout
+from .fields import Section
+
+_OWN_KEYS: dict[str, Any] = {
+    field.name: (field.type | None, None)  # type: ignore[operator]
+    for kind in KERNELS.values()
+    for field in fields(kind)
+    if field.name != "gamma"
+}
+if TYPE_CHECKING:
+    _KernelKeys = Section
+else:
+    _KernelKeys = create_model("KernelKeys", __base__=Section, **_OWN_KEYS)
+
+
+class KernelOptions(_KernelKeys):
+    """The options of a method that works with any kernel, which it reads from `request.kernel`."""
+
+    kernel: str = "gaussian"
+
+    @model_validator(mode="after")
+    def _names_a_kernel(self) -> Self:
+        if self.kernel not in KERNELS:
+            raise ValueError(f"unknown kernel {self.kernel!r}; {suggestion(self.kernel, KERNELS)}")
+        for key in _OWN_KEYS:
+            if getattr(self, key) is not None and key not in kernel_parameters(self.kernel):
+                raise ValueError(f"the {self.kernel} kernel has no {key}")
+        try:
+            kernel = make_kernel(self.kernel, dict(self) | {"gamma": 1.0})
+        except TypeError:
+            raise ValueError(f"the {self.kernel} kernel needs {', '.join(kernel_parameters(self.kernel))}") from None
+        if not kernel.positive_semidefinite:
+            raise ValueError(f"with these values the {self.kernel} kernel is not positive semidefinite")
+        return self
+
+
+def kernel_keys(options: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: options[key] for key in KernelOptions.model_fields if key in options}
+
+
+class PathLike(Protocol):
+    """What the runner needs of a path. A `Path` has it, and so may any object of a user's."""
+
+    @property
+    def n_used(self) -> Indices: ...
+
+    @property
+    def stop(self) -> str: ...
+
+    def decisions(self, X: Floats) -> Floats:
+        """(rows, sizes), positive for the label +1; or (rows, sizes, classes) from a multiclass method."""
+
+
+@dataclass(frozen=True)
+class Request:
+    """All that a fit is told besides its data."""
+
+    sizes: tuple[int, ...]  # rising; empty for a method that has no size
+    parameters: Mapping[str, Any]
+    options: Mapping[str, Any]
+    seed: int
+    numeric: bool = False  # y is a numeric target
+    holdout: Holdout | None = None  # for a method that holds rows out itself
+    metric: str = "accuracy"  # the one that tuning follows
+
+    @property
+    def gamma(self) -> float:
+        return 2.0 ** self.parameters["log2_lambda"]
+
+    @property
+    def kernel(self) -> Kernel:
+        """The one that the options name, by default the Gaussian, with this request's lambda."""
+        width = {"gamma": self.gamma} if "log2_lambda" in self.parameters else {}
+        return make_kernel(self.options.get("kernel", "gaussian"), {**self.options, **width})
+
+    @property
+    def C(self) -> float:
+        return 2.0 ** self.parameters["log2_C"]
+
+    @property
+    def rho(self) -> float:
+        return 2.0 ** self.parameters["log2_rho"]
+
+    @property
+    def q(self) -> float:
+        return self.parameters["q"]
+
+
+@dataclass(frozen=True)
+class Tuner:
+    """A closed form for a line of the grid: every C, with the other parameters held."""
+
+    criterion: str
+    parameters: tuple[str, ...]
+    # From X, y, the request and the values of C: each row's left-out output, (rows, Cs), and a loss that breaks ties.
+    left_out: Callable[[Floats, Floats, Request, Floats], tuple[Floats, Floats]]
+    memory: Callable[[int, Request], int] | None = None  # by default, the method's
+    borrowed: bool = False  # scores the full LS-SVM, so methods share its tasks
+    whole_path: bool = False  # is given the largest size swept rather than `grid.vectors`
+
+
+def kernel_matrices(count: float) -> Callable[[int, Request], int]:
+    """A bound on memory: `count` square matrices, and a few copies of the chosen columns."""
+    return lambda rows, request: int(8 * rows * (count * rows + 6 * min(rows, max(request.sizes, default=0))))
+
+
+@dataclass(frozen=True)
+class Method:
+    """`fit(X, y, request)` gets labels in {-1, +1}, or a numeric target, and returns a path.
+
+    `parameters` names what is fixed or tuned, and may map each name to its default grid. `options` is a pydantic model
+    of the method's other config keys.
+    """
+
+    fit: Callable[[Floats, np.ndarray, Request], PathLike]
+    parameters: Sequence[str] | Mapping[str, Iterable[Any] | None] = ("log2_lambda",)
+    title: str = ""
+    sized: bool = True
+    options: type[BaseModel] = Section
+    version: int = 1  # Raise it when results change, so that stored tasks run again.
+    # The fields below serve the built-in methods.
+    tuners: Sequence[Tuner] = ()  # the first chooses, and all are recorded; with none, cross-validation chooses
+    fit_each_C: Callable[[Floats, np.ndarray, Request, Floats], Sequence[PathLike]] | None = None  # shares work
+    multiclass: bool = False  # takes all classes at once, numbered from 0, and a numeric target unscaled
+    linear: bool = False
+    in_paper: bool = False
+    memory: Callable[[int, Request], int] = field(default=kernel_matrices(1))
+    tasks: tuple[str, ...] = ("classify", "regress")
+    tunes_itself: bool = False
+
+    @property
+    def default_axes(self) -> dict[str, list[Any]]:
+        if not isinstance(self.parameters, Mapping):
+            return {}
+        return {name: list(values) for name, values in self.parameters.items() if values is not None}
+
+    @property
+    def option_names(self) -> list[str]:
+        """A model of options that has no fields of its own lists them as `accepted`."""
+        return list(getattr(self.options, "accepted", self.options.model_fields))

@@ -1,0 +1,147 @@
+"""The methods that configs can name."""
+
+from collections.abc import Callable, Sequence
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field
+
+from ..core.arrays import Floats
+from ..core.path import ModelPath, Stop
+from ..core.problem import LogOdds, OneVsOne, OneVsRest, Problem, Regression
+from ..solvers.baselines.fslssvm import fit_fslssvm
+from ..solvers.baselines.l0lssvm import fit_l0lssvm
+from ..solvers.baselines.lssvm import fit_lssvm
+from ..solvers.baselines.nystroem import fit_nystroem
+from ..solvers.baselines.plssvm import TRACE_TOLERANCE, fit_plssvm
+from ..solvers.baselines.spsvm import fit_spsvm
+from ..solvers.baselines.svm import fit_committee, fit_svm
+from ..solvers.compact.fit import fit_compact
+from ..solvers.linear import comparators as linear
+from ..solvers.linear.lq_lssvm import fit_lq_lssvm
+from ..solvers.pursuit.basis import DEPENDENT
+from ..solvers.pursuit.kmp import Bias, Criterion, pursuit_bytes
+from .fields import Count, Number
+from .method import KernelOptions, Method, PathLike, Request, kernel_matrices
+from .tuners import KERNEL_AND_C, LSSVM_LOO, PATH_LOO, PIVOT_LOO, PROTOTYPE_LOO, RANDOM_BASIS_LOO, requested_pursuit
+
+
+class _PLSSVMOptions(KernelOptions):
+    threshold: Annotated[Number, Field(ge=0)] = TRACE_TOLERANCE
+
+
+class _SVROptions(KernelOptions):
+    epsilon: Annotated[Number, Field(ge=0)] = 0.1
+
+
+def _kmp(title: str, default_criterion: Criterion, default_bias: Bias) -> Method:
+    class Options(KernelOptions):
+        criterion: Criterion = default_criterion
+        bias: Bias = default_bias
+        candidates: Count | None = None
+        threshold: Annotated[Number, Field(ge=1e-20, lt=1)] = DEPENDENT
+
+    return Method(
+        lambda X, y, r: requested_pursuit(X, y, r).path(r.sizes),
+        title=title,
+        options=Options,
+        version=2,
+        tuners=[LSSVM_LOO, PATH_LOO],
+        in_paper=True,
+        memory=lambda rows, r: pursuit_bytes(rows, r.sizes[-1], r.options["candidates"]),
+    )
+
+
+def _baseline(title: str, fit: Callable[..., PathLike], **traits: Any) -> Method:
+    usual: dict[str, Any] = {"in_paper": True, "options": KernelOptions}
+    return Method(fit, KERNEL_AND_C, title, **(usual | traits))
+
+
+def _along_C(title: str, fit_each_C: Callable[..., Sequence[PathLike]], **traits: Any) -> Method:
+    def fit(X: Floats, y: Floats, request: Request) -> PathLike:
+        return fit_each_C(X, y, request, np.array([request.C]))[0]
+
+    usual: dict[str, Any] = {"fit_each_C": fit_each_C, "tasks": ("classify",)}
+    return _baseline(title, fit, **(usual | traits))
+
+
+def _committee(title: str, kind: Callable[[int], Problem]) -> Method:
+    def fit_each_C(X: Floats, y: np.ndarray, request: Request, Cs: Floats) -> Sequence[PathLike]:
+        return fit_committee(X, y, kind(y.max() + 1), request.kernel, Cs)
+
+    return _along_C(title, fit_each_C, sized=False, multiclass=True, memory=kernel_matrices(2))
+
+
+def _linear(
+    title: str, fit: Callable[..., PathLike], *parameters: str, tasks: tuple[str, ...] = ("classify",)
+) -> Method:
+    traits: dict[str, Any] = {"sized": False, "linear": True, "in_paper": True, "memory": lambda *_: 0}
+    return Method(fit, (*parameters, "log2_C"), title, tasks=tasks, **traits)
+
+
+def _compact(X: Floats, y: np.ndarray, request: Request) -> ModelPath:
+    """What the compact estimators give at each size, each tuned afresh."""
+    problem = Regression() if request.numeric else LogOdds(y.max() + 1)
+    fits = (fit_compact(X, y, problem, holdout=request.holdout, size=size, seed=request.seed) for size in request.sizes)
+    models = [fit.model for fit in fits]
+    used = np.array([len(model.centres) for model in models])
+    return ModelPath(models, used, Stop.SIZE if used[-1] == request.sizes[-1] else Stop.RANK, problem)
+
+
+_BOTH_TASKS = ("classify", "regress")
+
+METHODS = {
+    "kmp-sse": _kmp("KMP-SSE", "sse", "none"),
+    "kmp-loo": _kmp("KMP-LOO", "loo", "none"),
+    "kmp-loowb": _kmp("KMP-LOOwb", "loo", "constrained"),
+    "lssvm": _baseline("LS-SVM", lambda X, y, r: fit_lssvm(X, y, r.kernel, r.C), sized=False, tuners=[LSSVM_LOO]),
+    "svm": _along_C("SVM", lambda X, y, r, Cs: fit_svm(X, y, r.kernel, Cs), sized=False),
+    "svr": _along_C(
+        "SVR",
+        lambda X, y, r, Cs: fit_svm(X, y, r.kernel, Cs, r.options["epsilon"]),
+        sized=False,
+        options=_SVROptions,
+        in_paper=False,
+        tasks=("regress",),
+    ),
+    "spsvm": _along_C("spSVM", lambda X, y, r, Cs: fit_spsvm(X, y, r.kernel, Cs, r.sizes, r.seed), version=2),
+    "fs-lssvm": _baseline(
+        "FS-LSSVM", lambda X, y, r: fit_fslssvm(X, y, r.kernel, r.C, r.sizes, r.seed), version=2, tuners=[PROTOTYPE_LOO]
+    ),
+    "l0-lssvm": _along_C(
+        "L0 LS-SVM", lambda X, y, r, Cs: fit_l0lssvm(X, y, r.kernel, Cs, r.sizes, r.seed), version=2, tasks=_BOTH_TASKS
+    ),
+    "p-lssvm": _baseline(
+        "P-LSSVM",
+        lambda X, y, r: fit_plssvm(X, y, r.kernel, r.C, r.sizes, r.options["threshold"]),
+        options=_PLSSVMOptions,
+        version=2,
+        tuners=[PIVOT_LOO],
+        memory=kernel_matrices(0),
+    ),
+    "nystroem": _baseline(
+        "Nystroem",
+        lambda X, y, r: fit_nystroem(X, y, r.kernel, r.C, r.sizes, r.seed),
+        tuners=[RANDOM_BASIS_LOO],
+        in_paper=False,
+        memory=kernel_matrices(0),
+    ),
+    "svm-ovr": _committee("SVM, one-vs-rest", OneVsRest),
+    "svm-ovo": _committee("SVM, one-vs-one", OneVsOne),
+    "kmp-compact": Method(
+        _compact,
+        (),
+        "KMP-compact",
+        multiclass=True,
+        tunes_itself=True,
+        memory=kernel_matrices(0),
+        version=2,
+    ),
+    "lq-lssvm": _linear(
+        "Lq-norm LS-SVM", lambda X, y, r: fit_lq_lssvm(X, y, r.q, r.rho, r.C)[0], "q", "log2_rho", tasks=_BOTH_TASKS
+    ),
+    "linear-lssvm": _linear("Linear LS-SVM", lambda X, y, r: linear.fit_linear_lssvm(X, y, r.C), tasks=_BOTH_TASKS),
+    "linear-svm": _linear("Linear SVM", lambda X, y, r: linear.fit_linear_svm(X, y, r.C)),
+    "l1-svm": _linear("L1-norm SVM", lambda X, y, r: linear.fit_l1_svm(X, y, r.C)),
+    "lq-svm": _linear("Lq-norm SVM", lambda X, y, r: linear.fit_lq_svm(X, y, r.q, r.C), "q"),
+}

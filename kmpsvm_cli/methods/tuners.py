@@ -1,0 +1,74 @@
+"""The closed forms that give every training row's left-out output for a line of the grid."""
+
+import numpy as np
+
+from ..core.arrays import Floats
+from ..core.problem import OneVsRest, Regression
+from ..evaluation.metrics import METRICS, Outcome
+from ..solvers.baselines.fslssvm import nystrom_features
+from ..solvers.baselines.lssvm import lssvm_loo_residuals
+from ..solvers.baselines.nystroem import random_basis
+from ..solvers.baselines.plssvm import pivoted_cholesky
+from ..solvers.baselines.prototypes import entropy_prototypes
+from ..solvers.pursuit.kmp import Pursuit, pursue
+from ..solvers.ridge import ridge_loo_residuals
+from .fitted import outcome_of_outputs
+from .method import Request, Tuner, kernel_matrices
+
+KERNEL_AND_C = ("log2_lambda", "log2_C")
+LeftOut = tuple[Floats, Floats]
+
+
+def node_outcome(outputs: Floats, targets: Floats, request: Request, problem: Regression) -> Outcome:
+    """Outputs (rows, models) against one node's targets: as two classes, or in the units of a numeric target."""
+    if request.numeric:
+        return outcome_of_outputs(problem, outputs[..., None], problem.predictions(targets[:, None]), False)
+    truth = (targets > 0).astype(np.intp)
+    return outcome_of_outputs(OneVsRest(2), outputs[..., None], truth, METRICS[request.metric].needs_scores)
+
+
+def requested_pursuit(X: Floats, y: Floats, request: Request) -> Pursuit:
+    settings = {key: request.options[key] for key in ("criterion", "bias", "candidates", "threshold")}
+    return pursue(X, y, request.kernel, request.sizes[-1], seed=request.seed, numeric=request.numeric, **settings)
+
+
+def _from_residuals(residuals: Floats, y: Floats) -> LeftOut:
+    return y[:, None] - residuals, np.mean(residuals**2, axis=0)
+
+
+def _lssvm(X: Floats, y: Floats, request: Request, Cs: Floats) -> LeftOut:
+    return _from_residuals(lssvm_loo_residuals(X, y, request.kernel, Cs), y)
+
+
+def _pivots(X: Floats, y: Floats, request: Request, Cs: Floats) -> LeftOut:
+    _, features = pivoted_cholesky(X, request.kernel, request.sizes[0], request.options["threshold"])
+    return _from_residuals(ridge_loo_residuals(features, y, Cs), y)
+
+
+def _prototypes(X: Floats, y: Floats, request: Request, Cs: Floats) -> LeftOut:
+    matrix = request.kernel.square(X)
+    prototypes = next(entropy_prototypes(X, matrix, request.sizes, request.seed))
+    return _from_residuals(ridge_loo_residuals(nystrom_features(matrix, prototypes)[2], y, Cs), y)
+
+
+def _random_rows(X: Floats, y: Floats, request: Request, Cs: Floats) -> LeftOut:
+    order, columns = random_basis(X, request.kernel, request.sizes[0], request.seed)
+    features = nystrom_features(columns, np.arange(len(columns)))[2]
+    return _from_residuals(ridge_loo_residuals(features[np.argsort(order)], y, Cs), y)
+
+
+def _path(X: Floats, y: Floats, request: Request, _: Floats) -> LeftOut:
+    """At the best size along the path; of equals, the one with fewer vectors."""
+    outputs = requested_pursuit(X, y, request).left_out_outputs(len(y), request.numeric)
+    if not outputs.size:
+        return np.zeros((len(y), 1)), np.zeros(1)
+    metric = METRICS[request.metric]
+    best = metric.best(metric.values(node_outcome(outputs, y, request, Regression())))
+    return outputs[:, [best]], np.array([float(best)])
+
+
+LSSVM_LOO = Tuner("lssvm-loo", KERNEL_AND_C, _lssvm, kernel_matrices(5), borrowed=True)
+PIVOT_LOO = Tuner("basis-loo", KERNEL_AND_C, _pivots)
+PROTOTYPE_LOO = Tuner("basis-loo", KERNEL_AND_C, _prototypes)
+RANDOM_BASIS_LOO = Tuner("basis-loo", KERNEL_AND_C, _random_rows)
+PATH_LOO = Tuner("path-loo", ("log2_lambda",), _path, whole_path=True)
