@@ -2,23 +2,52 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
 from ...storage.results import Results
-from ..wording import counted, error_meaning, first_metric, metric_label, title_of
-from .curve import Curve, read_curves, size_axis
+from ...storage.stored_config import StoredClaim
+from ..wording import counted, error_meaning, first_metric, mean_column, metric_label, title_of
 from .drawing import Drawing
 from .layout import HEADING_HEIGHT, KEY_HEIGHT, add_band, add_legend, error_key, key, panels, wrapped
-from .stated import draw_stated, mark_kind, mark_style, stated_keys, stated_size
-from .style import COLUMN_WIDTH, PAGE_WIDTH, darkened, in_a_column
+from .paper_marks import claimed_size, claims_to_mark, draw_paper_mark, mark_kind, mark_style, paper_keys
+from .style import COLUMN_WIDTH, PAGE_WIDTH, darkened, in_a_column, style_of
 
+MOST_MARKERS = 12  # on one curve
 MOST_BANDS = 4  # in one panel
 LONG_CURVE = 30  # sizes
 WIDE_RANGE = 40  # the ratio of the largest size to the smallest, from which the axis is logarithmic
+
+
+@dataclass(frozen=True)
+class Curve:
+    """One method's first metric at each size."""
+
+    label: str
+    name: str
+    style: dict[str, Any]
+    sizes: pd.Series  # A method without a size has one value, at NaN.
+    mean: pd.Series
+    error: pd.Series
+    claims: list[StoredClaim]  # those with a figure of the paper's to mark
+
+    @property
+    def sized(self) -> bool:
+        return bool(self.sizes.notna().any())
+
+    def draw(self, axes: Axes, place: int = 0) -> None:
+        """`place` staggers the markers of curves that share a panel."""
+        if not self.sized:
+            axes.axhline(self.mean.iloc[0], **self.style | {"linewidth": 0.9})
+            return
+        markers = (0.013 * place, 0.11) if len(self.sizes) > MOST_MARKERS else None
+        axes.plot(self.sizes, self.mean, markevery=markers, **self.style)
 
 
 def draw_curves(results: Results) -> Iterator[Drawing]:
@@ -31,10 +60,36 @@ def draw_curves(results: Results) -> Iterator[Drawing]:
     if (settings.nunique() > 1).any():
         views.append((f"{name}-tuned", f"{title} at the tuned values", settings.last()))
     for name, title, chosen in views:
-        if curves := read_curves(results, summary, chosen):
+        if curves := _read_curves(results, summary, chosen):
             any_sized = any(curve.sized for curve in curves)
             figure = _against_size(results, curves) if any_sized else _side_by_side(results, curves)
             yield Drawing(name, title, _caption(results, curves, list(chosen.index)), figure)
+
+
+def _read_curves(results: Results, summary: pd.DataFrame, settings: pd.Series) -> list[Curve]:
+    """`settings` gives one for each method. A curve ends at its method's mean stopping size."""
+    stops, curves = results.table("stops"), []
+    for label, setting in settings.items():
+        of_method = summary[summary["method"] == label]
+        rows = of_method[of_method["setting"] == setting]
+        own_stops = stops[(stops["method"] == label) & (stops["setting"] == setting)]
+        if len(own_stops):
+            end = np.round(np.average(own_stops["mean_size"], weights=own_stops["realizations"]))
+            past_the_end = rows["n_sv"].shift() >= end
+            rows = rows[~past_the_end]
+        if rows[mean_column(results)].isna().all():
+            continue
+        name = title_of(results, label, setting if settings.nunique() > 1 else None)
+        style = style_of(results, label, markerfacecolor="white")
+        if rows["n_sv"].isna().all():
+            style["marker"] = ""
+            if rows["mean_n_used"].notna().all():
+                name += f" ({rows['mean_n_used'].iloc[0]:,.0f})"
+        claims = claims_to_mark(results, label, setting, of_method["setting"].iloc[0])
+        claims = [claim for claim in claims if claim.node is None]
+        values = rows["n_sv"], rows[mean_column(results)], rows["standard_error"]
+        curves.append(Curve(label, name, style, *values, claims))
+    return curves
 
 
 def _caption(results: Results, curves: list[Curve], labels: list[str]) -> str:
@@ -46,7 +101,7 @@ def _caption(results: Results, curves: list[Curve], labels: list[str]) -> str:
         sentences.append("A method with no size to sweep has one value, and in brackets any vectors that it keeps.")
     if _needs_close_ups(curves):
         sentences.append("The small panels show each method on a finer scale, with the others in grey.")
-    if any(curve.stated for curve in curves):
+    if any(curve.claims for curve in curves):
         sentences.append("Filled marks are what the paper states; one on an edge gives only that coordinate.")
     if any(results.run.methods[label].method == "l0-lssvm" for label in labels):
         sentences.append("L0 LS-SVM is drawn against its prototypes, of which it keeps only some.")
@@ -68,35 +123,35 @@ def _side_by_side(results: Results, curves: list[Curve]) -> Figure:
     points = []
     for place, curve in enumerate(curves):
         axes.errorbar(curve.mean, place, xerr=curve.error.fillna(0), color=curve.style["color"], marker="o")
-        for claim in (claim for claim in curve.stated if claim.kind == "accuracy"):
+        for claim in (claim for claim in curve.claims if claim.kind == "accuracy"):
             axes.plot(claim.paper or 0, place, **mark_style(mark_kind(claim), curve.style["color"]))
             points.append(claim)
     axes.set_yticks(range(len(curves)), [wrapped(curve.name) for curve in curves])
     axes.set(xlabel=metric_label(results), ylim=(len(curves) - 0.5, -0.5))
     axes.locator_params("x", nbins=5)
     axes.grid(axis="x")
-    add_legend(figure, [error_key(results, bars=True), *stated_keys(points)])
+    add_legend(figure, [error_key(results, bars=True), *paper_keys(points)])
     return figure
 
 
 def _against_size(results: Results, curves: list[Curve]) -> Figure:
     enlarged = [curve for curve in curves if curve.sized] if _needs_close_ups(curves) else []
     keys = [key(curve.name, **curve.style) for curve in curves] + [error_key(results)]
-    keys += stated_keys([claim for curve in curves for claim in curve.stated])
+    keys += paper_keys([claim for curve in curves for claim in curve.claims])
     figure, main, small = _layout(len(enlarged), len(keys))
     sizes = pd.concat([curve.sizes for curve in curves])
     logarithmic = sizes.max() > WIDE_RANGE * sizes.min()
-    size_axis(main, sizes.min(), sizes.max(), logarithmic)
+    _size_axis(main, sizes.min(), sizes.max(), logarithmic)
     main.set(xlabel="support vectors", ylabel=metric_label(results))
     for place, curve in enumerate(curves):
         curve.draw(main, place)
         if curve.sized and not enlarged:
             add_band(main, curve.sizes, curve.mean, curve.error, curve.style["color"])
-        for claim in curve.stated:
+        for claim in curve.claims:
             if claim.kind == "accuracy":
                 main.update_datalim([(sizes.min(), claim.paper or 0)])
             if mark_kind(claim) == "point" or not (enlarged and curve.sized):
-                draw_stated(main, claim, curve.style["color"])
+                draw_paper_mark(main, claim, curve.style["color"])
     for place, level in enumerate(curve for curve in curves if not curve.sized):
         at_the_edge = {"transform": main.get_yaxis_transform(), "color": level.style["color"], "linewidth": 1}
         mean, error = level.mean.iloc[0], level.error.iloc[0]
@@ -130,15 +185,30 @@ def _layout(n_small: int, n_keys: int) -> tuple[Figure, Axes, list[Axes]]:
     return figure, above.add_subplot(), small
 
 
+def _size_axis(axes: Axes, smallest: float, largest: float, logarithmic: bool, small: bool = False) -> None:
+    if logarithmic:
+        axes.set(xscale="log", xlim=(smallest / 1.1, largest * 1.1))
+        steps: tuple[int, ...] = (1, 2, 5)
+        if small and largest > 12 * smallest:
+            steps = (1,) if in_a_column() and largest >= 1000 else (1, 3)
+        axes.xaxis.set_major_locator(LogLocator(subs=steps))
+        axes.xaxis.set_minor_locator(NullLocator())
+    else:
+        axes.set_xlim(0, 1.06 * largest)
+        axes.xaxis.set_major_locator(MaxNLocator(4 if small else 6, integer=True, steps=[1, 2, 4, 5, 10]))
+    axes.xaxis.set_major_formatter("{x:,.0f}")
+    axes.grid()
+
+
 def _close_ups(all_axes: list[Axes], curves: list[Curve], sign: int, logarithmic: bool) -> None:
     sized = [curve for curve in curves if curve.sized]
     low, high = _finer_scale(sized, sign)
     in_view = pd.concat([curve.sizes[curve.mean.between(low, high)] for curve in sized])
-    stated = [size for curve in sized for claim in curve.stated if (size := stated_size(claim))]
+    claimed = [size for curve in sized for claim in curve.claims if (size := claimed_size(claim))]
     everything = pd.concat([curve.sizes for curve in sized])
-    smallest = max(min([in_view.min(), *stated]) / 1.3, everything.min())
+    smallest = max(min([in_view.min(), *claimed]) / 1.3, everything.min())
     for axes, curve in zip(all_axes, sized, strict=True):
-        size_axis(axes, smallest, everything.max(), logarithmic, small=True)
+        _size_axis(axes, smallest, everything.max(), logarithmic, small=True)
         axes.set(title=wrapped(curve.name, 24), ylim=(low, high))
         axes.locator_params("y", nbins=5)
         axes.grid(False)
@@ -150,13 +220,13 @@ def _close_ups(all_axes: list[Axes], curves: list[Curve], sign: int, logarithmic
         add_band(axes, curve.sizes, curve.mean, curve.error, curve.style["color"], alpha=0.25)
         marker = "." if len(curve.sizes) <= LONG_CURVE else ""
         axes.plot(curve.sizes, curve.mean, color=darkened(curve.style["color"]), marker=marker, zorder=3)
-        for claim in curve.stated:
-            draw_stated(axes, claim, curve.style["color"])
+        for claim in curve.claims:
+            draw_paper_mark(axes, claim, curve.style["color"])
 
 
 def _finer_scale(curves: list[Curve], sign: int) -> tuple[float, float]:
     """Limits that hold every curve from its best onwards, and the paper's values. The first sizes may fall outside."""
-    values = [claim.paper for curve in curves for claim in curve.stated if claim.kind == "accuracy"]
+    values = [claim.paper for curve in curves for claim in curve.claims if claim.kind == "accuracy"]
     for curve in curves:
         best = int(np.nanargmax(sign * curve.mean))
         mean, error = curve.mean.iloc[best:], curve.error.iloc[best:].fillna(0)

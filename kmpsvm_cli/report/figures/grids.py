@@ -39,8 +39,8 @@ def draw_grids(results: Results) -> Iterator[Drawing]:
         present = [name for name in parameters if cells[name].notna().any()]
         varied = [name for name in present if cells[name].nunique() > 1]
         most_varied = max(most_varied, len(varied))
-        stated = _stated_optima(results, labels) if cells["chosen"].any() else []
-        ringed |= _surface(axes, cells, present, varied[-2:] or present[:1], metric, stated)
+        optima = _paper_optima(results, labels) if cells["chosen"].any() else []
+        ringed |= _surface(axes, cells, present, varied[-2:] or present[:1], metric, optima)
         criterion = cells["criterion"].iloc[0]
         if criterion == "path-loo":
             criterion += " (optimistic)"
@@ -58,17 +58,17 @@ def draw_grids(results: Results) -> Iterator[Drawing]:
     yield Drawing("grid", "The tuning grid", " ".join(sentences), figure)
 
 
-def _stated_optima(results: Results, labels: list[str]) -> list[dict[str, Any]]:
+def _paper_optima(results: Results, labels: list[str]) -> list[dict[str, Any]]:
     """The fixed values of those of these methods that a claim calls the best."""
     config = StoredConfig.model_validate(results.run.config)
     claimed = {label for claim in config.claims if claim.kind == "optimum" for label in claim.method}
     return [config.methods.get(label, {}).get("fixed") or {} for label in labels if label in claimed]
 
 
-def _mark_stated(axes: Axes, stated: list[dict[str, Any]], ticks: dict[str, list[Any]]) -> bool:
+def _mark_paper_optima(axes: Axes, optima: list[dict[str, Any]], ticks: dict[str, list[Any]]) -> bool:
     """`ticks` holds the values along each axis. Returns whether anything was marked."""
     marked = False
-    for fixed in stated:
+    for fixed in optima:
         x, y, *_ = [own.index(fixed[name]) if fixed.get(name, ()) in own else None for name, own in ticks.items()] + [
             None
         ]
@@ -82,9 +82,9 @@ def _mark_stated(axes: Axes, stated: list[dict[str, Any]], ticks: dict[str, list
 
 
 def _surface(
-    axes: Axes, cells: pd.DataFrame, present: list[str], shown: list[str], metric: Metric, stated: list[dict[str, Any]]
+    axes: Axes, cells: pd.DataFrame, present: list[str], shown: list[str], metric: Metric, optima: list[dict[str, Any]]
 ) -> bool:
-    """Values stand evenly spaced, since a parameter may be text, or on any scale. True if `stated` is marked."""
+    """Values stand evenly spaced, since a parameter may be text, or on any scale. True if `optima` is marked."""
     cells, along = cells.copy(), {}
     for axis, name in zip((axes.xaxis, axes.yaxis), shown, strict=False):
         is_number = pd.api.types.is_numeric_dtype(cells[name])
@@ -99,7 +99,7 @@ def _surface(
         axes.plot(scores.index, scores, color="0.2", marker=".")
         axes.set(ylabel=metric.title, xlim=(-0.5, len(scores) - 0.5))
         mark_best(axes, chosen[shown[0]], scores[chosen[shown[0]]])
-        return _mark_stated(axes, stated, along)
+        return _mark_paper_optima(axes, optima, along)
     # An error has no upper bound, and a few wild cells would leave one colour for all the others.
     worst, best = merits.quantile(0.2 if metric.numeric else 0), merits.max()
     if worst == best:
@@ -112,7 +112,7 @@ def _surface(
     bar = axes.figure.colorbar(mesh, ax=axes, pad=0.02)
     bar.set_ticks(list(ticks), labels=[f"{metric.sign * tick:.{decimals}f}" for tick in ticks], fontsize="small")
     mark_best(axes, chosen[shown[0]], chosen[shown[1]])
-    return _mark_stated(axes, stated, along)
+    return _mark_paper_optima(axes, optima, along)
 
 
 def _name_values(axis: Axis, parameter: str, values: list[Any], is_number: bool) -> None:

@@ -15,7 +15,7 @@ from ..outcomes import best_on_test
 from ..wording import error_meaning, first_metric, mean_column, metric_label, title_of
 from .drawing import Drawing
 from .layout import mark_best, panels, wrapped
-from .stated import mark_kind, stated_claims
+from .paper_marks import claims_to_mark, mark_kind
 from .style import in_a_column, marker_size, style_of
 
 
@@ -25,7 +25,7 @@ class _Panel:
     setting: str
     title: str
     rows: pd.DataFrame
-    stated: list[StoredClaim]
+    claims: list[StoredClaim]  # those with a figure of the paper's to mark
 
 
 def draw_pairs(results: Results) -> Iterator[Drawing]:
@@ -37,8 +37,8 @@ def draw_pairs(results: Results) -> Iterator[Drawing]:
     sweeps = []
     for (label, setting), rows in pairs.groupby(["method", "setting"], sort=False):
         title = wrapped(title_of(results, label, setting if several_settings else None), 26)
-        stated = stated_claims(results, label, setting, first_settings[label])
-        sweeps.append(_Panel(label, setting, title, rows, stated))
+        claims = claims_to_mark(results, label, setting, first_settings[label])
+        sweeps.append(_Panel(label, setting, title, rows, claims))
     yield _in_order(results, sweeps)
     yield _heat_maps(results, sweeps, pairs[mean_column(results)])
 
@@ -46,15 +46,15 @@ def draw_pairs(results: Results) -> Iterator[Drawing]:
 def _in_order(results: Results, sweeps: list[_Panel]) -> Drawing:
     title = first_metric(results).title
     figure, all_axes = panels(len(sweeps) + 1, 3, 2.4)
-    any_stated = False
+    any_marked = False
     for axes, sweep in zip(all_axes, sweeps, strict=False):
         colour, means = style_of(results, sweep.label)["color"], sweep.rows[mean_column(results)]
         area = 2 if len(means) > 200 else 12
         axes.scatter(np.arange(len(means)) + 1, means, area, colour, linewidths=0, rasterized=True)
-        for claim in sweep.stated:
+        for claim in sweep.claims:
             if mark_kind(claim) == "best":
                 axes.axhline(claim.paper or 0, color="black", linestyle="--", linewidth=0.8)
-                any_stated = True
+                any_marked = True
         axes.set(title=sweep.title, xlabel="pair of sizes", ylabel=metric_label(results))
         axes.grid()
     limits = [limit for axes in all_axes[:-1] for limit in axes.get_ylim()]
@@ -67,7 +67,7 @@ def _in_order(results: Results, sweeps: list[_Panel]) -> Drawing:
         f"Mean test {title} for every pair of sizes, the second node's changing fastest. The last panel gives each "
         f"method's best, which is chosen on the test rows and so is optimistic. Bars are {error_meaning(results)}"
     )
-    if any_stated:
+    if any_marked:
         caption += " A dashed line is the best value that the paper states."
     return Drawing("pairs", f"Test {title} at every pair of sizes", caption, figure)
 
@@ -94,21 +94,21 @@ def _heat_maps(results: Results, sweeps: list[_Panel], means: pd.Series) -> Draw
     metric, column = first_metric(results), mean_column(results)
     figure, all_axes = panels(len(sweeps), 4 if len(sweeps) > 6 else 3, 2.3)
     shared = Normalize(means.quantile(0.08), means.max())
-    any_stated = False
+    any_marked = False
     for axes, sweep in zip(all_axes, sweeps, strict=True):
         surface = sweep.rows.pivot(index="n_sv_2", columns="n_sv_1", values=column)
         mesh = axes.pcolormesh(surface.columns, surface.index, surface, shading="nearest", norm=shared, rasterized=True)
         best = sweep.rows.iloc[metric.best(sweep.rows[column])]
         mark_best(axes, best["n_sv_1"], best["n_sv_2"])
-        peak = {claim.node: claim.paper or 0 for claim in sweep.stated if claim.kind == "peak"}
+        peak = {claim.node: claim.paper or 0 for claim in sweep.claims if claim.kind == "peak"}
         if 1 in peak and 2 in peak:
             ring = {"markerfacecolor": "none", "markeredgecolor": "black", "markersize": marker_size(1.6)}
             axes.plot(peak[1], peak[2], "o", clip_on=False, in_layout=False, zorder=4, **ring)  # type: ignore[arg-type]
-            any_stated = True
+            any_marked = True
         axes.set(title=sweep.title, xlabel="vectors in node 1", ylabel="vectors in node 2")
     side = {"location": "bottom", "aspect": 30} if in_a_column() else {}
     figure.colorbar(mesh, ax=all_axes, label=metric_label(results), extend="min", shrink=0.8, **side)  # type: ignore[arg-type]
     caption = f"Mean test {metric.title} on one colour scale. A star marks the best pair, chosen on the test rows."
-    if any_stated:
+    if any_marked:
         caption += " A ring marks the paper's best pair."
     return Drawing("pairs-heat-map", f"Test {metric.title} by the sizes of the two nodes", caption, figure)

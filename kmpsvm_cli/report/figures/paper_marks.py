@@ -18,7 +18,7 @@ _MARKS = {
 }
 
 
-def stated_claims(results: Results, label: str, setting: str, first_setting: str) -> list[StoredClaim]:
+def claims_to_mark(results: Results, label: str, setting: str, first_setting: str) -> list[StoredClaim]:
     """Those that give a figure for this sweep. A claim that names no setting is about the method's first."""
     return [
         claim
@@ -36,13 +36,13 @@ def mark_kind(claim: StoredClaim) -> str:
     return claim.kind
 
 
-def stated_size(claim: StoredClaim) -> float | None:
+def claimed_size(claim: StoredClaim) -> float | None:
     return claim.size if claim.kind == "accuracy" else claim.paper
 
 
-def draw_stated(axes: Axes, claim: StoredClaim, colour: str) -> None:
+def draw_paper_mark(axes: Axes, claim: StoredClaim, colour: str) -> None:
     """A point where the paper gives both coordinates, and otherwise a mark on the edge. The limits of x must be set."""
-    kind, size, (left, right) = mark_kind(claim), stated_size(claim), axes.get_xlim()
+    kind, size, (left, right) = mark_kind(claim), claimed_size(claim), axes.get_xlim()
     if size is not None and not left <= size <= right:
         return
     place: tuple[Any, Any]
@@ -55,7 +55,7 @@ def draw_stated(axes: Axes, claim: StoredClaim, colour: str) -> None:
     axes.plot(*place, transform=transform, clip_on=False, in_layout=False, zorder=5, **mark_style(kind, colour))
 
 
-def stated_keys(claims: list[StoredClaim]) -> list[Key]:
+def paper_keys(claims: list[StoredClaim]) -> list[Key]:
     kinds = {mark_kind(claim) for claim in claims}
     return [key(name, **mark_style(kind, "0.6")) for kind, (_, _, name) in _MARKS.items() if kind in kinds]
 
