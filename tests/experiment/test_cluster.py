@@ -6,6 +6,7 @@ import signal
 import socket
 import subprocess
 import sys
+import time
 from contextlib import contextmanager
 from pathlib import Path
 from unittest.mock import MagicMock
@@ -112,6 +113,14 @@ def test_ctrl_c_leaves_the_cluster_usable(run, kmpsvm):
         finish(process, 130)
         Path("remote/gate").unlink()
         assert " and 0 were stored" not in kmpsvm(*run, "--scheduler", address).stderr
+
+
+def test_leaving_early_cancels_the_tasks_that_wait(monkeypatch):
+    monkeypatch.setattr("kmpsvm_cli.experiment.execution.cluster.execute", time.sleep)
+    with cluster(workers=1) as (address, _), connect(address) as pool:
+        with pool.holding([], 0) as dispatch, dispatch([0] + [1] * 1000) as outcomes:
+            next(outcomes)
+        wait_until(lambda: not pool.client.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks)))
 
 
 def test_an_unreachable_scheduler_is_refused(run):

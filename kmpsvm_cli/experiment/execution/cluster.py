@@ -4,21 +4,22 @@ import logging
 import pickle
 import uuid
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from typing import Any
 
-from joblib import parallel_config
+from threadpoolctl import threadpool_limits
 
 from ...core.errors import ConfigError, RunError
 from ...datasets.dataset import Dataset
-from ..tasks import Task
-from .pools import WORKER_BYTES, Dispatch, Outcomes, dispatched
-from .worker import fingerprint
+from ..tasks import Result, Task
+from .pools import WORKER_BYTES, Dispatch, Outcomes
+from .worker import execute, fingerprint, forget, receive
 
 CONNECT_SECONDS = 5
 WORKER_SECONDS = 10
+TASKS_A_MESSAGE = 500  # dask warns of a large message, and workers wait until it is read
 
 
 @contextmanager
@@ -98,11 +99,9 @@ class ClusterPool:
         from distributed.client import ClosedClientError
         from distributed.comm import CommClosedError
 
-        from .dask_adapters import DataDelivery
-
         name = f"kmpsvm-{uuid.uuid4().hex}"
         try:
-            self.client.register_plugin(DataDelivery(pickle.dumps(datasets), fingerprint()), name=name)
+            self.client.register_plugin(_data_delivery(datasets), name=name)
             yield self._dispatched
         except (KilledWorker, CommClosedError, ClosedClientError, CancelledError) as error:
             raise RunError(f"the cluster failed ({type(error).__name__}); finished tasks are kept") from None
@@ -113,7 +112,42 @@ class ClusterPool:
 
     @contextmanager
     def _dispatched(self, tasks: Sequence[Task]) -> Iterator[Outcomes]:
-        from .dask_adapters import RemoteBackend
+        """Outcomes as they finish. Leaving early cancels the rest."""
+        from distributed import as_completed
 
-        with parallel_config(RemoteBackend(client=self.client)), dispatched(tasks, -1) as outcomes:
-            yield outcomes
+        unfinished = set(self.client.map(execute, tasks, pure=False, batch_size=TASKS_A_MESSAGE))
+
+        def outcomes() -> Generator[tuple[str, Result | str], None, None]:
+            for future in as_completed(unfinished):
+                unfinished.remove(future)  # A worker keeps a result until its future is dropped.
+                yield future.result()
+
+        try:
+            with closing(outcomes()) as finished:
+                yield finished
+        finally:
+            if unfinished and self.client.status == "running":
+                with suppress(OSError):  # The scheduler may be gone.
+                    self.client.cancel(list(unfinished))
+
+
+def _data_delivery(datasets: Sequence[Dataset]) -> Any:
+    """A plug-in that brings the data sets to each worker once, also to those that join or restart later."""
+    from distributed import WorkerPlugin
+
+    packed, version, digests = pickle.dumps(datasets), fingerprint(), [dataset.digest for dataset in datasets]
+
+    class DataDelivery(WorkerPlugin):
+        def setup(self, worker: Any) -> None:
+            if fingerprint() == version:
+                # For good: one task's limit would otherwise be lifted while another thread's task still runs.
+                threadpool_limits(1)
+                for dataset in pickle.loads(packed):
+                    receive(dataset)
+
+        def teardown(self, worker: Any) -> None:
+            if fingerprint() == version:
+                for digest in digests:
+                    forget(digest)
+
+    return DataDelivery()

@@ -1,4 +1,4 @@
-"""Where tasks run: this machine's cores, or a dask cluster, both through joblib."""
+"""Where tasks run: what any pool of workers offers, and the pool of this machine's cores."""
 
 import os
 import pickle
@@ -32,8 +32,8 @@ class Pool(Protocol):
 
 
 @contextmanager
-def dispatched(tasks: Sequence[Task], workers: int) -> Iterator[Outcomes]:
-    """Outcomes as they finish, on joblib's current back end. Leaving early cancels the rest."""
+def _dispatched(tasks: Sequence[Task], workers: int) -> Iterator[Outcomes]:
+    """Outcomes as they finish. Leaving early cancels the rest."""
     parallel = Parallel(workers, return_as="generator_unordered", batch_size=1)
     outcomes = parallel(delayed(worker.execute)(task) for task in tasks)
     try:
@@ -63,7 +63,7 @@ class LocalPool:
             worker.receive(dataset)  # With one job, this process is the worker.
         try:
             with parallel_config("loky", inner_max_num_threads=1, **start):
-                yield partial(dispatched, workers=workers)
+                yield partial(_dispatched, workers=workers)
         finally:
             for dataset in datasets:
                 worker.forget(dataset.digest)
