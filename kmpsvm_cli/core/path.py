@@ -45,19 +45,32 @@ class ModelPath:
 
 @dataclass
 class KernelPath(ModelPath):
-    """Builds the path f_s(x) = sum_j weights[j, s] k(x, centres[j]) + biases[s] over one pool of centres."""
+    """Builds the path f_s(x) = sum_j weights[j, s] k(x, centres[j]) + biases[s] over one pool of centres.
+
+    Where all classes share the centres, `weights`, `biases` and the decisions have one more axis, for the class.
+    """
 
     centres: Floats  # (pool, features)
     weights: Floats  # (pool, sizes)
     biases: Floats  # (sizes,)
     gamma: float | Kernel  # a number stands for the Gaussian kernel
     stop: str = Stop.SIZE
-    used: Indices | None = None  # (sizes,); by default each model's count of non-zero weights
+    used: Indices | None = None  # (sizes,); by default each model's count of centres with a weight
+    rows: Indices | None = None  # (pool,) the training row that each centre is, where it is one
 
     def __post_init__(self) -> None:
         kernel = self.gamma if isinstance(self.gamma, Kernel) else Gaussian(self.gamma)
-        n_used = np.count_nonzero(self.weights, axis=0) if self.used is None else self.used
-        super().__init__([Model.plain(kernel, self.centres, self.weights, self.biases)], n_used, self.stop)
+        weights = self.weights.reshape(len(self.weights), self.biases.size)
+        n_used = self.kept.sum(axis=0) if self.used is None else self.used
+        super().__init__([Model.plain(kernel, self.centres, weights, self.biases.ravel())], n_used, self.stop)
+
+    @property
+    def kept(self) -> np.ndarray:
+        """(pool, sizes): whether the model of each size has each centre."""
+        return self.weights.any(axis=2) if self.weights.ndim == 3 else self.weights != 0
+
+    def decisions(self, X: Floats) -> Floats:
+        return super().decisions(X).reshape(len(X), *self.biases.shape)
 
 
 def linear_path(weights: Floats, bias: float, stop: str = Stop.CONVERGED) -> ModelPath:
@@ -66,13 +79,16 @@ def linear_path(weights: Floats, bias: float, stop: str = Stop.CONVERGED) -> Mod
     return KernelPath(weights[None], np.ones((1, 1)), np.array([bias]), Linear(), stop, used)
 
 
-RowModel = tuple[Indices, Floats, float]  # training rows, their weights, and the bias
+RowModel = tuple[Indices, Floats, float | Floats]  # training rows, their weights, and the bias, or one for each class
 
 
 def pooled_path(X: Floats, models: Sequence[RowModel], kernel: Kernel, stop: str) -> KernelPath:
-    pool = np.unique(np.concatenate([rows for rows, _, _ in models]))
-    weights = np.zeros((len(pool), len(models)))
-    for position, (rows, values, _) in enumerate(models):
-        weights[np.searchsorted(pool, rows), position] = values
+    """The pool has the rows in the order in which the models first use them."""
+    pool = np.array(list(dict.fromkeys(np.concatenate([rows for rows, _, _ in models]).tolist())), dtype=np.intp)
+    places = np.zeros(len(X), dtype=np.intp)
+    places[pool] = np.arange(len(pool))
     biases = np.array([bias for _, _, bias in models])
-    return KernelPath(X[pool], weights, biases, kernel, stop, np.array([len(rows) for rows, _, _ in models]))
+    weights = np.zeros((len(pool), *biases.shape))
+    for position, (rows, values, _) in enumerate(models):
+        weights[places[rows], position] = values
+    return KernelPath(X[pool], weights, biases, kernel, stop, np.array([len(rows) for rows, _, _ in models]), pool)

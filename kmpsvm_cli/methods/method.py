@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from typing import TYPE_CHECKING, Any, Protocol, Self
+from typing import TYPE_CHECKING, Any, Literal, Protocol, Self
 
 import numpy as np
 from pydantic import BaseModel, create_model, model_validator
@@ -44,6 +44,15 @@ class KernelOptions(_KernelKeys):
         if not kernel.positive_semidefinite:
             raise ValueError(f"with these values the {self.kernel} kernel is not positive semidefinite")
         return self
+
+
+class SharingOptions(KernelOptions):
+    """The options of a method whose vectors can serve all classes.
+
+    With `multiclass: shared` and more than two classes, its `y` is (rows, classes): +1 for a row's class, else -1.
+    """
+
+    multiclass: Literal["chain", "shared"] = "chain"
 
 
 def kernel_keys(options: Mapping[str, Any]) -> dict[str, Any]:

@@ -19,11 +19,10 @@ from ..solvers.baselines.svm import fit_committee, fit_svm
 from ..solvers.compact.fit import fit_compact
 from ..solvers.linear import comparators as linear
 from ..solvers.linear.lq_lssvm import fit_lq_lssvm
-from ..solvers.pursuit.basis import DEPENDENT
-from ..solvers.pursuit.kmp import Bias, Criterion, pursuit_bytes
-from .fields import Count, Number
+from .fields import Number
 from .method import KernelOptions, Method, PathLike, Request, kernel_matrices
-from .tuners import KERNEL_AND_C, LSSVM_LOO, PATH_LOO, PIVOT_LOO, PROTOTYPE_LOO, RANDOM_BASIS_LOO, requested_pursuit
+from .pursuits import PURSUITS
+from .tuners import KERNEL_AND_C, LSSVM_LOO, PIVOT_LOO, PROTOTYPE_LOO, RANDOM_BASIS_LOO
 
 
 class _PLSSVMOptions(KernelOptions):
@@ -32,24 +31,6 @@ class _PLSSVMOptions(KernelOptions):
 
 class _SVROptions(KernelOptions):
     epsilon: Annotated[Number, Field(ge=0)] = 0.1
-
-
-def _kmp(title: str, default_criterion: Criterion, default_bias: Bias) -> Method:
-    class Options(KernelOptions):
-        criterion: Criterion = default_criterion
-        bias: Bias = default_bias
-        candidates: Count | None = None
-        threshold: Annotated[Number, Field(ge=1e-20, lt=1)] = DEPENDENT
-
-    return Method(
-        lambda X, y, r: requested_pursuit(X, y, r).path(r.sizes),
-        title=title,
-        options=Options,
-        version=2,
-        tuners=[LSSVM_LOO, PATH_LOO],
-        in_paper=True,
-        memory=lambda rows, r: pursuit_bytes(rows, r.sizes[-1], r.options["candidates"]),
-    )
 
 
 def _baseline(title: str, fit: Callable[..., PathLike], **traits: Any) -> Method:
@@ -91,9 +72,7 @@ def _compact(X: Floats, y: np.ndarray, request: Request) -> ModelPath:
 _BOTH_TASKS = ("classify", "regress")
 
 METHODS = {
-    "kmp-sse": _kmp("KMP-SSE", "sse", "none"),
-    "kmp-loo": _kmp("KMP-LOO", "loo", "none"),
-    "kmp-loowb": _kmp("KMP-LOOwb", "loo", "constrained"),
+    **PURSUITS,
     "lssvm": _baseline("LS-SVM", lambda X, y, r: fit_lssvm(X, y, r.kernel, r.C), sized=False, tuners=[LSSVM_LOO]),
     "svm": _along_C("SVM", lambda X, y, r, Cs: fit_svm(X, y, r.kernel, Cs), sized=False),
     "svr": _along_C(

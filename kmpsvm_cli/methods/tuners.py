@@ -10,7 +10,6 @@ from ..solvers.baselines.lssvm import lssvm_loo_residuals
 from ..solvers.baselines.nystroem import random_basis
 from ..solvers.baselines.plssvm import pivoted_cholesky
 from ..solvers.baselines.prototypes import entropy_prototypes
-from ..solvers.pursuit.kmp import Pursuit, pursue
 from ..solvers.ridge import ridge_loo_residuals
 from .fitted import outcome_of_outputs
 from .method import Request, Tuner, kernel_matrices
@@ -25,11 +24,6 @@ def node_outcome(outputs: Floats, targets: Floats, request: Request, problem: Re
         return outcome_of_outputs(problem, outputs[..., None], problem.predictions(targets[:, None]), False)
     truth = (targets > 0).astype(np.intp)
     return outcome_of_outputs(OneVsRest(2), outputs[..., None], truth, METRICS[request.metric].needs_scores)
-
-
-def requested_pursuit(X: Floats, y: Floats, request: Request) -> Pursuit:
-    settings = {key: request.options[key] for key in ("criterion", "bias", "candidates", "threshold")}
-    return pursue(X, y, request.kernel, request.sizes[-1], seed=request.seed, numeric=request.numeric, **settings)
 
 
 def _from_residuals(residuals: Floats, y: Floats) -> LeftOut:
@@ -57,18 +51,7 @@ def _random_rows(X: Floats, y: Floats, request: Request, Cs: Floats) -> LeftOut:
     return _from_residuals(ridge_loo_residuals(features[np.argsort(order)], y, Cs), y)
 
 
-def _path(X: Floats, y: Floats, request: Request, _: Floats) -> LeftOut:
-    """At the best size along the path; of equals, the one with fewer vectors."""
-    outputs = requested_pursuit(X, y, request).left_out_outputs(len(y), request.numeric)
-    if not outputs.size:
-        return np.zeros((len(y), 1)), np.zeros(1)
-    metric = METRICS[request.metric]
-    best = metric.best(metric.values(node_outcome(outputs, y, request, Regression())))
-    return outputs[:, [best]], np.array([float(best)])
-
-
 LSSVM_LOO = Tuner("lssvm-loo", KERNEL_AND_C, _lssvm, kernel_matrices(5), borrowed=True)
 PIVOT_LOO = Tuner("basis-loo", KERNEL_AND_C, _pivots)
 PROTOTYPE_LOO = Tuner("basis-loo", KERNEL_AND_C, _prototypes)
 RANDOM_BASIS_LOO = Tuner("basis-loo", KERNEL_AND_C, _random_rows)
-PATH_LOO = Tuner("path-loo", ("log2_lambda",), _path, whole_path=True)
