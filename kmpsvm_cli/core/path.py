@@ -67,7 +67,7 @@ class KernelPath(ModelPath):
     @property
     def kept(self) -> np.ndarray:
         """(pool, sizes): whether the model of each size has each centre."""
-        return self.weights.any(axis=2) if self.weights.ndim == 3 else self.weights != 0
+        return np.asarray(self.weights.any(axis=2)) if self.weights.ndim == 3 else self.weights != 0
 
     def decisions(self, X: Floats) -> Floats:
         return super().decisions(X).reshape(len(X), *self.biases.shape)

@@ -78,7 +78,7 @@ def fit_l0lssvm(X: Floats, y: Floats, kernel: Kernel, Cs: Floats, sizes: Sequenc
         rows, places = sets[position][order], pool.places[position][order]
         tilt = np.linspace(1.0, 1.0 + TILT, len(rows))[order]
         gram, triangle = own_gram.block(pool.gram, places), cache(partial(own_triangle, position, places))
-        found = []
+        found: list[RowModel] = []
         for C in Cs:
             start = solve_dual(workspace.block(matrix, rows), y[rows], C)[0]
             penalties = tilt / np.maximum(np.abs(start), DEAD_BELOW) ** 2
