@@ -6,6 +6,7 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from ...core.errors import suggestion
 from ...datasets.bundled import NAMED_SETS
+from ...evaluation.holdout import SCHEMES
 from ...methods.fields import Names, Section, number
 
 MAX_REALIZATIONS = 1000
@@ -53,6 +54,7 @@ class Split(Section):
     realizations: Annotated[int, Field(ge=1, le=MAX_REALIZATIONS), BeforeValidator(number)] | None = None
     stratify: bool | None = None
     group: str | None = None  # a column; rows with one value of it stay on one side
+    scheme: str = "auto"  # which other rows stay together
     seed: Annotated[int, Field(ge=0, lt=2**32), BeforeValidator(number)] = 0
 
     @field_validator("train", mode="before")
@@ -63,6 +65,13 @@ class Split(Section):
         if train < 2 or train != int(train):
             raise ValueError("expected a whole number of rows from 2 up, or a fraction between 0 and 1")
         return int(train)
+
+    @field_validator("scheme")
+    @classmethod
+    def _known_scheme(cls, scheme: str) -> str:
+        if scheme not in SCHEMES:
+            raise ValueError(f"there is no scheme {scheme!r}; {suggestion(scheme, SCHEMES)}")
+        return scheme
 
     @model_validator(mode="after")
     def _train_or_folds(self) -> "Split":
