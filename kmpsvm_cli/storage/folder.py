@@ -56,6 +56,7 @@ class Destination:
     def write_results(self, tables: Mapping[str, pd.DataFrame], record: bytes) -> Changes:
         """Replace an experiment's results, under its lock."""
         run = RunRecord.model_validate_json(record)
+        tables = {name: table for name, table in tables.items() if len(table) or name != "failures"}
         files = {f"{name}.csv": table_bytes(name, table, run) for name, table in tables.items()} | {RUN_FILE: record}
         return self._replace(files, {"": fingerprint(run, files), _TIMES: fingerprint_of_times(run)})
 

@@ -19,8 +19,9 @@ TABLES = {
     "summary": ["method", "setting", *_MEANS],
     "selected": _MODELS,
     "spot_check": _MODELS,
-    "grid": ["method", "realization", "criterion", _PARAMETERS, "score", "chosen"],
-    "parameters": ["method", "setting", "realization", _PARAMETERS],
+    "grid": ["method", "realization", "n_sv", "criterion", _PARAMETERS, "score", "chosen"],
+    "parameters": ["method", "setting", "realization", "n_sv", _PARAMETERS],
+    "failures": ["method", "realization", _PARAMETERS, "error"],
     "stops": ["method", "setting", "reason", "realizations", "mean_size"],
     "claims": [*_VERDICTS, "low", "high", "by_size", "tried"],
     "pairs": ["method", "setting", "n_sv_1", "n_sv_2", _SPREADS, "standard_error"],
@@ -31,7 +32,7 @@ TABLES = {
     "timings": ["task", "stage", "solver", "realization", "seconds"],
 }
 TEXT_COLUMNS = {"method", "setting", "criterion", "reason", "claim", "kind", "verdict", "detail", "feature", "label"}
-TEXT_COLUMNS |= {"task", "stage", "solver", "by_size", "tried"}
+TEXT_COLUMNS |= {"task", "stage", "solver", "by_size", "tried", "error"}
 FLAG_COLUMNS = {"chosen", "chosen_on_test"}
 
 
@@ -56,7 +57,7 @@ def tables_called_for(config: Mapping[str, Any], any_linear: bool) -> list[str]:
 
 def parameter_column(name: str) -> str:
     """A parameter's own name, unless a table has another use for that."""
-    taken = {column for table in ("grid", "parameters", "variations") for column in TABLES[table]}
+    taken = {column for table in ("grid", "parameters", "variations", "failures") for column in TABLES[table]}
     taken |= {f"{kind}_{metric}" for metric in METRICS for kind in ("mean", "std")}
     if name in taken or not name.isidentifier():
         return f"parameter_{name}"

@@ -26,8 +26,12 @@ def _table_from_version_1(name: str, table: pd.DataFrame) -> pd.DataFrame:
     return table
 
 
+def _table_from_version_2(name: str, table: pd.DataFrame) -> pd.DataFrame:
+    return table.assign(n_sv=float("nan")) if name in ("grid", "parameters") else table
+
+
 # The first leads from version 1 to 2. Adding one raises the version, which then needs a sample in tests/formats/.
-MIGRATIONS = [Migration(table=_table_from_version_1)]
+MIGRATIONS = [Migration(table=_table_from_version_1), Migration(table=_table_from_version_2)]
 FORMAT_VERSION = 1 + len(MIGRATIONS)
 
 

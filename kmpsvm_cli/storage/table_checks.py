@@ -23,7 +23,7 @@ _KEYS = {
     "summary": ["method", "setting", "n_sv"],
     "sweep": ["method", "setting", "realization", "n_sv"],
     "selected": ["method", "setting", "realization"],
-    "parameters": ["method", "setting", "realization"],
+    "parameters": ["method", "setting", "realization", "n_sv"],
     "stops": ["method", "setting", "reason"],
     "pairs": ["method", "setting", "n_sv_1", "n_sv_2"],
 }

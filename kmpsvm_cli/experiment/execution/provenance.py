@@ -64,7 +64,8 @@ def run_record(plan: Plan, folder: Path, analysis: Analysis, n_computed: int, wa
         instruction_set=instruction_set(),
         config=plan.config.model_dump(mode="json", exclude_none=True),
     )
-    committed = {name: table for name, table in analysis.tables.items() if f"{name}.csv" not in LOCAL_FILES}
+    tables = {name: table for name, table in analysis.tables.items() if len(table) or name != "failures"}
+    committed = {name: table for name, table in tables.items() if f"{name}.csv" not in LOCAL_FILES}
     digests = {name: digest(table_bytes(name, table, record)) for name, table in committed.items()}
     record.origin = origin_of(plan, folder, digests)
     return one_key_a_line(record.model_dump())
