@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 INPUT = click.Path(exists=True, dir_okay=False, path_type=Path)
+DATA = click.Path(exists=True, path_type=Path)  # a file, or a folder of them
 OUTPUT = click.Path(dir_okay=False, path_type=Path)
 RESULTS = click.argument("folder", metavar="RESULTS", type=click.Path(exists=True, file_okay=False, path_type=Path))
 FORCE = click.option("--force", is_flag=True, help="Replace a file that is not this command's own earlier output.")
@@ -29,6 +30,11 @@ _TRAINING = [
     ),
     click.option(
         "--group", metavar="COLUMN", help="Rows that share its value, such as a subject, are held out together."
+    ),
+    click.option(
+        "--missing",
+        metavar="VALUE|none",
+        help="The number that stands for no reading, in every column.  [default: one such as -999, if found]",
     ),
     click.option("--class-per-file", is_flag=True, help="Take each DATA file as one class, whatever its columns hold."),
     click.option("--keep-case", is_flag=True, help="Tell apart labels and categories that differ only in case."),

@@ -133,7 +133,11 @@ def _figure(value: float, form: str = ".4f") -> str:
 
 
 def _values(used: pd.DataFrame) -> str:
-    values = used.drop(columns=["method", "setting", "realization", "n_sv"], errors="ignore").dropna(axis=1).drop_duplicates()
+    values = (
+        used.drop(columns=["method", "setting", "realization", "n_sv"], errors="ignore")
+        .dropna(axis=1)
+        .drop_duplicates()
+    )
     if len(values) > 1 and len(values.columns):
         return "varies"
     texts = []

@@ -24,6 +24,9 @@ class Dataset:
     group: str | None = None  # the column that gave `groups`; None if there are none, or if they are the files
     files: pd.Categorical | None = None  # (rows,) each row's file, if there are several
     missing: dict[str, float] = field(default_factory=dict)  # each column's code for no reading, the label's too
+    recordings: bool = False  # whether each file is an unbroken series of readings
+    label_guessed: bool = False  # only its place at an end of the table made it the label
+    other_labels: tuple[str, ...] = ()  # the likeliest other columns, if so
 
     @property
     def notes(self) -> list[str]:

@@ -14,6 +14,7 @@ from .loading import read_table
 from .meaning.classes import respelled
 from .meaning.columns import read_categories
 from .meaning.numbers import read_numbers
+from .meaning.several_files import joined
 from .options import ReadOptions
 from .table import Table, as_text
 
@@ -31,8 +32,6 @@ class Layout:
     groups: Sequence[str] = ()  # its values, in the order of their codes
     unused: Collection[str] = ()  # columns that keep their place, but are not read and may be absent
     missing: dict[str, float] = field(default_factory=dict)  # each column's code for no reading, the label's too
-    label_guessed: bool = False  # only its place at an end of the table made it the label
-    other_labels: Sequence[str] = ()  # the likeliest other columns, if so
 
     @classmethod
     def of(cls, model: TableModel) -> "Layout":
@@ -44,15 +43,18 @@ class Layout:
 
 
 def match_file(
-    file: Path, layout: Layout, options: ReadOptions, labels: Path | None = None
+    files: Path | Sequence[Path], layout: Layout, options: ReadOptions, labels: Path | None = None
 ) -> tuple[Table, pd.DataFrame, np.ndarray | None]:
     """The file's table, the columns in use, and the labels if it has them.
 
     Classes are text, with gaps as typed. A quantity is floats, with NaN for a gap.
     """
+    files = [files] if isinstance(files, Path) else files
     categories = [name for name, numeric in layout.numeric.items() if not numeric]
-    table = read_table(file, replace(options, categorical=categories), layout.names, labels)
-    with naming(file):
+    options = replace(options, categorical=categories)
+    tables = [read_table(file, options, layout.names, labels) for file in files]
+    table = tables[0] if len(tables) == 1 else joined(tables, [str(file) for file in files])
+    with naming(files[0]):
         label = table.require(options.target) if options.target else table.target
         sources = _by_name(table, layout) if table.named and layout.named else _by_position(table, layout, label)
         needed = {name: numeric for name, numeric in layout.numeric.items() if name not in layout.unused}

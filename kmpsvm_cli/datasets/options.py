@@ -19,6 +19,7 @@ class ReadOptions:
     keep: Sequence[str] = ()
     task: Literal["classify", "regress"] | None = None  # None leaves it to the label's values
     group: str | None = None  # the column that says which rows belong together
+    missing: str | None = None  # a number that stands for no reading, or "none"; None looks for one
     keep_case: bool = False
     sheet: str | None = None
     class_per_file: bool = False

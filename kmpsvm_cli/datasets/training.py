@@ -14,7 +14,7 @@ from .loading import read_tables
 from .matching import Layout, match_file
 from .meaning.classes import match_classes, read_classes
 from .meaning.columns import feature_columns
-from .meaning.labels import Label, choose_label
+from .meaning.labels import Choice, Label, choose_label, class_count
 from .meaning.rivals import label_warnings
 from .meaning.rows import group_names, read_quantity, usable_rows
 from .meaning.wild_cells import wild_cell_warnings
@@ -55,6 +55,13 @@ def read_dataset(
     features = pd.DataFrame(columns, copy=False)
     notices = (*table.notices, *gap_notices(features))
     dataset = Dataset(features, labels, classes, notices=notices, groups=groups, group=group, weights=table.weights)
+    guessed = label.choice in (Choice.LAST, Choice.FIRST)
+    dataset = replace(
+        dataset,
+        files=None if table.files is None else pd.Categorical(table.files),
+        label_guessed=guessed,
+        other_labels=tuple(name for name in columns if class_count(table, name)) if guessed else (),
+    )
     return dataset, Layout([*table.columns], table.named, label.name, numeric, classes, group, (*names_of_groups,))
 
 

@@ -27,6 +27,7 @@ class DataSource(Section):
     categorical: Names = ()
     ignore: Names = ()
     keep: Names = ()
+    missing: str | None = None
     keep_case: bool = False
     sheet: str | None = None
     scale: Literal["none", "standard", "range"] | None = None  # by default standard, but none for our own sets
