@@ -1,8 +1,8 @@
-"""From a table's columns to numbers: gaps are filled, categories become indicators, and features are scaled."""
+"""From a table to numbers: recordings become windows, gaps are filled, categories spread out, and features scaled."""
 
 import unicodedata
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Annotated, Literal
 
@@ -11,7 +11,9 @@ import pandas as pd
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from .arrays import Floats, Indices, row_blocks
+from .notice import InputError, Notice
 from .scaling import SCALINGS, Transform
+from .windows import STATISTICS, Length, Spans, Window, held, runs, statistic_names, statistics
 
 MAX_CATEGORIES = 100  # of a column; rarer ones are treated as never seen
 GAP = ""  # the category of empty cells
@@ -116,12 +118,46 @@ def _category_column(name: str, values: pd.Series) -> CategoryColumn:
     return CategoryColumn(name=name, categories=categories, fill=frequent[0])
 
 
+class Windowing(Record):
+    """The first step of an encoding of recordings: from the channels' readings to a table of statistics."""
+
+    window: Window
+    channels: list[NumberColumn] = Field(min_length=1)
+
+    @classmethod
+    def learn(
+        cls, table: pd.DataFrame, length: Length, recordings: Spans, missing: Mapping[str, float] | None = None
+    ) -> "Windowing":
+        if text := list(table.select_dtypes(exclude="number")):
+            wording = "{--window} takes numbers alone, and these columns hold text: {columns}; use {--ignore}"
+            raise InputError(Notice("text-in-window", wording, {"columns": text}))
+        facts = number_facts(table.to_numpy(float, na_value=np.nan))
+        return cls(window=Window.learn(length, recordings), channels=number_columns(list(table), facts, missing))
+
+    @property
+    def names(self) -> list[str]:
+        return statistic_names([channel.name for channel in self.channels])
+
+    def statistics(self, table: pd.DataFrame, recordings: Spans | None = None) -> pd.DataFrame:
+        """A row for each window, indexed by its first row in the table, which is by default one recording."""
+        recordings = recordings or runs(len(table))
+        readings = np.full((len(table), len(self.channels)), np.nan)
+        for j, channel in enumerate(self.channels):
+            if not channel.unused:
+                values = table[channel.name]
+                readings[:, j] = np.where(channel.is_gap(values), np.nan, values.to_numpy(float, na_value=np.nan))
+        readings = held(readings, recordings, np.array([channel.fill for channel in self.channels]))
+        windows = self.window.cut(recordings)
+        return pd.DataFrame(statistics(readings, windows), index=windows.firsts, columns=self.names)
+
+
 @dataclass(frozen=True)
 class Encoding:
     """From a table to a matrix. Every part of it is learnt from training rows alone."""
 
-    columns: Sequence[Column]
+    columns: Sequence[Column]  # with `windowing`, its statistics
     scaling: Transform | None = None
+    windowing: Windowing | None = None
 
     @classmethod
     def learn(cls, table: pd.DataFrame, scale: str = "none", missing: Mapping[str, float] | None = None) -> "Encoding":
@@ -132,6 +168,19 @@ class Encoding:
         unscaled = cls([numbers[name] if name in numbers else _category_column(name, table[name]) for name in table])
         return unscaled if scale == "none" else cls(unscaled.columns, SCALINGS[scale](unscaled.apply(table)))
 
+    @property
+    def inputs(self) -> Sequence[Column]:
+        """The columns of the table that it takes."""
+        return self.windowing.channels if self.windowing else self.columns
+
+    def using(self, features: Indices) -> "Encoding":
+        """The same, with every column and channel that gives none of these features marked as unused."""
+        used, windowing = set(self.owners[features].tolist()), self.windowing
+        if windowing:
+            channels = _marked(windowing.channels, {column // len(STATISTICS) for column in used})
+            windowing = windowing.model_copy(update={"channels": channels})
+        return replace(self, columns=_marked(self.columns, used), windowing=windowing)
+
     @cached_property
     def feature_names(self) -> list[str]:
         return [name for column in self.columns for name in column.feature_names]
@@ -141,8 +190,10 @@ class Encoding:
         """(features,) the position of the column that each feature comes from."""
         return np.repeat(np.arange(len(self.columns)), [len(column.feature_names) for column in self.columns])
 
-    def apply(self, table: pd.DataFrame) -> Floats:
-        """(rows, features). Columns are found by name. An unused one is not looked for, and gives zeros."""
+    def apply(self, table: pd.DataFrame, recordings: Spans | None = None) -> Floats:
+        """(rows or windows, features). Columns are found by name. An unused one is not looked for, and gives zeros."""
+        if self.windowing:
+            table = self.windowing.statistics(table, recordings)
         used = [column for column in self.columns if not column.unused]
         if len(used) == len(self.columns):
             X = _encoded(table, used)
@@ -150,6 +201,10 @@ class Encoding:
             X = np.zeros((len(table), len(self.owners)))
             X[:, np.array([not column.unused for column in self.columns])[self.owners]] = _encoded(table, used)
         return self.scaling.apply(X) if self.scaling else X
+
+
+def _marked(columns: Sequence[Column], used: set[int]) -> list[Column]:
+    return [column.model_copy(update={"unused": j not in used}) for j, column in enumerate(columns)]
 
 
 def _encoded(table: pd.DataFrame, columns: Sequence[Column]) -> Floats:

@@ -2,17 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from pydantic import Field
 from scipy.spatial.distance import cdist
-from scipy.special import softmax
+from scipy.special import logit, softmax
 
-from .arrays import Floats, row_blocks
-from .encoding import CategoryColumn, Column, Encoding, Record
+from .arrays import Floats, Indices, row_blocks
+from .encoding import CategoryColumn, Column, Encoding, Record, Windowing
 from .model import Model
+from .notice import listed
 from .problem import OneVsRest, Problem
 from .scaling import SAMPLE_ROWS
 
@@ -56,13 +58,34 @@ def _nearest(model: Model, X: Floats) -> Floats:
     return cdist(model.transform.apply(X), model.centres, "sqeuclidean").min(axis=1)
 
 
+@dataclass(frozen=True)
+class Alarm:
+    """Of two classes, `positive` is predicted if its probability is at least `threshold`."""
+
+    positive: int
+    threshold: float
+
+    @property
+    def cut(self) -> float:
+        """The model's one output, the second class's log-odds, at the threshold. Infinite for 0 and 1."""
+        return float(logit(self.threshold)) * (1 if self.positive else -1)
+
+    def predictions(self, outputs: Floats) -> Indices:
+        """Class numbers, from the model's outputs (rows, 1)."""
+        raised = outputs[:, 0] >= self.cut if self.positive else outputs[:, 0] <= self.cut
+        return np.where(raised, self.positive, 1 - self.positive)
+
+
 class ModelError(ValueError):
     """A model cannot be fitted, loaded, used or exported."""
 
 
 @dataclass(frozen=True)
 class TableModel:
-    """A predictor of raw table rows. Its public part is `classes`, `inputs`, `n_vectors` and the `predict` methods."""
+    """A predictor of raw table rows. Its public part is `classes`, `inputs`, `n_vectors` and the `predict` methods.
+
+    A model with a window takes the rows as one recording, and answers for each window.
+    """
 
     model: Model
     problem: Problem
@@ -73,26 +96,35 @@ class TableModel:
     file_has_names: bool
     familiar: Familiar = field(default_factory=Familiar)
     error_percentiles: list[float] = field(default_factory=list)  # of held-out absolute errors, from the 1st up
+    label_missing: float | None = None  # the label's code for no reading
 
     def __post_init__(self) -> None:
         """The transform decides which columns are unused."""
-        used = set(self.encoding.owners[self.model.transform.used].tolist())
-        marked = [column.model_copy(update={"unused": j not in used}) for j, column in enumerate(self.columns)]
-        object.__setattr__(self, "encoding", replace(self.encoding, columns=marked))
+        object.__setattr__(self, "encoding", self.encoding.using(self.model.transform.used))
 
     @property
     def columns(self) -> Sequence[Column]:
+        """What the kernel's features come from: the inputs, or with a window their statistics."""
         return self.encoding.columns
+
+    @property
+    def windowing(self) -> Windowing | None:
+        return self.encoding.windowing
+
+    @cached_property
+    def of_statistics(self) -> "TableModel":
+        """The same model without its first step, so that it takes a row of statistics for each window."""
+        return replace(self, encoding=replace(self.encoding, windowing=None)) if self.windowing else self
 
     @property
     def inputs(self) -> list[str]:
         """The columns that it takes, in the training file's order."""
-        return [column.name for column in self.columns]
+        return [column.name for column in self.encoding.inputs]
 
     @property
     def unused(self) -> list[str]:
         """The inputs that it ignores. They may hold anything, or be absent from a DataFrame."""
-        return [column.name for column in self.columns if column.unused]
+        return [column.name for column in self.encoding.inputs if column.unused]
 
     @property
     def n_vectors(self) -> int:
@@ -105,14 +137,14 @@ class TableModel:
 
     def _table(self, rows: Any) -> pd.DataFrame:
         table = rows if isinstance(rows, pd.DataFrame) else pd.DataFrame(rows, columns=self.inputs)
-        if missing := [column.name for column in self.columns if not column.unused and column.name not in table]:
+        if missing := [one.name for one in self.encoding.inputs if not one.unused and one.name not in table]:
             raise ValueError(f"the model needs columns that the table lacks: {missing}")
-        return table
+        return self.windowing.statistics(table) if self.windowing else table
 
     def encoded_blocks(self, rows: Any) -> Iterator[Floats]:
         table = self._table(rows)
         for block in row_blocks(max(1, len(table)), self.model.centres.shape[1], 2**22):
-            X = self.encoding.apply(table.iloc[block])
+            X = self.of_statistics.encoding.apply(table.iloc[block])
             if not np.isfinite(X).all():
                 raise ValueError("the table holds an infinite value")
             yield X
@@ -131,7 +163,7 @@ class TableModel:
     def unfamiliar(self, rows: Any) -> np.ndarray:
         """For each row, whether it lies far from all the training rows, or holds a category that none of them did."""
         table = self._table(rows)
-        far = np.concatenate([self.familiar.excludes(self.model, X) for X in self.encoded_blocks(table)])
+        far = np.concatenate([self.familiar.excludes(self.model, X) for X in self.of_statistics.encoded_blocks(table)])
         for column in self.columns:
             if isinstance(column, CategoryColumn) and not column.unused:
                 far |= column.positions(table[column.name]) < 0
@@ -142,3 +174,14 @@ class TableModel:
         if not self.has_probabilities:
             raise ModelError("this model has no probabilities; only a kmp-compact classifier gives them")
         return softmax(self.scores(rows), axis=1)
+
+    def alarm(self, threshold: float, positive: str | None = None) -> "Alarm":
+        """The rule for predicting `positive`, by default the second class, from this probability up."""
+        if len(self.classes) != 2:
+            has = f"has {len(self.classes)}" if self.classes else "predicts a number"
+            raise ModelError(f"--threshold needs a model with two classes, and this one {has}")
+        if not self.has_probabilities:
+            raise ModelError("--threshold: this model has no probabilities; only a kmp-compact classifier gives them")
+        if positive is not None and positive not in self.classes:
+            raise ModelError(f"--positive {positive!r}: the classes are {listed(self.classes)}")
+        return Alarm(1 if positive is None else self.classes.index(positive), threshold)

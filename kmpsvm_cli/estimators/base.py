@@ -13,7 +13,7 @@ from ..core.arrays import Floats
 from ..core.encoding import number_facts
 from ..core.model import Model
 from ..core.problem import Problem
-from .sklearn_private import check_parameters
+from .parameters import check_parameters
 
 FILL_ROWS = 10_000  # enough for a median
 

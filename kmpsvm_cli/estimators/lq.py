@@ -1,7 +1,6 @@
 """The Lq-norm LS-SVM as a scikit-learn classifier and feature selector."""
 
 import warnings
-from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -15,7 +14,7 @@ from ..core.path import Stop
 from ..core.problem import OneVsRest
 from ..solvers.linear.lq_lssvm import ROUNDS, TOLERANCE, fit_lq_lssvm
 from .base import prediction_array, training_arrays
-from .sklearn_private import Interval
+from .parameters import POSITIVE, ZERO, Rule, between, whole
 
 
 class LqLSSVMClassifier(ClassifierMixin, SelectorMixin, BaseEstimator):
@@ -38,12 +37,12 @@ class LqLSSVMClassifier(ClassifierMixin, SelectorMixin, BaseEstimator):
     stop_reason_ : "converged" or "round limit reached".
     """
 
-    _parameter_constraints: ClassVar[dict[str, Any]] = {
-        "q": [Interval(Real, 0, 1, closed="neither")],
-        "rho": [Interval(Real, 0, None, closed="neither")],
-        "C": [Interval(Real, 0, None, closed="neither")],
-        "max_iter": [Interval(Integral, 1, None, closed="left")],
-        "tol": [Interval(Real, 0, None, closed="left")],
+    _rules: ClassVar[dict[str, Rule]] = {
+        "q": between(0, 1),
+        "rho": POSITIVE,
+        "C": POSITIVE,
+        "max_iter": whole(1),
+        "tol": POSITIVE | ZERO,
     }
 
     def __init__(

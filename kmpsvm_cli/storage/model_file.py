@@ -9,7 +9,7 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import Field, NonNegativeFloat, TypeAdapter, ValidationError, model_validator
 
-from ..core.encoding import Column, Encoding, Record
+from ..core.encoding import Column, Encoding, Record, Windowing
 from ..core.kernels import KERNELS, Kernel, kernel_name, kernel_parameters
 from ..core.model import Model
 from ..core.problem import Chain, OneVsRest, Problem, Regression
@@ -35,11 +35,13 @@ class ModelRecord(Record):
     format: Literal["kmpsvm-model"] = "kmpsvm-model"
     format_version: Literal[3] = 3
     label: str
+    label_missing: float | None = None
     classes: list[str]  # empty for a numeric target
     chain: list[int] | None = None  # the classes in a chain's order
     file_columns: list[str]
     file_has_names: bool
-    columns: list[Column] = Field(min_length=1)
+    windowing: Windowing | None = None
+    columns: list[Column] = Field(min_length=1)  # with `windowing`, its statistics
     kernel: dict[str, str | int | float]  # its `name` and its parameters
     limits: tuple[list[float], list[float]] | None = None  # the lows, then the highs
     bends: list[BendRecord] = Field(default_factory=list)
@@ -57,7 +59,11 @@ class ModelRecord(Record):
             raise ValueError("a classifier needs two or more classes, and no name may repeat")
         if self.chain is not None and (not self.classes or sorted(self.chain) != list(range(len(self.classes)))):
             raise ValueError("the chain must list every class once")
-        inputs = [column.name for column in self.columns]
+        if self.windowing and [(one.kind, one.name) for one in self.columns] != [
+            ("number", name) for name in self.windowing.names
+        ]:
+            raise ValueError("the columns must be the statistics of the window's channels")
+        inputs = [column.name for column in Encoding(self.columns, windowing=self.windowing).inputs]
         if len(set(inputs)) < len(inputs) or not set(inputs) <= set(self.file_columns):
             raise ValueError("the columns must have distinct names, all of them in `file_columns`")
         feature_counts = {len(row) for row in (self.offsets, self.factors, *self.centres, *(self.limits or ()))}
@@ -105,11 +111,12 @@ class ModelRecord(Record):
             self._problem(),
             self.label,
             self.classes,
-            Encoding(self.columns),
+            Encoding(self.columns, windowing=self.windowing),
             self.file_columns,
             self.file_has_names,
             self.familiar,
             self.error_percentiles,
+            self.label_missing,
         )
 
     @classmethod
@@ -117,10 +124,12 @@ class ModelRecord(Record):
         model, transform = named.model, named.model.transform
         return cls(
             label=named.label,
+            label_missing=named.label_missing,
             classes=named.classes,
             chain=list(named.problem.order) if isinstance(named.problem, Chain) else None,
             file_columns=named.file_columns,
             file_has_names=named.file_has_names,
+            windowing=named.windowing,
             columns=list(named.columns),
             kernel={"name": kernel_name(model.kernel)}
             | {key: np.array(value).item() for key, value in asdict(model.kernel).items()},
