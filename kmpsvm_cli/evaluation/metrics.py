@@ -1,4 +1,8 @@
-"""The measures of a prediction's quality. `METRICS`, at the foot, has the names that configs and tables use."""
+"""The measures of a prediction's quality. `METRICS`, at the foot, has the names that configs and tables use.
+
+To add one, write a `Metric` with a `title` and `row_scores`, and list it there. Where it is not defined it gives NaN,
+never a stand-in.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -64,6 +68,7 @@ class Metric(ABC):
     higher_is_better: ClassVar[bool] = True
     needs_scores: ClassVar[bool] = False
     is_mean: ClassVar[bool] = False  # of a score that each row has by itself, so that any few rows can be scored
+    in_target_units: ClassVar[bool] = False  # so that it has no scale of its own
     limits: ClassVar[tuple[float, float]] = (-np.inf, np.inf)  # A stored value outside these is a mistake.
 
     @abstractmethod
@@ -76,6 +81,12 @@ class Metric(ABC):
     def values(self, outcome: Outcome) -> Floats:
         """(models,). NaN where the metric is not defined."""
         return outcome.mean(self.row_scores(outcome))
+
+    def suits(self, truth: np.ndarray, n_classes: int) -> bool:
+        """Whether these rows can be scored by themselves. If one fold's cannot, all held-out rows are scored as one."""
+        if self.is_mean:
+            return True
+        return len(np.unique(truth)) >= (2 if self.numeric else max(2, n_classes))
 
     @property
     def sign(self) -> int:
@@ -108,12 +119,15 @@ class Accuracy(Metric):
 
 
 class CountingMetric(Metric):
+    """One that weighs the classes against each other, and so is not defined on rows of one class."""
+
     @abstractmethod
     def of_counts(self, hits: Floats, actual: Floats, predicted: Floats) -> Floats:
         """From each class's rows that are rightly predicted, that it has, and that are predicted: (classes, models)."""
 
     def values(self, outcome: Outcome) -> Floats:
-        return self.of_counts(*_counts(outcome))
+        values = self.of_counts(*_counts(outcome))
+        return values if np.ptp(outcome.truth) else np.full(len(values), np.nan)
 
     def row_scores(self, outcome: Outcome) -> Floats:
         counts = _counts(outcome)
@@ -126,7 +140,7 @@ class CountingMetric(Metric):
         for_hit, for_actual, for_predicted = slopes
         effects = for_actual[outcome.truth] + np.take_along_axis(for_predicted, outcome.predicted, axis=0)
         effects += np.where(outcome.hits, for_hit[outcome.truth], 0.0)
-        return self.of_counts(*counts) + len(effects) * (effects - outcome.mean(effects))
+        return self.values(outcome) + len(effects) * (effects - outcome.mean(effects))
 
 
 class BalancedAccuracy(CountingMetric):
@@ -150,7 +164,7 @@ class MacroF1(CountingMetric):
 
 
 class Matthews(CountingMetric):
-    """The correlation of the true with the predicted classes; 0 where either is always the same."""
+    """The correlation of the true with the predicted classes. A model that always says the same has none: 0."""
 
     title = "MCC"
     limits = (-1, 1)
@@ -219,6 +233,7 @@ def _share_below(scores: Floats, others: Floats, weights: Floats) -> Floats:
 class MeanAbsoluteError(Metric):
     title = "MAE"
     is_mean = True
+    in_target_units = True
     limits = (0, np.inf)
     numeric = True
     higher_is_better = False
@@ -229,6 +244,7 @@ class MeanAbsoluteError(Metric):
 
 class RootMeanSquaredError(Metric):
     title = "RMSE"
+    in_target_units = True
     limits = (0, np.inf)
     numeric = True
     higher_is_better = False
@@ -240,7 +256,7 @@ class RootMeanSquaredError(Metric):
 
 
 class RSquared(Metric):
-    """1 less the squared error over the target's variance. Of a constant target, 1 if exact and otherwise 0."""
+    """1 less the squared error over the target's variance, so not defined for a constant target."""
 
     title = "R²"
     limits = (-np.inf, 1)
@@ -249,10 +265,8 @@ class RSquared(Metric):
     def row_scores(self, outcome: Outcome) -> Floats:
         squares = (outcome.predicted - outcome.truth[:, None]) ** 2
         deviations = (outcome.truth - outcome.mean(outcome.truth))[:, None] ** 2
-        if len(squares) < 2:
-            return np.full(squares.shape, np.nan)
         if not np.ptp(outcome.truth):
-            return np.where(squares.any(axis=0), 0.0, np.ones(squares.shape))
+            return np.full(squares.shape, np.nan)
         unexplained = outcome.mean(squares) / outcome.mean(deviations)
         return 1 - unexplained - (squares - unexplained * deviations) / outcome.mean(deviations)
 

@@ -38,9 +38,21 @@ def outcome(name, rows, classes, seed):
 @pytest.mark.parametrize(("rows", "classes"), [(60, 2), (60, 4), (7, 6), (2, 2)])
 def test_metrics_equal_scikit_learns(name, rows, classes):
     given = outcome(name, rows, classes, 0)
+    given.truth[:2] = [0, 1]
     wanted = [PEERS[name](given.truth, column) for column in given.predicted.T]
     np.testing.assert_allclose(METRICS[name].values(given), wanted, atol=1e-12)
     np.testing.assert_allclose(METRICS[name].row_scores(given).mean(axis=0), wanted, atol=1e-9)
+
+
+@pytest.mark.parametrize("name", ["balanced_accuracy", "macro_f1", "mcc", "auc", "r2"])
+def test_rows_that_are_all_alike_get_no_stand_in_value(name):
+    perfect = Outcome(np.zeros(5, dtype=int), np.zeros((5, 1), dtype=int), np.tile([1.0, 0.0], (5, 1, 1)))
+    assert np.isnan(METRICS[name].values(perfect)).all() and np.isnan(METRICS[name].row_scores(perfect)).all()
+
+
+def test_a_fold_suits_a_metric_only_if_it_means_the_same_there():
+    assert [name for name, metric in METRICS.items() if metric.suits(np.array([1]), 2)] == ["accuracy", "mae"]
+    assert METRICS["macro_f1"].suits(np.array([0, 1]), 2) and not METRICS["macro_f1"].suits(np.array([0, 1]), 3)
 
 
 @pytest.mark.parametrize("classes", [2, 4])

@@ -1,10 +1,9 @@
 """Ranks of methods over data sets, and tests of their differences (Demšar 2006; Benavoli, Corani and Mangili 2016).
 
-Every function takes scores of shape (sets, methods), where higher is better.
+Every function takes scores of shape (sets, methods), where higher is better and NaN is a method that failed.
 """
 
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import combinations
 
 import numpy as np
@@ -14,7 +13,6 @@ from ...core.arrays import Floats
 
 # Equal counts of errors must tie, though their means were summed in another order and stored with 12 digits.
 RELATIVE_TIE, ABSOLUTE_TIE = 1e-10, 1e-15
-ENUMERATED = 13  # With ties among up to this many sets, scipy's Wilcoxon test tries every pattern of signs.
 
 
 @dataclass(frozen=True)
@@ -26,10 +24,11 @@ class Comparison:
     losses: int
     p_value: float
     p_holm: float
+    ahead: int | None  # the one that the signed ranks favour, if the test decides
 
 
 def ranks_in_each_set(scores: Floats) -> Floats:
-    """(sets, methods). The best has rank 1, and methods that tie share the mean of their ranks."""
+    """(sets, methods). The best has rank 1, those that failed come last, and those that tie share their ranks."""
     return np.array([_ranks(-row, _tolerance(row)) for row in scores])
 
 
@@ -43,15 +42,19 @@ def friedman(ranks: Floats) -> tuple[float, float]:
     return float(result.statistic), float(result.pvalue)
 
 
-def compare_pairs(scores: Floats) -> list[Comparison]:
-    """Each pair once, by Wilcoxon's two-sided signed-rank test. Sets on which the two tie are left out of it."""
-    pairs = list(combinations(range(scores.shape[1]), 2))
+def compare_pairs(scores: Floats, level: float = 0.05, control: int | None = None) -> list[Comparison]:
+    """Each pair once, or each other method with the `control`, by Wilcoxon's two-sided signed-rank test."""
+    methods = range(scores.shape[1])
+    pairs = list(combinations(methods, 2)) if control is None else [(own, control) for own in methods if own != control]
     signed = [_signed_ranks(scores[:, first], scores[:, second]) for first, second in pairs]
-    p_values = np.array([_wilcoxon(tuple(np.sort(ranks))) for ranks in signed])
-    return [
-        Comparison(*pair, int(np.sum(ranks > 0)), int(np.sum(ranks == 0)), int(np.sum(ranks < 0)), p_value, p_holm)
-        for pair, ranks, p_value, p_holm in zip(pairs, signed, p_values, holm(p_values), strict=True)
-    ]
+    p_values = np.array([_exact_p_value(ranks) for ranks in signed])
+    comparisons = []
+    for (first, second), ranks, p_value, p_holm in zip(pairs, signed, p_values, holm(p_values), strict=True):
+        wins, ties, losses = (int(np.sum(np.sign(ranks) == sign)) for sign in (1, 0, -1))
+        favoured = first if ranks.sum() > 0 else second
+        ahead = favoured if p_holm < level else None
+        comparisons.append(Comparison(first, second, wins, ties, losses, p_value, p_holm, ahead))
+    return comparisons
 
 
 def holm(p_values: Floats) -> Floats:
@@ -62,20 +65,21 @@ def holm(p_values: Floats) -> Floats:
     return np.minimum(adjusted, 1)
 
 
-def sets_needed(methods: int, level: float) -> int:
+def sets_needed(methods: int, level: float, control: bool = False) -> int:
     """The fewest with which a method that wins on every set is told apart from another. Its p-value is 2 / 2^sets."""
-    pairs = methods * (methods - 1) // 2
+    pairs = methods - 1 if control else methods * (methods - 1) // 2
     return int(np.floor(np.log2(2 * pairs / level))) + 1
 
 
 def _tolerance(scores: Floats) -> Floats:
-    return RELATIVE_TIE * np.abs(scores) + ABSOLUTE_TIE
+    return RELATIVE_TIE * np.abs(np.nan_to_num(scores)) + ABSOLUTE_TIE
 
 
 def _ranks(values: Floats, tolerance: Floats) -> Floats:
-    """From 1 for the least. Neighbours within their tolerance tie."""
+    """From 1 for the least, with NaN last. Neighbours within their tolerance tie, as do all NaN."""
     order = np.argsort(values)
     apart = np.diff(values[order]) > np.maximum(tolerance[order][1:], tolerance[order][:-1])
+    apart |= np.diff(np.isnan(values[order]))
     levels = np.concatenate([[0], np.cumsum(apart)])
     counts = np.bincount(levels)
     ranks = np.empty(len(values))
@@ -84,24 +88,22 @@ def _ranks(values: Floats, tolerance: Floats) -> Floats:
 
 
 def _signed_ranks(first: Floats, second: Floats) -> Floats:
-    """The rank of each set's difference by its size, with its sign; 0 for a tie."""
+    """The rank of each set's difference by its size, with its sign; 0 for a tie. To fail alone is the largest loss."""
     differences, tolerance = first - second, np.maximum(_tolerance(first), _tolerance(second))
-    decided = np.abs(differences) > tolerance
-    signed = np.zeros(len(first))
-    if decided.any():
-        signed[decided] = np.sign(differences[decided]) * _ranks(np.abs(differences[decided]), tolerance[decided])
-    return signed
+    by_failure = np.isnan(second).astype(int) - np.isnan(first)
+    signs = np.where(np.abs(differences) > tolerance, np.sign(differences), by_failure)
+    if (decided := signs != 0).any():
+        signs[decided] *= _ranks(np.abs(differences[decided]), tolerance[decided])
+    return signs
 
 
-@lru_cache(maxsize=4096)
-def _wilcoxon(signed_ranks: tuple[float, ...]) -> float:
-    ranks = np.array(signed_ranks)
-    if not ranks.any():
-        return 1.0
-    if len(ranks) > ENUMERATED:
-        return float(stats.wilcoxon(ranks).pvalue)
-    # The same count as scipy's, which takes seconds for each pair.
-    sums = np.zeros(1)
-    for rank in ranks:
-        sums = np.concatenate([sums - rank, sums + rank])
-    return float(np.mean(np.abs(sums) >= abs(ranks.sum())))
+def _exact_p_value(signed_ranks: Floats) -> float:
+    """The share of all patterns of signs whose sum is as far from zero. SciPy only approximates this if ranks tie."""
+    doubled = np.rint(2 * signed_ranks).astype(int)  # Shared ranks are halves.
+    lesser = min(doubled[doubled > 0].sum(), -doubled[doubled < 0].sum())
+    chances = np.zeros(lesser + 1)  # that the positive ranks sum to each value up to the lesser side's
+    chances[0] = 1
+    for rank in np.abs(doubled[doubled != 0]):
+        chances[rank:] += chances[:-rank]
+        chances /= 2
+    return min(1.0, 2 * float(chances.sum()))
