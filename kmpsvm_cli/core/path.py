@@ -24,7 +24,8 @@ class Stop(StrEnum):
 class ModelPath:
     """Sizes that share their centres are the outputs of one model.
 
-    A method that takes all classes at once gives its `problem` instead, and a model for each size.
+    A method that takes all classes at once gives its `problem` instead, and a model for each size. A user's method may
+    return any object that has `decisions`, `n_used` and `stop`.
     """
 
     def __init__(self, models: Sequence[Model], n_used: Indices, stop: str, problem: Problem | None = None) -> None:
@@ -71,6 +72,20 @@ class KernelPath(ModelPath):
 
     def decisions(self, X: Floats) -> Floats:
         return super().decisions(X).reshape(len(X), *self.biases.shape)
+
+
+def decisions_of_each(paths: Sequence[ModelPath], X: Floats) -> list[Floats]:
+    """Paths that differ only in their weights and biases, as those for several C may, share one kernel matrix."""
+    if len(paths) > 1 and all(type(path) is ModelPath and path.problem is paths[0].problem for path in paths):
+        models = [model for path in paths for model in path.models]
+        if paths[0].problem and len(models) == len(paths):
+            return np.hsplit(ModelPath(models, paths[0].n_used, "", paths[0].problem).decisions(X), len(paths))
+    own = [path for path in paths if type(path) is KernelPath]
+    alike = (path.centres is own[0].centres and path.gamma == own[0].gamma for path in own)
+    if 1 < len(own) == len(paths) and all(alike) and len({path.biases.shape for path in own}) == 1:
+        weights, biases = np.hstack([path.weights for path in own]), np.concatenate([path.biases for path in own])
+        return np.hsplit(KernelPath(own[0].centres, weights, biases, own[0].gamma).decisions(X), len(own))
+    return [np.asarray(path.decisions(X)) for path in paths]
 
 
 def linear_path(weights: Floats, bias: float, stop: str = Stop.CONVERGED) -> ModelPath:

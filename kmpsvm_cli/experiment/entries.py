@@ -1,16 +1,23 @@
 """The keys that one method takes, and checking the values that a config gives them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 from ..core.errors import ConfigError, suggestion
 from ..core.kernels import kernel_parameters
 from ..methods.fields import DEFAULT_AXES, Axes, Parameters, checked_axes, checked_value, validated
+from ..methods.fitted import Sizes
 from ..methods.lookup import find_method, plugin_of
 from ..methods.method import KernelOptions, Method, Tuner
 from ..methods.plugins import Plugin
+from ..methods.registry import METHODS
 from .config.schema import Design, Grid, MethodEntry
+from .tasks import Span
+from .tuning import cells_of, probes
 
 
 def checked_options(method: Method, given: dict[str, Any], place: str) -> dict[str, Any]:
@@ -37,9 +44,6 @@ class ConfiguredMethod:
         """The parameters that must be given values."""
         return [key for key in self.method.parameters if not (key == "log2_lambda" and self._has_no_lambda)]
 
-    def options_at(self, values: Parameters) -> dict[str, Any]:
-        return self.options | {key: value for key, value in values.items() if key in self.method.option_names}
-
     def checked_values(self, given: Parameters, place: str) -> Parameters:
         values = {key: checked_value(key, value, place) for key, value in given.items()}
         self.check({key: (value,) for key, value in values.items()}, place)
@@ -55,7 +59,7 @@ class ConfiguredMethod:
         for key, values in axes.items():
             if key in self.method.parameters:
                 continue
-            if key not in self.method.option_names:
+            if not self.method.has_option(key):
                 known = [*self.method.parameters, *self.method.option_names]
                 raise ConfigError(f"{place}: {self.name} has no {key}; {suggestion(key, known)}")
             if key == "kernel" and self._has_no_lambda:
@@ -71,6 +75,22 @@ class Search:
     axes: Axes
     tuner: Tuner | None  # None stands for cross-validation
     criterion: str
+
+    @cached_property
+    def cells(self) -> list[Parameters]:
+        return cells_of(self.axes)
+
+    @property
+    def for_all_sizes(self) -> bool:
+        return self.tuner is not None and self.tuner.borrowed
+
+
+@dataclass(frozen=True)
+class Band:
+    """Sizes that are tuned together."""
+
+    sizes: Sizes  # those that are swept; empty where the choice serves all
+    probes: Sizes  # at which it is scored
 
 
 def own_grid(
@@ -104,31 +124,30 @@ def own_grid(
 
     checked = validated(Grid, how, place)
     changes = {key: getattr(checked, key) for key in how}
-    if method.linear:
-        # With so few rows, a shared setting would leak the other realisations' test rows into the choice of features.
-        changes["realizations"] = "each"
     return shared.model_copy(update=changes), axes
 
 
 def searches(
-    method: Method, parameters: tuple[str, ...], axes: Axes, folds: int, grouped: bool, tune_by: str | None, place: str
+    configured: ConfiguredMethod, parameters: Sequence[str], known: Axes, grid: Grid, place: str
 ) -> tuple[Search, ...]:
     """The first chooses, and the others are only recorded."""
-    own_axes = {key: axes[key] for key in parameters if key in axes}
-    by_folds = Search(own_axes, None, f"{folds}-fold-cv")
-    closed_forms = []
-    # A closed form leaves out single rows, and knows only the method's own parameters.
-    if not grouped and all(key in method.parameters for key in own_axes):
-        for tuner in method.tuners:
-            names = [key for key in tuner.parameters if key in parameters or key not in method.parameters]
-            closed_forms.append(Search({key: axes[key] for key in names if key in axes}, tuner, tuner.criterion))
-    if tune_by is None:
-        return tuple(closed_forms) or (by_folds,)
-    offered = {search.criterion: search for search in [*closed_forms, by_folds]}
-    if tune_by not in offered:
-        why = "with split.group, tuning leaves out whole groups; " if grouped else ""
-        raise ConfigError(f"{place}: {why}{suggestion(tune_by, offered)}")
-    return (offered[tune_by],)
+    method = configured.method
+    axes = {key: known[key] for key in sorted(parameters, key=lambda key: key == "log2_C") if key in known}
+    offered = {f"{grid.folds}-fold-cv": None} | {tuner.criterion: tuner for tuner in method.tuners}
+    if "log2_lambda" in method.parameters:
+        offered |= {tuner.criterion: tuner for tuner in METHODS["lssvm"].tuners}
+    found = []
+    for name in grid.tune_by or list(offered)[:1]:
+        if name not in offered:
+            raise ConfigError(f"{place}: {configured.name} cannot be tuned by {name}; {suggestion(name, offered)}")
+        found.append(Search(axes, offered[name], name))
+        if tuner := offered[name]:
+            for key, values in axes.items():
+                if key not in tuner.parameters and len(values) > 1:
+                    raise ConfigError(f"{place}: {name} cannot choose {key}; give it one value, or tune by folds")
+            if "log2_C" in tuner.parameters and "log2_C" not in axes:  # It chooses a C, which the method does not need.
+                found[-1] = Search(axes | {"log2_C": known["log2_C"]}, tuner, name)
+    return tuple(found)
 
 
 MAX_PAIRS = 100_000
@@ -142,17 +161,16 @@ class MethodPlan(ConfiguredMethod):
     version: str
     plugin: Plugin | None
     parameters: tuple[str, ...]  # the method's own, and those of its options that the entry fixes, tunes or varies
-    node_sizes: tuple[tuple[int, ...], ...]  # one tuple for each node of the chain
-    pairs: bool
+    sizes: Sizes  # of the whole model; empty for a method that has no size
+    node_sizes: tuple[Sizes, ...] | None  # where the config gives each node of a chain its own
     fixed: Parameters | None
     grid: Grid | None
     searches: tuple[Search, ...]  # the first chooses
     vary: Axes
 
     @property
-    def sizes(self) -> tuple[int, ...]:
-        """The sizes in the tables: for a chain, the total of its nodes'."""
-        return tuple(map(sum, zip(*self.node_sizes, strict=True)))
+    def pairs(self) -> bool:
+        return len(self.node_sizes or ()) == 2
 
     @property
     def settings(self) -> list[str]:
@@ -161,12 +179,40 @@ class MethodPlan(ConfiguredMethod):
             return ["fixed", "tuned"] if self.grid else ["fixed"]
         return ["tuned"] if self.grid or not self.needed else []
 
-    def tuning_size(self, search: Search) -> int | None:
-        """The vectors in each node of the models that a search scores; None if they have no size."""
-        if not (self.sizes and self.grid) or (search.tuner and search.tuner.borrowed):
-            return None
-        largest = self.node_sizes[0][-1]
-        return largest if search.tuner and search.tuner.whole_path else min(largest, self.grid.vectors)
+    def bands(self, search: Search) -> list[Band]:
+        if search.for_all_sizes or not self.sizes or not self.grid:
+            return [Band((), ())]
+        most = self.grid.vectors
+        return [Band(tuple(sizes), own) for own, sizes in groupby(self.sizes, lambda size: probes(size, most))]
+
+    @property
+    def tuning(self) -> str:
+        """How it is tuned, in words."""
+        if not (grid := self.grid):
+            return "by itself, on each training set" if self.method.tunes_itself else "none"
+        search, first = self.searches[0], "the first training set"
+        cells = " × ".join(str(len(values)) for values in search.axes.values())
+        sets = {"each": "each training set", 1: first}.get(
+            grid.realizations, f"each of the first {grid.realizations} training sets"
+        )
+        words = f"{search.criterion} over {cells} values{', coarse to fine' * (grid.search != 'full')}"
+        words += f", on {f'{grid.rows:,} rows of ' if grid.rows else ''}{sets}"
+        if self.bands(search)[0].sizes:
+            words += ", for each band of sizes"
+            words += f" up to {grid.vectors}" if grid.vectors and grid.vectors < self.sizes[-1] else ""
+        return words
+
+    def spans(self, parameters: Sequence[Parameters]) -> tuple[Span, ...]:
+        """From the parameters of each size, or from one set of them for all sizes."""
+        if len(parameters) == 1:
+            return (Span(parameters[0], self.sizes, self.node_sizes),)
+        spans, start = [], 0
+        for values, run in groupby(parameters):
+            own = slice(start, start := start + len(list(run)))
+            spans.append(
+                Span(values, self.sizes[own], self.node_sizes and tuple(node[own] for node in self.node_sizes))
+            )
+        return tuple(spans)
 
 
 def plan_method(label: str, config: Design, n_classes: int, folder: Path) -> MethodPlan:
@@ -180,7 +226,7 @@ def plan_method(label: str, config: Design, n_classes: int, folder: Path) -> Met
     if config.task not in method.tasks:
         raise ConfigError(f"{place}: {name} does not suit `task: {config.task}`; it can only {method.tasks[0]}")
     for key in entry.model_extra or {}:
-        if key not in method.option_names:
+        if not method.has_option(key):
             known = [*MethodEntry.model_fields, *method.option_names]
             advice = "put it under `fixed` or `grid`" if key in method.parameters else suggestion(key, known)
             raise ConfigError(f"{place}: unknown key {key!r}; {advice}")
@@ -191,13 +237,20 @@ def plan_method(label: str, config: Design, n_classes: int, folder: Path) -> Met
         raise ConfigError(f"{place}.fixed: {name} also needs {missing[0]}")
     vary = configured.checked_axes(entry.vary or {}, f"{place}.vary")
     grid, axes = own_grid(configured, entry.grid, config.grid, fixed, f"{place}.grid")
-    varied_options = [key for key in (*fixed, *axes, *vary) if key in method.option_names]
+    varied_options = [key for key in (*fixed, *axes, *vary) if method.has_option(key)]
     parameters = tuple(dict.fromkeys([*configured.needed, *varied_options]))
-    folds, grouped = (grid or Grid()).folds, bool(config.split.group)
-    criteria = searches(method, parameters, axes, folds, grouped, entry.tune_by, f"{place}.tune_by")
+    criteria: tuple[Search, ...] = ()
+    if grid:
+        if entry.tune_by:
+            grid = grid.model_copy(update={"tune_by": entry.tune_by})
+        elif "log2_lambda" not in configured.needed and not (isinstance(entry.grid, dict) and "tune_by" in entry.grid):
+            grid = grid.model_copy(update={"tune_by": ()})  # The experiment's applies to the methods with a lambda.
+        criteria = searches(configured, parameters, axes, grid, f"{place}.tune_by")
 
-    nodes = 1 if method.multiclass or config.numeric else n_classes - 1
-    own_nodes = bool(config.node_sweeps and method.sized and not method.multiclass and not entry.sweep)
+    is_chain = not (method.multiclass or configured.options.get("multiclass") == "shared")
+    node_sizes = None
+    if config.node_sweeps and method.sized and is_chain and not entry.sweep:
+        node_sizes = _node_sweeps(config, 1 if config.numeric else n_classes - 1)
     return MethodPlan(
         label=label,
         name=name,
@@ -206,11 +259,11 @@ def plan_method(label: str, config: Design, n_classes: int, folder: Path) -> Met
         plugin=plugin,
         options=configured.options,
         parameters=parameters,
-        node_sizes=_node_sweeps(config, nodes) if own_nodes else (_sizes(entry, config, method, place),) * nodes,
-        pairs=own_nodes and nodes == 2,
+        sizes=_sizes(entry, config, method, place),
+        node_sizes=node_sizes,
         fixed={key: fixed[key] for key in parameters if key in fixed} if fixed else None,
         grid=grid,
-        searches=criteria if grid else (),
+        searches=criteria,
         vary=vary,
     )
 
@@ -220,7 +273,8 @@ def _sizes(entry: MethodEntry, config: Design, method: Method, place: str) -> tu
         if entry.sweep:
             raise ConfigError(f"{place}.sweep: this method has no size to sweep")
         return ()
-    if not (sizes := entry.sweep or config.sweep):
+    totals = tuple(map(sum, zip(*config.node_sweeps or (), strict=False)))
+    if not (sizes := entry.sweep or config.sweep or totals):
         raise ConfigError(f"sweep: {place} needs sizes, as in sweep: {{from: 1, to: 400}}")
     return sizes
 

@@ -1,12 +1,32 @@
-"""Seeded splits. A realisation depends on its number and the seed alone, not on how many are asked for."""
+"""Seeded splits into training and test rows. A realisation depends on its number and the seed alone."""
 
+from collections.abc import Callable
+from copy import deepcopy
 from dataclasses import dataclass
+from threading import local
+from typing import Any, TypeVar
 
 import numpy as np
 
+from ..core.arrays import Indices
+from ..core.encoding import Encoding
 from ..datasets.dataset import Dataset
 from ..datasets.errors import DataError
-from ..evaluation.holdout import proportional_order
+from ..evaluation.copies import coded
+from ..evaluation.holdout import Fold, Holdout, find_holdout, strata_of
+from ..methods.fitted import Rows
+
+Found = TypeVar("Found")
+_LATEST = local()
+MOST_KEPT_CELLS = 10**6
+
+
+def _remembered(kind: str, key: object, make: Callable[[], Found]) -> Found:
+    """Preparing a small set takes as long as fitting it, so each thread keeps its latest for the next task."""
+    kept: dict[str, tuple[object, Any]] = vars(_LATEST)
+    if kind not in kept or kept[kind][0] != key:
+        kept[kind] = key, make()
+    return kept[kind][1]
 
 
 @dataclass(frozen=True)
@@ -15,61 +35,68 @@ class Splitter:
     folds: int | None = None
     stratify: bool = False
     seed: int = 0
+    scheme: str = "rows"
 
-    def rows(self, dataset: Dataset, realization: int) -> tuple[np.ndarray, np.ndarray]:
+    def holdout(self, dataset: Dataset, rows: Indices) -> Holdout:
+        """Which of these rows belong together, as `fit` would find in a file of them."""
+        scheme = "rows" if dataset.population else self.scheme  # A population's samples are drawn by us.
+        groups = None if dataset.groups is None else dataset.groups[rows]
+        if scheme == "rows" and groups is None:
+            return Holdout.of_rows(len(rows))
+        X = coded(dataset.features.iloc[rows])
+        return find_holdout(X, dataset.labels[rows], not dataset.classes, scheme, groups)
+
+    def pool_holdout(self, dataset: Dataset) -> Holdout:
+        """Of the rows that splits divide."""
+        key = dataset.digest, self.scheme
+        return _remembered("holdout", key, lambda: self.holdout(dataset, np.arange(dataset.n_pool)))
+
+    def training_holdout(self, dataset: Dataset, training: Indices) -> Holdout:
+        if dataset.published or dataset.population:
+            return self.holdout(dataset, training)
+        return self.pool_holdout(dataset).take(training)
+
+    def rows(self, dataset: Dataset, realization: int) -> Fold:
         """Training and test rows, each in the file's order."""
-        if dataset.published:
-            return _published_rows(dataset, realization)
+        training, test = dataset.published[realization] if dataset.published else self._drawn(dataset, realization)
+        if not len(training) or (dataset.classes and len(np.unique(dataset.labels[training])) < 2):
+            advice = "" if dataset.published else "; train on more rows or set split.stratify"
+            raise DataError(f"split: the training rows of realisation {realization} hold only one class{advice}")
+        return training, test
+
+    def repeat(self, dataset: Dataset, number: int) -> list[Fold]:
+        """The folds of one cross-validation of the pool. A log has only as many as it has stretches for."""
+        holdout, count = self.pool_holdout(dataset), self.folds or 1
+        if count > holdout.n_groups and holdout.scheme != "stretches":
+            what = "rows" if holdout.independent else "groups"
+            raise DataError(f"split.folds: {count} folds need as many {what}, and there are {holdout.n_groups}")
+        strata = self._strata(dataset, np.arange(dataset.n_pool))
+        return holdout.folds(np.zeros(dataset.n_pool, np.intp) if strata is None else strata, count, self.seed, number)
+
+    def _strata(self, dataset: Dataset, pool: Indices) -> Indices | None:
+        return strata_of(dataset.labels[pool], numeric=False) if self.stratify and dataset.classes else None
+
+    def _drawn(self, dataset: Dataset, realization: int) -> Fold:
         pool, fixed_test = np.arange(dataset.n_pool), np.arange(dataset.n_pool, len(dataset.labels))
         generator = np.random.default_rng([self.seed, realization // (self.folds or 1)])
-        if dataset.population and realization:
+        if dataset.population and realization >= (self.folds or 1):
             pool = np.sort(generator.choice(fixed_test, len(pool), replace=False))
-        labels = dataset.labels[pool]
-        members = (
-            np.arange(len(pool)) if dataset.groups is None else np.unique(dataset.groups[pool], return_inverse=True)[1]
-        )
-        strata = _usual_classes(labels, members) if self.stratify and dataset.classes else None
-        training = self._training_groups(members, strata, generator, realization, bool(dataset.n_test))[members]
-        if dataset.classes and len(np.unique(labels[training])) < 2:
-            raise DataError(
-                f"split: the training rows of realisation {realization} hold only one class; "
-                "train on more rows or set split.stratify"
-            )
-        if self.folds or not dataset.n_test:
-            return pool[training], pool[~training]
+        if self.folds:
+            number, fold = divmod(realization, self.folds)
+            folds = _remembered("repeat", (dataset.digest, self, number), lambda: self.repeat(dataset, number))
+            return pool[folds[fold][0]], pool[folds[fold][1]]
+        training, test = pool, pool[:0]
+        if self.train:
+            count = self._training_rows(len(pool), spare=0 if dataset.n_test else 1)
+            parts = self.pool_holdout(dataset).split(self._strata(dataset, pool), count, generator)
+            training, test = pool[parts[0]], pool[parts[1]]
+        if not dataset.n_test:
+            return training, test
         if dataset.groups is not None and np.isin(dataset.groups[fixed_test], dataset.groups[pool]).any():
             raise DataError(
                 "split.group: some groups are in both the training and the test file; give each to one side"
             )
-        return pool[training], fixed_test
-
-    def _training_groups(
-        self,
-        members: np.ndarray,
-        strata: np.ndarray | None,
-        generator: np.random.Generator,
-        realization: int,
-        has_test: bool,
-    ) -> np.ndarray:
-        """A flag for each group. Without groups, each row is one."""
-        sizes = np.bincount(members)
-        order = generator.permutation(len(sizes))
-        training = np.ones(len(sizes), dtype=bool)
-        if self.folds:
-            if self.folds > len(sizes):
-                what = "rows" if len(sizes) == len(members) else "groups"
-                raise DataError(f"split.folds: {self.folds} folds need as many {what}, and there are {len(sizes)}")
-            if strata is not None:
-                order = order[np.argsort(strata[order], kind="stable")]
-            training[order[realization % self.folds :: self.folds]] = False
-        elif self.train:
-            spare = 0 if has_test else 1
-            wanted = self._training_rows(len(members), spare)
-            if strata is not None:
-                order = order[proportional_order(strata[order])]
-            nearest = 1 + np.abs(np.cumsum(sizes[order]) - wanted).argmin()
-            training[order[min(nearest, len(sizes) - spare) :]] = False
-        return training
+        return training, fixed_test
 
     def _training_rows(self, available: int, spare: int) -> int:
         count = self.train if isinstance(self.train, int) else int((self.train or 0) * available + 1e-9)
@@ -78,19 +105,73 @@ class Splitter:
         return count
 
 
-def _published_rows(dataset: Dataset, realization: int) -> tuple[np.ndarray, np.ndarray]:
-    if realization >= len(dataset.published):
-        raise DataError(f"grid.realizations: there are only {len(dataset.published)} published splits to tune on")
-    training, test = dataset.published[realization]
-    if dataset.classes and len(np.unique(dataset.labels[training])) < 2:
-        raise DataError(f"the training file of realisation {realization} holds only one class")
-    return training, test
+@dataclass(frozen=True)
+class Realization:
+    """One division of a data set into training and test rows."""
 
+    digest: str  # of the data set
+    scale: str
+    splitter: Splitter
+    number: int
 
-def _usual_classes(labels: np.ndarray, members: np.ndarray) -> np.ndarray:
-    """Each group's most frequent class."""
-    if members.max() + 1 == len(members):
-        return labels[np.argsort(members)]
-    counts = np.zeros((members.max() + 1, labels.max() + 1))
-    np.add.at(counts, (members, labels), 1)
-    return counts.argmax(axis=1)
+    @property
+    def seed(self) -> int:
+        return int(np.random.SeedSequence([self.splitter.seed, self.number, 1]).generate_state(1)[0])
+
+    def training(self, dataset: Dataset, sample: int | None = None) -> tuple[Indices, Holdout]:
+        """Its training rows, or about `sample` of them, and which belong together."""
+        rows = self.splitter.rows(dataset, self.number)[0]
+        holdout = self.splitter.training_holdout(dataset, rows)
+        if not sample or sample >= len(rows):
+            return rows, holdout
+        strata = strata_of(dataset.labels[rows], numeric=False) if dataset.classes else None
+        # Single rows, so that the sample has as many of the groups as it can.
+        kept = Holdout.of_rows(len(rows)).split(strata, sample, np.random.default_rng(self.seed))[0]
+        return rows[kept], holdout.take(kept)
+
+    def encoded(self, dataset: Dataset) -> tuple[Rows, Rows, list[str]]:
+        """The training rows, the test rows, and the features' names."""
+
+        def make() -> tuple[Rows, Rows, list[str]]:
+            return self._encoded(dataset, *self.training(dataset), self.splitter.rows(dataset, self.number)[1])
+
+        return self._kept("split", None, dataset, make)
+
+    def encoded_training(self, dataset: Dataset, sample: int | None) -> tuple[Indices, Rows]:
+        """For leave-one-out. It has one row of each set of copies, since the others would give the answer away."""
+
+        def make() -> tuple[Indices, Rows]:
+            rows, holdout = self.training(dataset, sample)
+            rows = rows[np.sort(np.unique(holdout.groups, return_index=True)[1])]
+            return rows, self._encoded(dataset, rows, Holdout.of_rows(len(rows)), rows[:1])[0]
+
+        return self._kept("training", sample, dataset, make)
+
+    def encoded_folds(self, dataset: Dataset, count: int, sample: int | None) -> list[tuple[Indices, Rows, Rows]]:
+        """The folds of the training rows: each one's held-out rows in the data set, and its two parts."""
+
+        def make() -> list[tuple[Indices, Rows, Rows]]:
+            rows, holdout = self.training(dataset, sample)
+            return [
+                (rows[held_out], *self._encoded(dataset, rows[kept], holdout.take(kept), rows[held_out])[:2])
+                for kept, held_out in holdout.tuning_folds(dataset.labels[rows], not dataset.classes, count, self.seed)
+            ]
+
+        return self._kept("folds", (count, sample), dataset, make)
+
+    def _kept(self, kind: str, key: object, dataset: Dataset, make: Callable[[], Found]) -> Found:
+        if dataset.features.size > MOST_KEPT_CELLS:
+            return make()
+        return deepcopy(_remembered(kind, (self, key), make))  # A user's method may change what it is given.
+
+    def _encoded(
+        self, dataset: Dataset, training: Indices, holdout: Holdout, test: Indices
+    ) -> tuple[Rows, Rows, list[str]]:
+        """Only the training rows teach."""
+        taught, tested = dataset.features.iloc[training], dataset.features.iloc[test]
+        encoding = Encoding.learn(taught, self.scale, dataset.missing)
+        return (
+            Rows(encoding.apply(taught), dataset.labels[training], holdout),
+            Rows(encoding.apply(tested), dataset.labels[test], Holdout.of_rows(len(test))),
+            encoding.feature_names,
+        )

@@ -27,15 +27,7 @@ class StudyPlan:
 
     @property
     def notes(self) -> list[str]:
-        chains = {
-            entry.label: None for plan in self.sets for entry in plan.entries if entry.sizes and entry.node_sizes[1:]
-        }
-        if not chains:
-            return []
-        return [
-            "on a set of k classes, these methods fit a chain of k - 1 models, each of the swept size: "
-            + ", ".join(chains)
-        ]
+        return []
 
 
 def plan_any(source: str, overrides: Sequence[str] = ()) -> Plan | StudyPlan:

@@ -1,86 +1,38 @@
-"""One division of a data set into training and test rows."""
+"""The units of work that fit a method's final models, each to one realisation."""
 
 import hashlib
 import json
-import threading
 import time
-from copy import deepcopy
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
 from ..core.arrays import Floats
-from ..core.encoding import Encoding
 from ..core.kernels import kernel_name
 from ..core.path import KernelPath, Stop
-from ..core.problem import Regression
 from ..datasets.dataset import Dataset
-from ..evaluation.holdout import Holdout, proportional_order
 from ..evaluation.metrics import METRICS, Outcome
-from ..methods.cross_validation import cross_validate, scaled_folds
-from ..methods.fields import described
-from ..methods.fitted import Fitted, Rows, outcome_of_outputs, parts_of, problem_of
-from ..methods.method import Method, PathLike, Request
+from ..methods.fields import Parameters, described
+from ..methods.fitted import Fitted, Node, Rows, Sizes, fit_model
+from ..methods.method import Method, Request
 from ..methods.plugins import Plugin
-from ..methods.tuners import node_outcome
 from ..solvers.candidates import candidate_rows
 from .row_scores import MOST_SCORES, Result, packed
-from .splits import Splitter
+from .splits import Realization
 
-# Encoding a small set takes as long as fitting it, so each thread keeps its latest realisation for the next task.
-_RECENT = threading.local()
-MOST_KEPT_CELLS = 10**6
-
-
-@dataclass(frozen=True)
-class Realization:
-    digest: str  # of the data set
-    scale: str
-    splitter: Splitter
-    number: int
-
-    @property
-    def seed(self) -> int:
-        return int(np.random.SeedSequence([self.splitter.seed, self.number, 1]).generate_state(1)[0])
-
-    def arrays(self, dataset: Dataset, *, with_test: bool) -> tuple[list[Rows], list[str]]:
-        """The training and the test rows, and the features' names. Only training rows teach."""
-        if dataset.features.size > MOST_KEPT_CELLS:
-            return self._encoded(dataset, with_test)
-        recent = getattr(_RECENT, "arrays", None)
-        if recent is None or recent[0] != self:
-            recent = _RECENT.arrays = self, *self._encoded(dataset, with_test=True)
-        # Copies, since a user's method may change what it is given.
-        return deepcopy(recent[1] if with_test else recent[1][:1]), recent[2]
-
-    def _encoded(self, dataset: Dataset, with_test: bool) -> tuple[list[Rows], list[str]]:
-        training, test = self.splitter.rows(dataset, self.number)
-        parts = [training, test] if with_test else [training]
-        encoding, holdout = (
-            Encoding.learn(dataset.features.iloc[training], self.scale),
-            Holdout.of_rows(len(dataset.labels)),
-        )
-        if dataset.groups is not None:
-            holdout = Holdout("groups", dataset.groups, "")
-        encoded = [
-            Rows(encoding.apply(dataset.features.iloc[rows]), dataset.labels[rows], holdout.take(rows))
-            for rows in parts
-        ]
-        return encoded, encoding.feature_names
-
-
-TASK_VERSION = 2  # Raise it when splitting, encoding or scoring changes.
+TASK_VERSION = 3  # Raise it when splitting, encoding or scoring changes.
 
 
 @dataclass(frozen=True)
 class Task:
+    stage: ClassVar[str]
     realization: Realization
     method: str
     version: str
     options: dict[str, Any]
-    parameters: dict[str, Any]
     metrics: tuple[str, ...]  # the first leads
     plugin: Plugin | None = field(kw_only=True)  # a user's code, which `version` names
 
@@ -90,163 +42,166 @@ class Task:
         description = [TASK_VERSION, type(self).__name__, vars(self) | {"plugin": None}]
         return hashlib.sha256(json.dumps(description, sort_keys=True, default=vars).encode()).hexdigest()[:32]
 
+    @property
+    def parameters(self) -> Parameters:
+        """The values that all of its fits have in common."""
+        raise NotImplementedError
+
     def __str__(self) -> str:
         return f"{self.method}, realisation {self.realization.number}, {described(self.parameters)}".removesuffix(", ")
 
-    def request(self, sizes: tuple[int, ...] = ()) -> Request:
-        numeric = METRICS[self.metrics[0]].numeric
-        return Request(sizes, self.parameters, self.options, self.realization.seed, numeric, metric=self.metrics[0])
+    def request(self, method: Method, dataset: Dataset, parameters: Parameters, sizes: Sizes) -> Request:
+        options = self.options | {key: value for key, value in parameters.items() if method.has_option(key)}
+        seed, numeric = self.realization.seed, not dataset.classes
+        return Request(sizes, parameters, options, seed, numeric, metric=self.metrics[0], class_names=dataset.classes)
 
     def compute(self, method: Method, dataset: Dataset) -> Result:
         raise NotImplementedError
 
 
-def _usable_scores(metric: str, outcome: Outcome) -> Floats:
+def tuning_scores(metric: str, outcome: Outcome) -> Floats:
     """Row scores by the metric, or by accuracy where the method cannot give it, so that it can still be tuned."""
-    scores = METRICS[metric].row_scores(outcome)
-    return (
-        METRICS["accuracy"].row_scores(outcome) if METRICS[metric].needs_scores and outcome.scores is None else scores
-    )
+    lacks_scores = METRICS[metric].needs_scores and outcome.scores is None
+    return METRICS["accuracy" if lacks_scores else metric].row_scores(outcome)
 
 
 @dataclass(frozen=True)
-class GridTask(Task):
-    """Scores one line of the grid on training rows. A chain's score is its nodes' mean, weighted by their rows."""
+class Span:
+    """Neighbouring sizes that have the same parameters, and so come from one path."""
 
-    criterion: str
-    log2_Cs: tuple[float, ...]
-    sizes: tuple[int, ...]
-    rows: int | None
-    folds: int  # 0 for a closed form
-
-    def compute(self, method: Method, dataset: Dataset) -> Result:
-        request, scale = self.request(self.sizes), self.realization.scale
-        (training,), _ = self.realization.arrays(dataset, with_test=False)
-        sample = self._sample(training.labels, request.numeric)
-        training = training.take(sample)
-        problem = problem_of(training.labels, request.numeric, scale)
-        units = problem if isinstance(problem, Regression) else Regression()
-        places, scores, losses, weights = [], [], [], []
-        for rows, targets in parts_of(method, problem, training.labels):
-            own = training.take(rows)
-            if self.folds:
-                found = cross_validate(
-                    method, Rows(own.X, targets, own.holdout), request, self.log2_Cs, self.folds, scale, units
-                )
-            else:
-                tuner = next(tuner for tuner in method.tuners if tuner.criterion == self.criterion)
-                outputs, loss = tuner.left_out(own.X, targets, request, 2.0 ** np.array(self.log2_Cs))
-                found = np.arange(len(rows)), node_outcome(outputs, targets, request, units), loss
-            if found:
-                held_out, outcome, loss = found
-                places.append(sample[rows[held_out]])
-                scores.append(_usable_scores(request.metric, outcome))
-                losses.append(loss)
-                weights.append(len(rows))
-        if not places:  # Nothing could be held out, so all cells tie.
-            return {"score": np.zeros(len(self.log2_Cs)), "loss": np.zeros(len(self.log2_Cs))}
-        return {
-            "score": np.average([each.mean(axis=0) for each in scores], axis=0, weights=weights),
-            "loss": np.average(losses, axis=0, weights=weights),
-            "places": np.concatenate(places).astype(np.int32),  # among the training rows
-        } | packed("rows", np.vstack(scores))
-
-    def _sample(self, labels: np.ndarray, numeric: bool) -> np.ndarray:
-        if not self.rows:
-            return np.arange(len(labels))
-        shuffled = np.random.default_rng(self.realization.seed).permutation(len(labels))
-        if not numeric:
-            shuffled = shuffled[proportional_order(labels[shuffled])]
-        return np.sort(shuffled[: self.rows])
+    parameters: Parameters
+    sizes: Sizes  # empty for a method that has no size
+    node_sizes: tuple[Sizes, ...] | None = None  # where the config gives each node of a chain its own
 
 
 @dataclass(frozen=True)
-class SizeTask(Task):
-    """Chooses a position along the path by cross-validation on the training rows alone."""
+class SweepTask(Task):
+    spans: tuple[Span, ...]
 
-    node_sizes: tuple[tuple[int, ...], ...]
+    @property
+    def parameters(self) -> Parameters:
+        first = self.spans[0].parameters
+        return {key: value for key, value in first.items() if all(span.parameters[key] == value for span in self.spans)}
+
+    def fits(self, method: Method, dataset: Dataset, training: Rows) -> list[Fitted]:
+        requests = (self.request(method, dataset, span.parameters, span.sizes) for span in self.spans)
+        return [
+            fit_model(method, training, request, self.realization.scale, span.node_sizes)
+            for span, request in zip(self.spans, requests, strict=True)
+        ]
+
+    def outcome(self, fits: Sequence[Fitted], test: Rows) -> Outcome:
+        with_scores = any(METRICS[name].needs_scores for name in self.metrics)
+        outcomes = [fit.outcome(test, with_scores) for fit in fits]
+        return outcomes[0] if len(outcomes) == 1 else Outcome.of_more_models(outcomes)
+
+
+@dataclass(frozen=True)
+class SizeTask(SweepTask):
+    """Chooses a position along the sweep by cross-validation on the training rows alone."""
+
+    stage = "size"
     folds: int
 
     def compute(self, method: Method, dataset: Dataset) -> Result:
-        request, scale = self.request(), self.realization.scale
-        metric = METRICS[request.metric]
-        (training,), _ = self.realization.arrays(dataset, with_test=False)
-        totals = np.zeros(len(self.node_sizes[0]))
-        for fitted_rows, held_out, _ in scaled_folds(training, self.folds, request, scale):
-            outcome = Fitted(method, fitted_rows, request, self.node_sizes, scale).outcome(
-                held_out, metric.needs_scores
-            )
-            totals += np.nan_to_num(_usable_scores(request.metric, outcome)).sum(axis=0)
-        return {"position": np.array(metric.best(totals))}
+        folds = self.realization.encoded_folds(dataset, self.folds, None)
+        outcomes = [self.outcome(self.fits(method, dataset, training), test) for _, training, test in folds]
+        if not outcomes:
+            return {"position": np.array(0)}
+        scores = tuning_scores(self.metrics[0], Outcome.of_more_rows(outcomes)).mean(axis=0)
+        return {"position": np.array(METRICS[self.metrics[0]].best(scores))}
 
 
 @dataclass(frozen=True)
-class FitTask(Task):
-    """Fits one path for each node, and scores every size on the test rows."""
+class FitTask(SweepTask):
+    """Fits a model of every size, and scores them on the test rows."""
 
-    node_sizes: tuple[tuple[int, ...], ...]
+    stage = "sweep"
+    pooled: tuple[str, ...] = ()  # the metrics that are taken over several realisations' test rows together
     pairs: bool = False  # score every pair of a two-node chain's sizes
-    regions: tuple[int, ...] = ()  # positions along the path of the models to keep for drawing
+    regions: tuple[int, ...] = ()  # positions along the sweep of the models to keep for drawing
 
     def compute(self, method: Method, dataset: Dataset) -> Result:
-        (training, test), names = self.realization.arrays(dataset, with_test=True)
+        training, test, names = self.realization.encoded(dataset)
         start = time.thread_time()
-        fitted = Fitted(method, training, self.request(), self.node_sizes, self.realization.scale)
-        fit_seconds = time.thread_time() - start
-        outcome = fitted.outcome(test, any(METRICS[name].needs_scores for name in self.metrics))
-        row_scores = self._row_scores(outcome)
-        result = {self.metrics[0]: row_scores.mean(axis=0), "fit_seconds": np.array(fit_seconds)}
-        result |= {name: METRICS[name].values(outcome) for name in self.metrics[1:]}
-        result |= packed("rows", row_scores) | _extent(fitted, training)
-        if self.pairs and len(fitted.paths) == 2:
-            result |= self._pairs(fitted, test)
-        if method.linear and (weights := [path.centres for path in fitted.paths if isinstance(path, KernelPath)]):
-            result["features"] = np.array(names)[np.vstack(weights).any(axis=0)]
+        fits = self.fits(method, dataset, training)
+        result = {"fit_seconds": np.array(time.thread_time() - start)}
+        outcome = self.outcome(fits, test)
+        result |= scored(outcome, self.metrics, self.pooled) | _extent(fits, training)
+        if self.pooled:
+            result["predicted"] = outcome.predicted
+            result |= {} if outcome.scores is None else {"scores": outcome.scores}
+        if self.pairs and all(len(fit.nodes) == 2 for fit in fits):
+            result |= self._pairs(fits, test)
+        paths = [path for node in fits[0].nodes for path in node.paths if isinstance(path, KernelPath)]
+        if method.linear and paths:
+            result["features"] = np.array(names)[np.vstack([path.centres for path in paths]).any(axis=0)]
             result["n_used"] = np.array([len(result["features"])])
-        if self.regions and isinstance(path := fitted.paths[0], KernelPath):
-            result |= self._drawn_models(path)
+        if self.regions and paths:
+            result |= self._drawn_models(fits)
         return result
 
-    def _row_scores(self, outcome: Outcome) -> np.ndarray:
-        """Accuracy's stay booleans, which take an eighth of the memory."""
-        return outcome.hits if self.metrics[0] == "accuracy" else METRICS[self.metrics[0]].row_scores(outcome)
-
-    def _pairs(self, fitted: Fitted, test: Rows) -> Result:
+    def _pairs(self, fits: Sequence[Fitted], test: Rows) -> Result:
         """The second node's size changes fastest."""
-        top, bottom = (path.decisions(test.X) for path in fitted.paths)
+        top, bottom = map(np.hstack, zip(*(fit.outputs(test.X) for fit in fits), strict=True))
+        problem = fits[0].problem
+        assert problem is not None
         values: dict[str, list[Floats]] = {name: [] for name in self.metrics}
         row_scores = []
         for column in top.T:
             outputs = np.stack(np.broadcast_arrays(column[:, None], bottom), axis=2)
-            outcome = outcome_of_outputs(fitted.problem, outputs, test.labels, with_scores=False)
+            outcome = Outcome(test.labels, problem.predictions(outputs))
             for name in self.metrics:
-                values[name].append(METRICS[name].values(outcome))
+                own = np.full(bottom.shape[1], np.nan) if name in self.pooled else METRICS[name].values(outcome)
+                values[name].append(own)
             if top.size * bottom.shape[1] <= MOST_SCORES:
-                row_scores.append(self._row_scores(outcome))
+                row_scores.append(row_scores_of(outcome, self.metrics[0]))
         result = {f"pair_{name}": np.concatenate(parts) for name, parts in values.items()}
         return result | (packed("pair_rows", np.hstack(row_scores)) if row_scores else {})
 
-    def _drawn_models(self, path: KernelPath) -> Result:
-        kernel, kept = path.models[0].kernel, list(self.regions)
-        if kernel_name(kernel) not in ("gaussian", self.options.get("kernel")):
-            return {}  # The figure could not tell which kernel to draw.
-        gamma = np.array(getattr(kernel, "gamma", np.nan))
-        return {"centres": path.centres, "weights": path.weights[:, kept], "biases": path.biases[kept], "gamma": gamma}
+    def _drawn_models(self, fits: Sequence[Fitted]) -> Result:
+        """A row for each vector: the model's position, its gamma and its bias, and the vector and its weight."""
+        models = [(fit.nodes[0].paths[0], own) for fit in fits for own in range(max(1, len(fit.nodes[0].sizes)))]
+        rows = []
+        for position in self.regions:
+            path, own = models[position]
+            kernel = path.models[0].kernel
+            if not isinstance(path, KernelPath) or kernel_name(kernel) not in ("gaussian", self.options.get("kernel")):
+                return {}  # The figure could not tell which kernel to draw.
+            whole = [position, getattr(kernel, "gamma", np.nan), path.biases[own]]
+            rows += [[*whole, *path.centres[j], path.weights[j, own]] for j in np.flatnonzero(path.kept[:, own])]
+        return {"drawn": np.array(rows).reshape(-1, 6)}
 
 
-def _extent(fitted: Fitted, training: Rows) -> Result:
-    """How large the models are, and where and why the paths ended."""
-    early = [path.stop for path in fitted.paths if path.stop not in (Stop.SIZE, Stop.CONVERGED)]
-    nodes = zip(fitted.paths, fitted.parts, fitted.node_sizes, strict=True)
+def row_scores_of(outcome: Outcome, metric: str) -> np.ndarray:
+    """Accuracy's stay booleans, which take an eighth of the memory."""
+    return outcome.hits if metric == "accuracy" else METRICS[metric].row_scores(outcome)
+
+
+def scored(outcome: Outcome, metrics: Sequence[str], left_out: Sequence[str] = ()) -> Result:
+    """Each metric's values, and the first one's row scores."""
+    result = {name: METRICS[name].values(outcome) for name in metrics[1:] if name not in left_out}
+    if metrics[0] in left_out:
+        return result
+    row_scores = row_scores_of(outcome, metrics[0])
+    return result | {metrics[0]: row_scores.mean(axis=0)} | packed("rows", row_scores)
+
+
+def _extent(fits: Sequence[Fitted], training: Rows) -> Result:
+    """How large the models are, and where and why the paths of the largest ended."""
+    nodes = [node for node in fits[-1].nodes if node.paths]
+    stops = [node.paths[0].stop for node in nodes]
+    early = [stop for stop in stops if stop not in (Stop.SIZE, Stop.CONVERGED)]
     return {
-        "n_used": np.sum([path.n_used for path in fitted.paths], axis=0),
-        "stop": np.array(str(early[0] if early else fitted.paths[0].stop)),
-        "length": np.array(sum(_length(path, training.X[rows], sizes) for path, (rows, _), sizes in nodes)),
+        "n_used": np.concatenate([fit.n_used for fit in fits]),
+        "stop": np.array(str((early or stops)[0])),
+        "length": np.array(sum(_length(node, training.X[node.rows]) for node in nodes)),
     }
 
 
-def _length(path: PathLike, X: Floats, sizes: tuple[int, ...]) -> float:
+def _length(node: Node, X: Floats) -> float:
     """The size past which the path's model stays the same."""
+    path = node.paths[0]
     if path.stop == Stop.ROWS:
         return len(candidate_rows(X))
-    return sizes[-1] if sizes and path.stop == Stop.SIZE else path.n_used[-1]
+    return node.sizes[-1] if node.sizes and path.stop == Stop.SIZE else path.n_used[-1]

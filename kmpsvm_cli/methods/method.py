@@ -1,17 +1,18 @@
-"""The config keys that choose a kernel: `kernel`, and the parameters of every registered one."""
+"""What a method is: the options that it takes, what its fit is told, and how it may be tuned."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, fields
-from typing import TYPE_CHECKING, Any, Literal, Protocol, Self
+from dataclasses import KW_ONLY, dataclass, field, fields
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
 from pydantic import BaseModel, create_model, model_validator
 
-from ..core.arrays import Floats, Indices
+from ..core.arrays import Floats
 from ..core.errors import suggestion
 from ..core.kernels import KERNELS, Kernel, kernel_parameters, make_kernel
+from ..core.path import ModelPath
 from ..evaluation.holdout import Holdout
-from .fields import Section
+from .fields import DEFAULT_AXES, Section
 
 _OWN_KEYS: dict[str, Any] = {
     field.name: (field.type | None, None)  # type: ignore[operator]
@@ -59,17 +60,7 @@ def kernel_keys(options: Mapping[str, Any]) -> dict[str, Any]:
     return {key: options[key] for key in KernelOptions.model_fields if key in options}
 
 
-class PathLike(Protocol):
-    """What the runner needs of a path. A `Path` has it, and so may any object of a user's."""
-
-    @property
-    def n_used(self) -> Indices: ...
-
-    @property
-    def stop(self) -> str: ...
-
-    def decisions(self, X: Floats) -> Floats:
-        """(rows, sizes), positive for the label +1; or (rows, sizes, classes) from a multiclass method."""
+PathLike = ModelPath
 
 
 @dataclass(frozen=True)
@@ -83,6 +74,11 @@ class Request:
     numeric: bool = False  # y is a numeric target
     holdout: Holdout | None = None  # for a method that holds rows out itself
     metric: str = "accuracy"  # the one that tuning follows
+    class_names: tuple[str, ...] = ()  # the user's label for each class number
+
+    @property
+    def shares_vectors(self) -> bool:
+        return self.options.get("multiclass") == "shared"
 
     @property
     def gamma(self) -> float:
@@ -117,7 +113,7 @@ class Tuner:
     left_out: Callable[[Floats, Floats, Request, Floats], tuple[Floats, Floats]]
     memory: Callable[[int, Request], int] | None = None  # by default, the method's
     borrowed: bool = False  # scores the full LS-SVM, so methods share its tasks
-    whole_path: bool = False  # is given the largest size swept rather than `grid.vectors`
+    whole_path: bool = False
 
 
 def kernel_matrices(count: float) -> Callable[[int, Request], int]:
@@ -133,15 +129,16 @@ class Method:
     of the method's other config keys.
     """
 
-    fit: Callable[[Floats, np.ndarray, Request], PathLike]
+    fit: Callable[[Floats, np.ndarray, Request], ModelPath]
     parameters: Sequence[str] | Mapping[str, Iterable[Any] | None] = ("log2_lambda",)
     title: str = ""
+    _: KW_ONLY
     sized: bool = True
     options: type[BaseModel] = Section
     version: int = 1  # Raise it when results change, so that stored tasks run again.
     # The fields below serve the built-in methods.
-    tuners: Sequence[Tuner] = ()  # the first chooses, and all are recorded; with none, cross-validation chooses
-    fit_each_C: Callable[[Floats, np.ndarray, Request, Floats], Sequence[PathLike]] | None = None  # shares work
+    tuners: Sequence[Tuner] = ()  # that `tune_by` may name
+    fit_each_C: Callable[[Floats, np.ndarray, Request, Floats], Sequence[ModelPath]] | None = None  # shares work
     multiclass: bool = False  # takes all classes at once, numbered from 0, and a numeric target unscaled
     linear: bool = False
     in_paper: bool = False
@@ -159,3 +156,7 @@ class Method:
     def option_names(self) -> list[str]:
         """A model of options that has no fields of its own lists them as `accepted`."""
         return list(getattr(self.options, "accepted", self.options.model_fields))
+
+    def has_option(self, name: str) -> bool:
+        takes_any = getattr(self.options, "takes_any", False) and name not in DEFAULT_AXES
+        return takes_any or name in self.option_names

@@ -11,8 +11,9 @@ from ..evaluation.metrics import METRICS
 from ..solvers.pursuit.basis import DEPENDENT
 from ..solvers.pursuit.kmp import Bias, Criterion, Pursuit, pursue, pursuit_bytes
 from .fields import Count, Number
+from .fitted import node_outcome
 from .method import KernelOptions, Method, Request, Tuner
-from .tuners import LSSVM_LOO, LeftOut, node_outcome
+from .tuners import LSSVM_LOO, LeftOut
 
 
 def requested_pursuit(X: Floats, y: Floats, request: Request) -> Pursuit:

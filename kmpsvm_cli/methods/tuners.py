@@ -3,27 +3,16 @@
 import numpy as np
 
 from ..core.arrays import Floats
-from ..core.problem import OneVsRest, Regression
-from ..evaluation.metrics import METRICS, Outcome
 from ..solvers.baselines.fslssvm import nystrom_features
 from ..solvers.baselines.lssvm import lssvm_loo_residuals
 from ..solvers.baselines.nystroem import random_basis
 from ..solvers.baselines.plssvm import pivoted_cholesky
 from ..solvers.baselines.prototypes import entropy_prototypes
 from ..solvers.ridge import ridge_loo_residuals
-from .fitted import outcome_of_outputs
 from .method import Request, Tuner, kernel_matrices
 
 KERNEL_AND_C = ("log2_lambda", "log2_C")
 LeftOut = tuple[Floats, Floats]
-
-
-def node_outcome(outputs: Floats, targets: Floats, request: Request, problem: Regression) -> Outcome:
-    """Outputs (rows, models) against one node's targets: as two classes, or in the units of a numeric target."""
-    if request.numeric:
-        return outcome_of_outputs(problem, outputs[..., None], problem.predictions(targets[:, None]), False)
-    truth = (targets > 0).astype(np.intp)
-    return outcome_of_outputs(OneVsRest(2), outputs[..., None], truth, METRICS[request.metric].needs_scores)
 
 
 def _from_residuals(residuals: Floats, y: Floats) -> LeftOut:

@@ -21,7 +21,7 @@ TABLES = {
     "spot_check": _MODELS,
     "grid": ["method", "realization", "n_sv", "criterion", _PARAMETERS, "score", "chosen"],
     "parameters": ["method", "setting", "realization", "n_sv", _PARAMETERS],
-    "failures": ["method", "realization", _PARAMETERS, "error"],
+    "failures": ["method", "realization", _PARAMETERS, "error", "stage"],
     "stops": ["method", "setting", "reason", "realizations", "mean_size"],
     "claims": [*_VERDICTS, "low", "high", "by_size", "tried"],
     "pairs": ["method", "setting", "n_sv_1", "n_sv_2", _SPREADS, "standard_error"],

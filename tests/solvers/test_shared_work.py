@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from kmpsvm_cli.methods.cross_validation import cross_validate
 from samples import noisy_rings, plain_kernel
 from sklearn.linear_model import Ridge
 
@@ -9,7 +10,6 @@ from kmpsvm_cli.core.kernels import Gaussian, Linear, Polynomial
 from kmpsvm_cli.core.path import pooled_path
 from kmpsvm_cli.core.problem import Regression
 from kmpsvm_cli.evaluation.holdout import Holdout
-from kmpsvm_cli.methods.cross_validation import cross_validate
 from kmpsvm_cli.methods.fitted import Rows
 from kmpsvm_cli.methods.method import Request
 from kmpsvm_cli.methods.registry import METHODS

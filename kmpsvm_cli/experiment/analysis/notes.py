@@ -1,44 +1,78 @@
-"""What a reader of a run's tables should be told about its tuning and its metrics."""
+"""What a reader of a run's tables should be told about its tuning, its metrics and its failures."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
+import pandas as pd
 
+from ...core.notice import Fact, Notice
 from ...evaluation.metrics import METRICS
 from ..entries import MethodPlan
 from ..plan import Plan
+from ..row_scores import Result
 from .selection import ScoredGrid
 from .sweeps import Sweep
 
 
-def grid_edge_notes(entry: MethodPlan, grids: Sequence[ScoredGrid]) -> Iterator[str]:
-    """A better value may lie beyond the edge. Of two values, each is an edge, so that says nothing."""
-    chosen = [grid.cells[grid.best] for grid in grids if grid.entry is entry and grid.chooses]
-    for name, values in entry.searches[0].axes.items() if chosen else ():
-        numbers = all(type(value) in (int, float) for value in values)
-        if name in entry.parameters and numbers and len(values) > 2:
-            at_edge = [cell[name] for cell in chosen if cell[name] in (min(values), max(values))]
-            if at_edge:
-                edges = " or ".join(f"{value:g}" for value in sorted(set(at_edge)))
-                how_often = f", in {len(at_edge)} of {len(chosen)} realisations" if len(chosen) > 1 else ""
-                yield f"the tuned {name} of {entry.label} lies on the grid's edge, at {edges}{how_often}"
+def grid_edge_notices(
+    entry: MethodPlan, grids: Sequence[ScoredGrid], results: Mapping[str, Result]
+) -> Iterator[Notice]:
+    """With `grid.beyond`, they say what going past the edge gains, by the criterion that tuned."""
+    choices = [grid for grid in grids if grid.entry is entry and grid.chooses]
+    for name in entry.parameters:
+        if not (at_edge := [grid for grid in choices if name in grid.edges]):
+            continue
+        edges = " or ".join(f"{value:g}" for value in sorted({grid.edges[name] for grid in at_edge}))
+        facts: dict[str, Fact] = {"method": entry.label, "parameter": name, "edges": edges}
+        facts |= {"count": len(at_edge), "choices": len(choices)}
+        wording = "the tuned {parameter} of {method} lies on the grid's edge, at {edges}"
+        wording += ", in {count} of {choices} choices" if len(choices) > 1 else ""
+        further = [(grid, results[grid.beyond_edges[name].key]) for grid in at_edge if name in grid.beyond_edges]
+        gains = np.array(
+            [found["score"].item() - grid.scores[grid.best] for grid, found in further if "score" in found]
+        )
+        if entry.grid and np.isfinite(gains).any():
+            gains = gains[np.isfinite(gains)] * METRICS[choices[0].plan.metrics[0]].sign
+            mean, most = (round(float(gain), 4) + 0.0 for gain in (gains.mean(), gains.max()))
+            facts |= {"beyond": entry.grid.beyond, "mean_gain": mean, "most_gain": most}
+            wording += "; {beyond} further, the tuning score gains {mean_gain:+.4f} on average"
+            wording += " and {most_gain:+.4f} at most"
+        yield Notice("grid-edge", wording, facts)
 
 
-def missing_metric_notes(plan: Plan, sweeps: Sequence[Sweep]) -> Iterator[str]:
+def metric_notices(plan: Plan, sweeps: Sequence[Sweep]) -> Iterator[Notice]:
+    if plan.pooled_metrics:
+        wording = "a set of test rows is too small or lacks a class, so {metrics} is taken over all held-out rows"
+        yield Notice(
+            "pooled-metrics",
+            wording,
+            {"metrics": "each of " * (len(plan.pooled_metrics) > 1) + ", ".join(plan.pooled_metrics)},
+        )
     for name in plan.metrics:
         lacking = [sweep.entry.label for sweep in sweeps if np.isnan(sweep.stacked(name)).any()]
         if lacking:
-            why = "it needs two or more test rows"
+            why = "it needs test rows that differ in their label"
             if METRICS[name].needs_scores:
                 why = "it needs two classes among the test rows and a score for each, which a chain or a vote lacks"
-            yield f"{name} ({METRICS[name].title}) is left empty for {', '.join(dict.fromkeys(lacking))}: {why}"
+            facts = {"metric": name, "title": METRICS[name].title, "methods": ", ".join(dict.fromkeys(lacking))}
+            yield Notice("missing-metric", "{metric} ({title}) is left empty for {methods}: " + why, facts)
 
 
-def single_training_set_notes(plan: Plan) -> Iterator[str]:
-    if plan.config.claims and not plan.dataset.population:
-        first, last = (plan.splitter.rows(plan.dataset, number)[0] for number in (0, plan.n_realizations - 1))
-        if np.array_equal(first, last):
-            yield (
-                "with one training set, a verdict compares these fitted models and not the methods, as other training "
-                "rows may change it; set split.folds, or split.train with more realizations"
-            )
+def single_training_set_notices(plan: Plan) -> Iterator[Notice]:
+    if plan.config.claims and not plan.dataset.population and np.array_equal(plan.splits[0][0], plan.splits[-1][0]):
+        yield Notice(
+            "one-training-set",
+            "one training set gives no verdict about methods, as other training rows may change it; "
+            "set split.folds, or split.train with more realizations",
+        )
+
+
+def failure_notices(failures: pd.DataFrame) -> Iterator[Notice]:
+    for (label, stage), own in failures.groupby(["method", "stage"], sort=False) if len(failures) else ():
+        facts: dict[str, Fact] = {"method": label, "count": len(own), "error": own["error"].iloc[0][:300]}
+        if stage == "grid":
+            wording = "{method} failed at {count} of its grids' cells, which were not chosen; see failures.csv. {error}"
+            yield Notice("failed-cells", wording, facts)
+        else:
+            wording = "{method} failed in {count} of its fits, which the tables lack; see failures.csv. {error}"
+            yield Notice("failed-fits", wording, facts, warning=True)

@@ -1,6 +1,6 @@
 """Choosing parameters from the scored grid."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
@@ -9,99 +9,129 @@ import numpy as np
 import pandas as pd
 
 from ...evaluation.estimate import Estimate, Sample
-from ...evaluation.metrics import METRICS
 from ...methods.fields import Parameters
 from ...storage.layout import parameter_table
-from ..entries import MethodPlan, Search
+from ..entries import Band, MethodPlan, Search
 from ..plan import Plan
 from ..row_scores import Result, unpacked
-from ..tasks import GridTask
+from ..tuning import GridTask, best_cell, cells_of, is_numeric_axis
 
 
 @dataclass
 class ScoredGrid:
-    """One search's cells, scored on the training sets that share a choice."""
+    """One search's cells, scored on one realisation's training rows for one band of sizes."""
 
     plan: Plan
     entry: MethodPlan
     search: Search
-    realization: int | None  # None where all share one setting
-    lines: list[list[GridTask]]  # for each training set
+    realization: int
+    band: Band
+    tasks: list[GridTask]  # whose cells, one after another, are the search's
     results: Mapping[str, Result]
 
-    @cached_property
+    @property
     def cells(self) -> list[Parameters]:
-        cells = (task.parameters | {"log2_C": log2_C} for task in self.lines[0] for log2_C in task.log2_Cs)
-        return [{name: cell[name] for name in self.search.axes} for cell in cells]
+        return self.search.cells
 
-    def each_set(self, name: str) -> np.ndarray:
-        return np.array([np.hstack([self.results[task.key][name] for task in tasks]) for tasks in self.lines])
+    @property
+    def column(self) -> int:
+        return self.tasks[0].bands.index(self.band.probes)
+
+    def _of_cells(self, name: str) -> np.ndarray:
+        found = [(task, self.results[task.key].get(name)) for task in self.tasks]
+        return np.concatenate(
+            [np.full(len(cells_of(task.axes)), np.nan) if own is None else own[:, self.column] for task, own in found]
+        )
 
     @cached_property
     def scores(self) -> np.ndarray:
-        return self.each_set("score").mean(axis=0)
+        return self._of_cells("score")
 
     @cached_property
-    def best(self) -> int:
-        """Values that differ only by rounding tie, so that the processor does not choose. Then the first cell wins."""
-        shortfall = np.nan_to_num(-METRICS[self.plan.metrics[0]].sign * self.scores, nan=np.inf)
-        tied = shortfall <= shortfall.min() + 1e-10 * abs(shortfall.min())
-        losses = np.where(tied, self.each_set("loss").mean(axis=0), np.inf)
-        return int(np.argmax(losses <= losses.min() * (1 + 1e-9)))
+    def losses(self) -> np.ndarray:
+        return self._of_cells("loss")
+
+    @cached_property
+    def best(self) -> int | None:
+        """None if every cell failed."""
+        return best_cell(self.scores, self.losses, self.plan.metrics[0])
 
     @property
     def chooses(self) -> bool:
         return self.search is self.entry.searches[0]
 
+    @property
+    def chosen(self) -> Parameters:
+        cell = {} if self.best is None else self.cells[self.best]
+        return {name: cell[name] for name in self.entry.parameters if name in cell}
+
+    @cached_property
+    def edges(self) -> Parameters:
+        """The chosen values past which a better one may lie. Of two values each is an edge, so that says nothing."""
+        axes = self.search.axes if self.chooses else {}
+        long = {name: values for name, values in axes.items() if len(values) > 2 and is_numeric_axis(values)}
+        ends = {name: (min(values), max(values)) for name, values in long.items()}
+        return {name: value for name, value in self.chosen.items() if value in ends.get(name, ())}
+
+    @cached_property
+    def beyond_edges(self) -> dict[str, GridTask]:
+        """For each exponent on an edge, the chosen cell with it moved `grid.beyond` further, to be recorded."""
+        tasks, distance = {}, self.entry.grid.beyond if self.entry.grid else 0
+        for name, value in self.edges.items():
+            if distance and name.startswith("log2_") and self.best is not None:
+                moved = value + (distance if value == max(self.search.axes[name]) else -distance)
+                axes = {key: (own,) for key, own in (self.cells[self.best] | {name: moved}).items()}
+                tasks[name] = self.plan.grid_task(self.entry, self.search, self.realization, axes, [self.band])
+        return tasks
+
+
+def scored_grids(plan: Plan, entry: MethodPlan, results: Mapping[str, Result]) -> Iterator[ScoredGrid]:
+    for search in entry.searches:
+        for number in plan.numbers(entry, "tuned"):
+            tasks = plan.search_tasks(entry, search, number)
+            for band in entry.bands(search):
+                yield ScoredGrid(plan, entry, search, number, band, tasks, results)
+
+
+def tuned_parameters(plan: Plan, entry: MethodPlan, grids: Sequence[ScoredGrid]) -> dict[int, list[Parameters]]:
+    """For each realisation in which a choice could be made: those of each size, or one set for all sizes."""
+    if not entry.searches:
+        return {number: [{}] for number in plan.numbers(entry, "tuned")}
+    tuned = {}
+    for number, members in groupby((grid for grid in grids if grid.chooses), lambda grid: grid.realization):
+        own = list(members)
+        if all(grid.best is not None for grid in own):
+            tuned[number] = [each for grid in own for each in [grid.chosen] * max(1, len(grid.band.sizes))]
+    return tuned
+
 
 def grid_table(grids: Sequence[ScoredGrid]) -> pd.DataFrame:
+    """`n_sv` is the largest size that is swept in the band."""
     parts = []
     for (label, criterion), members in groupby(grids, lambda grid: (grid.entry.label, grid.search.criterion)):
         own = list(members)
         cells = np.arange(len(own[0].cells))
-        columns = {
-            "method": label,
-            "realization": np.repeat(np.array([grid.realization for grid in own], dtype=float), len(cells)),
-            "criterion": criterion,
-            "score": np.concatenate([grid.scores for grid in own]),
-            "chosen": np.concatenate([(cells == grid.best) & grid.chooses for grid in own]),
-        }
-        parts.append(pd.DataFrame(dict(parameter_table(own[0].cells * len(own))) | columns))
-    return pd.concat(parts) if parts else pd.DataFrame()
-
-
-def scored_grids(plan: Plan, entry: MethodPlan, results: Mapping[str, Result]) -> list[ScoredGrid]:
-    if entry.grid is None:
-        return []
-    numbers = plan.tuning_sets(entry.grid)
-    sharing = {number: [number] for number in numbers} if entry.grid.realizations == "each" else {None: list(numbers)}
-    return [
-        ScoredGrid(
-            plan, entry, search, realization, [plan.grid_lines(entry, search, each) for each in members], results
+        table = parameter_table(own[0].cells).iloc[np.tile(cells, len(own))]
+        table = table.assign(
+            method=label,
+            realization=np.repeat([grid.realization for grid in own], len(cells)),
+            n_sv=np.repeat([max(grid.band.sizes, default=np.nan) for grid in own], len(cells)),
+            criterion=criterion,
+            score=np.concatenate([grid.scores for grid in own]),
+            chosen=np.concatenate([(cells == grid.best) & grid.chooses for grid in own]),
         )
-        for search in entry.searches
-        for realization, members in sharing.items()
-    ]
+        parts.append(table[~np.isnan(np.concatenate([grid.losses for grid in own]))])
+    return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
 
 
-def tuned_parameters(plan: Plan, entry: MethodPlan, grids: list[ScoredGrid]) -> list[Parameters]:
-    """For each realisation."""
-    cells = [grid.cells[grid.best] for grid in grids if grid.chooses] or [{}]
-    chosen = [{name: cell[name] for name in entry.parameters if name in cell} for cell in cells]
-    return chosen * (plan.n_realizations // len(chosen))
-
-
-def grid_estimates(grids: list[ScoredGrid]) -> Estimate | None:
-    """The score of every cell of one search, over all the training sets that it saw."""
+def grid_estimates(grids: Sequence[ScoredGrid]) -> Estimate | None:
+    """The score of every cell of one search at its largest sizes, over all the training sets that it saw."""
+    grids = [grid for grid in grids if grid.band == grids[-1].band]
     plan, results = grids[0].plan, grids[0].results
-    lines = [tasks for grid in grids for tasks in grid.lines]
-    if not all("rows" in results[task.key] for tasks in lines for task in tasks):
+    if not all("rows" in results[task.key] for grid in grids for task in grid.tasks):
         return None
-    tested = [
-        plan.splitter.rows(plan.dataset, tasks[0].realization.number)[0][results[tasks[0].key]["places"]]
-        for tasks in lines
-    ]
-    row_scores = (np.hstack([unpacked("rows", results[task.key]) for task in tasks]) for tasks in lines)  # type: ignore[misc]
-    values = np.vstack([grid.each_set("score") for grid in grids])
-    sample = Sample(tested, plan.dataset.groups, most_units=plan.dataset.most_independent)
-    return sample.estimates(values, row_scores, not plan.config.numeric)
+    own = slice(grids[0].column, None, len(grids[0].tasks[0].bands))
+    held_out = [results[grid.tasks[0].key]["held_out"] for grid in grids]
+    row_scores = (np.hstack([unpacked("rows", results[task.key]) for task in grid.tasks])[:, own] for grid in grids)  # type: ignore[misc]
+    sample = Sample(held_out, plan.groups, most_units=plan.dataset.most_independent)
+    return sample.estimates(np.array([grid.scores for grid in grids]), row_scores, not plan.config.numeric)

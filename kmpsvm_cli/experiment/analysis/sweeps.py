@@ -1,19 +1,20 @@
-"""A sweep: one method at one setting, over all realisations and sizes."""
+"""A sweep: one method at one setting, over its realisations and sizes."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import product
+from itertools import groupby, product
 from typing import Literal
 
 import numpy as np
 
 from ...evaluation.estimate import Estimate
+from ...evaluation.metrics import Outcome
 from ...methods.fields import Parameters
 from ..entries import MethodPlan
 from ..plan import Plan
-from ..row_scores import Result, unpacked
-from ..tasks import FitTask, SizeTask, Task
+from ..row_scores import Result, packed, unpacked
+from ..tasks import FitTask, SizeTask, Task, row_scores_of, scored
 
 
 @dataclass
@@ -25,16 +26,42 @@ class Sweep:
     role: Literal["main", "variation", "trial"] = "main"  # the others are for `vary`, and for a claim's `tried`
     varied: Parameters = field(default_factory=dict)  # values that replace the setting's
     choices: list[SizeTask] = field(default_factory=list)  # one for each realisation, under `choose_size`
-    results: list[Result] = field(default_factory=list)
-    chosen_positions: list[int] = field(default_factory=list)
+    outcomes: Mapping[str, Result] = field(default_factory=dict)  # by the tasks' keys, once they have run
 
     @property
     def tasks(self) -> list[Task]:
         return [*self.fits, *self.choices]
 
-    def collect(self, results: Mapping[str, Result]) -> None:
-        self.results = [results[task.key] for task in self.fits]
-        self.chosen_positions = [int(results[task.key]["position"]) for task in self.choices] or [0] * len(self.fits)
+    @property
+    def numbers(self) -> list[int]:
+        """Its realisations."""
+        return [task.realization.number for task in self.fits]
+
+    def on(self, numbers: Collection[int]) -> "Sweep":
+        """The same, on those of its realisations that are among these."""
+        if all(number in numbers for number in self.numbers):
+            return self
+        fits = [task for task in self.fits if task.realization.number in numbers]
+        return replace(self, fits=fits, choices=[task for task in self.choices if task.realization.number in numbers])
+
+    def finished(self, outcomes: Mapping[str, Result]) -> "Sweep":
+        """With its tasks' results, on the realisations in which none of them failed."""
+        failed = {task.realization.number for task in self.tasks if "error" in outcomes[task.key]}
+        return replace(self, outcomes=outcomes).on(set(self.numbers) - failed)
+
+    @cached_property
+    def results(self) -> list[Result]:
+        return self._pooled([self.outcomes[task.key] for task in self.fits])
+
+    @cached_property
+    def chosen_positions(self) -> list[int]:
+        return [int(self.outcomes[task.key]["position"]) for task in self.choices] or [0] * len(self.fits)
+
+    @cached_property
+    def chosen_results(self) -> list[Result]:
+        """Of the one model whose size each training set chose."""
+        chosen = zip(self.fits, self.chosen_positions, strict=True)
+        return self._pooled([_one_model(self.outcomes[task.key], own, self.plan.metrics) for task, own in chosen])
 
     def has(self, name: str) -> bool:
         return all(name in result for result in self.results)
@@ -50,54 +77,75 @@ class Sweep:
     @cached_property
     def curve(self) -> Estimate:
         """The first metric at each size."""
-        return self._estimates("")
+        return self._estimates(self.results)
 
-    @property
+    @cached_property
     def selected(self) -> Estimate:
         """The first metric at the size that each training set chose."""
-        if not self.choices:
-            return self.curve
-        chosen = list(zip(self.results, self.chosen_positions, strict=True))
-        values = np.array([result[self.plan.metrics[0]][[position]] for result, position in chosen])
-        every_size = ((unpacked("rows", result), position) for result, position in chosen)
-        row_scores = (None if scores is None else scores[:, [position]] for scores, position in every_size)
-        return self.plan.sample.estimates(values, row_scores, not self.plan.config.numeric)
+        return self._estimates(self.chosen_results) if self.choices else self.curve
 
     @cached_property
     def models(self) -> Estimate:
         """The first metric of every model: at each size, or at each pair of sizes."""
-        return self._estimates("pair_") if self.has_pairs else self.curve
+        return self._estimates(self.results, "pair_") if self.has_pairs else self.curve
 
     @property
     def model_sizes(self) -> np.ndarray:
-        """(models, nodes), or (models, 1) for the nodes' total."""
-        return np.array(
-            list(product(*self.entry.node_sizes)) if self.has_pairs else [[size] for size in self.entry.sizes]
-        )
+        """(models, nodes), or (models, 1) for the whole model's."""
+        if self.has_pairs and self.entry.node_sizes:
+            return np.array(list(product(*self.entry.node_sizes)))
+        return np.array([[size] for size in self.entry.sizes])
 
-    def _estimates(self, prefix: str) -> Estimate:
-        row_scores = (unpacked(f"{prefix}rows", result) for result in self.results)
-        return self.plan.sample.estimates(
-            self.stacked(prefix + self.plan.metrics[0]), row_scores, not self.plan.config.numeric
-        )
+    def _estimates(self, results: Sequence[Result], prefix: str = "") -> Estimate:
+        values = np.array([result.get(f"{prefix}share", result[prefix + self.plan.metrics[0]]) for result in results])
+        row_scores = (unpacked(f"{prefix}rows", result) for result in results)
+        return self.plan.sample(self.numbers).estimates(values, row_scores, not self.plan.config.numeric)
+
+    def _pooled(self, results: list[Result]) -> list[Result]:
+        """Gives each fold the metrics of its whole cross-validation, where a fold alone cannot have them."""
+        plan, lead = self.plan, self.plan.metrics[0]
+        if not plan.pooled_metrics:
+            return results
+        pooled, per_repeat = [], plan.splitter.folds or plan.n_realizations
+        for _, members in groupby(zip(self.numbers, results, strict=True), lambda own: own[0] // per_repeat):
+            numbers, own = zip(*members, strict=True)
+            truths = [plan.dataset.labels[plan.splits[number][1]] for number in numbers]
+            outcome = Outcome.of_more_rows(
+                [Outcome(truth, each["predicted"], each.get("scores")) for truth, each in zip(truths, own, strict=True)]
+            )
+            whole = scored(outcome, plan.metrics)
+            found = [each | {name: whole[name] for name in plan.pooled_metrics} for each in own]
+            if lead in plan.pooled_metrics:
+                parts = np.split(row_scores_of(outcome, lead), np.cumsum([len(truth) for truth in truths])[:-1])
+                # Each fold's share in the metric shows how much the folds differ, which the error needs.
+                shares = np.array([part.mean(axis=0) for part in parts])
+                for each, part, share in zip(found, parts, shares - shares.mean(axis=0) + whole[lead], strict=True):
+                    each |= packed("rows", part) | {"share": share}
+            pooled += found
+        return pooled
 
 
-def plan_sweeps(plan: Plan, entry: MethodPlan, tuned: list[Parameters] | None) -> Iterator[Sweep]:
+def _one_model(result: Result, position: int, metrics: Sequence[str]) -> Result:
+    model = {name: result[name][[position]] for name in ("n_used", *metrics) if name in result}
+    model |= {name: result[name][:, [position]] for name in ("predicted", "scores") if name in result}
+    row_scores = unpacked("rows", result)
+    return model if row_scores is None else model | packed("rows", row_scores[:, [position]])
+
+
+def plan_sweeps(plan: Plan, entry: MethodPlan, tuned: Mapping[int, list[Parameters]]) -> Iterator[Sweep]:
     """The fixed and the tuned sweep, those that `vary` adds to the first of them, and those that claims try.
 
-    `tuned` holds each realisation's parameters, or None if they are not known.
+    `tuned` holds the parameters of the realisations for which they are known.
     """
 
-    def fits(parameters: list[Parameters], changes: Parameters) -> list[FitTask]:
-        return [plan.fit_task(entry, number, own | changes) for number, own in enumerate(parameters)]
+    def fits(parameters: Mapping[int, list[Parameters]], changes: Parameters) -> list[FitTask]:
+        return [plan.fit_task(entry, number, [each | changes for each in own]) for number, own in parameters.items()]
 
     for setting in entry.settings:
-        parameters = [entry.fixed or {}] * plan.n_realizations if setting == "fixed" else tuned
-        if parameters is None:
-            continue
+        parameters = tuned if setting == "tuned" else {n: [entry.fixed or {}] for n in plan.numbers(entry, setting)}
         main = Sweep(plan, entry, setting, fits(parameters, {}))
         if plan.chooses_size(entry):
-            main.choices = [plan.size_task(entry, number, own) for number, own in enumerate(parameters)]
+            main.choices = [plan.size_task(entry, number, own) for number, own in parameters.items()]
         yield main
         if entry.vary and setting == entry.settings[0]:
             for values in product(*entry.vary.values()):

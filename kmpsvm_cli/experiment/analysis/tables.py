@@ -8,14 +8,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ...core.notice import Notice, as_key
 from ...evaluation.estimate import Estimate
 from ...storage.layout import parameter_table
 from ..entries import MethodPlan
 from ..plan import Plan
 from ..row_scores import Result
-from ..tasks import GridTask, SizeTask, Task
+from ..tasks import Task
 from .claims import judge_claims
-from .notes import grid_edge_notes, missing_metric_notes, single_training_set_notes
+from .failures import failure_table
+from .notes import failure_notices, grid_edge_notices, metric_notices, single_training_set_notices
 from .selection import ScoredGrid, grid_table
 from .sweeps import Sweep
 
@@ -26,24 +28,36 @@ SPOT_SIZES = 20
 @dataclass(frozen=True)
 class Analysis:
     tables: dict[str, pd.DataFrame]
-    notes: list[str]  # for whoever reads the tables
+    notices: list[Notice]  # for whoever reads the tables
     seconds: dict[str, dict[str, float]]
     selected_errors: dict[str, dict[str, float]]
+
+    @property
+    def notes(self) -> list[str]:
+        return [notice.sentence(as_key) for notice in self.notices]
+
+    @property
+    def n_failed_fits(self) -> int:
+        """A failed cell of a grid is not one of them, since another cell is chosen."""
+        failures = self.tables["failures"]
+        return int((failures["stage"] != "grid").sum()) if len(failures) else 0
 
 
 def analyse(
     plan: Plan,
     grids: Sequence[ScoredGrid],
-    sweeps: Sequence[Sweep],
+    planned: Sequence[Sweep],
     tasks: Mapping[str, Task],
     results: Mapping[str, Result],
 ) -> Analysis:
+    failures = failure_table(grids, planned, results)
+    sweeps = [sweep for sweep in (sweep.finished(results) for sweep in planned) if sweep.fits]
     main = [sweep for sweep in sweeps if sweep.role == "main"]
-    claims, notes = judge_claims(plan, sweeps, grids)
-    notes += single_training_set_notes(plan)
-    notes += missing_metric_notes(plan, main)
+    claims, remarks = judge_claims(plan, sweeps, grids)
+    notices = [Notice.plain(each) if isinstance(each, str) else each for each in remarks]
+    notices += [*failure_notices(failures), *single_training_set_notices(plan), *metric_notices(plan, main)]
     for entry in plan.entries:
-        notes += grid_edge_notes(entry, grids)
+        notices += grid_edge_notices(entry, grids, results)
     tables = {
         "sweep": _joined(_every_model, main),
         "spot_check": _joined(_spot_check, main),
@@ -52,6 +66,7 @@ def analyse(
         "parameters": _joined(_parameters, main),
         "stops": _joined(_stops, main),
         "claims": claims,
+        "failures": failures,
         "timings": pd.DataFrame(_timing(task, results[key]) for key, task in tasks.items()),
     }
     optional = {
@@ -59,12 +74,12 @@ def analyse(
         "pairs": _joined(_pairs, (sweep for sweep in main if sweep.has_pairs)),
         "variations": _joined(_variation, (sweep for sweep in sweeps if sweep.role == "variation")),
         "features": _joined(_features, (sweep for sweep in main if sweep.has("features"))),
-        "models": _joined(_models, (sweep for sweep in main if "centres" in sweep.results[0])),
+        "models": _joined(_models, (sweep for sweep in main if "drawn" in sweep.results[0])),
         "points": _points(plan) if plan.config.regions else pd.DataFrame(),
     }
     tables |= {name: table for name, table in optional.items() if len(table)}
     seconds = {entry.label: _mean_seconds(entry, grids, main) for entry in plan.entries}
-    return Analysis(tables, notes, seconds, _selected_errors(main if plan.config.choose_size else []))
+    return Analysis(tables, notices, seconds, _selected_errors(main if plan.config.choose_size else []))
 
 
 def _selected_errors(sweeps: Sequence[Sweep]) -> dict[str, dict[str, float]]:
@@ -79,7 +94,7 @@ def _mean_seconds(entry: MethodPlan, grids: Sequence[ScoredGrid], sweeps: Sequen
     """The CPU time of fitting one path at each setting, and of `tuning` on one training set."""
     seconds = {sweep.setting: sweep.stacked("fit_seconds").mean() for sweep in sweeps if sweep.entry is entry}
     if own := [grid for grid in grids if grid.entry is entry and grid.chooses]:
-        seconds["tuning"] = np.mean([grid.each_set("seconds").sum(axis=1).mean() for grid in own])
+        seconds["tuning"] = np.mean([sum(grid.results[task.key]["seconds"] for task in grid.tasks) for grid in own])
     return {name: float(f"{value:.4g}") for name, value in seconds.items()}
 
 
@@ -100,13 +115,15 @@ def _spread(sweep: Sweep, estimates: Estimate, prefix: str = "") -> Columns:
         deviation = values.std(axis=0, ddof=1) if len(values) > 1 else np.full(values.shape[1], np.nan)
         if len(values) > 1:
             deviation[np.ptp(values, axis=0) == 0] = 0.0  # Rounding leaves a trace where all are equal.
+        if name in sweep.plan.pooled_metrics:  # A fold has no value of its own.
+            deviation[:] = np.nan
         columns |= {f"mean_{name}": values.mean(axis=0), f"std_{name}": deviation}
     return columns
 
 
 def _every_model(sweep: Sweep) -> Columns:
     sizes, count = _sizes(sweep), len(sweep.fits)
-    places = {"realization": np.repeat(range(count), len(sizes)), "n_sv": np.tile(sizes, count)}
+    places = {"realization": np.repeat(sweep.numbers, len(sizes)), "n_sv": np.tile(sizes, count)}
     return places | {name: sweep.stacked(name).ravel() for name in ("n_used", *sweep.plan.metrics)}
 
 
@@ -121,8 +138,9 @@ def _spot_check(sweep: Sweep) -> Columns:
 
 
 def _selected(sweep: Sweep) -> Columns:
-    chosen = np.arange(len(sweep.fits)) * len(_sizes(sweep)) + sweep.chosen_positions
-    return {name: values[chosen] for name, values in _every_model(sweep).items()}
+    names = "n_used", *sweep.plan.metrics
+    columns = {name: np.concatenate([result[name] for result in sweep.chosen_results]) for name in names}
+    return columns | {"realization": sweep.numbers, "n_sv": _sizes(sweep)[sweep.chosen_positions]}
 
 
 def _summary(sweep: Sweep) -> Columns:
@@ -135,10 +153,19 @@ def _variation(sweep: Sweep) -> Columns:
 
 
 def _parameters(sweep: Sweep) -> Columns:
-    shared = sweep.setting == "fixed" or (sweep.entry.grid is not None and sweep.entry.grid.realizations != "each")
-    if shared:
-        return dict(parameter_table([sweep.fits[0].parameters])) | {"realization": [np.nan]}
-    return dict(parameter_table([task.parameters for task in sweep.fits])) | {"realization": range(len(sweep.fits))}
+    """`realization` and `n_sv` are empty where the values serve all of them."""
+    entry = sweep.entry
+    if sweep.setting == "fixed":
+        return dict(parameter_table([entry.fixed or {}])) | {"realization": [np.nan], "n_sv": [np.nan]}
+    by_size = bool(entry.searches and entry.bands(entry.searches[0])[0].sizes)
+    rows = [
+        (task.realization.number, size, span.parameters)
+        for task in sweep.fits
+        for span in task.spans
+        for size in (span.sizes if by_size else [np.nan])
+    ]
+    numbers, sizes, values = zip(*rows, strict=True)
+    return dict(parameter_table(values)) | {"realization": numbers, "n_sv": sizes}
 
 
 def _stops(sweep: Sweep) -> Columns:
@@ -163,25 +190,20 @@ def _features(sweep: Sweep) -> Columns:
 
 def _models(sweep: Sweep) -> Columns:
     """The first realisation's models, a row for each vector."""
-    result, positions = sweep.results[0], np.array(sweep.fits[0].regions)
-    models, vectors = np.nonzero(result["weights"].T)
-    return {
-        "n_sv": _sizes(sweep)[positions[models]],
-        "accuracy": result["accuracy"][positions[models]],
-        "gamma": float(result["gamma"]),
-        "bias": result["biases"][models],
-        "x1": result["centres"][vectors, 0],
-        "x2": result["centres"][vectors, 1],
-        "weight": result["weights"][vectors, models],
+    result = sweep.results[0]
+    positions, *others = result["drawn"].T
+    columns = dict(zip(("gamma", "bias", "x1", "x2", "weight"), others, strict=True))
+    return columns | {
+        "n_sv": _sizes(sweep)[positions.astype(int)],
+        "accuracy": result["accuracy"][positions.astype(int)],
     }
 
 
 def _points(plan: Plan) -> pd.DataFrame:
-    (training,), _ = plan.realization(0).arrays(plan.dataset, with_test=False)
+    training = plan.realization(0).encoded(plan.dataset)[0]
     return pd.DataFrame(training.X, columns=["x1", "x2"]).assign(label=np.array(plan.dataset.classes)[training.labels])
 
 
 def _timing(task: Task, result: Result) -> dict[str, object]:
-    stage = {GridTask: "grid", SizeTask: "size"}.get(type(task), "sweep")
-    described = {"task": task.key, "stage": stage, "solver": task.method, "realization": task.realization.number}
+    described = {"task": task.key, "stage": task.stage, "solver": task.method, "realization": task.realization.number}
     return described | {"seconds": round(float(result["seconds"]), 4)}

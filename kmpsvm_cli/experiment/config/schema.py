@@ -23,7 +23,10 @@ class Grid(Section):
     realizations: int | Literal["each"] = "each"
     rows: Annotated[int, Field(ge=4), BeforeValidator(number)] | None = None
     folds: Folds = 3
-    vectors: Count = 100
+    vectors: Count | None = None
+    tune_by: Names = ()
+    search: Literal["full", "coarse-to-fine"] = "full"
+    beyond: Annotated[int, Field(ge=0, le=10), BeforeValidator(number)] = 0  # doublings to try past an edge
 
     @field_validator("realizations", mode="before")
     @classmethod
@@ -47,7 +50,7 @@ class MethodEntry(Section):
     fixed: dict[str, Any] | None = None
     sweep: Values[Count] | None = None
     grid: Any = True  # false, or keys that replace the experiment's
-    tune_by: str | None = None
+    tune_by: Annotated[Names, BeforeValidator(lambda given: given or ())] = ()
     vary: dict[str, Any] | None = None
 
     @property
@@ -59,7 +62,7 @@ class Design(Section):
     """What an experiment and a study have in common: all but their data."""
 
     name: str
-    description: str = ""
+    description: Annotated[str, BeforeValidator(lambda given: "" if given is None else given)] = ""
     readings: Names = ()  # where we read the paper differently, for the report
     task: Literal["classify", "regress"] = "classify"
     metrics: Names = ()

@@ -9,14 +9,14 @@ from ..plan import Plan
 
 def task_bytes(plan: Plan, available: int) -> int:
     """Refuses a plan that cannot fit, rather than approximating it."""
-    training, test = map(len, plan.splitter.rows(plan.dataset, 0))
+    training, test = map(len, plan.splits[0])
     width = len(Encoding.learn(plan.dataset.features).owners)
     data = 8 * width * (8 * training + 3 * test)
     largest = 0
     for entry in plan.entries:
-        sizes = max(entry.node_sizes, key=lambda sizes: sizes[-1:])
+        sizes = max(entry.node_sizes or [entry.sizes], key=lambda sizes: sizes[-1:])
         request = Request(sizes, {}, entry.options, 0)
-        scores = 8 * (4 + 2 * len(entry.node_sizes)) * (training + test) * len(sizes)
+        scores = 8 * (2 + 2 * max(2, len(plan.dataset.classes))) * (training + test) * len(sizes)
         remedy = "lower split.train"
         if "candidates" in entry.method.options.model_fields:
             remedy = f"set methods.{entry.label}.candidates to choose among a sample of rows, or {remedy}"

@@ -80,17 +80,6 @@ def _title(entry: MethodPlan) -> str:
 
 
 def describe_method(entry: MethodPlan) -> MethodRecord:
-    tuning = "by itself, on each training set" if entry.method.tunes_itself else "none"
-    shared = entry.grid is not None and entry.grid.realizations != "each"
-    if grid := entry.grid:
-        search = entry.searches[0]
-        cells = " × ".join(str(len(values)) for values in search.axes.values())
-        sets = {"each": "each training set", 1: "the first training set"}.get(
-            grid.realizations, f"the first {grid.realizations} training sets"
-        )
-        tuning = f"{search.criterion} over {cells} values, on {f'{grid.rows:,} rows of ' if grid.rows else ''}{sets}"
-        if (size := entry.tuning_size(search)) and not (search.tuner and search.tuner.whole_path):
-            tuning += f", at {size} vectors"
     sizes = entry.sizes
     return MethodRecord(
         method=entry.name,
@@ -100,8 +89,8 @@ def describe_method(entry: MethodPlan) -> MethodRecord:
         options=entry.options,
         parameters=[parameter_column(name) for name in entry.parameters],
         sizes=f"{len(sizes)} from {sizes[0]} to {sizes[-1]}" if len(sizes) > 5 else ", ".join(map(str, sizes)),
-        tuning=tuning,
-        shared_tuning=shared,
+        tuning=entry.tuning,
+        shared_tuning=False,
     )
 
 

@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+import numpy as np
+
 from ...core.errors import RunError
 from ...storage.folder import Changes, Destination
 from ...storage.layout import tables_called_for
@@ -38,7 +40,6 @@ class Run:
     tasks: dict[str, Task] = field(default_factory=dict)
     results: dict[str, Result] = field(default_factory=dict)
     waiting: dict[str, Task] = field(default_factory=dict)  # known to be needed, and not yet run
-    failures: list[str] = field(default_factory=list)
     n_computed: int = 0
     changes: Changes = field(default_factory=Changes)
 
@@ -73,7 +74,9 @@ class Run:
         self._want(task for entry in self.plan.entries for task in self.plan.grid_tasks(entry))
 
     def want_sweeps(self) -> None:
-        self._want(task for sweep in self.known_sweeps[1] for task in sweep.tasks)
+        grids, sweeps = self.known_sweeps
+        self._want(task for sweep in sweeps for task in sweep.tasks)
+        self._want(task for grid in grids for task in grid.beyond_edges.values())
 
     def _want(self, tasks: Iterable[Task]) -> None:
         """Load what the store has. The rest wait."""
@@ -88,11 +91,11 @@ class Run:
     def receive(self, key: str, outcome: Result | str) -> None:
         task = self.waiting.pop(key)
         if isinstance(outcome, str):
-            self.failures.append(outcome)
-        else:
+            outcome = {"error": np.array(outcome.removeprefix(f"{task}: ")), "seconds": np.array(0.0)}
+        if not {"error", "errors"} & outcome.keys():  # What failed is tried again by the next run.
             self.store.save(task, outcome)
-            self.results[key] = outcome
-            self.n_computed += 1
+        self.results[key] = outcome
+        self.n_computed += 1
 
     @cached_property
     def known_sweeps(self) -> tuple[list[ScoredGrid], list[Sweep]]:
@@ -100,9 +103,9 @@ class Run:
         grids: list[ScoredGrid] = []
         sweeps: list[Sweep] = []
         for entry in self.plan.entries:
-            tuned = None
-            own = scored_grids(self.plan, entry, self.results)
-            if all(task.key in self.results for grid in own for line in grid.lines for task in line):
+            tuned = {}
+            own = list(scored_grids(self.plan, entry, self.results))
+            if all(task.key in self.results for grid in own for task in grid.tasks):
                 grids += own
                 tuned = tuned_parameters(self.plan, entry, own)
             sweeps += plan_sweeps(self.plan, entry, tuned)
@@ -111,14 +114,7 @@ class Run:
     @cached_property
     def analysis(self) -> Analysis:
         """Once every task has its result."""
-        grids, sweeps = self.known_sweeps
-        for sweep in sweeps:
-            sweep.collect(self.results)
-        return analyse(self.plan, grids, sweeps, self.tasks, self.results)
-
-    def analyse_early(self) -> Analysis | None:
-        """So that the analysis is ready when it is needed. A run with a failed task has none."""
-        return None if self.failures else self.analysis
+        return analyse(self.plan, *self.known_sweeps, self.tasks, self.results)
 
 
 def run_together(runs: Sequence[Run], name: str, task_bytes: int, progress: Progress) -> None:
@@ -136,15 +132,11 @@ def run_together(runs: Sequence[Run], name: str, task_bytes: int, progress: Prog
         with runs[0].pool.holding([run.plan.dataset for run in busy], task_bytes) as dispatch:
             _stage(f"{name}: grid", n_grid_tasks, tuning, dispatch, progress, Run.want_sweeps)
             n_sweep_tasks = sum(len(run.tasks) for run in runs) - n_grid_tasks
-            _stage(f"{name}: sweep", n_sweep_tasks, busy, dispatch, progress, Run.analyse_early)
-    failures = [
-        f"{run.plan.config.name}: {failure}" if run.plan.config.name != name else failure
-        for run in runs
-        for failure in run.failures
-    ]
-    if failures:
-        listed = "".join(f"\n  {failure}" for failure in sorted(failures)[:10])
-        raise RunError(f"{runs[0].plan.source}: {len(failures)} tasks failed; the others are kept.{listed}")
+            _stage(f"{name}: sweep", n_sweep_tasks, busy, dispatch, progress, lambda run: run.analysis)
+    if all(run.analysis.tables["summary"].empty for run in runs):  # No tables of nothing replace earlier ones.
+        failures = runs[0].analysis.tables["failures"].drop_duplicates(["method", "error"]).head(10)
+        listed = "".join(f"\n  {row.method}: {row.error}" for row in failures.itertuples())
+        raise RunError(f"{runs[0].plan.source}: every fit failed, so no table is written.{listed}")
 
 
 def _stage(

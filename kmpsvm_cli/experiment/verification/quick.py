@@ -91,6 +91,7 @@ def prepare_quick_check(results: Results, plan: Plan, pool: Pool, finding: Findi
         for entry in plan.entries
         for setting in entry.settings
         for number in numbers
+        if number in plan.numbers(entry, setting)
     }
     checked = sample[sample["realization"].isin(numbers)]
     return QuickCheck(results, plan, finding, checked, tasks, task_bytes(plan, pool.memory()))
@@ -113,23 +114,24 @@ def _check_means(results: Results, finding: Finding) -> None:
             finding.problems.append(f"mean_{metric} in summary.csv is not the mean of {name}.csv, for {methods}")
 
 
-def _parameters(entry: MethodPlan, setting: str, number: int, recorded: pd.DataFrame) -> Parameters:
-    """A table holds only their text, so tuned values are looked up in the grid."""
-    if setting == "fixed":
-        return entry.fixed or {}
-    if not entry.searches:
-        return {}
+def _parameters(entry: MethodPlan, setting: str, number: int, recorded: pd.DataFrame) -> list[Parameters]:
+    """Those of each size, or one set for all. A table holds only their text, so they are looked up in the grid."""
+    if setting == "fixed" or not entry.searches:
+        return [entry.fixed or {}]
     own = recorded[(recorded["method"] == entry.label) & (recorded["setting"] == setting)]
     rows = own[own["realization"].isna() | (own["realization"] == number)].to_dict("records")
-    chosen = {}
+    if len(rows) not in {1, len(entry.sizes) or 1}:
+        raise ResultsError(f"parameters.csv lacks values for {entry.label}")
+    chosen: list[Parameters] = [{} for _ in rows]
     for name, values in entry.searches[0].axes.items():
         if name in entry.parameters:
-            cells = parameter_table([{name: value} for value in values])[parameter_column(name)]
-            cell = rows[0].get(parameter_column(name)) if rows else None
-            matches = [value for value, written in zip(values, cells, strict=True) if _is_written_as(written, cell)]
-            if not matches:
-                raise ResultsError(f"parameters.csv has no {name} from the grid for {entry.label}")
-            chosen[name] = matches[0]
+            cells = parameter_table([{name: value} for value in values])[parameter_column(name)].tolist()
+            for row, parameters in zip(rows, chosen, strict=True):
+                cell = row.get(parameter_column(name))
+                matches = [value for value, written in zip(values, cells, strict=True) if _is_written_as(written, cell)]
+                if not matches:
+                    raise ResultsError(f"parameters.csv has no {name} from the grid for {entry.label}")
+                parameters[name] = matches[0]
     return chosen
 
 

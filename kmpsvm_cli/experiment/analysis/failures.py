@@ -1,0 +1,47 @@
+"""The fits that failed. Each costs only itself."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import pandas as pd
+
+from ...methods.fields import Parameters
+from ...storage.layout import parameter_table
+from ..row_scores import Result
+from ..tasks import Task
+from ..tuning import cells_of
+from .selection import ScoredGrid
+from .sweeps import Sweep
+
+Failure = tuple[str, int, str, Parameters, str]  # the method, the realisation, the stage, the parameters, the error
+
+
+def failure_table(grids: Sequence[ScoredGrid], sweeps: Sequence[Sweep], results: Mapping[str, Result]) -> pd.DataFrame:
+    """The stage is `grid` for a cell that was passed over, and `sweep` for models that the other tables lack."""
+    failures = list(_of_grids(grids, results))
+    for sweep in sweeps:
+        failures += _of_tasks(sweep.entry.label, sweep.tasks, results)
+    rows = [
+        {"method": label, "realization": number, "stage": stage, "error": error}
+        | {name: values.iloc[0] for name, values in parameter_table([parameters]).items()}
+        for label, number, stage, parameters, error in failures
+    ]
+    return pd.DataFrame(rows).drop_duplicates()
+
+
+def _of_tasks(label: str, tasks: Sequence[Task], results: Mapping[str, Result]) -> Iterator[Failure]:
+    for task in tasks:
+        if "error" in results[task.key]:
+            yield label, task.realization.number, "sweep", task.parameters, str(results[task.key]["error"])
+
+
+def _of_grids(grids: Sequence[ScoredGrid], results: Mapping[str, Result]) -> Iterator[Failure]:
+    for grid in grids:
+        label, number = grid.entry.label, grid.realization
+        if grid.column == 0:  # The bands share their tasks.
+            yield from _of_tasks(label, grid.tasks, results)
+            for task in grid.tasks:
+                for cell, error in zip(cells_of(task.axes), results[task.key].get("errors", ()), strict=False):
+                    if error:
+                        yield label, number, "grid", cell, str(error)
+        if grid.chooses and grid.best is None:
+            yield label, number, "sweep", {}, "every cell of the grid failed"

@@ -1,0 +1,36 @@
+"""Test rows that a method has already seen."""
+
+import numpy as np
+
+from ..core.notice import Notice
+from ..datasets.dataset import Dataset
+from ..datasets.errors import DataError
+from ..evaluation.copies import coded, copied_rows, row_patterns
+from ..evaluation.holdout import Fold
+
+MOST_SHARED = 0.5  # of the test rows
+MOST_EXCESS = 0.1  # over the share of training rows that repeat one another, as new rows would do too
+
+
+def shared_rows_notice(dataset: Dataset, splits: list[Fold], may_stop: bool) -> Notice | None:
+    """Counts the test rows that have a copy among the training rows. It stops if the user's files make that many."""
+    X = coded(dataset.features)
+    patterns, counts = row_patterns(X), []
+    for training, test in splits:
+        counts.append(np.isin(patterns[test], patterns[training]).sum())
+        share, repeats = counts[-1] / len(test), 1 - len(np.unique(patterns[training])) / len(training)
+        if may_stop and share > min(MOST_SHARED, repeats + MOST_EXCESS):
+            both = np.concatenate([training, test])
+            if copied_rows(X[both], dataset.labels[both]) is not None:
+                wording = (
+                    "{count:,} of the {rows:,} test rows are also training rows, so the scores would be too high; "
+                    "test on other rows, or set {--scheme rows} if that is the protocol"
+                )
+                raise DataError(
+                    Notice("tested-on-training-rows", wording, {"count": int(counts[-1]), "rows": len(test)})
+                )
+    if not any(counts):
+        return None
+    facts = {"count": round(float(np.mean(counts)), 1), "rows": round(np.mean([len(test) for _, test in splits]))}
+    wording = "{count:,g} of the {rows:,} test rows have a copy among the training rows"
+    return Notice("shared-rows", wording + (", on average" if len(splits) > 1 else ""), facts)
