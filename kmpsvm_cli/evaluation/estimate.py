@@ -1,14 +1,19 @@
-"""Means over an experiment, with errors that allow for the luck of the splits and of the rows.
+"""Means over an experiment, with errors that allow for the luck of the splits, the test rows and the training rows.
 
 Realisations resample one table, so their spread shrinks to nothing as more are run, while the luck of the table's own
-rows stays. With d a quantity's value in each of J realisations, and e its mean on each of the N rows ever tested,
+rows stays. Let d be a quantity's value in each of J realisations, which train on n rows and test on m; e its mean on
+each of the N rows ever tested; and w its variance over the rows of one realisation. Then
 
-    SE^2 = var(d) / J + var(e) / N.
+    test  = var(e) / N
+    train = s max(0, var(d) - (w / m) (1 - m / N))
+    SE^2  = var(d) / J + (sqrt(test) + sqrt(train))^2
 
-Rows of one group are summed first. Differences and averages of estimates are estimates, and so are paired.
+Training sets that share a part p of their rows, which is about n / N, hide s = p / (1 - p) times the spread that they
+show. The roots are added because a row is lucky in both roles at once. Rows of one group are summed first.
+Differences and averages of estimates are estimates, and so are paired.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -24,14 +29,18 @@ DRAWS = 1000
 # variance, intervals on simulated tables of a few dozen groups covered the truth only 87% of the time.
 SHARED_TRAINING = 1.3
 NORMAL_REACH = 1.96
+BATCHES = 64  # A realisation's test rows are kept as this many sums, which is enough to tell w.
 
 
 @dataclass(frozen=True)
 class Estimate:
     splits: Floats  # (realisations, quantities)
     units: np.ndarray  # (rows or groups, quantities), whose squares sum to var(e) / N; NaN if that is unknown
+    batches: np.ndarray  # (batches, quantities), whose squares sum to (w / m) (1 - m / N)
     floor: float = 0.0  # one row's worth, under which no error is believed
     n_independent: float = np.inf  # rows or groups of equal weight that would be worth as much as these
+    shared_training: float = 0.0  # s
+    one_training_set: bool = False  # Then the error is that of these fitted models, and says nothing of the methods.
 
     @classmethod
     def of_held_out(cls, outcome: Outcome, metric: Metric, groups: Indices) -> "Estimate":
@@ -44,29 +53,32 @@ class Estimate:
         of_rows, of_groups = float(shares @ shares), float(group_shares @ group_shares)
         widening = (np.sum(totals**2) + of_groups / len(shares)) / (np.sum(effects**2) + of_rows / len(shares))
         one_row = SHARED_TRAINING * max(of_rows, min(of_rows * float(widening), of_groups))
-        return cls(values[None], np.sqrt(SHARED_TRAINING) * totals, 0.0 if metric.numeric else one_row, 1 / of_groups)
+        floor = 0.0 if metric.numeric else one_row
+        return cls(values[None], np.sqrt(SHARED_TRAINING) * totals, totals[:0], floor, 1 / of_groups)
 
     @classmethod
     def of_splits(cls, values: Floats) -> "Estimate":
         """Where the rows have no luck of their own."""
-        return cls(values, np.zeros((0, values.shape[1])))
+        return cls(values, values[:0], values[:0])
+
+    def _mapped(self, change: Callable[[np.ndarray], np.ndarray]) -> "Estimate":
+        return replace(self, splits=change(self.splits), units=change(self.units), batches=change(self.batches))
 
     def __getitem__(self, columns: Sequence[int] | Indices) -> "Estimate":
-        part = replace(self, splits=self.splits[:, columns], units=self.units.take(columns, axis=1))
+        part = self._mapped(lambda values: values.take(columns, axis=1))
         if "draws" in vars(self):  # The draws are dear, and a part's are the whole's.
             vars(part)["draws"] = self.draws.take(columns, axis=1)
         return part
 
     def __sub__(self, other: "Estimate") -> "Estimate":
-        return replace(self, splits=self.splits - other.splits, units=self.units - other.units)
+        splits, units, batches = self.splits - other.splits, self.units - other.units, self.batches - other.batches
+        return replace(self, splits=splits, units=units, batches=batches)
 
     def times(self, factor: float) -> "Estimate":
-        return self if factor == 1 else replace(self, splits=factor * self.splits, units=factor * self.units)
+        return self if factor == 1 else self._mapped(lambda values: factor * values)
 
     def average(self) -> "Estimate":
-        return replace(
-            self, splits=self.splits.mean(axis=1, keepdims=True), units=self.units.mean(axis=1, keepdims=True)
-        )
+        return self._mapped(lambda values: values.mean(axis=1, keepdims=True))
 
     @cached_property
     def mean(self) -> Floats:
@@ -80,7 +92,11 @@ class Estimate:
 
     @cached_property
     def _variances(self) -> tuple[Floats, Floats]:
-        return np.sum(self._from_splits**2, axis=0), np.einsum("ij,ij->j", self.units, self.units, dtype=float)
+        """The part of SE^2 that is told from the realisations' spread, and the part that is told from the rows'."""
+        of_splits, test = _squares(self._from_splits), _squares(self.units)
+        train = self.shared_training * np.maximum(0, len(self.splits) * of_splits - _squares(self.batches))
+        both = np.sqrt(test * train)
+        return of_splits + train + both, test + both
 
     @cached_property
     def error(self) -> Floats:
@@ -103,7 +119,12 @@ class Estimate:
         return 1 / (split_share**2 / max(len(self.splits) - 1, 1) + (1 - split_share) ** 2 / telling_rows)
 
     def margin(self, chance: float = ONE_SIDE) -> Floats:
-        """How far luck moves each mean in one direction with this chance: by default two errors, more on few data."""
+        """How far luck moves each mean in one direction with this chance: by default two errors, more on few data.
+
+        It is NaN for one training set, since nothing then tells what other training rows would give.
+        """
+        if self.one_training_set:
+            return np.full(len(self.mean), np.nan)
         return self.error * stats.t.isf(chance, self._freedom)
 
     def interval(self, limits: tuple[float, float]) -> tuple[Floats, Floats]:
@@ -138,14 +159,17 @@ class Estimate:
         """Margins that all the quantities keep at once, also when this is one of several such families."""
         chance = ONE_SIDE
         if len(self.mean) > 1:
-            spread = np.sqrt(sum(self._variances))
+            spread = self._spread_of_draws
             worst = np.max(self.draws / np.where(spread > 0, spread, np.inf), axis=1)
             chance = np.clip(stats.norm.sf(np.quantile(worst, 1 - ONE_SIDE)), ONE_SIDE / len(self.mean), ONE_SIDE)
         return self.margin(chance / families)
 
     @cached_property
     def draws(self) -> Floats:
-        """Seeded draws of how the means might have come out, less what they are: (DRAWS, quantities)."""
+        """Seeded draws of how the means might have come out, less what they are: (DRAWS, quantities).
+
+        They hold the luck of the splits and of the test rows. Times `widening`, they allow for the rest.
+        """
         generator = np.random.default_rng(0)
         draws = generator.standard_normal((DRAWS, len(self.splits))) @ self._from_splits
         for rows in row_blocks(len(self.units), DRAWS, 2**21):
@@ -153,6 +177,16 @@ class Estimate:
             signs = 2 * generator.integers(2, size=(DRAWS, len(block)), dtype=np.int8) - 1
             draws += signs.astype(block.dtype) @ block
         return draws
+
+    @cached_property
+    def _spread_of_draws(self) -> Floats:
+        return np.sqrt(_squares(self._from_splits) + _squares(self.units))
+
+    @property
+    def widening(self) -> float:
+        """How many times wider than two spreads of the draws a margin typically is."""
+        varies = self._spread_of_draws > 0
+        return float(np.median(self.margin()[varies] / (2 * self._spread_of_draws[varies]))) if varies.any() else 1.0
 
     @cached_property
     def best(self) -> int:
@@ -168,18 +202,29 @@ class Estimate:
             return 0.0
         shortfall = self[[self.best]] - self
         rivals = np.flatnonzero(~(shortfall.mean > 1.5 * shortfall.margin()))
-        return max(0.0, float(np.mean(self.draws[:, self.best] - self.draws.take(rivals, axis=1).min(axis=1))))
+        rise = np.mean(self.draws[:, self.best] - self.draws.take(rivals, axis=1).min(axis=1))
+        return float(rise) * shortfall[rivals].widening
+
+
+def _squares(values: np.ndarray) -> Floats:
+    return np.einsum("ij,ij->j", values, values, dtype=float)
 
 
 class Sample:
-    """Which rows each realisation was scored on."""
+    """Which rows each realisation was trained and scored on."""
 
     def __init__(
-        self, tested: Sequence[Indices], groups: Indices | None, population: bool = False, most_units: int | None = None
+        self,
+        tested: Sequence[Indices],
+        groups: Indices | None,
+        population: bool = False,
+        most_units: int | None = None,
+        trained: Sequence[Indices] | None = None,
     ) -> None:
         """If the rows are a whole `population`, they have no luck of their own.
 
-        No more than `most_units` rows or groups count as independent, however many seem distinct.
+        No more than `most_units` rows or groups count as independent, however many seem distinct. Without `trained`,
+        each realisation learnt from the rows that score it, as in a cross-validation.
         """
         rows, places, times = np.unique(np.concatenate(tested), return_inverse=True, return_counts=True)
         units = np.arange(len(rows)) if groups is None else np.unique(groups[rows], return_inverse=True)[1]
@@ -190,27 +235,63 @@ class Sample:
         self._to_units = sparse.csr_array((1 / (times * len(rows)), (units, np.arange(len(rows)))))
         self._count_type = np.min_scalar_type(times.max())  # Hits are summed in as few bytes as hold them.
         self._spreaders = []  # Each takes one realisation's row scores to their places among all the rows.
+        self._batchers = []  # Each takes them to the sums of its batches.
+        generator = np.random.default_rng(0)
         for own in np.split(places, np.cumsum([len(each) for each in tested])[:-1]):
-            entries = np.ones(len(own), self._count_type), (own, np.arange(len(own)))
-            self._spreaders.append(sparse.csr_array(entries, shape=(len(rows), len(own))))
+            ones, columns = np.ones(len(own), self._count_type), np.arange(len(own))
+            self._spreaders.append(sparse.csr_array((ones, (own, columns)), shape=(len(rows), len(own))))
+            members = np.unique(units[own], return_inverse=True)[1]
+            batches = generator.permutation(members.max() + 1)[members] % BATCHES
+            self._batchers.append(sparse.csr_array((ones.astype(np.float32), (batches, columns))))
+
+        training_sets = [np.unique(each if groups is None else groups[each]) for each in trained or tested]
+        overlap = _overlap(training_sets)
+        self.one_training_set = overlap == 1
+        self.same_test_rows = bool(np.all(times == len(tested)))
+        share = max(overlap, np.mean([len(each) for each in training_sets]) / (most_units or np.inf))
+        hidden = 0.0 if self.one_training_set else share / max(1 - share, 1 / len(rows))
+        # Where the test rows change too, their noise is in `train`, and a factor above 1 would only magnify it.
+        self._shared_training = hidden if self.same_test_rows else min(hidden, 1.0)
 
     def estimates(self, values: Floats, row_scores: Iterable[np.ndarray | None], counted: bool) -> Estimate:
         """From each realisation's values (quantities,) and row scores (rows, quantities). `counted` if of classes."""
         if self.population:
-            return Estimate.of_splits(values)
-        n_units = len(self._shares)
+            return replace(Estimate.of_splits(values), one_training_set=self.one_training_set)
+        n_units, batch_sums = len(self._shares), []
         sums = np.zeros((self.n_rows, values.shape[1]), self._count_type)
-        for spreader, scores in zip(self._spreaders, row_scores, strict=True):
-            sums = sums + (np.nan if scores is None or n_units < 2 else spreader @ scores)
+        for spreader, batcher, scores in zip(self._spreaders, self._batchers, row_scores, strict=True):
+            known = scores is not None and n_units > 1
+            sums = sums + (spreader @ scores if known else np.nan)
+            batch_sums.append(batcher @ scores if known else np.full((batcher.shape[0], values.shape[1]), np.nan))
         totals = self._to_units @ sums
         totals -= self._shares[:, None] * totals.sum(axis=0)
         totals *= np.sqrt(self._repeats * n_units / max(n_units - 1, 1))
         # Counts of classes are of a known scale, which float32 holds in half the memory.
-        return (
-            Estimate(values, totals.astype(np.float32), self._repeats / self.n_rows)
-            if counted
-            else Estimate(values, totals)
+        precision = np.float32 if counted else np.float64
+        return Estimate(
+            values,
+            totals.astype(precision, copy=False),
+            self._batch_effects(np.concatenate(batch_sums, dtype=float)).astype(precision, copy=False),
+            floor=self._repeats / self.n_rows if counted else 0.0,
+            shared_training=self._shared_training,
+            one_training_set=self.one_training_set,
         )
+
+    def _batch_effects(self, sums: Floats) -> Floats:
+        """About the mean of all realisations, so that one that tests a single row or group has a spread too."""
+        sizes = np.concatenate([np.diff(batcher.indptr) for batcher in self._batchers])
+        n_tested = np.concatenate([np.full(*batcher.shape) for batcher in self._batchers])
+        sums -= np.outer(sizes / sizes.sum(), sums.sum(axis=0))
+        untested = np.maximum(0, 1 - n_tested * self._repeats / self.n_rows)
+        return sums * (np.sqrt(untested / len(self._batchers) * len(sums) / max(len(sums) - 1, 1)) / n_tested)[:, None]
+
+
+def _overlap(training_sets: Sequence[Indices]) -> float:
+    """The mean share of one set's members that another has too."""
+    if len(training_sets) == 1:
+        return 1.0
+    times = np.unique(np.concatenate(training_sets), return_counts=True)[1]
+    return float(times @ (times - 1) / (times.sum() * (len(training_sets) - 1)))
 
 
 def error_percentiles(errors: Floats, weights: Floats) -> list[float]:
