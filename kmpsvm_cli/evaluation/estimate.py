@@ -153,7 +153,7 @@ class Estimate:
         pull = np.minimum(reach**2 * one_row, widest)
         middle = (share + pull / 2) / (1 + pull)
         half = np.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
-        return least + span * np.maximum(0, middle - half), least + span * np.minimum(1, middle + half)
+        return least + span * np.clip(middle - half, 0, share), least + span * np.clip(middle + half, share, 1)
 
     def joint_margin(self, families: int = 1) -> Floats:
         """Margins that all the quantities keep at once, also when this is one of several such families."""
