@@ -11,12 +11,11 @@ from scipy.special import log_softmax
 
 from kmpsvm_cli.core.kernels import Gaussian
 from kmpsvm_cli.solvers.compact.calibration import guess, judge, probabilities
-from kmpsvm_cli.solvers.compact.curvature import feature_effects
 from kmpsvm_cli.solvers.compact.descent import descend
-from kmpsvm_cli.solvers.compact.losses import exponentiate
-from kmpsvm_cli.solvers.compact.objective import RIDGE, Objective, Penalty
-from kmpsvm_cli.solvers.compact.rows import Parameters, Rows
-from kmpsvm_cli.solvers.compact.selection import greedy_picks, pruned
+from kmpsvm_cli.solvers.compact.feature_selection import feature_effects
+from kmpsvm_cli.solvers.compact.greedy import greedy_picks, pruned
+from kmpsvm_cli.solvers.compact.objective import RIDGE, Objective, Penalty, exponentiate
+from kmpsvm_cli.solvers.compact.parameters import Parameters, Rows
 from kmpsvm_cli.solvers.pursuit.kmp import pursue
 
 PENALTY = Penalty(norm=0.5, spread=2.0, level=3.0, anchor=-0.4)

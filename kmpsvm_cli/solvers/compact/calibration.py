@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...core.arrays import Floats
-from .rows import Rows
+from .parameters import Rows
 
 SLOPES = 0.01, 4.0
 FLOOR = 0.01  # is added to probabilities, so that a few mislabelled rows cannot decide between two models

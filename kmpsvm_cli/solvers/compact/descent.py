@@ -1,33 +1,47 @@
 """Letting the vectors move, as in reduced-set methods: L-BFGS on scales, centres, weights and biases together."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from ...core.arrays import Floats
 from ..compiled import compiled
-from .curvature import step_sizes
-from .objective import Objective, Penalty
-from .rows import Parameters, Rows
+from .calibration import probabilities
+from .objective import RIDGE, Objective, Penalty
+from .parameters import Parameters, Rows
 
 MEMORY = 10  # past steps
 FIRST_STEP = 0.3  # The curvature leaves out how parameters act together, so a whole step would overshoot.
 SHORTER_STEPS = 0.3 ** np.arange(12)
 # The descent ends when five iterations gain less than a share of the objective plus a small log loss.
 TOLERANCE, NEGLIGIBLE = 2e-4, 0.03
+SAMPLE_ROWS = 500
+DAMPING = 0.02  # keeps a vector that has little effect from leaping away
+LEAST_BEND = 2e-3  # of a row's loss, so that rows which are far on the right side still count a little
 
 
-def descend(rows: Rows, start: Parameters, penalty: Penalty, iterations: int, unit: float = 1.0) -> Parameters:
+class Preconditioner(NamedTuple):
+    """An estimate of the objective's inverse curvature."""
+
+    geometry: Floats  # a diagonal, for the log scales and centres
+    linear: Floats  # (vectors + 1, vectors + 1), for each output's weights and bias
+
+
+def descend(
+    rows: Rows, start: Parameters, penalty: Penalty, iterations: int, unit: float = 1.0, cutoff: float = np.inf
+) -> Parameters:
     """The curvature is measured once, at the start, so a long descent is best made of several calls.
 
-    `unit` is what a log loss of 1 comes to in the objective.
+    `unit` is what a log loss of 1 comes to in the objective. `cutoff` is that of a numeric target's Huber loss.
     """
-    objective, steps = Objective(rows, start, penalty), step_sizes(rows, start, penalty)
+    objective, preconditioner = Objective(rows, start, penalty, cutoff), _preconditioner(rows, start, penalty)
     point = start.flat()
     value, gradient = objective(point)
     values = [value]
     moves, changes = np.empty((2, MEMORY, len(point)))  # the latest steps, and what each did to the gradient
     stored, direction, scratch = 0, np.empty(len(point)), np.empty(len(point))
     for _ in range(iterations):
-        slope = _fill_direction(gradient, moves, changes, stored, *steps, scratch, direction)
+        slope = _fill_direction(gradient, moves, changes, stored, *preconditioner, scratch, direction)
         for length in SHORTER_STEPS:
             move = length * direction
             next_point = point + move
@@ -45,6 +59,42 @@ def descend(rows: Rows, start: Parameters, penalty: Penalty, iterations: int, un
         if len(values) > 5 and values[-6] - value < TOLERANCE * value + NEGLIGIBLE * unit:
             break
     return start.viewing(point)
+
+
+def _preconditioner(rows: Rows, at: Parameters, penalty: Penalty) -> Preconditioner:
+    """From Gauss-Newton blocks. Without them, L-BFGS needs many times the iterations."""
+    rows = rows.thinned(max(SAMPLE_ROWS, 4 * len(at.centres)))
+    size, outputs = at.weights.shape
+    both = at.kernel(np.concatenate([rows.X, at.centres]))
+    kernel, between = both[:-size], both[-size:]
+    values = kernel @ at.weights + at.biases
+    bends = rows.weights
+    if not rows.numeric:
+        chances = probabilities(values)
+        bends = bends * ((chances * (1 - chances)).sum(axis=1) + LEAST_BEND)
+
+    design = np.column_stack([kernel, np.ones(len(rows))])
+    linear = design.T * (bends / outputs) @ design
+    linear[:-1, :-1] += penalty.norm * (between + RIDGE * np.eye(size))
+    linear += 1e-6 * linear.diagonal().mean() * np.eye(size + 1)
+
+    terms = margin_terms(kernel, at.weights, values) * np.sqrt(bends)[:, None]
+    X, Z = rows.X * at.scales, at.centres * at.scales
+    moved_by_scales = terms.sum(axis=1)[:, None] * X**2 - 2 * X * (terms @ Z) + terms @ Z**2
+    for_scales = 4 * (moved_by_scales**2).sum(axis=0) + penalty.spread + penalty.level / X.shape[1] + 0.1
+    squares = terms**2
+    for_centres = 4 * (squares.T @ X**2 - 2 * Z * (squares.T @ X) + squares.sum(axis=0)[:, None] * Z**2)
+    for_centres += 2 * penalty.norm * (at.weights**2).sum(axis=1)[:, None]
+    for_centres += DAMPING * for_centres.mean() + 1e-6
+    return Preconditioner(1 / np.append(for_scales, for_centres * at.scales**2), np.linalg.inv(linear))
+
+
+def margin_terms(kernel: Floats, weights: Floats, values: Floats) -> Floats:
+    """(rows, vectors): each vector's part in the single output, or in the lead of the best class over the next."""
+    if weights.shape[1] == 1:
+        return kernel * weights.T
+    ranked = values.argsort(axis=1)
+    return kernel * (weights.T[ranked[:, -1]] - weights.T[ranked[:, -2]]) / np.sqrt(2)
 
 
 @compiled

@@ -11,11 +11,10 @@ from ...core.scaling import Transform, bulk, quantile_scaling, robust_scaling
 from ...evaluation.holdout import Fold, Holdout, strata_of, stratified_sample
 from ..compiled import ThreadTeam
 from .calibration import judge
-from .descent import descend
-from .rows import KERNEL, Parameters, Rows
-from .sizes import FIRST_SIZE, SizeScore, size_trials, smallest_good
-from .trials import Folds, Learner, Trial
-from .tuning import taught, tuned
+from .distillation import distilled_classifier, ensemble_lessons, needs_ensemble
+from .parameters import KERNEL, Parameters, Rows
+from .trials import FoldModel, Folds, Setting, Trial
+from .tuning import FIRST_SIZE, SizeScore, size_trials, smallest_good, tuned
 
 MAX_VECTORS = 1000
 TUNING_ROWS = 10_000
@@ -61,7 +60,7 @@ def fit_compact(
     weights = weights / weights.mean()
     input_of = np.arange(X.shape[1]) if input_of is None else input_of
     targets, origin, unit = _targets(labels, problem, weights)
-    with ThreadTeam() as team:
+    with ThreadTeam() as threads:
         scalings = _scalings(X, weights, quantiles)
 
         def rows_of(scaling: Transform, rows: Indices | slice) -> Rows:
@@ -69,17 +68,21 @@ def fit_compact(
 
         sample = stratified_sample(strata_of(labels, problem.numeric), TUNING_ROWS, seed)
         splits = _splits(labels[sample], problem, holdout.take(sample), seed)
-        folds = Folds([rows_of(scaling, sample) for scaling in scalings], splits, seed, team)
+        folds = Folds([rows_of(scaling, sample) for scaling in scalings], splits, seed, threads)
         first = tuned(folds, size or FIRST_SIZE, input_of, max_inputs or len(input_of))
         trials = {size: first} if size else size_trials(folds, first)
-        trial = taught(folds, trials[smallest_good(trials)])
-        learner, scaling = _best_learner(folds, trial), scalings[trial.scaling]
-        rows = rows_of(scaling, slice(None)).keep(learner.features)
-        last = _finished(rows, learner.model, trial, seed)
-        slope = _last_slope(rows, last, learner.model, trial.verdict.slope, folds.guess)
+        trial, teacher = distilled_classifier(folds, trials[smallest_good(trials)])
+        fold, scaling = _best_fold(folds, trial), scalings[trial.scaling]
+        rows = rows_of(scaling, slice(None)).keep(fold.features)
+        if needs_ensemble(rows, trial):
+            lessons, setting = ensemble_lessons(folds, trial)
+            last, slope = _finished(lessons.keep(fold.features), fold.model, setting), 1.0
+        else:
+            last = _finished(teacher.extend(rows, fold.model, seed) if teacher else rows, fold.model, trial.setting)
+            slope = _last_slope(rows, last, fold.model, trial.verdict.slope, folds.guess)
 
     scales, centres = np.zeros(X.shape[1]), np.zeros((len(last.centres), X.shape[1]))
-    scales[learner.features], centres[:, learner.features] = last.scales, last.centres * last.scales
+    scales[fold.features], centres[:, fold.features] = last.scales, last.centres * last.scales
     biases = origin + unit * (folds.guess + slope * (last.biases - folds.guess))
     model = Model(KERNEL, centres, unit * slope * last.weights, biases, scaling.rescaled(scales))
     curve = [SizeScore(size, tried.verdict.score, tried.verdict.standard_error) for size, tried in trials.items()]
@@ -131,17 +134,17 @@ def _splits(labels: np.ndarray, problem: Problem, holdout: Holdout, seed: int) -
     return splits[: max(2, 1 + int(np.searchsorted(held_out, ENOUGH_HELD_OUT)))]
 
 
-def _best_learner(folds: Folds, trial: Trial) -> Learner:
+def _best_fold(folds: Folds, trial: Trial) -> FoldModel:
     """The one whose model fits all the tuning rows best."""
     rows = folds.scalings[trial.scaling]
-    return min(trial.learners, key=lambda it: judge(it.model.outputs(rows.X[:, it.features]), rows, folds.guess).loss)
+    return min(
+        trial.fold_models, key=lambda it: judge(it.model.outputs(rows.X[:, it.features]), rows, folds.guess).loss
+    )
 
 
-def _finished(rows: Rows, model: Parameters, trial: Trial, seed: int) -> Parameters:
-    if trial.setting.teacher:
-        rows = trial.setting.teacher.extend(rows, model, seed)
+def _finished(rows: Rows, model: Parameters, setting: Setting) -> Parameters:
     for iterations in LAST_DESCENTS:
-        model = descend(rows, model, trial.setting.penalty(rows), iterations, trial.setting.noise)
+        model = setting.descend(rows, model, iterations)
     return model
 
 

@@ -5,6 +5,9 @@ With k(x, z) = exp(-sum_d s_d^2 (x_d - z_d)^2), log scales t_d = log s_d of mean
     sum_i w_i loss(f(x_i), y_i) + (norm trace(A'(K_ZZ + RIDGE I) A) + spread |t - m|^2 + level (m - anchor)^2) / 2.
 
 The first penalty is an SVM's. The others hold each feature's scale near the common one, and that near an anchor.
+
+The loss is computed in single precision, a block of rows at a time. There, outputs and targets are (outputs, rows), and
+each loss returns its weighted sum and overwrites the outputs with its slopes.
 """
 
 from typing import NamedTuple
@@ -13,11 +16,13 @@ import numpy as np
 
 from ...core.arrays import Floats
 from ..compiled import compiled
-from .losses import exponentiate, logistic_loss, single, softmax_loss, squared_loss
-from .rows import Parameters, Rows, Singles
+from .parameters import Parameters, Rows, Singles
 
 RIDGE = 2e-3  # stops near-equal centres from taking huge weights that cancel, which rounding in an export would spoil
 LOG_SCALE_LIMIT = 12.0  # A line search may try absurd steps.
+single = np.float32
+LOWEST_EXPONENT = -30.0  # Products of smaller values would turn subnormal, which is very slow.
+LOG_2 = np.log(2.0)
 
 
 class Penalty(NamedTuple):
@@ -30,19 +35,18 @@ class Penalty(NamedTuple):
 class Objective:
     """A function of flat parameters, in the shapes of `like`, that returns the value and the gradient."""
 
-    def __init__(self, rows: Rows, like: Parameters, penalty: Penalty) -> None:
+    def __init__(self, rows: Rows, like: Parameters, penalty: Penalty, cutoff: float = np.inf) -> None:
         self._point, self._gradient = like.flat(), like.flat()
         self._at, self._slopes = like.viewing(self._point), like.viewing(self._gradient)
-        self._rows, self._penalty = rows, penalty
+        self._rows, self._penalty, self._cutoff = rows, penalty, cutoff
 
     def __call__(self, point: Floats) -> tuple[float, Floats]:
         self._point[:], self._gradient[:] = point, 0.0
         at, slopes = self._at, self._slopes
         gradients = slopes.log_scales, slopes.centres, slopes.weights
         metric = np.exp(2 * np.minimum(at.log_scales, LOG_SCALE_LIMIT))
-        value = _add_loss(
-            *self._rows.blocks, self._rows.numeric, metric, at.centres, at.weights, at.biases, *gradients, slopes.biases
-        )
+        data = *self._rows.blocks, self._rows.numeric, self._cutoff
+        value = _add_loss(*data, metric, at.centres, at.weights, at.biases, *gradients, slopes.biases)
         value += _add_penalty(*self._penalty, metric, at.log_scales, at.centres, at.weights, *gradients)
         return value, self._gradient.copy()
 
@@ -53,6 +57,7 @@ def _add_loss(
     targets: Singles,
     row_weights: Singles,
     numeric: bool,
+    cutoff: float,
     metric: Floats,
     centres: Floats,
     weights: Floats,
@@ -88,7 +93,7 @@ def _add_loss(
             for i in range(rows):
                 values[k, i] += bias
         if numeric:
-            loss += squared_loss(values, targets[block], row_weights[block, 0])
+            loss += huber_loss(values, targets[block], row_weights[block, 0], single(cutoff))
         elif outputs == 1:
             loss += logistic_loss(values, targets[block], row_weights[block, 0])
         else:
@@ -200,3 +205,75 @@ def _add_penalty(
                 for_centres[other, d] += 2 * pull * metric[d] * gap
                 for_scales[d] -= 2 * pull * metric[d] * gap * gap
     return value
+
+
+@compiled
+def exponentiate(values: Singles) -> None:
+    """exp in place, of values up to 0, as 2^whole * exp(rest). Unlike a call to the C library, this is vectorised."""
+    for j in range(values.shape[0]):
+        for i in range(values.shape[1]):
+            value = values[j, i]
+            value = value if value > single(LOWEST_EXPONENT) else single(LOWEST_EXPONENT)
+            value = value if value < single(0) else single(0)
+            whole = np.int32(value * single(1 / LOG_2) - single(0.5))
+            rest = value - single(whole) * single(LOG_2)
+            series = single(1 / 24) + rest * (single(1 / 120) + rest * single(1 / 720))
+            series = single(1) + rest * (single(1) + rest * (single(1 / 2) + rest * (single(1 / 6) + rest * series)))
+            values[j, i] = series * np.int32((whole + 127) << 23).view(np.float32)
+
+
+@compiled
+def huber_loss(outputs: Singles, targets: Singles, weights: Singles, cutoff: np.float32) -> float:
+    """Half the squared error up to `cutoff`, and a straight line beyond it."""
+    loss = 0.0
+    for i in range(len(weights)):
+        error = outputs[0, i] - targets[0, i]
+        slope = error if error < cutoff else cutoff
+        slope = slope if slope > -cutoff else -cutoff
+        outputs[0, i] = weights[i] * slope
+        loss += weights[i] * slope * (error - slope / 2)
+    return loss
+
+
+@compiled
+def logistic_loss(outputs: Singles, targets: Singles, weights: Singles) -> float:
+    lesser_odds = np.empty(outputs.shape, single)
+    for i in range(len(weights)):
+        lesser_odds[0, i] = -abs(outputs[0, i])
+    exponentiate(lesser_odds)
+    loss = 0.0
+    for i in range(len(weights)):
+        output, total = outputs[0, i], single(1) + lesser_odds[0, i]
+        loss += weights[i] * (max(output, single(0)) - targets[0, i] * output + np.log(total))
+        probability = (single(1) if output > 0 else lesser_odds[0, i]) / total
+        outputs[0, i] = weights[i] * (probability - targets[0, i])
+    return loss
+
+
+@compiled
+def softmax_loss(outputs: Singles, targets: Singles, weights: Singles) -> float:
+    classes, rows = outputs.shape
+    largest, totals = np.empty((1, rows), single)[0], np.empty((1, rows), single)[0]
+    for i in range(rows):
+        largest[i], totals[i] = outputs[0, i], 0
+    for k in range(1, classes):
+        for i in range(rows):
+            largest[i] = outputs[k, i] if outputs[k, i] > largest[i] else largest[i]
+    loss = 0.0
+    for k in range(classes):
+        shortfall = single(0)
+        for i in range(rows):
+            outputs[k, i] -= largest[i]
+            shortfall -= weights[i] * targets[k, i] * outputs[k, i]
+        loss += float(shortfall)
+    exponentiate(outputs)
+    for k in range(classes):
+        for i in range(rows):
+            totals[i] += outputs[k, i]
+    for i in range(rows):
+        loss += weights[i] * np.log(totals[i])
+        totals[i] = single(1) / totals[i]
+    for k in range(classes):
+        for i in range(rows):
+            outputs[k, i] = weights[i] * (outputs[k, i] * totals[i] - targets[k, i])
+    return loss

@@ -10,12 +10,12 @@ from ...core.arrays import Floats, Indices
 from ..compiled import ThreadTeam
 from .calibration import Verdict, guess, judge
 from .descent import descend
+from .greedy import first_vectors
 from .objective import Penalty
-from .rows import Parameters, Rows
-from .selection import first_vectors
-from .teacher import Teacher
+from .parameters import Parameters, Rows
 
 ITERATIONS = 30
+NOISY = 0.1  # the share of a numeric target's variance that is left unexplained
 LEVEL = 30.0  # the pull of the common scale towards its anchor
 THREADED_ABOVE = 30_000  # entries a fit; smaller ones spend their time in Python, where threads only get in the way
 
@@ -25,16 +25,20 @@ class Setting(NamedTuple):
     C: float = 1.0
     spread: float = 1.0  # the pull of each feature's scale towards the common one
     noise: float = 1.0  # For a numeric target, the held-out squared error, which gives the loss the unit of a log loss.
-    teacher: Teacher | None = None
+    cutoff: float = np.inf  # of a numeric target's Huber loss
 
     def penalty(self, rows: Rows) -> Penalty:
         return Penalty(
             self.noise / self.C, self.noise * self.spread, self.noise * LEVEL, rows.log_scale(self.sharpness)
         )
 
+    def descend(self, rows: Rows, start: Parameters, iterations: int) -> Parameters:
+        model = descend(rows, start, self.penalty(rows), iterations, self.noise, self.cutoff)
+        return model if np.isinf(self.cutoff) else model.unbiased(rows)
+
 
 @dataclass(frozen=True)
-class Learner:
+class FoldModel:
     """One fold's model, with its rows cut down to the features that it keeps."""
 
     features: Indices
@@ -47,16 +51,20 @@ class Learner:
 class Trial:
     scaling: int  # which of the scalings its rows have
     setting: Setting
-    learners: list[Learner]
+    fold_models: list[FoldModel]
     verdict: Verdict
 
     @property
     def loss(self) -> float:
         return self.verdict.loss
 
+    def outputs(self) -> Floats:
+        """For the held-out rows, fold after fold, after the slope of the verdict has stretched them about zero."""
+        return self.verdict.slope * np.vstack([fold.model.outputs(fold.held_out) for fold in self.fold_models])
+
     def count_inputs(self, input_of: Indices) -> int:
         """Every fold keeps equally many."""
-        return len(np.unique(input_of[self.learners[0].features]))
+        return len(np.unique(input_of[self.fold_models[0].features]))
 
     def gains_on(self, other: "Trial", share: float = 0.01) -> bool:
         """Whether its held-out loss is lower by enough to be worth more work."""
@@ -80,48 +88,52 @@ def best_of(*trials: Trial) -> Trial:
     return min(trials, key=lambda trial: trial.loss)
 
 
+def preferred(favourite: Trial, rival: Trial) -> Trial:
+    return rival if rival.beats(favourite) else favourite
+
+
 class Folds:
     """Makes trials. `scalings` holds the same rows under each scaling of the features."""
 
     def __init__(
-        self, scalings: Sequence[Rows], folds: Sequence[tuple[Indices, Indices]], seed: int, team: ThreadTeam
+        self, scalings: Sequence[Rows], folds: Sequence[tuple[Indices, Indices]], seed: int, threads: ThreadTeam
     ) -> None:
-        self.scalings, self.seed, self._team = scalings, seed, team
+        self.scalings, self.seed, self._threads = scalings, seed, threads
+        self.indices = folds
         self.splits = [[(rows.take(fit), rows.X[held]) for fit, held in folds] for rows in scalings]
-        self._held_out = scalings[0].take(np.concatenate([held for _, held in folds]))
+        self.held_out = scalings[0].take(np.concatenate([held for _, held in folds]))
         self.guess = guess(scalings[0])
 
     def started(self, scaling: int, size: int, setting: Setting) -> Trial:
-        def start(split: tuple[Rows, Floats]) -> Learner:
+        def start(split: tuple[Rows, Floats]) -> FoldModel:
             training, held_out = split
             model = first_vectors(training, size, setting.sharpness, self.seed)
-            return Learner(np.arange(held_out.shape[1]), training, held_out, model)
+            return FoldModel(np.arange(held_out.shape[1]), training, held_out, model)
 
         return self._descended(scaling, setting, [start(split) for split in self.splits[scaling]], ITERATIONS)
 
     def moved(self, trial: Trial, rounds: int = 1, **changes: Any) -> Trial:
         """The trial's models, descended further after `changes` to its setting."""
-        if self._held_out.numeric:
+        if self.held_out.numeric:
             changes["noise"] = min(max(trial.loss, 1e-4), 1.0)
-        return self._descended(trial.scaling, trial.setting._replace(**changes), trial.learners, rounds * ITERATIONS)
+        return self._descended(trial.scaling, trial.setting._replace(**changes), trial.fold_models, rounds * ITERATIONS)
 
-    def changed(self, trial: Trial, change: Callable[[Learner], Learner], rounds: int = 1, **changes: Any) -> Trial:
-        """The same, after `change` to each learner."""
-        return self.moved(replace(trial, learners=self.each(change, trial.learners)), rounds, **changes)
+    def changed(self, trial: Trial, change: Callable[[FoldModel], FoldModel], rounds: int = 1, **changes: Any) -> Trial:
+        """The same, after `change` to each fold."""
+        return self.moved(replace(trial, fold_models=self.each(change, trial.fold_models)), rounds, **changes)
 
     def judged(self, outputs: Iterable[Floats]) -> Verdict:
         """Of each fold's outputs for its held-out rows."""
-        return judge(np.vstack(list(outputs)), self._held_out, self.guess)
+        return judge(np.vstack(list(outputs)), self.held_out, self.guess)
 
-    def each(self, work: Callable[[Learner], Any], learners: list[Learner]) -> list[Any]:
-        entries = len(learners[0].training) * sum(learners[0].model.centres.shape)
-        return list(self._team.map(work, learners) if entries > THREADED_ABOVE else map(work, learners))
+    def each(self, work: Callable[[FoldModel], Any], fold_models: list[FoldModel]) -> list[Any]:
+        entries = len(fold_models[0].training) * sum(fold_models[0].model.centres.shape)
+        return list(self._threads.map(work, fold_models) if entries > THREADED_ABOVE else map(work, fold_models))
 
-    def _descended(self, scaling: int, setting: Setting, learners: list[Learner], iterations: int) -> Trial:
-        def move(learner: Learner) -> Learner:
-            penalty = setting.penalty(learner.training)
-            return replace(learner, model=descend(learner.training, learner.model, penalty, iterations, setting.noise))
+    def _descended(self, scaling: int, setting: Setting, fold_models: list[FoldModel], iterations: int) -> Trial:
+        def move(fold: FoldModel) -> FoldModel:
+            return replace(fold, model=setting.descend(fold.training, fold.model, iterations))
 
-        learners = self.each(move, learners)
-        verdict = self.judged(learner.model.outputs(learner.held_out) for learner in learners)
-        return Trial(scaling, setting, learners, verdict)
+        fold_models = self.each(move, fold_models)
+        verdict = self.judged(fold.model.outputs(fold.held_out) for fold in fold_models)
+        return Trial(scaling, setting, fold_models, verdict)

@@ -1,56 +1,71 @@
-"""The search for a setting. Every step continues from an earlier trial's models, so it costs one short descent."""
+"""The search for a setting and a size. Each step is one short descent from an earlier trial's models."""
 
 from dataclasses import replace
-from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from ...core.arrays import Floats, Indices
-from .inputs import fewer_inputs
-from .restoring import restored_inputs
-from .teacher import Teacher
-from .trials import Folds, Learner, Setting, Trial, best_of
+from ...core.arrays import Indices
+from .feature_selection import backward_elimination, forward_selection
+from .greedy import grown, pruned
+from .trials import NOISY, FoldModel, Folds, Setting, Trial, best_of, preferred
 
 USUAL, SHARPER = 1.0, (6.0, 36.0)  # sharpnesses to start from
 FIRM, LOOSE = 16.0, 1 / 8  # pulls on the scales, tried beside the usual one
 NEARLY_LINEAR = Setting(sharpness=1 / 30, C=4.0, spread=FIRM)
 LEAST_C, MOST_C = 1 / 16, 4.0**7
-TEACHER_ROWS = 3000  # The teacher's time grows as the cube of the rows, and with more of them it has little to add.
-TEACHER_SHARPNESSES = 1.5, 5.0
-# The teacher's loss over its pupil's. With many classes, even a teacher that is no better smooths the boundaries.
-WORTH_HEARING, WORTH_HEARING_OF_TWO = 1.15, 0.95
+NORMAL_MEDIAN_ERROR = 0.6745  # in standard deviations
+HEAVY_TAILS = 1.1  # the errors' standard deviation, over that which their median implies
+HUBER = 1.345  # standard deviations: the usual cutoff, which loses 5% of the efficiency if errors are normal
+FIRST_SIZE, LARGEST_SIZE = 16, 64
+
+
+class SizeScore(NamedTuple):
+    size: int
+    score: float  # held-out accuracy or R², a little optimistic as the settings were chosen on the same rows
+    standard_error: float
 
 
 def tuned(folds: Folds, size: int, input_of: Indices, most_inputs: int) -> Trial:
     curved = _best_spread(folds, _best_start(folds, size))
     # Few or noisy rows rarely support more than a plane, and a search over curved models would find one by luck.
-    trial = _preferred(loosened(folds, folds.started(curved.scaling, size, NEARLY_LINEAR)), curved)
-    trial = fewer_inputs(folds, trial, input_of, most_inputs)
-    return settled(folds, restored_inputs(folds, trial, input_of, most_inputs))
+    plane = folds.started(curved.scaling, size, NEARLY_LINEAR._replace(cutoff=curved.setting.cutoff))
+    trial = preferred(best_C(folds, plane), curved)
+    trial = backward_elimination(folds, trial, input_of, most_inputs)
+    return _refined_C(folds, forward_selection(folds, trial, input_of, most_inputs))
 
 
 def _best_start(folds: Folds, size: int) -> Trial:
     """A descent stays near the kind of model that it starts from, so each scaling and sharpness gets a start."""
 
-    def path(scaling: int, sharpness: float) -> Trial:
-        return loosened(folds, folds.started(scaling, size, Setting(sharpness)))
+    def path(scaling: int, sharpness: float, cutoff: float) -> Trial:
+        return best_C(folds, folds.started(scaling, size, Setting(sharpness, cutoff=cutoff)))
 
-    best = path(0, USUAL)
+    best = path(0, USUAL, np.inf)
+    if cutoff := _huber_cutoff(folds, best):
+        best = best_of(best, path(0, USUAL, cutoff))
     for scaling in range(1, len(folds.scalings)):
-        best = _preferred(best, path(scaling, USUAL))
+        best = preferred(best, path(scaling, USUAL, best.setting.cutoff))
     for sharpness in SHARPER:
-        sharper = path(best.scaling, sharpness)
+        sharper = path(best.scaling, sharpness, best.setting.cutoff)
         if not sharper.beats(best):
             break
         best = sharper
     return best
 
 
-def _preferred(favourite: Trial, rival: Trial) -> Trial:
-    return rival if rival.beats(favourite) else favourite
+def _huber_cutoff(folds: Folds, trial: Trial) -> float | None:
+    """For a noisy numeric target whose errors have heavy tails. Least squares would spend vectors on the few largest."""
+    if not folds.held_out.numeric or trial.loss < NOISY:
+        return None
+    deviation = np.sqrt(trial.loss)
+    robust_deviation = np.median(np.abs(folds.held_out.targets - trial.outputs())) / NORMAL_MEDIAN_ERROR
+    if deviation < HEAVY_TAILS * robust_deviation:
+        return None
+    return float(HUBER * max(robust_deviation, deviation / 3))  # The median error is 0 if most targets are equal.
 
 
-def loosened(folds: Folds, trial: Trial) -> Trial:
+def best_C(folds: Folds, trial: Trial) -> Trial:
     """The best along a path of rising C, which ends once the held-out loss clearly rises, or twice fails to fall."""
     best, misses = trial, 0
     while misses < 2 and trial.setting.C < MOST_C and trial.loss < 1.05 * best.loss:
@@ -65,10 +80,10 @@ def loosened(folds: Folds, trial: Trial) -> Trial:
 
 def _best_spread(folds: Folds, trial: Trial) -> Trial:
     firm = best_of(trial, folds.moved(trial, rounds=2, spread=FIRM))
-    return _preferred(firm, folds.moved(trial, rounds=2, spread=LOOSE))
+    return preferred(firm, folds.moved(trial, rounds=2, spread=LOOSE))
 
 
-def settled(folds: Folds, trial: Trial) -> Trial:
+def _refined_C(folds: Folds, trial: Trial) -> Trial:
     """Longer descents at nearby values of C, while they gain."""
     for _ in range(2):
         before = trial
@@ -79,32 +94,31 @@ def settled(folds: Folds, trial: Trial) -> Trial:
     return trial
 
 
-def taught(folds: Folds, trial: Trial) -> Trial:
-    """The trial after learning from a full model, unless that clearly does worse on the held-out rows."""
-    rows = folds.scalings[0]
-    if rows.numeric or len(rows) > TEACHER_ROWS or trial.verdict.score == 1:
-        return trial
-    teacher, loss = _best_teacher(folds, trial)
-    worth_hearing = WORTH_HEARING if rows.targets.shape[1] > 1 else WORTH_HEARING_OF_TWO
-    if loss > worth_hearing * trial.loss - trial.verdict.negligible:
-        return trial
-
-    def with_lessons(learner: Learner) -> Learner:
-        return replace(learner, training=teacher.extend(learner.training, learner.model, folds.seed))
-
-    pupil = folds.changed(trial, with_lessons, rounds=2, teacher=teacher, C=16 * trial.setting.C)
-    return _preferred(best_of(pupil, folds.moved(pupil, rounds=3)), trial)
+def size_trials(folds: Folds, first: Trial) -> dict[int, Trial]:
+    """By size, from the smallest: every halving of the first size, and its doublings while they are needed."""
+    trials = {FIRST_SIZE: first}
+    while (size := min(trials)) > 1:
+        trials[size // 2] = _resized(folds, trials[size], size // 2)
+    while (size := max(trials)) < LARGEST_SIZE and _worth_doubling(trials, size):
+        trials[2 * size] = _resized(folds, trials[size], 2 * size)
+    return dict(sorted(trials.items()))
 
 
-def _best_teacher(folds: Folds, trial: Trial) -> tuple[Teacher, float]:
-    best, lowest = Teacher(0.0), np.inf
-    for teacher in map(Teacher, TEACHER_SHARPNESSES):
-        verdict = folds.judged(folds.each(partial(_answers, teacher), trial.learners))
-        if verdict.loss > lowest:
-            break
-        best, lowest = teacher._replace(slope=verdict.slope), verdict.loss
-    return best, lowest
+def smallest_good(trials: dict[int, Trial]) -> int:
+    """The smallest size whose score is within one standard error of the best."""
+    best = max((trial.verdict for trial in trials.values()), key=lambda verdict: verdict.score)
+    return min(size for size, trial in trials.items() if trial.verdict.score >= best.score - best.standard_error)
 
 
-def _answers(teacher: Teacher, learner: Learner) -> Floats:
-    return teacher.fit(learner.training, learner.model).outputs(learner.held_out)
+def _worth_doubling(trials: dict[int, Trial], size: int) -> bool:
+    """Whether the last doubling was needed, or clearly lowered the loss."""
+    return smallest_good(trials) == size or trials[size].beats(trials[size // 2])
+
+
+def _resized(folds: Folds, trial: Trial, size: int) -> Trial:
+    def resize(fold: FoldModel) -> FoldModel:
+        if size > len(fold.model.centres):
+            return replace(fold, model=grown(fold.training, fold.model, size, folds.seed))
+        return replace(fold, model=pruned(fold.training, fold.model, size))
+
+    return best_C(folds, folds.changed(trial, resize, rounds=2, C=trial.setting.C / 4))

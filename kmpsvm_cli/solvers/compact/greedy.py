@@ -10,7 +10,7 @@ from ..pursuit.basis import DEPENDENT
 from ..ties import first_largest
 from .calibration import guess, probabilities
 from .objective import RIDGE
-from .rows import Parameters, Rows
+from .parameters import Parameters, Rows
 
 CANDIDATES = 100
 SELECTION_ROWS = 2000

@@ -1,7 +1,7 @@
 """Training rows, and the parameters that are fitted to them."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -14,6 +14,7 @@ Singles = NDArray[np.float32]
 KERNEL = Gaussian(1.0)
 BLOCK_ROWS = 256  # A block and its kernel values stay in the processor's cache.
 LANES = 16  # Blocks are padded to a multiple of this, so that vectorised loops have no remainder.
+BIAS_ROWS = 50_000
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,12 @@ class Parameters:
 
     def outputs(self, X: Floats) -> Floats:
         return self.kernel(X) @ self.weights + self.biases
+
+    def unbiased(self, rows: Rows) -> "Parameters":
+        """With a mean error of zero. A robust loss aims nearer to the median, which skewed noise sets apart."""
+        rows = rows.thinned(BIAS_ROWS)
+        errors = rows.targets - self.outputs(rows.X)
+        return replace(self, biases=self.biases + np.average(errors, axis=0, weights=rows.weights))
 
     def flat(self) -> Floats:
         return np.concatenate([self.log_scales, self.centres.ravel(), self.weights.ravel(), self.biases])
