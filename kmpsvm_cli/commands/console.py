@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
+    from ..core.notice import Notice
     from ..storage.folder import Changes
 
 _MACHINE_FAULTS = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO}
@@ -38,6 +39,11 @@ def refusing(*mistakes: type[Exception]) -> Iterator[None]:
 
 def note(text: str) -> None:
     click.echo(text, err=True)
+
+
+def print_notices(notices: Iterable["Notice"]) -> None:
+    for notice in sorted(notices, key=lambda notice: notice.warning):
+        note(f"{'warning' if notice.warning else 'note'}: {notice.sentence()}")
 
 
 def print_doubts(notes: Sequence[str], warnings: Sequence[str]) -> None:

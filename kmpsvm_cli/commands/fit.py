@@ -6,23 +6,36 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from .console import Refusal, note, print_doubts, refusing
-from .file_options import FORCE, INPUT, OUTPUT, reading_options, training_options
-from .scores_output import json_bytes
+from .console import note, print_notices, refusing
+from .file_options import DATA, FORCE, OUTPUT, reading_options, training_options
 
 if TYPE_CHECKING:
-    from ..core.table_model import TableModel
-    from ..datasets.dataset import Dataset
-    from ..datasets.matching import Layout
-    from ..fitting.scores import Facts
+    from ..core.windows import Length
+    from ..fitting.report import Examples, FitReport
     from ..fitting.training import FitSettings
 
 IMAGES = (".png", ".pdf", ".svg")
 
 
-@click.command("fit", short_help="Fit a tiny model to a table, and estimate how well it will do.")
-@click.argument("data", type=INPUT, nargs=-1, required=True)
+def _window(_context: click.Context, _option: click.Parameter, text: str | None) -> "Length | None":
+    if text is None:
+        return None
+    if text == "file":
+        return "file"
+    if not text.isdecimal() or not 4 <= int(text) < 2**31:
+        raise click.BadParameter("give a number of rows from 4 up, or the word file")
+    return int(text)
+
+
+@click.command("fit", short_help="Fit a tiny model to a table or recordings, and estimate its score.")
+@click.argument("data", type=DATA, nargs=-1, required=True)
 @click.option("-o", "--output", type=OUTPUT, required=True, metavar="MODEL.json", help="Where to write the model.")
+@click.option(
+    "--window",
+    callback=_window,
+    metavar="ROWS|file",
+    help="Learn from statistics of this many rows of a recording at a time, or of each whole file.",
+)
 @click.option("--vectors", type=click.IntRange(1, 1000), metavar="N", help="The size.  [default: smallest good one]")
 @click.option(
     "--bytes", "budget", type=click.IntRange(0), metavar="N", help="The most that the int8 header's numbers may take."
@@ -31,6 +44,12 @@ IMAGES = (".png", ".pdf", ".svg")
 @click.option("--balanced", is_flag=True, help="Weigh every class equally, however rare.")
 @click.option(
     "--folds", type=click.IntRange(0, 100), metavar="N", help="For the estimate; 0 skips it.  [default: 5 or 3]"
+)
+@click.option(
+    "--scheme",
+    default="auto",
+    metavar="SCHEME",
+    help="What is held out together, such as rows, copies or stretches; --group wins.  [default: auto]",
 )
 @click.option("--seed", type=click.IntRange(0, 2**32 - 1), metavar="N", default=0, help="Seeds folds and samples.")
 @click.option("--json", "report", type=OUTPUT, metavar="REPORT.json", help="Also write all that is printed.")
@@ -41,11 +60,13 @@ IMAGES = (".png", ".pdf", ".svg")
 def command(
     data: tuple[Path, ...],
     output: Path,
+    window: "Length | None",
     vectors: int | None,
     budget: int | None,
     no_quantiles: bool,
     balanced: bool,
     folds: int | None,
+    scheme: str,
     seed: int,
     report: Path | None,
     plot: Path | None,
@@ -55,8 +76,8 @@ def command(
 ) -> None:
     """Fit a tiny model that predicts a class or a number, and estimate how well it will do.
 
-    DATA is CSV or other delimited text, a workbook, Parquet, a serial log, LIBSVM, ARFF, KEEL, .mat or .npz. Several
-    files with no label column are one class each.
+    DATA is CSV or other delimited text, a workbook, Parquet, a serial log, LIBSVM, ARFF, KEEL, .mat or .npz; or
+    several such files, or a folder of them. Files with no label column take their class from their folder or name.
     """
     if folds == 1:
         raise click.BadParameter("cross-validation needs 2 or more, and 0 skips it", param_hint="--folds")
@@ -64,81 +85,57 @@ def command(
         raise click.BadParameter(f"the name must end in one of {', '.join(IMAGES)}", param_hint="--plot")
     if plot and vectors and not budget:
         raise click.BadParameter("it draws the sizes that were tried, and --vectors allows one", param_hint="--plot")
+    from ..core.notice import InputError
     from ..core.table_model import ModelError
-    from ..datasets.errors import DataError
     from ..datasets.options import ReadOptions
     from ..datasets.training import read_dataset
+    from ..fitting.report import prepare
     from ..fitting.training import FitSettings
+    from ..storage.model_file import model_bytes
     from ..storage.outputs import FIT_REPORT, MODEL, SIZE_CURVE, check_outputs
+    from ..storage.writing import write_atomically
+    from .scores_output import json_bytes
 
-    with refusing(DataError, ModelError):
+    with refusing(InputError, ModelError):
         check_outputs([(output, MODEL), (report, FIT_REPORT), (plot, SIZE_CURVE)], [*data, labels], force)
-        dataset, layout = read_dataset(data, ReadOptions(**reading), labels)
-        if balanced and not dataset.classes:
-            raise Refusal(f"--balanced weighs classes, and {layout.label!r} is taken as a quantity; see --task")
-        facts = _fit(dataset, layout, FitSettings(vectors, balanced, seed, not no_quantiles, budget), folds, output)
+        options = ReadOptions(**reading)
+        examples = prepare(*read_dataset(data, options, labels), window, scheme, options.group is not None)
+        found = _fit(
+            examples, FitSettings(vectors, balanced, seed, not no_quantiles, budget, examples.windowing), folds
+        )
+        files = {output: model_bytes(found.model())}
         if report:
-            _write(report, json_bytes(facts))
+            files[report] = json_bytes(found.as_json())
         if plot:
             from ..fitting.size_figure import size_figure
 
-            _write(plot, size_figure(facts, plot.suffix[1:].lower()))
+            files[plot] = size_figure(found, plot.suffix[1:].lower())
+        write_atomically(files)
+        for file in files:
+            note(f"wrote {file}")
 
 
-def _fit(dataset: "Dataset", layout: "Layout", settings: "FitSettings", count: int | None, output: Path) -> "Facts":
-    """Fit, save and cross-validate, printing each part as soon as it is known."""
-    from ..evaluation.estimate import error_percentiles
-    from ..fitting import summary
-    from ..fitting.budget import fit_table
-    from ..fitting.held_out import grouped, held_out_answers, plan_folds
-    from . import fit_output
+def _fit(examples: "Examples", settings: "FitSettings", count: int | None) -> "FitReport":
+    """Fit and cross-validate, printing each part as soon as it is known."""
+    from ..fitting.diagnostics import clearly_learnt
+    from ..fitting.held_out import plan_folds, validate
+    from ..fitting.report import FitReport, judge, train
+    from .fit_output import print_estimate, print_examples, print_model
     from .progress import progress
 
-    dataset, holdout = grouped(dataset)
-    facts = summary.table_facts(dataset, layout, holdout)
-    fit_output.print_table_facts(facts)
-
-    fitted = fit_table(dataset, holdout, settings)
-    facts |= summary.model_facts(fitted, settings)
-    if settings.budget is not None:
-        facts |= {"budget": settings.budget, "bytes": fitted.bytes}
-        if facts["bytes"] > settings.budget:
-            size = f" with --vectors {settings.size}" if settings.size else ""
-            raise Refusal(
-                f"no model of this table{size} fits in {settings.budget:,} bytes; "
-                f"the smallest budget that does is --bytes {fitted.bytes}"
-            )
-    fit_output.print_model_facts(facts)
-    model = fitted.model
-    folds = [] if count == 0 else plan_folds(dataset, holdout, count, settings.seed)
-    awaits_errors = bool(folds) and not dataset.classes  # A regressor stores its held-out errors, for intervals.
-    if not awaits_errors:
-        _save(model, layout, output)
-
-    warnings: list[str] = []
-    if folds:
-        with progress("cross-validating", len(folds), 0) as advance:
-            held, importance = held_out_answers(dataset, holdout, settings, folds, advance)
-        if awaits_errors:
-            percentiles = error_percentiles(held.outcome.predicted[:, 0] - held.outcome.truth, held.outcome.shares)
-            _save(replace(model, error_percentiles=percentiles), layout, output)
-        scores, warnings = summary.estimate_facts(dataset, holdout, held, importance, layout.label)
-        facts |= {"folds": len(folds), **scores, "warnings": facts["warnings"] + warnings}
+    dataset, holdout = examples.dataset, examples.holdout
+    print_examples(examples)
+    report = FitReport(examples, settings, train(examples, settings))
+    print_model(report)
+    # A label that was only guessed must prove that it can be learnt, even if no estimate is wanted.
+    if count == 0 and (not dataset.label_guessed or clearly_learnt(dataset, settings, report.fitted)):
+        return report
+    if folds := plan_folds(dataset, holdout, count, settings.seed):
+        with progress("cross-validating" if count != 0 else "checking the label", len(folds), 0) as advance:
+            validation = validate(dataset, holdout, settings, folds, advance)
+        notices = tuple(judge(examples, validation))
+        report = replace(report, validation=validation if count != 0 else None, notices=notices)
     if count != 0:
-        fit_output.print_estimate(facts)
-    print_doubts([], warnings)
-    return facts
-
-
-def _save(model: "TableModel", layout: "Layout", file: Path) -> None:
-    from ..storage.model_file import model_bytes
-
-    named = replace(model, label=layout.label, file_columns=list(layout.names), file_has_names=layout.named)
-    _write(file, model_bytes(named))
-
-
-def _write(file: Path, content: bytes) -> None:
-    from ..storage.writing import write_atomically
-
-    write_atomically({file: content})
-    note(f"wrote {file}")
+        print_estimate(report)
+    print_notices(report.notices)
+    return report

@@ -1,69 +1,94 @@
-"""The lines that `kmpsvm fit` prints, from the same facts that --json writes."""
+"""The lines that `kmpsvm fit` prints, from the same records that --json writes."""
 
 import math
 
 import click
 
-from ..datasets.errors import listed
-from ..fitting.scores import Facts, tuning_metric
-from .console import print_doubts
-from .scores_output import aligned, amount, confusion_table, decimals, shown
+from ..core.notice import listed
+from ..evaluation.metrics import METRICS
+from ..fitting.held_out import Validation, leading_metric
+from ..fitting.report import Examples, FitReport
+from ..fitting.scores import OperatingPoint
+from .console import print_notices
+from .scores_output import aligned, confusion_table, decimals, metric_text, shown
 
 MOST_INPUTS = 10
 
 
-def print_table_facts(facts: Facts) -> None:
-    click.echo(f"rows: {facts['rows']:,}\nlabel: {facts['label']!r}\ncolumns used: {len(facts['inputs']):,}")
-    if facts["classes"]:
-        click.echo("classes: " + ", ".join(f"{name!r} ({count:,})" for name, count in facts["classes"].items()))
-    print_doubts(facts["notes"], facts["warnings"])
+def print_examples(examples: Examples) -> None:
+    click.echo(f"rows: {examples.n_rows:,}\nlabel: {examples.layout.label!r}\ncolumns used: {len(examples.inputs):,}")
+    if examples.windowing:
+        window = examples.windowing.window
+        each = ("a whole recording" if window.whole else "a stretch") + (
+            f" of {window.rows:,} rows" * bool(window.rows)
+        )
+        click.echo(f"windows: {len(examples.dataset.labels):,}, each {each}")
+    if counts := examples.class_counts:
+        click.echo("classes: " + ", ".join(f"{name!r} ({count:,})" for name, count in counts.items()))
+    print_notices(examples.notices)
 
 
-def print_model_facts(facts: Facts) -> None:
-    if len(facts["size_curve"]) > 1:
-        keys = ["vectors", "inputs", "bytes"] if "bytes" in facts else ["vectors"]
-        rows = [[*keys, tuning_metric(facts), ""]]
-        for one in facts["size_curve"]:
-            rows.append([*(f"{one[key]:,}" for key in keys), decimals(one["score"]), "chosen" if one["chosen"] else ""])
+def print_model(report: FitReport) -> None:
+    fitted, budget = report.fitted, report.settings.budget
+    if len(fitted.tried) > 1:
+        rows = [["vectors", *([] if budget is None else ["inputs", "bytes"]), report.tuning_metric, ""]]
+        for one in fitted.tried:
+            counts = (f"{count:,}" for count in (one.vectors, one.inputs, one.bytes) if count is not None)
+            rows.append([*counts, decimals(one.score), "chosen" if one.chosen else ""])
         click.echo(f"sizes tried, with their held-out scores in tuning:\n{aligned(rows)}")
-    click.echo(f"vectors: {facts['vectors']}")
-    if "bytes" in facts:
-        click.echo(f"bytes: {facts['bytes']:,} of {facts['budget']:,}, for the numbers of the int8 header")
-    if unused := facts["unused"]:
-        click.echo(f"unused inputs ({len(unused):,} of {len(facts['inputs']):,}): {listed(unused)}")
+    click.echo(f"vectors: {fitted.model.n_vectors}")
+    if budget is not None:
+        click.echo(f"bytes: {fitted.bytes:,} of {budget:,}, as `export` counts them for the int8 header")
+    if unused := fitted.model.unused:
+        click.echo(f"unused inputs ({len(unused):,} of {len(fitted.model.inputs):,}): {listed(unused)}")
 
 
-def print_estimate(facts: Facts) -> None:
-    if facts["estimate"] is None:
-        unit = {"rows": "row", "copies": "distinct row"}.get(facts["scheme"], "group")
-        reason = f"no class has a second {unit}" if facts["classes"] else f"there is no second {unit}"
-        click.echo(f"cross-validated {_metric(facts)}: unknown, as {reason} to hold out")
+def print_estimate(report: FitReport) -> None:
+    validation, dataset, holdout = report.validation, report.examples.dataset, report.examples.holdout
+    title = METRICS[leading_metric(dataset)].title
+    if validation is None:
+        unit = {"rows": "row", "copies": "distinct row"}.get(holdout.scheme, "group")
+        reason = f"no class has a second {unit}" if dataset.classes else f"there is no second {unit}"
+        click.echo(f"cross-validated {title}: unknown, as {reason} to hold out")
         return
-    low, high = facts["interval"]
-    click.echo(  # Rounding outwards never shows more certainty than there is.
-        f"cross-validated {_metric(facts)}: {decimals(facts['estimate'])} ± {max(facts['standard_error'], 0.001):.3f} "
-        f"(standard error; {facts['folds']} folds, each tuned afresh)\n"
-        f"95% interval: {math.floor(1000 * low) / 1000:.3f} to {math.ceil(1000 * high) / 1000:.3f}\n"
-        f"held out: {facts['held_out']}"
-    )
-    guessing = facts["guessing"]
-    if facts["classes"]:
-        click.echo(f"mean over classes: {facts['mean_over_classes']:.3f}")
-        click.echo(f"always guessing the largest class: {guessing['accuracy']:.3f}")
-        click.echo(confusion_table(facts))
+    score = validation.score
+    if report.within_recordings:
+        click.echo(f"{title} on a new recording: unknown, as a class was recorded only once")
+        click.echo(f"{title} within these recordings: {decimals(score.estimate)}, which may be drift alone")
     else:
-        for key in ("rmse", "mae"):
-            click.echo(f"{key.upper()}: {amount(facts[key])} (always guessing the mean: {amount(guessing[key])})")
-    _print_importance(facts)
+        low, high = score.interval
+        click.echo(  # Rounding outwards never shows more certainty than there is.
+            f"cross-validated {title}: {decimals(score.estimate)} ± {max(score.standard_error, 0.001):.3f} "
+            f"(standard error; {validation.folds} folds, each tuned afresh)\n"
+            f"95% interval: {math.floor(1000 * low) / 1000:.3f} to {math.ceil(1000 * high) / 1000:.3f}"
+        )
+    click.echo(f"held out: {holdout.description}")
+    _print_metrics(validation, "within these recordings" if report.within_recordings else "on held-out rows")
+    if validation.confusion:
+        click.echo(confusion_table(validation.confusion))
+    if validation.thresholds:
+        _print_thresholds(validation.thresholds)
+    _print_importance(validation, {column.name for column in report.fitted.model.columns if column.unused})
 
 
-def _print_importance(facts: Facts) -> None:
-    rows = [[shown(name), decimals(lost)] for name, lost in facts["importance"].items() if name not in facts["unused"]]
-    if rows:
+def _print_metrics(validation: Validation, where: str) -> None:
+    rows = [["", "model", "guess"]]
+    for name, score in validation.scores.items():
+        values = score.estimate, validation.guessing.get(name)
+        rows.append([METRICS[name].title, *(metric_text(name, value) for value in values)])
+    guess = "the largest class" if validation.confusion else "the mean"
+    click.echo(f"scores {where}, beside always guessing {guess}:\n{aligned(rows)}")
+
+
+def _print_thresholds(points: list[OperatingPoint]) -> None:
+    rows = [[f"{point.threshold:g}", decimals(point.recall), decimals(point.precision)] for point in points]
+    rare = points[0].positive
+    click.echo(f"{rare!r} is rare; to find more of it, give `predict` or `export` --positive {rare!r} --threshold P:")
+    click.echo(aligned([["P", "recall", "precision"], *rows]))
+
+
+def _print_importance(validation: Validation, unused: set[str]) -> None:
+    if rows := [[shown(name), decimals(lost)] for name, lost in validation.importance.items() if name not in unused]:
         more = f"\n  and {len(rows) - MOST_INPUTS:,} more, which --json lists" if len(rows) > MOST_INPUTS else ""
-        click.echo(f"importance (the {_metric(facts)} lost when an input is scrambled):")
+        click.echo(f"importance (the {METRICS[validation.metric].title} lost when an input is scrambled):")
         click.echo(aligned(rows[:MOST_INPUTS]) + more)
-
-
-def _metric(facts: Facts) -> str:
-    return "accuracy" if facts["classes"] else "R²"

@@ -1,18 +1,18 @@
 """`kmpsvm predict`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from .console import note, print_doubts, refusing
-from .file_options import FORCE, INPUT, OUTPUT, reading_options
-from .scores_output import amount, confusion_table, json_bytes
+from .console import note, print_notices, refusing
+from .file_options import DATA, FORCE, INPUT, OUTPUT, reading_options
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from ..fitting.scores import Facts
+    from ..fitting.predicting import Scored
 
 
 def _per_cent(_context: click.Context, _option: click.Parameter, level: float | None) -> int | None:
@@ -32,7 +32,7 @@ def _probability(_context: click.Context, _option: click.Parameter, value: float
 
 @click.command("predict")
 @click.argument("model_file", metavar="MODEL.json", type=INPUT)
-@click.argument("data", type=INPUT)
+@click.argument("data", type=DATA, nargs=-1, required=True)
 @click.option("-o", "--output", type=OUTPUT, metavar="OUT.csv", help="[default: standard output]")
 @click.option("--probabilities", is_flag=True, help="Add a column for each class.")
 @click.option(
@@ -52,13 +52,18 @@ def _probability(_context: click.Context, _option: click.Parameter, value: float
     metavar="[PERCENT]",
     help="For a number, add the bounds that hold this share of new rows; 90 if none is given.",
 )
-@click.option("--unfamiliar", "mark", is_flag=True, help="Add a column: 1 if a row is far from all training data.")
+@click.option(
+    "--unfamiliar/--no-unfamiliar",
+    "mark",
+    default=True,
+    help="Whether to write the column that is 1 where a row is unlike all training data.  [default: write it]",
+)
 @click.option("--json", "report", type=OUTPUT, metavar="REPORT.json", help="Also write the scores and warnings.")
 @FORCE
 @reading_options
 def command(
     model_file: Path,
-    data: Path,
+    data: tuple[Path, ...],
     output: Path | None,
     probabilities: bool,
     threshold: float | None,
@@ -70,55 +75,67 @@ def command(
     labels: Path | None,
     **reading: Any,
 ) -> None:
-    """Predict a label for each row, as CSV.
+    """Predict a label for each row, or for each window if the model has one, as CSV.
 
-    Columns are matched by name. If DATA has the label too, the scores go to standard error.
+    DATA is files or a folder. Columns are matched by name. If it has the label too, the scores go to standard error.
     """
     if positive is not None and threshold is None:
         raise click.BadParameter("it names the class for --threshold, which is missing", param_hint="--positive")
+    import pandas as pd
+
+    from ..core.notice import InputError
     from ..core.table_model import ModelError
-    from ..datasets.errors import DataError
     from ..datasets.matching import Layout, match_file
     from ..datasets.options import ReadOptions
-    from ..fitting.predicting import Request, prediction_facts, predictions
+    from ..fitting.predicting import Request, predict
     from ..storage.model_file import load_model
     from ..storage.outputs import PREDICTION_REPORT, PREDICTIONS, check_outputs
     from ..storage.writing import write_atomically
+    from .scores_output import json_bytes
 
-    with refusing(DataError, ModelError):
-        check_outputs([(output, PREDICTIONS), (report, PREDICTION_REPORT)], [model_file, data, labels], force)
-        model, request = load_model(model_file), Request(probabilities, threshold, positive, interval, mark)
+    with refusing(InputError, ModelError):
+        check_outputs([(output, PREDICTIONS), (report, PREDICTION_REPORT)], [model_file, *data, labels], force)
+        model = load_model(model_file)
+        request = Request(probabilities, None if threshold is None else model.alarm(threshold, positive), interval)
         request.check(model)
         source, features, truth = match_file(data, Layout.of(model), ReadOptions(**reading), labels)
-        table = predictions(model, features, request)
-        facts = prediction_facts(model, features, request, table, truth)
-        facts |= {"notes": source.notes + facts["notes"], "warnings": source.warnings + facts["warnings"]}
-        print_doubts(facts["notes"], facts["warnings"])
+        names = [str(data[0])] * len(features) if source.files is None else source.files
+        found = predict(model, features, truth, pd.Categorical(names), request)
+        found = replace(found, notices=[*source.notices, *found.notices])
+        print_notices(found.notices)
 
-        text = _csv(table if mark else table.drop(columns="unfamiliar"), bool(model.classes))
+        text = _csv(found.table if mark else found.table.drop(columns="unfamiliar"), bool(model.classes))
         files = {output: text} if output else {}
-        write_atomically(files | ({report: json_bytes(facts)} if report else {}))
+        write_atomically(files | ({report: json_bytes(found.as_json())} if report else {}))
         if not output:
             click.echo(text, nl=False)
-        if "labelled_rows" in facts:
-            _print_scores(facts, interval)
+        if found.scored:
+            _print_scores(found.scored, "windows" if model.windowing else "rows", interval)
 
 
 def _csv(table: "pd.DataFrame", has_classes: bool) -> bytes:
     from ..storage.spreadsheet import spreadsheet_safe
 
-    if has_classes:
-        table = table.assign(prediction=table["prediction"].map(spreadsheet_safe))
+    texts = table.select_dtypes(exclude="number")
+    table = table.assign(**{name: texts[name].map(spreadsheet_safe) for name in texts})
     digits = "%.9g" if has_classes else "%.15g"  # A quantity may be a small change in a large number.
     return table.to_csv(index=False, float_format=digits, lineterminator="\n").encode(errors="replace")
 
 
-def _print_scores(facts: "Facts", interval: int | None) -> None:
-    rows = f"{facts['labelled_rows']:,} labelled rows"
-    if "accuracy" in facts:
-        note(f"accuracy: {facts['accuracy']:.4f} ({facts['right']:,} of {rows})\n{confusion_table(facts)}")
-        return
-    r2 = "unknown, as the label does not vary" if facts["r2"] is None else f"{facts['r2']:.4f}"
-    note(f"R²: {r2} ({rows})\nRMSE: {amount(facts['rmse'])}\nMAE: {amount(facts['mae'])}")
+def _print_scores(scored: "Scored", units: str, interval: int | None) -> None:
+    from ..evaluation.metrics import METRICS
+    from .scores_output import confusion_table, metric_text
+
+    others, rows = dict(scored.metrics), f"{scored.labelled_rows:,} labelled {units}"
+    if scored.confusion:
+        note(f"accuracy: {others.pop('accuracy'):.4f} ({scored.right:,} of {rows})")
+    elif "r2" in others:
+        note(f"R²: {others.pop('r2'):.4f} ({rows})")
+    else:
+        note(f"R²: unknown, as the label does not vary ({rows})")
+    for name, value in others.items():
+        note(f"{METRICS[name].title}: {metric_text(name, value)}")
+    if scored.confusion:
+        note(confusion_table(scored.confusion))
     if interval:
-        note(f"within the {interval}% interval: {facts['covered']:.1%}")
+        note(f"within the {interval}% interval: {scored.covered:.1%}")

@@ -1,15 +1,19 @@
 """What both `fit` and `predict` print and write."""
 
 import json
+import math
 from collections.abc import Sequence
 from typing import Any
+
+from ..evaluation.metrics import METRICS
+from ..fitting.scores import Confusion
 
 MOST_COLUMNS = 12  # of a confusion matrix; with more classes, each names its commonest mistake instead
 LONGEST_NAME = 24
 
 
-def json_bytes(facts: dict[str, Any]) -> bytes:
-    return (json.dumps(facts, indent=2) + "\n").encode()
+def json_bytes(document: dict[str, Any]) -> bytes:
+    return (json.dumps(document, indent=2) + "\n").encode()
 
 
 def aligned(rows: Sequence[Sequence[str]]) -> str:
@@ -34,15 +38,20 @@ def amount(value: float) -> str:
     return f"{value:,.0f}" if 1000 <= abs(value) < 1e12 else f"{value:.4g}"
 
 
-def confusion_table(facts: dict[str, Any]) -> str:
-    classes = list(facts["recall"])
+def metric_text(name: str, value: float | None) -> str:
+    """A metric that has no upper limit is in the label's units."""
+    return amount(value) if value is not None and math.isinf(METRICS[name].limits[1]) else decimals(value)
+
+
+def confusion_table(scores: Confusion) -> str:
+    classes = list(scores.recall)
     narrow = len(classes) <= MOST_COLUMNS
     rows = [["", *(map(shown, classes) if narrow else ["rows", "most often taken for"]), "recall", "precision"]]
-    for label, (name, counts) in enumerate(zip(classes, facts["confusion"], strict=True)):
+    for label, (name, counts) in enumerate(zip(classes, scores.confusion, strict=True)):
         cells = [*map(amount, counts)]
         if not narrow:
             count, other = max((count, classes[j]) for j, count in enumerate(counts) if j != label)
             cells = [amount(sum(counts)), f"{shown(other)} ({amount(count)})" if count else "-"]
-        rows.append([shown(name), *cells, decimals(facts["recall"][name]), decimals(facts["precision"][name])])
+        rows.append([shown(name), *cells, decimals(scores.recall[name]), decimals(scores.precision[name])])
     title = "confusion matrix (true class down, predicted class across):" if narrow else "each true class:"
     return f"{title}\n{aligned(rows)}"

@@ -17,6 +17,7 @@ from .windows import STATISTICS, Length, Spans, Window, held, runs, statistic_na
 
 MAX_CATEGORIES = 100  # of a column; rarer ones are treated as never seen
 GAP = ""  # the category of empty cells
+GAP_TEXTS = ("", "?")
 
 
 class Record(BaseModel):
@@ -51,6 +52,7 @@ class CategoryColumn(Record):
     name: str
     categories: list[str] = Field(min_length=1)
     fill: str  # GAP, if that is a category; or else the most frequent one
+    gaps: bool | None = None  # whether any training value was a gap, where that is known
     unused: bool = False
 
     @model_validator(mode="after")
@@ -63,11 +65,15 @@ class CategoryColumn(Record):
     def feature_names(self) -> list[str]:
         return [f"{self.name}={category}" for category in self.categories]
 
+    def is_gap(self, values: pd.Series) -> np.ndarray:
+        codes, distinct = pd.factorize(values)
+        return np.array([*(str(value).strip() in GAP_TEXTS for value in distinct), True])[codes]
+
     def positions(self, values: pd.Series) -> Indices:
         """Each value's place among the categories, or -1. Case and spacing count only where they tell two apart."""
         places = {_spelling(category): place for place, category in enumerate(self.categories)}
         exact = {category: place for place, category in enumerate(self.categories)}
-        exact |= dict.fromkeys(("", "?"), exact[self.fill])
+        exact |= dict.fromkeys(GAP_TEXTS, exact[self.fill])
         codes, distinct = pd.factorize(values)
         found = [exact.get(str(value).strip(), places.get(_spelling(value), -1)) for value in distinct]
         return np.array([*found, exact[self.fill]])[codes]  # A gap's code is -1.
@@ -114,8 +120,8 @@ def _category_column(name: str, values: pd.Series) -> CategoryColumn:
     frequent = list(counts.index[:MAX_CATEGORIES]) or [GAP]
     categories = sorted(frequent)
     if GAP not in categories and values.isna().any():
-        return CategoryColumn(name=name, categories=[*categories, GAP], fill=GAP)
-    return CategoryColumn(name=name, categories=categories, fill=frequent[0])
+        return CategoryColumn(name=name, categories=[*categories, GAP], fill=GAP, gaps=True)
+    return CategoryColumn(name=name, categories=categories, fill=frequent[0], gaps=GAP in categories)
 
 
 class Windowing(Record):
@@ -201,6 +207,16 @@ class Encoding:
             X = np.zeros((len(table), len(self.owners)))
             X[:, np.array([not column.unused for column in self.columns])[self.owners]] = _encoded(table, used)
         return self.scaling.apply(X) if self.scaling else X
+
+    def unfamiliar_gaps(self, table: pd.DataFrame) -> np.ndarray:
+        """For each row, whether all the inputs in use are gaps, or one is that never was in training."""
+        used = [column for column in self.inputs if not column.unused]
+        empty, new = np.full(len(table), bool(used)), np.zeros(len(table), dtype=bool)
+        for column in used:
+            gaps = column.is_gap(table[column.name])
+            empty &= gaps
+            new |= gaps & (column.gaps is False)
+        return empty | new
 
 
 def _marked(columns: Sequence[Column], used: set[int]) -> list[Column]:

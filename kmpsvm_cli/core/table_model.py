@@ -17,6 +17,7 @@ from .model import Model
 from .notice import listed
 from .problem import OneVsRest, Problem
 from .scaling import SAMPLE_ROWS
+from .windows import runs
 
 USUAL = 0.99  # the share of training rows that sets both thresholds; the rest may be wild
 MARGINS = (0.25, 8.0)
@@ -97,6 +98,7 @@ class TableModel:
     familiar: Familiar = field(default_factory=Familiar)
     error_percentiles: list[float] = field(default_factory=list)  # of held-out absolute errors, from the 1st up
     label_missing: float | None = None  # the label's code for no reading
+    calibrated: bool = True  # whether outputs for each class are log-odds, as kmp-compact's are
 
     def __post_init__(self) -> None:
         """The transform decides which columns are unused."""
@@ -132,17 +134,16 @@ class TableModel:
 
     @property
     def has_probabilities(self) -> bool:
-        """Only kmp-compact saves an output for each class, and it calibrates them as log-odds."""
-        return isinstance(self.problem, OneVsRest)
+        return self.calibrated and isinstance(self.problem, OneVsRest)
 
     def _table(self, rows: Any) -> pd.DataFrame:
         table = rows if isinstance(rows, pd.DataFrame) else pd.DataFrame(rows, columns=self.inputs)
         if missing := [one.name for one in self.encoding.inputs if not one.unused and one.name not in table]:
             raise ValueError(f"the model needs columns that the table lacks: {missing}")
-        return self.windowing.statistics(table) if self.windowing else table
+        return table
 
     def encoded_blocks(self, rows: Any) -> Iterator[Floats]:
-        table = self._table(rows)
+        table = self.windowing.statistics(self._table(rows)) if self.windowing else self._table(rows)
         for block in row_blocks(max(1, len(table)), self.model.centres.shape[1], 2**22):
             X = self.of_statistics.encoding.apply(table.iloc[block])
             if not np.isfinite(X).all():
@@ -161,19 +162,24 @@ class TableModel:
         return predictions if self.problem.numeric else np.array(self.classes, dtype=object)[predictions]
 
     def unfamiliar(self, rows: Any) -> np.ndarray:
-        """For each row, whether it lies far from all the training rows, or holds a category that none of them did."""
+        """For each row, whether it lies far from all the training rows, or has a category or a gap that none had."""
         table = self._table(rows)
-        far = np.concatenate([self.familiar.excludes(self.model, X) for X in self.of_statistics.encoded_blocks(table)])
+        odd = self.encoding.unfamiliar_gaps(table)
         for column in self.columns:
             if isinstance(column, CategoryColumn) and not column.unused:
-                far |= column.positions(table[column.name]) < 0
-        return far
+                odd |= column.positions(table[column.name]) < 0
+        if self.windowing:
+            odd = self.windowing.window.cut(runs(len(table))).means(odd.astype(float)) > 0
+        return odd | np.concatenate([self.familiar.excludes(self.model, X) for X in self.encoded_blocks(table)])
 
     def predict_proba(self, rows: Any) -> Floats:
-        """(rows, classes), in the order of `classes`."""
+        """(rows, classes), in the order of `classes`. Only a kmp-compact classifier has these."""
+        return self.probabilities_of(self.outputs(rows))
+
+    def probabilities_of(self, outputs: Floats) -> Floats:
         if not self.has_probabilities:
             raise ModelError("this model has no probabilities; only a kmp-compact classifier gives them")
-        return softmax(self.scores(rows), axis=1)
+        return softmax(self.problem.scores(outputs), axis=1)
 
     def alarm(self, threshold: float, positive: str | None = None) -> "Alarm":
         """The rule for predicting `positive`, by default the second class, from this probability up."""

@@ -56,6 +56,10 @@ def _check_classes(dataset: Dataset, recordings: Spans, firsts: Indices, needed:
 
 def _left_out(dataset: Dataset, recordings: Spans, windows: Spans, needed: int) -> list[Notice]:
     notices = [] if dataset.files is None else short_files(dataset.files, windows, needed)
+    if dataset.files is not None and 2 * dataset.files[windows.firsts].unique().size < dataset.files.unique().size:
+        wording = "{--window}: most files are shorter than {needed:,} rows, and the usual one has {usual:,}: {files}"
+        facts = {**notices[0].facts, "usual": int(np.median(recordings.lengths))}
+        raise InputError(Notice("no-windows", wording, facts))
     total = int(recordings.lengths.sum())
     if (left := total - int(windows.lengths.sum())) > NOTABLE_LEFTOVER * total:
         wording = "{left:,} of {total:,} rows are left over at the ends of recordings, where they fill no window"

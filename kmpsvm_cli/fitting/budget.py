@@ -114,7 +114,7 @@ class _Search:
     def _fit(self, size: int, inputs: int, quantiles: bool = False) -> _Candidate:
         if (size, inputs, quantiles) not in self.tried:
             fitted = self.trainer.fit(size, quantiles, inputs)
-            model, used = fitted.model, self.n_inputs - len(fitted.model.unused)
+            model, used = fitted.model, sum(not column.unused for column in fitted.model.columns)
             candidate = _Candidate(model, size, used, _bytes(model), fitted.tried[-1])
             self.tried[size, inputs, quantiles] = candidate
         return self.tried[size, inputs, quantiles]

@@ -1,24 +1,57 @@
 """Cross-validation: what the whole fit, with its encoding, tuning and choices, says of rows that it never saw."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import cast
 
 import numpy as np
 
 from ..core.arrays import Floats, Indices
+from ..core.kernels.kernel import DecayingKernel
+from ..core.table_model import TableModel
 from ..datasets.dataset import Dataset
 from ..evaluation.copies import coded
 from ..evaluation.cross_validation import HeldOut, cross_validate
+from ..evaluation.estimate import error_percentiles
 from ..evaluation.holdout import Fold, Holdout, find_holdout, strata_of
-from ..evaluation.metrics import Outcome
+from ..evaluation.metrics import METRICS, Outcome
 from .budget import fit_table
-from .importance import losses_without
+from .scores import Confusion, OperatingPoint, Score, class_scores, metric_values, operating_points
 from .training import FitSettings, part_of, row_weights
 
+IMPORTANCE_PAIRS = 1000  # of a held-out row and a training row that lends its value
 
-def grouped(dataset: Dataset, scheme: str = "auto") -> tuple[Dataset, Holdout]:
+
+@dataclass(frozen=True)
+class Validation:
+    folds: int
+    metric: str  # the one that leads the report
+    scores: dict[str, Score]  # by metric
+    guessing: dict[str, float]  # the metrics of always answering the largest class, or the mean
+    importance: dict[str, float]  # the accuracy or R² that is lost when a column is scrambled, largest first
+    confusion: Confusion | None
+    thresholds: list[OperatingPoint]
+    error_percentiles: list[float]  # for a quantity
+
+    @property
+    def score(self) -> Score:
+        return self.scores[self.metric]
+
+    @property
+    def beats_guessing(self) -> bool:
+        """A model that finds a rare class, or ranks it well, is of use even with a guess's accuracy."""
+        telling = [name for name in (self.metric, "balanced_accuracy", "auc") if name in self.scores]
+        return any(self.scores[name].interval[0] > self.guessing[name] for name in telling)
+
+
+def grouped(dataset: Dataset, scheme: str = "auto", keep_groups: bool = True) -> tuple[Dataset, Holdout]:
     """The data set with all the groups that folds must keep whole, and how they were found."""
+    if not keep_groups:
+        dataset = replace(dataset, groups=None, group=None)
     holdout = find_holdout(coded(dataset.features), dataset.labels, not dataset.classes, scheme, dataset.groups)
+    if dataset.groups is not None:
+        units = f"groups of {dataset.group!r}" if dataset.group else "files"
+        holdout = replace(holdout, description=f"whole {units}; there are {holdout.n_groups:,}")
     return replace(dataset, groups=holdout.groups), holdout
 
 
@@ -36,27 +69,85 @@ def lone_classes(dataset: Dataset) -> list[str]:
     return [name for label, name in enumerate(dataset.classes) if np.ptp(groups[dataset.labels == label]) == 0]
 
 
-def held_out_answers(
+def validate(
     dataset: Dataset, holdout: Holdout, settings: FitSettings, folds: list[Fold], advance: Callable[[], None]
-) -> tuple[HeldOut, Floats]:
-    """The outcome, and for each column the accuracy or R² that is lost when it is scrambled."""
+) -> Validation:
     labels, weights, lost = dataset.labels, row_weights(dataset), np.zeros(dataset.features.shape[1])
-    numbers = {name: label for label, name in enumerate(dataset.classes)}
 
     def answer(training: Indices, rows: Indices) -> Outcome:
         part = part_of(dataset, training)
         if len(part.classes) == 1:
-            predicted = np.full(len(rows), numbers[part.classes[0]])
+            outputs = np.zeros((len(rows), 1))
         else:
-            model = fit_table(part, holdout.take(training), settings).model
-            said = model.predict(dataset.features.iloc[rows])
-            predicted = np.array([numbers[name] for name in said]) if dataset.classes else said
-            lost[:] += losses_without(model, dataset, (training, rows), settings.seed) * weights[rows].sum()
+            model = fit_table(part, holdout.take(training), settings).model.of_statistics
+            outputs = model.scores(dataset.features.iloc[rows])
+            lost[:] += _losses_without(model, dataset, (training, rows), settings.seed) * weights[rows].sum()
         advance()
-        return Outcome(labels[rows], predicted[:, None], weights=weights[rows])
+        own_weights = None if dataset.weights is None else weights[rows]
+        if not dataset.classes:
+            return Outcome(labels[rows], outputs, weights=own_weights)
+        present = np.unique(labels[training])
+        scores = class_scores(outputs, present, len(dataset.classes))
+        return Outcome(labels[rows], present[outputs.argmax(axis=1), None], scores, own_weights)
 
     held = cross_validate(answer, folds)
     lost /= weights.sum()
     if not dataset.classes:
         lost /= np.cov(labels, aweights=weights, ddof=0) or 1.0
-    return held, lost
+    return _summary(dataset, holdout, held, lost, len(folds))
+
+
+def _summary(dataset: Dataset, holdout: Holdout, held: HeldOut, lost: Floats, folds: int) -> Validation:
+    outcome, groups, numeric = held.outcome, holdout.groups[held.rows], not dataset.classes
+    return Validation(
+        folds=folds,
+        metric=leading_metric(dataset),
+        scores={name: Score.of(outcome, METRICS[name], groups) for name in metric_values(outcome, numeric)},
+        guessing=metric_values(_guess(outcome, len(dataset.classes)), numeric),
+        importance=dict(sorted(zip(dataset.features, lost.tolist(), strict=True), key=lambda pair: -pair[1])),
+        confusion=None if numeric else Confusion.of(outcome, dataset.classes),
+        thresholds=[] if numeric else operating_points(outcome, dataset.classes),
+        error_percentiles=error_percentiles(outcome.predicted[:, 0] - outcome.truth, outcome.shares) if numeric else [],
+    )
+
+
+def leading_metric(dataset: Dataset) -> str:
+    return "accuracy" if dataset.classes else "r2"
+
+
+def _guess(outcome: Outcome, n_classes: int) -> Outcome:
+    """Of a model that ignores its inputs."""
+    if not n_classes:
+        return replace(outcome, predicted=np.full(outcome.predicted.shape, outcome.mean(outcome.truth)))
+    shares = np.tile(np.bincount(outcome.truth, outcome.shares, n_classes), (len(outcome.truth), 1))
+    scores = class_scores(np.log(shares + np.finfo(float).tiny), np.arange(n_classes), n_classes)
+    return replace(outcome, predicted=shares.argmax(axis=1)[:, None], scores=scores)
+
+
+def _losses_without(model: TableModel, dataset: Dataset, fold: Fold, seed: int) -> Floats:
+    """(columns,) the rise in errors, or in the mean squared error, when a column holds another row's value."""
+    random, (training, held_out) = np.random.default_rng(seed), fold
+    rows = np.resize(random.permutation(held_out), IMPORTANCE_PAIRS)
+    fitted, truth, weights = model.model, dataset.labels[rows], row_weights(dataset)[rows]
+    own, lent = (
+        fitted.transform.apply(model.encoding.apply(dataset.features.iloc[chosen]))
+        for chosen in (rows, random.choice(training, IMPORTANCE_PAIRS))
+    )
+    numbers = np.array([dataset.classes.index(name) for name in model.classes])
+
+    def loss(exponents: Floats) -> float:
+        predicted = model.problem.predictions(np.exp(np.minimum(exponents, 0)) @ fitted.weights + fitted.biases)
+        losses = numbers[predicted] != truth if model.classes else (predicted - truth) ** 2
+        return float(np.average(losses, weights=weights))
+
+    # The kernel's exponent is a sum over features, so one column's part can be exchanged without redoing the rest.
+    exponents = cast(DecayingKernel, fitted.kernel).exponents
+    whole, owners = exponents(own, fitted.centres), model.encoding.owners
+    usual, rises = loss(whole), np.zeros(len(model.columns))
+    for column in np.unique(owners[fitted.transform.used]):
+        features = np.flatnonzero(owners == column)
+        centres = fitted.centres[:, features]
+        rises[column] = (
+            loss(whole - exponents(own[:, features], centres) + exponents(lent[:, features], centres)) - usual
+        )
+    return rises

@@ -1,17 +1,23 @@
-"""What `kmpsvm predict` makes of a model and a later file's rows."""
+"""What `kmpsvm predict` makes of a model and later files: an answer for each row or window, and a report."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..core.encoding import GAP, CategoryColumn
-from ..core.table_model import ModelError, TableModel
-from ..datasets.errors import listed
+from ..core.notice import InputError, Notice
+from ..core.table_model import Alarm, ModelError, TableModel
+from ..core.windows import Spans, runs
 from ..datasets.meaning.classes import match_classes
 from ..datasets.table import GAPS
-from ..datasets.training import gap_notes
-from .scores import Facts, class_scores, value_scores
+from ..datasets.training import gap_notices
+from ..datasets.windowed import short_files
+from ..evaluation.metrics import Outcome
+from .report import notices_as_json
+from .scores import Confusion, class_scores, metric_values
 
 USUALLY_UNFAMILIAR = 0.03  # More than this share of a file is cause for a warning.
 
@@ -19,21 +25,13 @@ USUALLY_UNFAMILIAR = 0.03  # More than this share of a file is cause for a warni
 @dataclass(frozen=True)
 class Request:
     probabilities: bool = False
-    threshold: float | None = None
-    positive: str | None = None  # the class that the threshold is for; by default the second
+    alarm: Alarm | None = None
     interval: int | None = None  # in per cent
-    mark_unfamiliar: bool = False
 
     def check(self, model: TableModel) -> None:
         """Refuse what this model cannot give."""
-        if self.threshold is not None and len(model.classes) != 2:
-            has = f"has {len(model.classes)}" if model.classes else "predicts a number"
-            raise ModelError(f"--threshold needs a model with two classes, and this one {has}")
-        if (self.probabilities or self.threshold is not None) and not model.has_probabilities:
-            option = "--probabilities" if self.probabilities else "--threshold"
-            raise ModelError(f"{option}: this model has no probabilities; only a kmp-compact classifier gives them")
-        if self.positive is not None and self.positive not in model.classes:
-            raise ModelError(f"--positive {self.positive!r}: the classes are {listed(model.classes)}")
+        if self.probabilities and not model.has_probabilities:
+            raise ModelError("--probabilities: this model has no probabilities; only a kmp-compact classifier has")
         if self.interval and model.classes:
             raise ModelError("--interval needs a model that predicts a number; for classes there is --probabilities")
         if self.interval and not model.error_percentiles:
@@ -41,79 +39,153 @@ class Request:
         if self.interval and self.interval > (widest := len(model.error_percentiles)):
             raise ModelError(f"--interval: the model was fitted to too few rows for more than {widest}%")
 
-    def positive_class(self, model: TableModel) -> str:
-        return model.classes[1] if self.positive is None else self.positive
+
+@dataclass(frozen=True)
+class Scored:
+    """On the rows or windows that have a label."""
+
+    labelled_rows: int
+    metrics: dict[str, float]
+    right: int | None = None
+    confusion: Confusion | None = None
+    covered: float | None = None  # the share that lies within the interval
 
 
-def predictions(model: TableModel, features: pd.DataFrame, request: Request) -> pd.DataFrame:
-    table = pd.DataFrame({"prediction": model.predict(features)})
-    if request.threshold is not None:
-        positive = model.classes.index(request.positive_class(model))
-        reached = model.predict_proba(features)[:, positive] >= request.threshold
-        table["prediction"] = np.array(model.classes, dtype=object)[np.where(reached, positive, 1 - positive)]
+@dataclass(frozen=True)
+class Predictions:
+    table: pd.DataFrame
+    scored: Scored | None
+    notices: list[Notice]
+
+    def as_json(self) -> dict[str, Any]:
+        document: dict[str, Any] = {"rows": len(self.table), "unfamiliar": int(self.table["unfamiliar"].sum())}
+        if scored := self.scored:
+            document |= {"labelled_rows": scored.labelled_rows}
+            if scored.confusion:
+                document |= {"right": scored.right, **scored.metrics, **asdict(scored.confusion)}
+            else:
+                document |= {"r2": None, **scored.metrics, "covered": scored.covered}
+        return document | notices_as_json(self.notices)
+
+
+def predict(
+    model: TableModel, features: pd.DataFrame, truth: np.ndarray | None, files: pd.Categorical, request: Request
+) -> Predictions:
+    """`truth` holds classes as text, or numbers. `files` has each row's file."""
+    of_gaps = model.encoding.unfamiliar_gaps(features)
+    if windowing := model.windowing:
+        recordings, windows, places = _windows(model, truth, files)
+        notices = short_files(files, windows, windowing.window.fewest_rows) + _held_gaps(features)
+        features, of_gaps = windowing.statistics(features, recordings), windows.means(of_gaps.astype(float)) > 0
+        if truth is not None:
+            truth = _carried(truth)[windows.firsts] if model.classes else windows.means(truth)
+    else:
+        notices = _category_notices(model, features) + gap_notices(features.select_dtypes("number"))
+        places = {"file": files} if len(files.categories) > 1 else {}
+
+    outputs = model.of_statistics.outputs(features)
+    unfamiliar = model.of_statistics.unfamiliar(features) | of_gaps
+    table = pd.DataFrame(places | _answers(model, outputs, request) | {"unfamiliar": unfamiliar.astype(int)})
+    if alarm := request.alarm:
+        wording = "{positive!r} is predicted from a probability of {threshold:g} up"
+        facts = {"positive": model.classes[alarm.positive], "threshold": alarm.threshold}
+        notices.append(Notice("threshold", wording, facts))
+    scored, of_labels = (None, []) if truth is None else _scored(model, table, outputs, truth)
+    return Predictions(table, scored, [*notices, *of_labels, *_unfamiliar_notices(unfamiliar, model)])
+
+
+def _windows(model: TableModel, truth: np.ndarray | None, files: pd.Categorical) -> tuple[Spans, Spans, dict[str, Any]]:
+    """The recordings, their windows, and the columns that say where each window lies."""
+    assert model.windowing
+    window, whole_files = model.windowing.window, runs(len(files), files.codes)
+    recordings = runs(len(files), files.codes, _carried(truth) if truth is not None and model.classes else None)
+    windows = window.cut(recordings)
+    if not len(windows.firsts):
+        wording = "{files}: no recording has the {needed:,} rows of a window; the longest has {longest:,}"
+        longest = int(recordings.lengths.max(initial=0))
+        facts = {"files": list(files.categories), "needed": window.fewest_rows, "longest": longest}
+        raise InputError(Notice("no-windows", wording, facts))
+    within_file = windows.firsts - np.repeat(whole_files.firsts, whole_files.lengths)[windows.firsts]
+    return recordings, windows, {"file": files[windows.firsts], "first_row": 1 + within_file}
+
+
+def _carried(labels: np.ndarray) -> np.ndarray:
+    """A row with no label belongs with the one before, so that an empty row does not end a recording."""
+    given = pd.Series(labels, dtype=object)
+    return given.mask(given.isin(GAPS)).ffill().fillna("").to_numpy()
+
+
+def _answers(model: TableModel, outputs: np.ndarray, request: Request) -> dict[str, np.ndarray]:
+    said = (request.alarm or model.problem).predictions(outputs)
+    columns = {"prediction": np.array(model.classes, dtype=object)[said] if model.classes else said}
     if request.probabilities:
-        table[[f"probability_{name}" for name in model.classes]] = model.predict_proba(features)
+        probabilities = model.probabilities_of(outputs).T
+        columns |= {f"probability_{name}": own for name, own in zip(model.classes, probabilities, strict=True)}
     if request.interval:
         reach = model.error_percentiles[request.interval - 1]
-        table["lower"], table["upper"] = table["prediction"] - reach, table["prediction"] + reach
-    table["unfamiliar"] = model.unfamiliar(features).astype(int)
-    return table
+        columns |= {"lower": said - reach, "upper": said + reach}
+    return columns
 
 
-def prediction_facts(
-    model: TableModel, features: pd.DataFrame, request: Request, table: pd.DataFrame, truth: np.ndarray | None
-) -> Facts:
-    """All that is said beside the predictions."""
-    unfamiliar = table["unfamiliar"].to_numpy()
-    notes = _category_notes(model, features) + gap_notes(features.select_dtypes("number"))
-    if request.threshold is not None:
-        notes.append(f"{request.positive_class(model)!r} is predicted from a probability of {request.threshold:g} up")
-    scores, label_notes = ({}, []) if truth is None else _scored(model, table, truth)
-    far_notes, warnings = _unfamiliar_doubts(unfamiliar, request.mark_unfamiliar)
-    counts = {"rows": len(table), "unfamiliar": int(unfamiliar.sum())}
-    return counts | scores | {"notes": notes + label_notes + far_notes, "warnings": warnings}
+def _held_gaps(features: pd.DataFrame) -> list[Notice]:
+    count = int(features.isna().to_numpy().sum())
+    return [Notice("gaps", "gaps that repeat the reading before: {count:,}", {"count": count})] if count else []
 
 
-def _category_notes(model: TableModel, features: pd.DataFrame) -> list[str]:
-    notes = []
+def _category_notices(model: TableModel, features: pd.DataFrame) -> list[Notice]:
+    notices = []
     for column in model.columns:
         if isinstance(column, CategoryColumn) and not column.unused:
             values = features[column.name]
-            if len(new := values[column.positions(values) < 0].unique()):
-                notes.append(f"categories of {column.name!r} that the model never saw: {listed(list(new))}")
-            if column.fill != GAP and (gaps := values.isna().sum()):
-                notes.append(f"gaps in {column.name!r} filled with its commonest category, {column.fill!r}: {gaps:,}")
-    return notes
+            if new := list(values[column.positions(values) < 0].unique()):
+                wording = "categories of {column!r} that the model never saw: {new}"
+                notices.append(Notice("new-categories", wording, {"column": column.name, "new": new}))
+            if column.fill != GAP and (count := int(values.isna().sum())):
+                wording = "gaps in {column!r} filled with its commonest category, {fill!r}: {count:,}"
+                notices.append(Notice("gaps", wording, {"column": column.name, "fill": column.fill, "count": count}))
+    return notices
 
 
-def _unfamiliar_doubts(unfamiliar: np.ndarray, marked: bool) -> tuple[list[str], list[str]]:
-    """Notes and warnings. A few such rows turn up in any new file."""
-    if not unfamiliar.any():
-        return [], []
-    rows = np.flatnonzero(unfamiliar) + 1
-    places = ", ".join(map(str, rows[:5])) + (", ..." if len(rows) > 5 else "")
-    text = (
-        f"unfamiliar rows, which lie far from all the training data, so that their predictions are guesses: "
-        f"{len(rows):,} of {len(unfamiliar):,} ({'row' if len(rows) == 1 else 'rows'} {places})"
+def _unfamiliar_notices(unfamiliar: np.ndarray, model: TableModel) -> list[Notice]:
+    """A few such rows turn up in any new file."""
+    if not len(rows := np.flatnonzero(unfamiliar) + 1):
+        return []
+    unit = "window" if model.windowing else "row"
+    places = f"{unit}{'s' * (len(rows) > 1)} " + ", ".join(map(str, rows[:5])) + (", ..." if len(rows) > 5 else "")
+    wording = (
+        "unfamiliar {unit}s, which are unlike all the training data, so that their predictions are guesses: "
+        "{count:,} of {total:,} ({places})"
     )
-    text += "" if marked else "; --unfamiliar marks them"
-    return ([], [text]) if unfamiliar.mean() > USUALLY_UNFAMILIAR else ([text], [])
+    facts = {"unit": unit, "count": len(rows), "total": len(unfamiliar), "places": places}
+    return [Notice("unfamiliar", wording, facts, warning=bool(unfamiliar.mean() > USUALLY_UNFAMILIAR))]
 
 
-def _scored(model: TableModel, table: pd.DataFrame, truth: np.ndarray) -> tuple[Facts, list[str]]:
-    """The scores on the rows that have a label, and notes."""
+def _scored(
+    model: TableModel, table: pd.DataFrame, outputs: np.ndarray, truth: np.ndarray
+) -> tuple[Scored | None, list[Notice]]:
     labelled = ~pd.Series(truth).isin(GAPS).to_numpy() if model.classes else ~np.isnan(truth)
     if not labelled.any():
-        return {}, []
-    table, truth = table[labelled], truth[labelled]
-    facts: Facts = {"labelled_rows": len(truth)}
+        return None, []
+    table, outputs, truth = table[labelled], outputs[labelled], truth[labelled]
     if not model.classes:
-        if "lower" in table:
-            facts["covered"] = float(np.mean((table["lower"] <= truth) & (truth <= table["upper"])))
-        return facts | value_scores(truth, table["prediction"].to_numpy()), []
-    wanted, said = (match_classes(texts, model.classes) for texts in (truth, table["prediction"].to_numpy()))
-    right, known = int(np.sum(wanted == said)), wanted >= 0
-    scores = class_scores(wanted, said, model.classes)
-    unknown = sorted(set(truth[~known]))
-    notes = [f"labels that the model never saw count as errors: {listed(unknown)}"] if unknown else []
-    return facts | {"right": right, "accuracy": right / len(truth)} | scores, notes
+        metrics = metric_values(Outcome(truth, table[["prediction"]].to_numpy()), numeric=True)
+        if not np.ptp(truth):
+            metrics.pop("r2", None)
+        covered = float(np.mean((table["lower"] <= truth) & (truth <= table["upper"]))) if "lower" in table else None
+        return Scored(len(truth), metrics, covered=covered), []
+    n_classes = len(model.classes)
+    wanted, said = (_numbers(texts, model.classes) for texts in (truth, table["prediction"].to_numpy()))
+    unknown, scores = sorted(set(truth[wanted == n_classes])), None
+    if model.has_probabilities and not unknown:
+        scores = class_scores(model.problem.scores(outputs), range(n_classes), n_classes)
+    outcome = Outcome(wanted, said[:, None], scores)
+    right, confusion = int(outcome.hits.sum()), Confusion.of(outcome, model.classes)
+    wording = "labels that the model never saw count as errors: {labels}"
+    notices = [Notice("new-labels", wording, {"labels": unknown})] if unknown else []
+    return Scored(len(truth), metric_values(outcome, numeric=False), right, confusion), notices
+
+
+def _numbers(labels: np.ndarray, classes: Sequence[str]) -> np.ndarray:
+    """A label that is no class gets the number after the last."""
+    numbers = match_classes(labels, classes)
+    return np.where(numbers < 0, len(classes), numbers)

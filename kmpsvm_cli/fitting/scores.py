@@ -1,45 +1,100 @@
-"""Predictions against the truth, as the plain values that `fit` and `predict` print and write as JSON."""
+"""Predictions against the truth, as the records that both `fit` and `predict` print and write as JSON."""
 
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
-from sklearn.metrics import mean_absolute_error, r2_score, root_mean_squared_error
+from scipy.special import log_softmax, softmax
 
 from ..core.arrays import Floats, Indices
+from ..core.problem import LogOdds
+from ..evaluation.estimate import Estimate
+from ..evaluation.metrics import METRICS, Metric, Outcome
 
-Facts = dict[str, Any]
+IMPOSSIBLE = -1e3  # the log-probability of a class that a model never saw
+RARE = 0.2  # of the rows
+THRESHOLDS = (0.9, 0.7, 0.5, 0.3, 0.2, 0.1, 0.05, 0.02, 0.01, 0.005, 0.002, 0.001)
+MOST_THRESHOLDS = 6
 
 
-def tuning_metric(facts: Facts) -> str:
-    """What the scores of the size curve measure."""
-    if not facts["classes"]:
-        return "R²"
-    return "balanced accuracy" if facts["balanced"] else "accuracy"
+@dataclass(frozen=True)
+class Score:
+    """A metric on held-out rows."""
+
+    estimate: float
+    standard_error: float
+    interval: tuple[float, float]  # 95%
+
+    @classmethod
+    def of(cls, outcome: Outcome, metric: Metric, groups: Indices) -> Self:
+        estimate = Estimate.of_held_out(outcome, metric, groups)
+        (low,), (high,) = estimate.interval(metric.limits)
+        return cls(float(estimate.mean[0]), float(estimate.error[0]), (float(low), float(high)))
 
 
-def class_scores(truth: Indices, predicted: Indices, classes: Sequence[str], weights: Floats | None = None) -> Facts:
-    """The matrix has a row for each true class. A row with -1 on either side is an error, but is not in the matrix."""
-    n = len(classes)
-    counts = np.zeros((n + 1, n + 1), dtype=int if weights is None else float)
-    np.add.at(counts, (truth, predicted), 1 if weights is None else weights)  # -1 is the extra row or column.
-    confusion = counts[:n, :n]
-
-    def shares_right(totals: np.ndarray) -> dict[str, float | None]:
-        hits = confusion.diagonal()
-        return {name: hit / total if total else None for name, hit, total in zip(classes, hits, totals, strict=True)}
-
-    return {
-        "confusion": confusion.tolist(),
-        "recall": shares_right(counts.sum(axis=1)[:n]),
-        "precision": shares_right(counts.sum(axis=0)[:n]),
+def metric_values(outcome: Outcome, numeric: bool) -> dict[str, float]:
+    """Every metric that this outcome of one model has."""
+    values = {
+        name: float(metric.values(outcome)[0])
+        for name, metric in METRICS.items()
+        if metric.numeric == numeric and (outcome.scores is not None or not metric.needs_scores)
     }
+    return {name: value for name, value in values.items() if np.isfinite(value)}
 
 
-def value_scores(truth: Floats, predicted: Floats, weights: Floats | None = None) -> Facts:
-    """R² is None where the truth does not vary."""
-    return {
-        "r2": r2_score(truth, predicted, sample_weight=weights) if np.ptp(truth) else None,
-        "rmse": root_mean_squared_error(truth, predicted, sample_weight=weights),
-        "mae": mean_absolute_error(truth, predicted, sample_weight=weights),
-    }
+def class_scores(log_odds: Floats, places: Sequence[int] | Indices, n_classes: int) -> Floats:
+    """(rows, 1, classes) as an `Outcome` holds them, from a model whose own classes are at these places."""
+    scores = np.full((len(log_odds), n_classes), IMPOSSIBLE)
+    scores[:, places] = log_softmax(log_odds, axis=1)
+    return LogOdds(n_classes).scores(np.diff(scores) if n_classes == 2 else scores)[:, None]
+
+
+@dataclass(frozen=True)
+class Confusion:
+    confusion: list[list[float]]  # a row for each true class
+    recall: dict[str, float | None]
+    precision: dict[str, float | None]
+
+    @classmethod
+    def of(cls, outcome: Outcome, classes: Sequence[str]) -> Self:
+        """A row whose class is one past the last is an error, but is not in the matrix."""
+        n, weights = len(classes), outcome.weights
+        counts = np.zeros((n + 1, n + 1), dtype=int if weights is None else float)
+        np.add.at(counts, (outcome.truth, outcome.predicted[:, 0]), 1 if weights is None else weights)
+
+        def shares_right(totals: np.ndarray) -> dict[str, float | None]:
+            return {name: _share(counts[j, j], totals[j]) for j, name in enumerate(classes)}
+
+        return cls(counts[:n, :n].tolist(), shares_right(counts.sum(axis=1)), shares_right(counts.sum(axis=0)))
+
+
+@dataclass(frozen=True)
+class OperatingPoint:
+    """What `--threshold` and `--positive` would give."""
+
+    positive: str
+    threshold: float
+    recall: float | None
+    precision: float | None
+
+
+def operating_points(outcome: Outcome, classes: Sequence[str]) -> list[OperatingPoint]:
+    """If one of two classes is rare: thresholds that go down to about its mean probability."""
+    class_shares = np.bincount(outcome.truth, outcome.shares, 2)
+    rare = int(class_shares.argmin())
+    if len(classes) != 2 or outcome.scores is None or class_shares[rare] > RARE:
+        return []
+    probabilities, actual = softmax(outcome.scores[:, 0], axis=1)[:, rare], outcome.truth == rare
+    lowest = min(0.2, float(outcome.mean(probabilities)) / 2)
+    points = []
+    for threshold in [one for one in THRESHOLDS if one >= lowest][-MOST_THRESHOLDS:]:
+        raised = probabilities >= threshold
+        found = outcome.shares @ (raised & actual)
+        shares = _share(found, class_shares[rare]), _share(found, outcome.shares @ raised)
+        points.append(OperatingPoint(classes[rare], threshold, *shares))
+    return points
+
+
+def _share(part: float, total: float) -> float | None:
+    return float(part / total) if total else None

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..core.arrays import Floats
-from ..core.encoding import Encoding
+from ..core.encoding import Encoding, Windowing
 from ..core.memory import available_bytes, gibibytes
 from ..core.problem import OneVsRest, Regression
 from ..core.scaling import clipping_limits
@@ -24,6 +24,7 @@ class FitSettings:
     seed: int = 0
     quantiles: bool = True
     budget: int | None = None  # in bytes
+    windowing: Windowing | None = None  # that made the table, whose columns are then statistics
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ class Trainer:
 
     def __init__(self, dataset: Dataset, holdout: Holdout, settings: FitSettings) -> None:
         self.dataset, self.holdout, self.settings = dataset, holdout, settings
-        self.encoding = Encoding.learn(dataset.features)
+        self.encoding = Encoding.learn(dataset.features, missing=dataset.missing)
         _check_memory(len(dataset.labels), len(self.encoding.owners))
         self.X = self.encoding.apply(dataset.features)
         self.labels = dataset.labels
@@ -77,7 +78,8 @@ class Trainer:
             input_of=self.encoding.owners,
         )
         names, familiar = list(self.dataset.features), Familiar.learn(found.model, self.X)
-        model = TableModel(found.model, problem, "", classes, self.encoding, names, True, familiar)
+        encoding = replace(self.encoding, windowing=self.settings.windowing)
+        model = TableModel(found.model, problem, "", classes, encoding, names, True, familiar)
         # A model has fewer vectors than its size where the rows allow no more.
         chosen = min((point.size for point in found.curve if point.size >= model.n_vectors), default=None)
         curve = [Tried(point.size, point.score, point.standard_error, point.size == chosen) for point in found.curve]

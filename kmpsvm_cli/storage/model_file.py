@@ -38,6 +38,7 @@ class ModelRecord(Record):
     label_missing: float | None = None
     classes: list[str]  # empty for a numeric target
     chain: list[int] | None = None  # the classes in a chain's order
+    probabilities: bool  # whether the outputs are log-odds
     file_columns: list[str]
     file_has_names: bool
     windowing: Windowing | None = None
@@ -117,6 +118,7 @@ class ModelRecord(Record):
             self.familiar,
             self.error_percentiles,
             self.label_missing,
+            self.probabilities,
         )
 
     @classmethod
@@ -127,6 +129,7 @@ class ModelRecord(Record):
             label_missing=named.label_missing,
             classes=named.classes,
             chain=list(named.problem.order) if isinstance(named.problem, Chain) else None,
+            probabilities=named.has_probabilities,
             file_columns=named.file_columns,
             file_has_names=named.file_has_names,
             windowing=named.windowing,

@@ -12,8 +12,8 @@ def _from_version_1(document: Document) -> Document:
 
 
 def _from_version_2(document: Document) -> Document:
-    """Version 3 only adds fields, whose defaults mean that they are not known."""
-    return document
+    """Only kmp-compact's classifiers had no chain. The defaults of the other new fields mean that they are unknown."""
+    return document | {"probabilities": bool(document.get("classes")) and not document.get("chain")}
 
 
 _STEPS = {1: _from_version_1, 2: _from_version_2}

@@ -85,7 +85,7 @@ def _is_predictions(file: Path) -> bool:
     """A column of any other name is the user's, as in a training table or predictions that they have annotated."""
     header = next(csv.reader(_beginning(file).decode(errors="replace").splitlines()))
     others = [name for name in header if not name.startswith("probability_")]
-    ours = r"(file,first_row,)?prediction(,file,first_row)?(,lower,upper)?(,unfamiliar)?"
+    ours = r"(file,(first_row,)?)?prediction(,lower,upper)?(,unfamiliar)?"
     return bool(re.fullmatch(ours, ",".join(others))) and len(header) - len(others) != 1
 
 

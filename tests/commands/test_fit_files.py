@@ -24,11 +24,12 @@ def test_a_clock_beside_noise_is_left_out(kmpsvm):
     assert report["estimate"] < 0.65
 
 
-def test_a_rival_label_is_printed_and_reported(kmpsvm):
+@pytest.mark.parametrize("folds", [0, 2])
+def test_a_rival_label_stops_the_fit_and_is_named(refusal, folds):
     table = blobs().rename(columns={"label": "wear"})[["wear", "x0", "x1"]].assign(checked=np.arange(120) % 2)
-    report = fit(kmpsvm, table, folds=0)
-    assert report["label"] == "checked" and "--target 'wear'" in report["warnings"][0]
-    assert f"warning: {report['warnings'][0]}" in report["stderr"]
+    table.to_csv("data.csv", index=False)
+    message = refusal("fit", "data.csv", "-o", "model.json", "--vectors", 2, "--folds", folds).splitlines()[-1]
+    assert "--target" in message and "'wear'" in message
 
 
 def test_classes_and_categories_that_differ_in_case_can_be_kept_apart(kmpsvm):

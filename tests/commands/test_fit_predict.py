@@ -26,7 +26,7 @@ def test_the_saved_model_is_the_estimators(kmpsvm):
     estimator = CompactKernelClassifier(2).fit(rows[["a", "b"]], rows["label"])
     np.testing.assert_allclose(load_model("model.json").predict_proba(rows), estimator.predict_proba(rows[["a", "b"]]))
     result = kmpsvm("predict", "model.json", "rings.csv", "--probabilities")
-    assert list(parsed(result)) == ["prediction", "probability_in", "probability_out"]
+    assert list(parsed(result)) == ["prediction", "probability_in", "probability_out", "unfamiliar"]
     assert list(parsed(result)["prediction"]) == list(estimator.predict(rows[["a", "b"]]))
     assert f"accuracy: {estimator.score(rows[['a', 'b']], rows['label']):.4f}" in result.stderr
 

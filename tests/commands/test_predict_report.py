@@ -25,7 +25,7 @@ def test_the_scores_are_scikit_learns_even_with_dotted_and_unknown_labels(kmpsvm
     rows, classes = pd.read_csv(PUMPS), ["ok", "service"]
     rows.loc[:9, "status"] = "scrapped"
     rows.assign(status=rows["status"] + ".").to_csv("dotted.csv", index=False)
-    table, report, printed = predicted(kmpsvm, "dotted.csv")
+    table, report, printed = predicted(kmpsvm, "dotted.csv", "--no-unfamiliar")
     pair = rows["status"], table["prediction"]
     assert list(table) == ["prediction"] and f"accuracy: {np.mean(pair[0] == pair[1]):.4f}" in printed
     assert report["confusion"] == confusion_matrix(*pair, labels=classes).tolist()
@@ -100,7 +100,9 @@ def test_a_model_that_contradicts_itself_is_refused(refusal, change, cause):
     assert cause in refusal("predict", "model.json", PUMPS)
 
 
-@pytest.mark.parametrize("name, options", [("chain", []), ("regressor", ["--interval", "--unfamiliar"])])
+@pytest.mark.parametrize(
+    "name, options", [("chain", ["--no-unfamiliar"]), ("regressor", ["--interval", "--unfamiliar"])]
+)
 def test_the_other_samples_of_version_2_predict_what_they_did(kmpsvm, name, options):
     printed = kmpsvm("predict", MODEL.with_name(f"{name}.json"), MODEL.with_name("rows.csv"), *options).stdout
     stored = pd.read_csv(MODEL.with_name(f"{name}-predicted.csv"))

@@ -9,8 +9,8 @@ from fit_tables import blobs, framed, noise_in_runs, wandering
 from scipy.spatial.distance import cdist
 
 from kmpsvm_cli.datasets.dataset import Dataset
-from kmpsvm_cli.fitting.giveaways import giveaway_columns
 from kmpsvm_cli.fitting.held_out import grouped, plan_folds
+from kmpsvm_cli.fitting.leakage import leaking_columns
 
 
 def dataset_of(table, groups=None):
@@ -120,9 +120,9 @@ def test_a_column_that_gives_the_label_away_is_found():
         "hours": np.where(worn, np.nan, random.normal(size=200)),
     }
     for name, values in leaks.items():
-        assert giveaway_columns(dataset_of(table.assign(**{name: values}))) == [name]
-    assert giveaway_columns(dataset_of(table.assign(label=np.exp(table["x1"])))) == ["x1"]
+        assert leaking_columns(dataset_of(table.assign(**{name: values}))) == [name]
+    assert leaking_columns(dataset_of(table.assign(label=np.exp(table["x1"])))) == ["x1"]
     small = blobs(rows=40, apart=5).drop(columns="x1")
-    assert giveaway_columns(dataset_of(small.assign(x2=(small["label"] == "ok") + small["x2"] / 50))) == ["x2"]
+    assert leaking_columns(dataset_of(small.assign(x2=(small["label"] == "ok") + small["x2"] / 50))) == ["x2"]
     for honest in (small, blobs(apart=3), blobs(apart=20), noise_in_runs(0, runs=8, length=30, jitter=0.001)):
-        assert giveaway_columns(grouped(dataset_of(honest))[0]) == []
+        assert leaking_columns(grouped(dataset_of(honest))[0]) == []

@@ -16,7 +16,8 @@ def test_a_model_of_every_version_predicts_what_it_did(kmpsvm):
     for version in range(1, model_file.FORMAT_VERSION + 1):
         folder = HERE / f"model-{version}"
         printed = kmpsvm("predict", folder / "model.json", folder / "rows.csv", "--probabilities").stdout
-        pd.testing.assert_frame_equal(pd.read_csv(io.StringIO(printed)), pd.read_csv(folder / "predicted.csv"))
+        stored = pd.read_csv(folder / "predicted.csv")
+        pd.testing.assert_frame_equal(pd.read_csv(io.StringIO(printed))[list(stored)], stored)
         kmpsvm("export", folder / "model.json", "-o", "model.h")
 
 

@@ -1,4 +1,4 @@
-"""Finding a column that alone gives the label away, as one that was filled in afterwards would."""
+"""Target leakage: finding a column that alone gives the label away, as one that was filled in afterwards would."""
 
 import numpy as np
 from scipy.stats import rankdata
@@ -14,7 +14,7 @@ FEWEST_FOR_MEASUREMENT = 45  # A good honest measurement often parts a small tab
 LEFT_BY_CODE, LEFT_BY_CATEGORY, LEFT_BY_MEASUREMENT, LEFT_OF_QUANTITY = 0.1, 0.04, 0.025, 0.003
 
 
-def giveaway_columns(dataset: Dataset) -> list[str]:
+def leaking_columns(dataset: Dataset) -> list[str]:
     """Empty if most columns do it, since the task is then simply easy."""
     rows = np.random.default_rng(0).permutation(len(dataset.labels))[:SAMPLE_ROWS]
     groups = rows if dataset.groups is None else dataset.groups[rows]

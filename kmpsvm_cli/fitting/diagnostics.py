@@ -1,0 +1,114 @@
+"""What `fit` notices about a table and its scores, and when that makes it stop before it writes a model."""
+
+import numpy as np
+
+from ..core.encoding import MAX_CATEGORIES
+from ..core.notice import InputError, Notice
+from ..datasets.dataset import Dataset
+from ..evaluation.holdout import Holdout, StretchHoldout
+from .held_out import Validation, lone_classes
+from .leakage import leaking_columns
+from .training import FitSettings, Fitted, row_weights
+
+NOTABLE_REPEATS = 0.05  # of the rows
+FEW_GROUPS = 15
+GOOD_ON_SINGLE_ROWS = 0.9  # accuracy
+CLEARLY = 3.0  # standard errors, for a score that tuning chose
+
+
+def table_notices(dataset: Dataset, holdout: Holdout) -> list[Notice]:
+    counts = dataset.features.select_dtypes(exclude="number").nunique()
+    wording = "of the {count:,} categories in {column!r}, only the top {most} are told apart"
+    notices = [
+        Notice("many-categories", wording, {"column": name, "count": int(count), "most": MAX_CATEGORIES})
+        for name, count in counts[counts > MAX_CATEGORIES].items()
+    ]
+    if holdout.scheme == "stretches":
+        wording = (
+            "rows resemble their neighbours, as in a log, so each fold is an unbroken stretch; "
+            "if a column names the recording or subject, give it to {--group}"
+        )
+        notices.append(Notice("stretches", wording))
+    repeats = len(holdout.groups) - holdout.n_groups
+    if holdout.scheme == "copies" and repeats >= NOTABLE_REPEATS * len(holdout.groups):
+        wording = "rows that repeat an earlier one, and stay in its fold: {count:,}"
+        notices.append(Notice("copies", wording, {"count": repeats}))
+    if once := recorded_once(dataset, holdout):
+        wording = (
+            "these classes each come from one unbroken recording: {classes}. Drift can pass for a class, so there is "
+            "no estimate for a new recording; record each class several times, each in its own file or {--group}"
+        )
+        notices.append(Notice("recorded-once", wording, {"classes": once}, warning=True))
+    if holdout.scheme == "groups" and (lone := lone_classes(dataset)):
+        wording = (
+            "these classes each lie in one group: {classes}. They cannot be learnt while it is held out, and "
+            "count as errors; add groups that hold them, or choose another {--group}"
+        )
+        notices.append(Notice("class-in-one-group", wording, {"classes": lone}, warning=True))
+    return notices
+
+
+def recorded_once(dataset: Dataset, holdout: Holdout) -> list[str]:
+    """The classes whose held-out rows come from the very recording that was trained on."""
+    return [dataset.classes[label] for label in holdout.unbroken] if isinstance(holdout, StretchHoldout) else []
+
+
+def check_leakage(dataset: Dataset, label: str) -> list[Notice]:
+    """A warning, or a stop if the label was only guessed: the column that gives it away may be the true label."""
+    if not (found := leaking_columns(dataset)):
+        return []
+    cause = ("" if len(found) == 1 else "each of ") + "{columns} alone gives the label {label!r} away"
+    if dataset.label_guessed:
+        raise _wrong_label(dataset, label, cause, found)
+    wording = cause + "; if it will not be known when you predict, leave it out with {--ignore}"
+    return [Notice("leakage", wording, {"columns": found, "label": label}, warning=True)]
+
+
+def clearly_learnt(dataset: Dataset, settings: FitSettings, fitted: Fitted) -> bool:
+    """Whether tuning alone shows that the label can be learnt, so that no folds are needed to find out."""
+    guess = 0.0
+    if dataset.classes:
+        totals = np.bincount(dataset.labels, row_weights(dataset))
+        guess = 1 / len(totals) if settings.balanced else totals.max() / totals.sum()
+    return any(one.score - CLEARLY * one.standard_error > guess for one in fitted.tried)
+
+
+def check_learnt(dataset: Dataset, holdout: Holdout, label: str, validation: Validation) -> list[Notice]:
+    """A warning if the model does not beat a guess, or a stop if the label was only guessed."""
+    if validation.beats_guessing:
+        return []
+    guess = "guessing the largest class" if dataset.classes else "guessing the mean"
+    looks_good = validation.score.estimate > (validation.guessing[validation.metric] + 1) / 2
+    if looks_good and holdout.n_groups < FEW_GROUPS and not holdout.independent:
+        wording = (
+            "with only {count} groups to hold out, the score may be luck, and the model no better than "
+            f"{guess}; add more subjects or recordings"
+        )
+        return [Notice("few-groups", wording, {"count": holdout.n_groups}, warning=True)]
+    cause = f"the model is no better than {guess}, as far as these rows can tell"
+    if dataset.label_guessed and not looks_good:
+        raise _wrong_label(dataset, label, cause, [])
+    return [Notice("not-learnt", cause, warning=True)]
+
+
+def _wrong_label(dataset: Dataset, label: str, cause: str, columns: list[str]) -> InputError:
+    others = list(dict.fromkeys([*columns, *dataset.other_labels]))
+    wording = (
+        "{label!r} was taken as the label only for its place in the table, and " + cause + ". "
+        "Name the label with {--target}, even if it is {label!r}"
+    )
+    wording += "; other candidates are {others}" if others else ""
+    return InputError(Notice("label-in-doubt", wording, {"label": label, "columns": columns, "others": others}))
+
+
+def window_advice(dataset: Dataset, holdout: Holdout, validation: Validation) -> list[Notice]:
+    """For single rows of what look like recordings."""
+    of_readings = dataset.features.select_dtypes(exclude="number").empty
+    like_recordings = of_readings and (dataset.recordings or holdout.scheme == "stretches")
+    if not (dataset.classes and like_recordings) or validation.score.estimate >= GOOD_ON_SINGLE_ROWS:
+        return []
+    wording = (
+        "single rows of these recordings tell the class poorly. If it shows in how the signal moves, try "
+        "{--window 50}, which learns from 50 rows at a time"
+    )
+    return [Notice("try-window", wording + (", or {--window file}" if dataset.recordings else ""))]
