@@ -7,6 +7,7 @@ import pandas as pd
 import yaml
 from samples import noisy_rings
 
+CASES = Path(__file__).parent / "cases"
 SMALL = {
     "name": "small",
     "dataset": "banana",
@@ -71,3 +72,8 @@ def timeless_tables(folder):
 
 def tasks_run(stderr):
     return int(re.search(r"ran ([\d,]+) tasks", stderr)[1].replace(",", ""))
+
+
+def case(name):
+    """The config of one of the small experiments in tests/cases/runs."""
+    return CASES / "runs" / name / "case.yaml"
