@@ -13,6 +13,11 @@ from zipfile import ZipFile
 import numpy as np
 import pandas as pd
 from boards_rivals import INCLUDE_EMLEARN, compact_models, forests, networks, trainer
+from kmpsvm_cli.export.c.header import export_header
+from kmpsvm_cli.export.format import Request
+from kmpsvm_cli.export.int8.model import whole_model
+from kmpsvm_cli.export.int8.replay import multiplied
+from kmpsvm_cli.export.rows import users_rows
 from matplotlib.figure import Figure
 from measure import print_table
 from sklearn.datasets import load_diabetes, make_friedman1
@@ -20,12 +25,7 @@ from sklearn.model_selection import train_test_split
 
 from kmpsvm_cli.core.scaling import quantile_scaling
 from kmpsvm_cli.export.agreement import compare
-from kmpsvm_cli.export.c.header import export_header
 from kmpsvm_cli.export.expansion import expand
-from kmpsvm_cli.export.format import Request
-from kmpsvm_cli.export.int8.model import whole_model
-from kmpsvm_cli.export.int8.replay import multiplied
-from kmpsvm_cli.export.rows import users_rows
 
 ROOT = Path(__file__).parent.parent
 sys.path.append(str(ROOT / "tests"))

@@ -9,17 +9,17 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
+from kmpsvm_cli.export.c.header import export_header
+from kmpsvm_cli.export.format import Request
+from kmpsvm_cli.export.int8.model import whole_model
+from kmpsvm_cli.export.int8.replay import multiplied
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import StandardScaler
 
 from kmpsvm_cli.datasets.dataset import Dataset
-from kmpsvm_cli.export.c.header import export_header
 from kmpsvm_cli.export.expansion import expand
-from kmpsvm_cli.export.format import Request
-from kmpsvm_cli.export.int8.model import whole_model
-from kmpsvm_cli.export.int8.replay import multiplied
 from kmpsvm_cli.export.int8.size import int8_bytes, planned_bytes
 from kmpsvm_cli.fitting.training import FitSettings, Trainer
 

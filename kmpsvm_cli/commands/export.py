@@ -1,36 +1,47 @@
 """`kmpsvm export`."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from .console import Refusal, note, note_kept, print_doubts, refusing
+from .console import Refusal, note, note_kept, refusing
 from .file_options import FORCE, INPUT, OUTPUT, reading_options
 
 if TYPE_CHECKING:
+    from ..core.notice import Notice
     from ..core.table_model import TableModel
-    from ..export.rows import Rows
+    from ..export.trial_rows import UserTable
 
 
 @click.command("export")
 @click.argument("model_file", metavar="MODEL.json", type=INPUT)
-@click.argument("data", type=INPUT, required=False)
+@click.argument("data", type=click.Path(exists=True, path_type=Path), nargs=-1)
 @click.option("-o", "--output", type=OUTPUT, required=True, metavar="FILE", help="MODEL.h for C, or MODEL.onnx.")
 @click.option(
     "--precision",
     type=click.Choice(["float", "double", "int8"]),
     help="int8 needs no floating point, and is the smallest.  [default: float if it is precise enough]",
 )
+@click.option(
+    "--threshold",
+    type=float,
+    metavar="P",
+    help="Of two classes, give the positive one if its probability is at least P, as `predict --threshold` does.",
+)
+@click.option("--positive", metavar="CLASS", help="The class that --threshold is for.  [default: the second]")
 @click.option("--prefix", help="Begins every C symbol.  [default: kmpsvm]")
 @click.option("--self-test", is_flag=True, help="Add a C function that checks a few answers on your board.")
 @FORCE
 @reading_options
 def command(
     model_file: Path,
-    data: Path | None,
+    data: tuple[Path, ...],
     output: Path,
     precision: str | None,
+    threshold: float | None,
+    positive: str | None,
     prefix: str | None,
     self_test: bool,
     force: bool,
@@ -40,26 +51,30 @@ def command(
     """Write a model as one C header, or as ONNX.
 
     The export is compared with the model on the rows of DATA, which is read as `predict` reads it, or else on made-up
-    rows. DATA does not change the model that is written.
+    rows. If too many answers change, nothing is written. DATA does not change the model that is written.
     """
     if not data and (labels or any(value is not None for value in reading.values())):
         raise click.UsageError("the options for reading a file need DATA")
+    if positive is not None and threshold is None:
+        raise click.BadParameter("it names the class for --threshold, which is missing", param_hint="--positive")
+    if threshold is not None and not 0 <= threshold <= 1:
+        raise click.BadParameter("give a probability from 0 to 1", param_hint="--threshold")
     from ..core.table_model import ModelError
     from ..datasets.errors import DataError
-    from ..export.format import Request
-    from ..export.registry import format_for
+    from ..export.formats import Request, format_for
     from ..storage.model_file import load_model
     from ..storage.outputs import HEADER, ONNX, check_outputs, write_header
     from ..storage.writing import is_stream, write_atomically
 
     with refusing(DataError, ModelError):
         kind = ONNX if output.suffix.lower() == ".onnx" else HEADER
-        check_outputs([(output, kind)], [model_file, data, labels], force)
+        check_outputs([(output, kind)], [model_file, *data, labels], force)
         write = format_for(output)
         model = load_model(model_file)
-        rows = _read_rows(model, data, labels, reading) if data else None
+        alarm = None if threshold is None else model.alarm(threshold, positive)
+        table = _read_table(model, data, labels, reading) if data else None
         try:
-            export = write(model, Request(precision, prefix, self_test, rows))
+            export = write(model, Request(precision, prefix, self_test, alarm, table))
         except ModelError as error:
             raise Refusal(f"{model_file}: {error}") from None
         if kind is HEADER:
@@ -71,22 +86,25 @@ def command(
     click.echo(f"vectors: {model.n_vectors}\ninputs: {len(model.inputs)}{unused}", err=is_stream(output))
     for heading, text in export.facts.items():
         click.echo(f"{heading}: {text}", err=is_stream(output))
-    unmeasured = precision == "int8" and not data
-    notes = ["to measure the change on real rows, name a data file after the model"] if unmeasured else []
-    print_doubts(notes, export.warnings)
+    _print_notices(export.notices)
     note(f"wrote {output}")
 
 
-def _read_rows(model: "TableModel", data: Path, labels: Path | None, reading: dict[str, Any]) -> "Rows":
+def _read_table(model: "TableModel", data: Sequence[Path], labels: Path | None, reading: dict[str, Any]) -> "UserTable":
     import numpy as np
 
     from ..datasets.matching import Layout, match_file
     from ..datasets.options import ReadOptions
     from ..datasets.table import GAPS
-    from ..export.rows import users_rows
+    from ..export.trial_rows import UserTable
 
     source, features, truth = match_file(data, Layout.of(model), ReadOptions(**reading), labels)
-    print_doubts(source.notes, source.warnings)
+    _print_notices(source.notices)
     if truth is not None and model.classes:
         truth = np.array([None if text in GAPS else text for text in truth], dtype=object)
-    return users_rows(model, features, truth)
+    return UserTable(features, truth)
+
+
+def _print_notices(notices: Sequence["Notice"]) -> None:
+    for notice in notices:
+        note(f"{'warning' if notice.warning else 'note'}: {notice.sentence()}")

@@ -1,56 +1,92 @@
-"""How closely an export's outputs follow the model's."""
+"""How closely an export's answers follow the model's, and the rule for stopping where they do not."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
+from scipy.special import bdtrc
 
 from ..core.arrays import Floats
-from ..core.table_model import TableModel
-from .rows import Rows
+from ..core.table_model import ModelError
+from .expansion import Expansion
+from .trial_rows import Rows, likely_rows
 
-MOST_CHANGE = 0.01  # of the labels, or of a predicted value's standard deviation
-MOST_POINTS = 0.3  # of accuracy
-RUINED = 0.1  # a change past which the export is another model
+MOST_LABELS = 0.01  # the share that may change
+MOST_OF_A_CLASS = 0.05
+MOST_MOVEMENT = 0.02  # of a predicted value, as a share of the values' standard deviation
+CHANCE = 0.05  # A count is over its limit if one so high is less likely than this at the limit.
+ENOUGH_ROWS = 100  # of the user's, to outweigh the made-up ones
 
 
 @dataclass(frozen=True)
 class Agreement:
     change: float  # the share of labels that differ; or the values' RMS difference over their standard deviation
-    points_lost: float  # of accuracy, or 0 if that is not known
+    kept: bool  # whether the changes are within the limits
     text: str
+    points_lost: float = 0.0  # of accuracy, where that is known
+    by_class: dict[str, tuple[int, int]] = field(default_factory=dict)  # the rows that lose a label, and that had it
 
     @property
-    def good(self) -> bool:
-        return self.change < MOST_CHANGE and self.points_lost <= MOST_POINTS
-
-    @property
-    def ruined(self) -> bool:
-        return not self.change <= RUINED
+    def classes_text(self) -> str:
+        return ", ".join(f"{name!r} {lost:,} of {had:,}" for name, (lost, had) in self.by_class.items())
 
 
-def compare(model: TableModel, rows: Rows, outputs: Floats) -> Agreement:
-    wanted, given = model.problem.predictions(rows.outputs), model.problem.predictions(outputs)
-    truth = np.full(len(wanted), None) if rows.truth is None else rows.truth
-    known = ~pd.isna(truth)
+def require_agreement(
+    expansion: Expansion, users: Rows | None, replay: Callable[[Floats], Floats], cause: str, remedy: str
+) -> Agreement:
+    """The agreement on the user's rows, or else on made-up ones. It refuses an export that changes too many answers."""
+    samples = [users] if users else []
+    if not users or len(users.readings) < ENOUGH_ROWS:
+        samples.append(likely_rows(expansion))
+    agreements = [compare(expansion, rows, replay(rows.readings)) for rows in samples]
+    for rows, agreement in zip(samples, agreements, strict=True):
+        if agreement.kept:
+            continue
+        by_class = f" (by class: {agreement.classes_text})" if agreement.by_class else ""
+        if rows is not users:
+            remedy += f". To judge by real data instead, name a file of {ENOUGH_ROWS} or more answers after the model"
+        raise ModelError(f"{cause}, so nothing is written: {agreement.text}{by_class}; {remedy}")
+    return agreements[0]
 
-    if model.problem.numeric:
-        difference = _rms(given - wanted)
-        change = difference / spread(wanted)
-        text = f"on {rows}, values move by {difference:.2g} (RMS), which is {change:.2%} of their spread"
-        if known.any():
-            before, after = (_rms(values[known] - truth[known]) for values in (wanted, given))
-            text += f", and the RMSE goes from {before:.5g} to {after:.5g}"
-        return Agreement(change, 0.0, text)
 
+def compare(expansion: Expansion, rows: Rows, outputs: Floats) -> Agreement:
+    wanted, given = expansion.predictions(rows.outputs), expansion.predictions(outputs)
+    if expansion.source.problem.numeric:
+        return _compare_values(rows, wanted, given)
+    return _compare_labels(rows, wanted, given, expansion.source.classes)
+
+
+def _compare_values(rows: Rows, wanted: Floats, given: Floats) -> Agreement:
+    difference = _rms(given - wanted)
+    change = difference / spread(wanted)
+    text = f"on {rows.name}, values move by {difference:.2g} (RMS), which is {change:.2%} of their spread"
+    if rows.truth is not None and (known := ~pd.isna(rows.truth)).any():
+        before, after = (_rms(values[known] - rows.truth[known]) for values in (wanted, given))
+        text += f", and the RMSE goes from {before:.5g} to {after:.5g}"
+    # A handful of rows may have next to no spread.
+    return Agreement(change, change <= MOST_MOVEMENT or len(wanted) < 10, text)
+
+
+def _compare_labels(rows: Rows, wanted: np.ndarray, given: np.ndarray, classes: list[str]) -> Agreement:
     changed, points_lost = wanted != given, 0.0
-    text = f"on {rows}, {changed.mean():.2%} of labels change ({changed.sum():,})"
-    if known.any():
-        names = np.array(model.classes, dtype=object)
-        before, after = (float(np.mean(names[labels[known]] == truth[known])) for labels in (wanted, given))
+    text = f"on {rows.name}, {changed.mean():.2%} of labels change ({changed.sum():,})"
+    if rows.truth is not None and (known := ~pd.isna(rows.truth)).any():
+        names = np.array(classes, dtype=object)
+        before, after = (float(np.mean(names[labels[known]] == rows.truth[known])) for labels in (wanted, given))
         text += f", and the accuracy goes from {before:.4f} to {after:.4f}"
         points_lost = round(100 * (before - after), 9)
-    return Agreement(float(changed.mean()), points_lost, text)
+
+    by_class = {name: (int(changed[wanted == k].sum()), int(np.sum(wanted == k))) for k, name in enumerate(classes)}
+    too_many = _chance(int(changed.sum()), len(changed), MOST_LABELS) < CHANCE or any(
+        _chance(lost, had, MOST_OF_A_CLASS) < CHANCE / len(classes) for lost, had in by_class.values()
+    )
+    return Agreement(float(changed.mean()), not too_many, text, points_lost, by_class)
+
+
+def _chance(count: int, rows: int, share: float) -> float:
+    """Of at least `count` changes, if each row changes with this probability. One may be a tie, and proves nothing."""
+    return float(bdtrc(count - 1, rows, share)) if count > 1 else 1.0
 
 
 def spread(values: Floats) -> float:

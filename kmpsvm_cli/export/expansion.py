@@ -1,22 +1,151 @@
-"""A model taken apart input by input, which is the form that every export starts from."""
+"""A model taken apart input by input, which is the form that every export starts from.
 
+A reading is a value as given, and a position is what the kernel sees of it. Each kernel that can be exported is a sum
+of one term for each feature, and then a function of that sum.
+"""
+
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from ..core.arrays import Floats
-from ..core.encoding import CategoryColumn, NumberColumn
+from ..core.encoding import CategoryColumn, Column, NumberColumn
+from ..core.kernels import Kernel, kernel_name
 from ..core.problem import Chain
-from ..core.table_model import TableModel
-from .inputs import Category, Number, flat_input, number_input
-from .kernels import KernelForm, kernel_form
+from ..core.scaling import Transform
+from ..core.table_model import Alarm, ModelError, TableModel
+
+LONGEST_WINDOW = 2**16 - 1  # rows; this many squares of 16 bits, times their number, fit in 64 bits
+TERMS: dict[str, Callable[[Any, Any], Any]] = {
+    "square": lambda position, centre: (position - centre) ** 2,
+    "absolute": lambda position, centre: np.abs(position - centre),
+    "product": lambda position, centre: position * centre,
+}
+
+
+@dataclass(frozen=True)
+class KernelForm:
+    """With s the sum of terms: exp(-s) if the terms are distances, and (gain s + constant)^degree if products."""
+
+    term: str
+    scale: float = 1.0  # multiplies the features and the centres, and so absorbs gamma
+    gain: float = 1.0
+    constant: float = 0.0
+    degree: int = 1
+
+    @property
+    def decays(self) -> bool:
+        return self.term != "product"
+
+    def finish(self, sums: np.ndarray) -> np.ndarray:
+        if self.decays:
+            return np.exp(-sums)
+        return (self.gain * sums + self.constant) ** self.degree
+
+
+FORMS: dict[str, Callable[[Any], KernelForm]] = {
+    "gaussian": lambda kernel: KernelForm("square", scale=float(np.sqrt(kernel.gamma))),
+    "laplacian": lambda kernel: KernelForm("absolute", scale=float(kernel.gamma)),
+    "polynomial": lambda kernel: KernelForm("product", 1, float(kernel.gamma), float(kernel.coef0), int(kernel.degree)),
+    "linear": lambda kernel: KernelForm("product"),
+}
+
+
+def kernel_form(kernel: Kernel) -> KernelForm:
+    name = kernel_name(kernel)
+    if name not in FORMS:
+        raise ModelError(f"the {name} kernel cannot be exported; these can: {', '.join(FORMS)}")
+    if getattr(kernel, "gamma", 0) < 0:
+        raise ModelError("a kernel whose gamma is negative cannot be exported")
+    return FORMS[name](kernel)
+
+
+@dataclass(frozen=True)
+class Number:
+    """Its position rises with its reading along straight segments, and is then clipped to [low, high].
+
+    A reading belongs to the last segment that starts at or below it, or else to the first.
+    """
+
+    place: int  # among the model's inputs
+    column: NumberColumn
+    starts: Floats  # (segments,) readings
+    levels: Floats  # (segments,) the positions there
+    slopes: Floats  # (segments,)
+    low: float  # infinite if the model does not clip
+    high: float
+    centres: Floats  # (vectors,) positions
+    familiar: tuple[float, float]  # Readings outside this range are unfamiliar.
+
+    @property
+    def flat(self) -> bool:
+        return not self.slopes.any()
+
+    @property
+    def fill(self) -> float:
+        return float(self.positions(np.array(self.column.fill)))
+
+    def gaps(self, readings: np.ndarray) -> np.ndarray:
+        """Of readings that floats hold. An infinite one counts as a gap."""
+        code = np.nan if self.column.missing is None else self.column.missing
+        return ~np.isfinite(readings) | (readings == np.float32(code))
+
+    def segments_of(self, readings: Floats) -> np.ndarray:
+        return np.searchsorted(self.starts[1:], readings, side="right")
+
+    def positions(self, readings: Floats) -> Floats:
+        k = self.segments_of(readings)
+        return np.clip(self.levels[k] + (readings - self.starts[k]) * self.slopes[k], self.low, self.high)
+
+    def readings(self, positions: Floats) -> Floats:
+        """The inverse of `positions`, without the clipping."""
+        if self.flat:
+            return np.full(np.shape(positions), self.column.fill)
+        k = np.searchsorted(self.levels[1:], positions, side="right")
+        return self.starts[k] + (positions - self.levels[k]) / self.slopes[k]
+
+    def segments(self, real: type[np.floating]) -> Floats:
+        """(segments, 3): start, level and slope. Each level allows for its start's rounding, which may be large."""
+        starts = self.starts.astype(real).astype(float)
+        return np.column_stack([starts, self.levels + (starts - self.starts) * self.slopes, self.slopes])
+
+
+@dataclass(frozen=True)
+class Category:
+    """Its reading is a level: the index of a category, or the number of categories for one never seen."""
+
+    place: int
+    column: CategoryColumn
+    points: Floats  # (levels + 1, features) the positions of each level
+    centres: Floats  # (vectors, features)
+
+    @property
+    def n_levels(self) -> int:
+        return len(self.column.categories)
+
+    @property
+    def fill(self) -> int:
+        return self.column.categories.index(self.column.fill)
+
+    def levels_of(self, readings: np.ndarray) -> np.ndarray:
+        known = (readings >= 0) & (readings < self.n_levels)
+        return np.select([known, np.isfinite(readings)], [readings, self.n_levels], self.fill).astype(int)
+
+    def sums(self, term: str) -> Floats:
+        """(levels + 1, vectors): what each level adds to each vector's sum of terms."""
+        return np.array([TERMS[term](point, self.centres).sum(axis=1) for point in self.points])
 
 
 @dataclass(frozen=True, eq=False)
 class Expansion:
     """It has at least one input and one vector, since C has no empty arrays. Unused inputs are left out."""
 
-    source: TableModel
+    source: TableModel  # With a window, it takes a row of statistics, and those are the inputs here.
+    channels: list[NumberColumn]  # empty without a window
+    window: int  # rows, or 0
+    alarm: Alarm | None
     kernel: KernelForm
     numbers: list[Number]
     categories: list[Category]
@@ -28,6 +157,11 @@ class Expansion:
     def places(self) -> list[int]:
         """Where in a row each number is, and then each category."""
         return [number.place for number in self.numbers] + [category.place for category in self.categories]
+
+    @property
+    def used(self) -> list[Column]:
+        """The columns at `places`."""
+        return [number.column for number in self.numbers] + [category.column for category in self.categories]
 
     @property
     def n_inputs(self) -> int:
@@ -42,6 +176,16 @@ class Expansion:
         return by_signs and self.kernel.decays and not self.biases.any()
 
     @property
+    def bounded(self) -> bool:
+        """Whether a reading can be unfamiliar by its size alone."""
+        return bool(np.isfinite([number.familiar for number in self.numbers]).any())
+
+    @property
+    def gapless(self) -> list[bool]:
+        """For each input in use, whether a gap is unfamiliar, as training had none."""
+        return [column.kind == "number" and column.gaps is False and not column.unused for column in self.used]
+
+    @property
     def reordered(self) -> bool:
         return self.places != list(range(len(self.places)))
 
@@ -51,8 +195,13 @@ class Expansion:
         counts = [len(number.starts) for number in self.numbers]
         return np.cumsum([0, *counts]).tolist() if sum(counts) > len(counts) else []
 
+    def predictions(self, outputs: Floats) -> np.ndarray:
+        return (self.alarm or self.source.problem).predictions(outputs)
 
-def expand(source: TableModel) -> Expansion:
+
+def expand(table_model: TableModel, alarm: Alarm | None = None) -> Expansion:
+    source, window = table_model.of_statistics, _window_rows(table_model)
+    channels = table_model.windowing.channels if table_model.windowing else []
     model, kernel = source.model, kernel_form(source.model.kernel)
     stand_ins = 0 if source.n_vectors else 1  # a vector with no weight
     padding = ((0, stand_ins), (0, 0))
@@ -74,10 +223,55 @@ def expand(source: TableModel) -> Expansion:
         if isinstance(column, CategoryColumn):
             categories.append(Category(place, column, points[: count + 1, features], centres[:, features]))
         else:
-            numbers.append(number_input(place, column, transform, first, centres[:, first], source.familiar.margin))
+            numbers.append(_number(place, column, transform, first, centres[:, first], source.familiar.margin))
     if not numbers and not categories:
-        numbers.append(flat_input(0, NumberColumn(name=source.inputs[0], fill=0.0), np.zeros(len(centres))))
+        numbers.append(_flat_number(0, NumberColumn(name=source.inputs[0], fill=0.0), np.zeros(len(centres))))
 
     distance = source.familiar.distance if source.n_vectors else None
     farthest = None if distance is None else distance * kernel.scale**2
-    return Expansion(source, kernel, numbers, categories, weights, model.biases, farthest)
+    return Expansion(source, channels, window, alarm, kernel, numbers, categories, weights, model.biases, farthest)
+
+
+def _window_rows(model: TableModel) -> int:
+    if not model.windowing:
+        return 0
+    rows = model.windowing.window.rows
+    if rows is None:
+        raise ModelError(
+            "an export needs windows of a fixed length, and this model was fitted with `--window file` to recordings "
+            "of different lengths; fit again with `--window ROWS`, or cut the recordings to one length"
+        )
+    if rows > LONGEST_WINDOW:
+        raise ModelError(f"a window of {rows:,} rows is too long to export; fit with a --window up to {LONGEST_WINDOW}")
+    return rows
+
+
+def _number(
+    place: int, column: NumberColumn, transform: Transform, feature: int, centres: Floats, margin: float
+) -> Number:
+    offset, factor = transform.offsets[feature], transform.factors[feature]
+    if not factor:
+        return _flat_number(place, column, centres)
+    if factor < 0:  # No kernel can tell if a feature and its centres both change sign.
+        factor, centres = -factor, -centres
+
+    least, most, familiar = -np.inf, np.inf, (-np.inf, np.inf)
+    if transform.limits is not None:
+        least, most = transform.limits[:, feature]
+        familiar = (least - margin * (most - least), most + margin * (most - least))
+
+    if bend := transform.bends.get(feature):
+        if np.any(np.diff(bend.levels) <= 0):
+            raise ModelError(f"the map of {column.name!r} does not rise everywhere, so it cannot be exported")
+        starts, bent, slopes = bend.knots[:-1], bend.levels[:-1], np.diff(bend.levels) / np.diff(bend.knots)
+        least, most = np.interp([least, most], bend.knots, bend.levels)
+    else:
+        starts = bent = np.clip([offset], least, most)
+        slopes = np.ones(1)
+    low, high = (least - offset) * factor, (most - offset) * factor
+    return Number(place, column, starts, (bent - offset) * factor, slopes * factor, low, high, centres, familiar)
+
+
+def _flat_number(place: int, column: NumberColumn, centres: Floats) -> Number:
+    """One whose position is always 0."""
+    return Number(place, column, np.zeros(1), np.zeros(1), np.zeros(1), 0.0, 0.0, centres, (-np.inf, np.inf))

@@ -1,14 +1,18 @@
 """A model as a graph of standard ONNX operators, from raw readings to labels or values."""
 
 import json
+from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
+from ..core.encoding import NumberColumn
 from ..core.problem import Chain
 from .expansion import Expansion
+from .int8.fixed_point import quarter_bounds
 from .precision import REALS
 
 OPSET, IR_VERSION = 15, 8
@@ -21,6 +25,7 @@ class Graph:
     def __init__(self, real: str) -> None:
         self.kind = REALS[real]
         self.tensor_type = helper.np_dtype_to_tensor_dtype(np.dtype(self.kind))
+        self.row = "x"  # the name of the model's inputs, of shape (rows, inputs)
         self.nodes: list[onnx.NodeProto] = []
         self.constants: list[TensorProto] = []
 
@@ -36,15 +41,24 @@ class Graph:
         self.constants.append(numpy_helper.from_array(array.astype(kind), f"constant_{len(self.constants)}"))
         return self.constants[-1].name
 
-    def readings(self, places: list[int]) -> tuple[str, str]:
-        """Some columns of x with 0 for a gap or an infinity, and where they hold neither."""
-        given = self("Gather", "x", places, axis=1)
-        finite = self("Not", self("Or", self("IsNaN", given), self("IsInf", given)))
-        return self("Where", finite, self("Cast", given, to=self.tensor_type), 0.0), finite
+    def readings(self, given: str, columns: Sequence[NumberColumn] = ()) -> tuple[str, str]:
+        """Floats as reals, with 0 for a gap, an infinity or a column's code for no reading; and where they are none."""
+        values = self("Cast", given, to=self.tensor_type)
+        gaps = self("Or", self("IsNaN", given), self("IsInf", given))
+        if any(column.missing is not None for column in columns):
+            codes = np.array([column.missing for column in columns], dtype=float).astype(np.float32)
+            gaps = self("Or", gaps, self("Equal", values, codes))  # Nothing equals the NaN of a column with no code.
+        known = self("Not", gaps)
+        return self("Where", known, values, 0.0), known
 
 
-def onnx_model(expansion: Expansion, real: str) -> onnx.ModelProto:
+def onnx_model(expansion: Expansion, real: str, from_statistics: bool = False) -> onnx.ModelProto:
+    """With a window it takes (windows, rows, channels), unless it is to start `from_statistics`."""
     graph, model, kernel = Graph(real), expansion.source, expansion.kernel
+    columns, shape = model.columns, ["rows", expansion.n_inputs]
+    if expansion.window and not from_statistics:
+        columns, shape = expansion.channels, ["rows", expansion.window, len(expansion.channels)]
+        graph.row = _statistics(graph, expansion)
     parts = [_number_sums(graph, expansion)] if expansion.numbers else []
     if expansion.categories:
         parts.append(_category_sums(graph, expansion))
@@ -56,7 +70,7 @@ def onnx_model(expansion: Expansion, real: str) -> onnx.ModelProto:
     graph("Add", graph("MatMul", values, expansion.weights), expansion.biases, name=OUTPUTS)
 
     results = _results(graph, expansion)
-    x = helper.make_tensor_value_info("x", TensorProto.FLOAT, ["rows", expansion.n_inputs])
+    x = helper.make_tensor_value_info("x", TensorProto.FLOAT, shape)
     written = helper.make_model(
         helper.make_graph(graph.nodes, "kmpsvm", [x], results, graph.constants),
         producer_name="kmpsvm",
@@ -64,14 +78,64 @@ def onnx_model(expansion: Expansion, real: str) -> onnx.ModelProto:
         opset_imports=[helper.make_opsetid("", OPSET)],
     )
     categories = {column.name: column.categories for column in model.columns if column.kind == "category"}
-    listed = {"inputs": model.inputs, "unused": model.unused, "categories": categories, "classes": model.classes}
+    listed: dict[str, Any] = {
+        "inputs": [column.name for column in columns],
+        "unused": [column.name for column in columns if column.unused],
+        "categories": categories,
+        "classes": model.classes,
+    }
+    if expansion.window:
+        listed["window"] = expansion.window
+    if expansion.alarm:
+        listed |= {"threshold": expansion.alarm.threshold, "positive": model.classes[expansion.alarm.positive]}
     helper.set_model_props(written, {key: json.dumps(value) for key, value in listed.items()})
     return written
 
 
+def _statistics(graph: Graph, expansion: Expansion) -> str:
+    """Those of core/windows.py. The windows of one call are taken as one recording, in which a gap holds a reading."""
+    rows, channels = expansion.window, expansion.channels
+    readings, known = graph.readings(graph("Reshape", "x", [-1, len(channels)]), channels)
+    x = graph(
+        "Reshape", _held(graph, readings, known, [channel.fill for channel in channels]), [-1, rows, len(channels)]
+    )
+
+    def part(values: str, start: int, end: int) -> str:
+        return graph("Slice", values, [start], [end], [1])
+
+    def mean(values: str) -> str:
+        return graph("ReduceMean", values, axes=[1])
+
+    first = part(x, 0, 1)
+    changes = graph("Sub", x, first)  # so that a large steady value keeps its small spread
+    deviations = graph("Sub", changes, mean(changes))
+    found = [
+        graph("Add", first, mean(changes)),
+        graph("Sqrt", mean(graph("Mul", deviations, deviations))),
+        graph("ReduceMin", x, axes=[1]),
+        graph("ReduceMax", x, axes=[1]),
+        mean(graph("Abs", graph("Sub", part(x, 1, rows), part(x, 0, rows - 1)))),
+        *(graph("Add", first, mean(part(changes, *ends))) for ends in pairwise(quarter_bounds(rows))),
+    ]
+    by_channel = graph("Transpose", graph("Concat", *found, axis=1), perm=[0, 2, 1])
+    return graph("Cast", graph("Reshape", by_channel, [-1, expansion.n_inputs]), to=TensorProto.FLOAT)
+
+
+def _held(graph: Graph, readings: str, known: str, fills: list[float]) -> str:
+    """Each column's known readings are packed under its fill. A row takes the one that its count of them points at."""
+    flags = graph("Cast", known, to=TensorProto.INT64)
+    counts = graph("CumSum", flags, 0)
+    spare = graph("Concat", [fills], readings, readings, axis=0)
+    # Gaps go to places of their own past the packed ones, since ONNX leaves repeated places undefined.
+    gap_places = graph("Add", graph("CumSum", graph("Sub", 1, flags), 0), graph("Shape", readings, end=1))
+    packed = graph("ScatterElements", spare, graph("Where", known, counts, gap_places), readings, axis=0)
+    return graph("GatherElements", packed, counts, axis=0)
+
+
 def _positions(graph: Graph, expansion: Expansion) -> str:
     numbers = expansion.numbers
-    readings, finite = graph.readings([number.place for number in numbers])
+    given = graph("Gather", graph.row, [number.place for number in numbers], axis=1)
+    readings, finite = graph.readings(given, [number.column for number in numbers])
     segments = [number.segments(graph.kind) for number in numbers]
     positions = ""
     for k in range(max(map(len, segments))):
@@ -93,7 +157,7 @@ def _number_sums(graph: Graph, expansion: Expansion) -> str:
 
 def _category_sums(graph: Graph, expansion: Expansion) -> str:
     categories = expansion.categories
-    readings, finite = graph.readings([category.place for category in categories])
+    readings, finite = graph.readings(graph("Gather", graph.row, [category.place for category in categories], axis=1))
     counts, fills = np.array([(category.n_levels, category.fill) for category in categories], dtype=float).T
     levels = graph("Where", graph("Less", readings, 0.0), counts, graph("Min", readings, counts))
     levels = graph("Cast", graph("Where", finite, levels, fills), to=TensorProto.INT64)
@@ -114,7 +178,12 @@ def _results(graph: Graph, expansion: Expansion) -> list[onnx.ValueInfoProto]:
         scores, names = graph("Pad", accepts, [0, 0, 0, 1], 1.0), names[list(model.problem.order)]
     else:
         scores = graph("Pad", OUTPUTS, [0, 1, 0, 0]) if len(names) == 2 else OUTPUTS
-    graph("Gather", names, graph("ArgMax", scores, axis=1, keepdims=0), name="label")
+    if alarm := expansion.alarm:
+        second = graph("GreaterOrEqual" if alarm.positive else "Greater", graph("Squeeze", OUTPUTS, [1]), alarm.cut)
+        chosen = graph("Cast", second, to=TensorProto.INT64)
+    else:
+        chosen = graph("ArgMax", scores, axis=1, keepdims=0)
+    graph("Gather", names, chosen, name="label")
     results = [helper.make_tensor_value_info("label", TensorProto.STRING, ["rows"])]
     if model.has_probabilities:
         graph("Cast", graph("Softmax", scores, axis=1), to=TensorProto.FLOAT, name="probabilities")

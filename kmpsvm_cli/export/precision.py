@@ -8,11 +8,9 @@ import numpy as np
 from ..core.arrays import Floats, row_blocks
 from ..core.problem import Chain
 from ..core.table_model import ModelError, TableModel
-from .agreement import compare, spread
+from .agreement import Agreement, require_agreement, spread
 from .expansion import Expansion
-from .format import Request
-from .probes import likely_rows, searching_rows
-from .rows import Rows, made_up_rows
+from .trial_rows import Rows, likely_rows, made_up_rows, of_rounded_readings, searching_rows, window_statistics
 
 REALS: dict[str, type[np.floating]] = {"float": np.float32, "double": np.float64}
 TOLERANCE = 1e-3  # of a score, or of a predicted value's standard deviation; relative, for outputs larger than that
@@ -24,32 +22,31 @@ Replay = Callable[[Floats, str], Floats]  # from readings and the name of a real
 class Precision:
     real: str
     float_would_do: bool
-    facts: dict[str, str]
-    warnings: list[str]
+    text: str
+    agreement: Agreement
 
 
-def choose_precision(expansion: Expansion, replay: Replay, request: Request) -> Precision:
+def choose_precision(expansion: Expansion, replay: Replay, requested: str | None, users: Rows | None) -> Precision:
     """The requested real or else the smaller one that gives the model's scores and labels. It refuses if none does."""
-    model = expansion.source
 
-    def outputs(rows: Rows, real: str) -> Floats:
-        blocks = row_blocks(len(rows.readings), expansion.n_inputs * len(expansion.weights), 2**24)
-        return np.vstack([replay(rows.readings[block], real) for block in blocks])
+    def outputs(readings: Floats, real: str) -> Floats:
+        blocks = row_blocks(len(readings), expansion.n_inputs * len(expansion.weights), 2**24)
+        return np.vstack([replay(readings[block], real) for block in blocks])
 
     with np.errstate(all="ignore"):  # Overflow is one of the faults looked for.
         probes = searching_rows(expansion)
-        fault, error = _fault(model, probes, outputs(probes, "float"))
+        fault, error = _fault(expansion, probes, outputs(probes.readings, "float"))
         float_would_do = not fault
-        real = request.precision or ("float" if float_would_do else "double")
+        real = requested or ("float" if float_would_do else "double")
         if real == "double":
-            fault, error = _fault(model, probes, outputs(probes, real))
+            fault, error = _fault(expansion, probes, outputs(probes.readings, real))
         if fault:
             raise ModelError(f"in {real}, {fault}, so nothing is written")
-
-        facts = {"precision": f"on {probes}, {_outputs_name(model)} are within {error:.1e} of the model's"}
-        if request.rows:
-            facts["agreement"] = compare(model, request.rows, outputs(request.rows, real)).text
-        return Precision(real, float_would_do, facts, coarse_float_warnings(expansion))
+        agreement = require_agreement(
+            expansion, users, lambda readings: outputs(_as_floats(expansion, readings), real), *coarse_float(expansion)
+        )
+    text = f"on {probes.name}, {_outputs_name(expansion.source)} are within {error:.1e} of the model's"
+    return Precision(real, float_would_do, text, agreement)
 
 
 def allowance(model: TableModel, outputs: Floats) -> Floats:
@@ -60,48 +57,54 @@ def allowance(model: TableModel, outputs: Floats) -> Floats:
     return TOLERANCE * np.maximum(spread(outputs), np.abs(outputs - np.median(outputs))) + rounding
 
 
-def coarse_float_warnings(expansion: Expansion) -> list[str]:
-    """Every export takes its inputs as floats, which cannot tell 500.00001 from 500."""
-    model, exact = expansion.source, likely_rows(expansion)
-    rounded = made_up_rows(model, exact.readings.astype(np.float32).astype(float))
-    errors = np.abs(rounded.outputs - exact.outputs)
-    if not expansion.numbers or np.all(errors <= 10 * allowance(model, exact.outputs)):
-        return []
-    moves = [
-        np.abs(number.positions(rounded.readings[:, number.place]) - number.positions(exact.readings[:, number.place]))
-        for number in expansion.numbers
-    ]
-    worst = expansion.numbers[int(np.mean(moves, axis=1).argmax())].column.name
-    return [
-        f"a float cannot hold {worst!r} finely enough, which moves {_outputs_name(model)} by up to {errors.max():.2g}; "
-        "subtract a constant from columns that lie far from zero, and fit again"
-    ]
+def coarse_float(expansion: Expansion) -> tuple[str, str]:
+    """The cause and the remedy, if floats as inputs change the answers. A float cannot tell 500.00001 from 500."""
+    exact = likely_rows(expansion).readings
+    rounded = _as_floats(expansion, exact)
+    moves = {}
+    for number in expansion.numbers:
+        errors = number.positions(rounded[:, number.place]) - number.positions(exact[:, number.place])
+        moves[number.column.name] = np.abs(errors).mean()
+    worst = max(moves, key=lambda name: moves[name], default="")
+    return f"a float cannot hold {worst!r} finely enough", "subtract a constant from that reading, and fit again"
+
+
+def _as_floats(expansion: Expansion, readings: Floats) -> Floats:
+    """The model's inputs, once the readings have been passed as floats."""
+    if readings.ndim == 3:
+        readings = window_statistics(readings.astype(np.float32).astype(float))
+    elif expansion.window:
+        steps = np.spacing(np.abs([channel.fill for channel in expansion.channels], dtype=np.float32))
+        exact = np.array([channel.whole for channel in expansion.channels]) & (steps <= 1)
+        readings = of_rounded_readings(readings, np.where(exact, 0.0, steps.astype(float)))
+    return readings.astype(np.float32).astype(float)
 
 
 def _outputs_name(model: TableModel) -> str:
     return "values" if model.problem.numeric else "scores"
 
 
-def _fault(model: TableModel, probes: Rows, outputs: Floats) -> tuple[str, float]:
+def _fault(expansion: Expansion, probes: Rows, outputs: Floats) -> tuple[str, float]:
     """What is wrong with `outputs`, if anything, and their largest error."""
-    errors = np.abs(outputs - probes.outputs)
+    model, errors = expansion.source, np.abs(outputs - probes.outputs)
     worst = float(np.nan_to_num(errors, nan=np.inf, posinf=np.inf).max())
     if not np.all(errors <= allowance(model, probes.outputs)):
         return f"{_outputs_name(model)} would be off by up to {worst:.2g}", worst
     if model.problem.numeric:
         return "", worst
 
-    differs = model.problem.predictions(outputs) != model.problem.predictions(probes.outputs)
-    changed = np.mean(differs & _clear(model, probes))
+    differs = expansion.predictions(outputs) != expansion.predictions(probes.outputs)
+    changed = np.mean(differs & _clear(expansion, probes))
     return f"{changed:.1%} of labels would change" if changed else "", worst
 
 
-def _clear(model: TableModel, probes: Rows) -> np.ndarray:
+def _clear(expansion: Expansion, probes: Rows) -> np.ndarray:
     """The rows that are not on a boundary, where any rounding decides. Nearness is relative, as scores may be tiny."""
+    model, cut = expansion.source, expansion.alarm.cut if expansion.alarm else 0.0
     unsigned = replace(model.model, weights=np.abs(model.model.weights), biases=np.abs(model.model.biases))
     sizes = made_up_rows(replace(model, model=unsigned), probes.readings).outputs
     margins = 2 * np.minimum(TOLERANCE * sizes, allowance(model, probes.outputs)) + SUBNORMAL
     if isinstance(model.problem, Chain) or sizes.shape[1] == 1:
-        return np.all(np.abs(probes.outputs) > margins, axis=1)
+        return np.all(np.abs(probes.outputs - cut) > margins, axis=1)
     second, first = np.sort(probes.outputs, axis=1)[:, -2:].T
     return first - second > margins.max(axis=1)

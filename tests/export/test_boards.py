@@ -11,7 +11,7 @@ from export.simulated import needs_simulators
 
 from kmpsvm_cli import load_model
 from kmpsvm_cli.export.expansion import expand
-from kmpsvm_cli.export.int8.model import whole_model
+from kmpsvm_cli.export.int8.integer_model import integer_model
 
 HERE = Path(__file__).parent
 pytestmark = needs_simulators
@@ -44,7 +44,7 @@ def test_the_targets_for_16_vectors_36_inputs_and_6_classes(export, board, preci
     export(model, "--precision", precision)
     rows = multiplied(table[:10].to_numpy()) if entry else table[:10].to_numpy()
     result = run(board, f"kmpsvm_predict{entry}(x)", rows)
-    outputs = whole_model(expand(model)).outputs(rows) if precision == "int8" else model.outputs(rows)
+    outputs = integer_model(expand(model)).outputs(rows) if precision == "int8" else model.outputs(rows)
     assert result.answers == labels(model, outputs)
     assert result.flash <= flash
     assert result.cost <= cost
@@ -71,13 +71,16 @@ def test_the_float_header(export, board, name):
 def test_the_int8_header_bit_for_bit(export, board, name):
     model, table = sample(name)
     export(model, "--precision", "int8", "--self-test")
-    whole, rows = whole_model(expand(model)), readings(model, stretched(table))[: 2 if name == "many inputs" else 15]
+    integer, rows = (
+        integer_model(expand(model)),
+        readings(model, stretched(table))[: 2 if name == "many inputs" else 15],
+    )
     wild = np.random.default_rng(0).choice([-32768, -32767, -20000, 20000, 32767], rows.shape).astype(np.int16)
     with Path("model.h").open("a") as header:
         header.write(f"""static inline int32_t mixed(const void *x, kmpsvm_locator locate) {{
-            int32_t sums[{len(whole.biases)}], all = 0;
+            int32_t sums[{len(integer.biases)}], all = 0;
             kmpsvm_evaluate(x, locate, sums);
-            for (int k = 0; k < {len(whole.biases)}; k++) all ^= sums[k];
+            for (int k = 0; k < {len(integer.biases)}; k++) all ^= sums[k];
             return all;
         }}\n""")
     for given, expression in [
@@ -85,7 +88,7 @@ def test_the_int8_header_bit_for_bit(export, board, name):
         (rows, "mixed(x, kmpsvm_locate)"),
     ]:
         result = run(board, expression, given, "-ffp-contract=fast")
-        assert result.answers == np.bitwise_xor.reduce(whole.sums(given), axis=1).tolist()
+        assert result.answers == np.bitwise_xor.reduce(integer.sums(given), axis=1).tolist()
         assert result.ram == 0
 
 

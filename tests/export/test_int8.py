@@ -12,7 +12,7 @@ from export.programs import PREDICT, SCORES, UNFAMILIAR, VALUE, ask, multiplied
 
 from kmpsvm_cli import save_model
 from kmpsvm_cli.export.expansion import expand
-from kmpsvm_cli.export.int8.model import whole_model
+from kmpsvm_cli.export.int8.integer_model import integer_model
 from kmpsvm_cli.export.int8.size import int8_bytes, planned_bytes
 
 ANSWER_Q = {False: 'printf(" %d", kmpsvm_predict_q(x));', True: 'printf(" %ld", (long)kmpsvm_value_q(x));'}
@@ -41,16 +41,20 @@ def change(model, table, answers):
 @pytest.mark.parametrize("name", RECIPES)
 def test_both_entries(export, name):
     model, table = sample(name)
-    table, whole = stretched(table[:100] if name == "many inputs" else table), whole_model(expand(model))
+    table, integer = stretched(table[:100] if name == "many inputs" else table), integer_model(expand(model))
     table.to_csv("rows.csv", index=False, na_rep="?")
-    result, rows, outputs = export(model, "rows.csv", "--precision", "int8"), readings(model, table), len(whole.biases)
+    result, rows, outputs = (
+        export(model, "rows.csv", "--precision", "int8"),
+        readings(model, table),
+        len(integer.biases),
+    )
     numeric, coarse = model.problem.numeric, name == "tiny spread"
     assert ("warning:" in result.stderr) == coarse
 
     wild = wild_rows(rows.shape[1])
     floats = np.vstack([rows, wild * 1e34, wild / 1000])
     printed = ask(floats, UNFAMILIAR, VALUE if numeric else PREDICT, print_sums("locate", outputs))
-    assert (printed[:, 2:] == whole.sums(floats)).all()
+    assert (printed[:, 2:] == integer.sums(floats)).all()
     far, answers = printed[: len(rows), :2].T
     assert change(model, table, answers) < 0.01
     assert np.mean(far != model.unfamiliar(table)) < 0.01
@@ -59,10 +63,10 @@ def test_both_entries(export, name):
 
     integers = np.vstack([multiplied(rows), wild])
     printed = ask(integers, UNFAMILIAR_Q, ANSWER_Q[numeric], print_sums("locate_q", outputs))
-    assert (printed[:, 2:] == whole.sums(integers)).all()
+    assert (printed[:, 2:] == integer.sums(integers)).all()
     far, answers = printed[: len(rows), :2].T
     if numeric:
-        assert (printed[:, 1] == whole.whole_outputs(integers)[:, 0]).all()
+        assert (printed[:, 1] == integer.integer_outputs(integers)[:, 0]).all()
         answers = answers / float(re.search(r"VALUE_MULTIPLIER (\S+)", Path("model.h").read_text())[1])
     else:
         assert f"{change(model, table, answers):.2%} of labels change" in result.stdout
@@ -74,17 +78,17 @@ def test_both_entries(export, name):
 @pytest.mark.parametrize("name", RECIPES)
 def test_no_sum_can_overflow_whatever_the_readings(name):
     """Unsigned sums wrap in silence, so their worst case is worked out from the arrays."""
-    whole = whole_model(expand(sample(name)[0]))
-    largest = [distances.max() * np.int64(step) for distances, step in whole.inputs.categories]
-    for number in whole.inputs.numbers:
+    integer = integer_model(expand(sample(name)[0]))
+    largest = [distances.max() * np.int64(step) for distances, step in integer.inputs.categories]
+    for number in integer.inputs.numbers:
         centres = number.centres.astype(int) * number.step
         assert number.low <= number.fill <= number.high
         assert number.low <= number.segments[:, 1].min() <= number.segments[:, 1].max() <= number.high
         largest.append(max(number.high - centres.min(), centres.max() - number.low, centres.max()))
     assert max(largest) < 2**15
-    assert np.sum(np.square(largest)) + 2**whole.inputs.grid.bits < 2**32
+    assert np.sum(np.square(largest)) + 2**integer.inputs.grid.bits < 2**32
     for side in (np.maximum, np.minimum):
-        assert np.abs(whole.biases + 32767 * side(whole.weights.astype(int), 0).sum(axis=0)).max() < 2**31
+        assert np.abs(integer.biases + 32767 * side(integer.weights.astype(int), 0).sum(axis=0)).max() < 2**31
 
 
 @pytest.mark.parametrize("kernel, classes", [("gaussian", 4), ("laplacian", 2), ("gaussian", 0)])

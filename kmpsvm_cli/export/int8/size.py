@@ -1,12 +1,15 @@
-"""The bytes of an int8 header's arrays, without the table of exp and the labels' text."""
+"""What a byte budget counts of an int8 header: its arrays but the table of exp and the labels, and a window's code."""
 
 import numpy as np
 
 from ...core.table_model import TableModel
+from ..c_arrays import total_bytes
 from ..expansion import expand
-from ..tables import total_bytes
-from .inputs import BOUND_FIELDS, INPUT_FIELDS, SEGMENT_FIELDS, WholeInputs
+from .integer_inputs import BOUND_FIELDS, INPUT_FIELDS, SEGMENT_FIELDS, IntegerInputs
+from .integer_model import integer_model
 
+STREAM_CODE = 1300  # bytes: the most that `push_q` adds to a prediction on an Uno or a Cortex-M0
+FILL, ORIGIN_AND_SHIFT = 2, 5
 WEIGHT, BIAS, PLACE = 2, 4, 1
 MULTIPLIER, CHOICE_OF_MULTIPLIER, USUAL_MULTIPLIERS = 4, 1, 3
 INPUT = sum(
@@ -17,13 +20,20 @@ INPUT = sum(
 def int8_bytes(model: TableModel) -> int:
     """Exactly what export will report. It raises ModelError if the model has no int8 form."""
     expansion = expand(model)
-    return (
-        total_bytes(WholeInputs.of(expansion).tables()) + WEIGHT * expansion.weights.size + BIAS * len(expansion.biases)
-    )
+    inputs = IntegerInputs.of(expansion)
+    if inputs.coarse:
+        integer_model(expansion).agreements(None)
+    numbers = total_bytes(inputs.tables()) + WEIGHT * expansion.weights.size + BIAS * len(expansion.biases)
+    return numbers + (STREAM_CODE if expansion.window else 0)
 
 
-def planned_bytes(vectors: int, inputs: int, outputs: int, some_unused: bool = False) -> int:
-    """For `inputs` used numbers with the plain scaling. The different multipliers are a guess, at 4 bytes each."""
-    each_input = INPUT + CHOICE_OF_MULTIPLIER + (PLACE if some_unused else 0)
-    shared = BIAS * outputs + MULTIPLIER * min(inputs, USUAL_MULTIPLIERS)
-    return vectors * (inputs + WEIGHT * outputs) + each_input * inputs + shared
+def planned_bytes(vectors: int, inputs: int, outputs: int, some_unused: bool = False, channels: int = 0) -> int:
+    """For `inputs` used numbers with the plain scaling, or as many statistics of a window's `channels`.
+
+    The different multipliers are a guess, at 4 bytes each.
+    """
+    given = channels or inputs
+    entry = CHOICE_OF_MULTIPLIER * given + MULTIPLIER * min(given, USUAL_MULTIPLIERS)
+    stream = STREAM_CODE + FILL * channels + ORIGIN_AND_SHIFT * inputs if channels else 0
+    each_input = INPUT + (PLACE if some_unused else 0)
+    return vectors * (inputs + WEIGHT * outputs) + each_input * inputs + BIAS * outputs + entry + stream

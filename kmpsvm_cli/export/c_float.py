@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from ...core.arrays import Floats
-from ..expansion import Expansion
-from ..kernels import TERMS
-from ..precision import REALS
-from ..probes import LARGEST
-from ..tables import Table, float_bounds, index_tables, record_table
+from ..core.arrays import Floats
+from .c_arrays import LARGEST_FLOAT, Table, code_table, index_tables, record_table
+from .expansion import TERMS, Expansion
+from .precision import REALS, allowance
+from .trial_rows import LARGEST, likely_rows, self_test_rows
 
 VANISHES = 745  # exp(-745) is where the model's own doubles reach 0.
 TINY = 50  # exp(-50) is as good as 0 in a score, and far from a float's limit.
@@ -23,7 +22,9 @@ def floating_tables(expansion: Expansion, real: str) -> list[Table]:
         record_table("numbers", dict.fromkeys(("low", "high", "fill"), kind), ranges),
         record_table("segments", dict.fromkeys(("start", "level", "slope"), kind), segments),
         record_table("categories", dict.fromkeys(("levels", "fill"), np.uint16), levels),
-        float_bounds(expansion),
+        _bounds(expansion),
+        code_table(expansion.channels or expansion.used),
+        Table("fills", np.array([channel.fill for channel in expansion.channels], np.float32)),
         Table("centres", _centres(expansion, expansion.kernel.term).astype(kind)),
         Table("weights", expansion.weights.astype(kind)),
     ]
@@ -32,6 +33,23 @@ def floating_tables(expansion: Expansion, real: str) -> list[Table]:
     if categories and expansion.farthest is not None and expansion.kernel.term != "square":
         tables.append(Table("squares", _centres(expansion, "square").astype(kind)))
     return [table for table in tables if table.values.size]
+
+
+def floating_self_test(expansion: Expansion, real: str) -> list[Table]:
+    """Another board's exp rounds differently, so each output has a range."""
+    rows = self_test_rows(expansion)
+    outputs = replay(expansion, rows, real)
+    likely = likely_rows(expansion).outputs
+    margins = 2 * allowance(expansion.source, np.vstack([outputs, likely]))[: len(rows)]
+    ends = {"test_least": outputs - margins, "test_most": outputs + margins}
+    return [Table("test_rows", rows), *(Table(name, values.astype(np.float32)) for name, values in ends.items())]
+
+
+def _bounds(expansion: Expansion) -> Table:
+    """The familiar readings of each number, or nothing if the model does not record them."""
+    bounds = [number.familiar for number in expansion.numbers] if expansion.bounded else []
+    rows = np.clip(bounds, -LARGEST_FLOAT, LARGEST_FLOAT)
+    return record_table("bounds", dict.fromkeys(("least", "most"), np.float32), rows)
 
 
 def _centres(expansion: Expansion, term: str) -> Floats:
@@ -50,7 +68,7 @@ def replay(expansion: Expansion, readings: Floats, real: str) -> Floats:
         starts, levels, slopes = number.segments(kind).astype(kind).T
         k = np.searchsorted(starts[1:], values, side="right")
         positions = np.clip(levels[k] + (values - starts[k]) * slopes[k], kind(number.low), kind(number.high))
-        positions = np.where(np.isfinite(values), positions, kind(number.fill))
+        positions = np.where(number.gaps(values), kind(number.fill), positions)
         sums += TERMS[kernel.term](positions[:, None], number.centres.astype(kind))
     for category in expansion.categories:
         sums += category.sums(kernel.term).astype(kind)[category.levels_of(readings[:, category.place])]

@@ -1,0 +1,200 @@
+"""From readings to 16-bit integers: each input's offset and multiplier, and a window's statistics in integers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import isqrt
+
+import numpy as np
+
+from ...core.arrays import Floats
+from ...core.encoding import Column, NumberColumn
+from ...core.windows import QUARTERS, STATISTICS
+from ..c_arrays import Table, code_table
+from ..expansion import Expansion
+from ..trial_rows import of_rounded_readings
+
+INT16_MAX, UINT32_MAX = 2**15 - 1, 2**32 - 1
+GAP = -INT16_MAX - 1
+MOST_EXPONENT = 30
+COARSE = 0.02  # kernel widths from one int16 reading to the next; finer than this, rounding the centres matters more
+HEADROOMS = (1.0, 0.25)  # beyond a channel's training range, in widths of it; the second if the first is coarse
+
+
+@dataclass(frozen=True)
+class Scale:
+    """An int16 holds (reading - offset) * multiplier."""
+
+    multiplier: float = 1.0
+    offset: float = 0.0
+    coarse: bool = False  # whether the kernel can tell that readings are rounded
+
+    def counts(self, readings: Floats) -> Floats:
+        return (readings - self.offset) * self.multiplier
+
+    def readings(self, counts: Floats) -> Floats:
+        return counts / self.multiplier + self.offset
+
+    def rounded(self, readings: Floats) -> np.ndarray:
+        with np.errstate(over="ignore"):
+            counts = np.rint(np.clip(self.counts(readings), -INT16_MAX, INT16_MAX))
+        return np.where(np.isfinite(readings), counts, GAP).astype(np.int16)
+
+    def is_exact(self, column: NumberColumn) -> bool:
+        return column.whole and self.multiplier == 1
+
+
+def choose_scale(column: NumberColumn, seen: Floats, needed: Floats, slope: float) -> Scale:
+    """The largest power of ten that holds the range `needed`, but 1 for whole numbers if the range `seen` fits.
+
+    There is an offset only if that is coarse, where a count is worth `slope` / multiplier kernel widths.
+    """
+
+    def holding(largest: float, offset: float = 0.0) -> Scale:
+        if column.whole and np.abs(seen - offset).max() <= INT16_MAX + 1:
+            return Scale(1.0, offset)
+        exponent = np.floor(np.log10((INT16_MAX - 1) / max(largest, 10.0**-MOST_EXPONENT)))
+        multiplier = 10.0 ** int(np.clip(exponent, -MOST_EXPONENT, 0 if column.whole else MOST_EXPONENT))
+        return Scale(multiplier, offset, slope / multiplier > COARSE)
+
+    plain = holding(np.abs(needed).max())
+    if column.missing is not None:  # A code that is clamped cannot be told from a wild reading.
+        with_code = holding(max(np.abs(needed).max(), abs(column.missing)))
+        if slope / with_code.multiplier < COARSE / 2:
+            return with_code
+    far_from_zero = abs(seen.mean()) > np.ptp(seen)
+    if not (plain.coarse and far_from_zero):
+        return plain
+
+    middle, reach = float(needed.mean()), float(np.ptp(needed)) / 2
+    multiplier = holding(1.05 * reach, round(middle)).multiplier
+    room = max((INT16_MAX - 1) / multiplier - reach, 1 / multiplier)
+    roundest = round(middle, -int(np.floor(np.log10(2 * room))))
+    # The entry that takes floats subtracts the nearest float, so both get that, to within a count.
+    offset = round(float(np.float32(roundest)), round(np.log10(multiplier)))
+    shifted = holding(np.abs(needed - offset).max(), float(offset))
+    return shifted if shifted.multiplier > plain.multiplier else plain
+
+
+@dataclass(frozen=True)
+class Entry:
+    """The row that a caller passes, of floats or of int16, and how the header makes int16 readings of it."""
+
+    columns: Sequence[Column]
+    scales: list[Scale]  # for every column
+    places: list[int]  # of those that the header reads, in the order of its arrays
+
+    @property
+    def codes(self) -> list[int]:
+        """Each column's code for no reading as an int16, or else GAP."""
+        codes = [getattr(column, "missing", None) for column in self.columns]
+        return self.multiplied(np.array(codes, dtype=float)).tolist()
+
+    def multiplied(self, readings: Floats) -> np.ndarray:
+        """What a caller passes to the integer entry."""
+        return np.stack([scale.rounded(readings[..., j]) for j, scale in enumerate(self.scales)], axis=-1)
+
+    def received(self, rows: np.ndarray) -> np.ndarray:
+        """As int16, with GAP for every gap. A float is doubled and cut, so that no sum is left to round."""
+        if rows.dtype == np.int16:
+            return np.where(rows == self.codes, GAP, rows).astype(np.int16)
+        codes = np.array([getattr(column, "missing", None) for column in self.columns], dtype=float)
+        with np.errstate(over="ignore"):
+            rows = rows.astype(np.float32)
+            known = np.isfinite(rows) & (rows != codes.astype(np.float32))
+            doubled = (np.where(known, rows, 0) - self._offsets) * self._factors
+        twice = np.clip(doubled, -2 * INT16_MAX, 2 * INT16_MAX).astype(np.int64)
+        return np.where(known, np.sign(twice) * (np.abs(twice) + 1 >> 1), GAP).astype(np.int16)
+
+    def tables(self) -> list[Table]:
+        tables, places = [], self.places
+        if (self._factors != 2).any():
+            factors, factor_of = np.unique(self._factors[places], return_inverse=True)
+            tables += [Table("factors", factors), Table("factor_of", factor_of.astype(np.uint8))]
+        if self._offsets.any():
+            tables.append(Table("offsets", self._offsets[places]))
+        if (codes := code_table([self.columns[place] for place in places])).values.size:
+            tables += [codes, Table("codes_q", np.array(self.codes, np.int16)[places])]
+        return tables
+
+    @property
+    def _factors(self) -> np.ndarray:
+        return np.array([2 * scale.multiplier for scale in self.scales], np.float32)
+
+    @property
+    def _offsets(self) -> np.ndarray:
+        return np.array([scale.offset for scale in self.scales], np.float32)
+
+
+@dataclass(frozen=True)
+class Stream:
+    """A window's statistics in integers. Readings are made unsigned, and no sum is ever divided or rounded.
+
+    Each statistic is then a total of 32 bits, such as the mean times the rows. The model takes it as the int16
+    ((total - origin) >> shift) - 32767, so a small spread around a large value loses nothing.
+    """
+
+    expansion: Expansion
+    entry: Entry  # of the channels
+    origins: np.ndarray  # (statistics,)
+    shifts: np.ndarray
+    scales: list[Scale]  # from each statistic to its int16
+
+    @classmethod
+    def of(cls, expansion: Expansion, needed: dict[int, Floats]) -> "Stream":
+        """`needed` has the range to hold of each statistic in use, by its place."""
+        channels = [_channel_scale(expansion, channel) for channel in range(len(expansion.channels))]
+        rows = expansion.window
+        quarters = np.diff(quarter_bounds(rows)).tolist()
+        terms = dict(zip(STATISTICS, [rows, rows, 1, 1, rows - 1, *quarters], strict=True))
+        origins, shifts = np.zeros((2, expansion.n_inputs), np.int64)
+        scales = [Scale()] * expansion.n_inputs
+        for place, ends in needed.items():
+            channel, name = channels[place // len(STATISTICS)], STATISTICS[place % len(STATISTICS)]
+            zero = 0.0 if name in ("std", "step") else channel.offset + GAP / channel.multiplier
+            total = Scale(terms[name] * channel.multiplier, zero)
+            least, most = np.clip(total.counts(ends), 0, UINT32_MAX)
+            shift = int(np.ceil(np.log2(max(1.0, (most - least) / (2 * INT16_MAX - 8)))))
+            origins[place], shifts[place] = max(0, int(least) - (2 << shift)), shift
+            middle = origins[place] + (INT16_MAX << shift) + (2**shift - 1) / 2  # of the totals that give 0
+            scales[place] = Scale(total.multiplier / 2**shift, float(total.readings(middle)))
+        return cls(expansion, Entry(expansion.channels, channels, list(range(len(channels)))), origins, shifts, scales)
+
+    def tables(self) -> list[Table]:
+        places, fills = self.expansion.places, np.array([channel.fill for channel in self.expansion.channels])
+        return [
+            Table("fills", self.entry.multiplied(fills)),
+            Table("origins", self.origins[places].astype(np.uint32)),
+            Table("shifts", self.shifts[places].astype(np.uint8)),
+        ]
+
+    def statistics(self, signals: np.ndarray) -> np.ndarray:
+        """(windows, statistics) int16, from (windows, rows, channels) of either type, which have no gaps."""
+        x, rows = self.entry.received(signals).astype(np.int64) - GAP, signals.shape[1]
+        sums, squares = x.sum(axis=1), (x**2).sum(axis=1)
+        roots = np.vectorize(isqrt, otypes=[np.int64])(rows * squares.astype(object) - sums.astype(object) ** 2)
+        quarters = np.add.reduceat(x, quarter_bounds(rows)[:-1], axis=1).swapaxes(0, 1)
+        steps = np.abs(np.diff(x, axis=1)).sum(axis=1)
+        totals = np.stack([sums, roots, x.min(axis=1), x.max(axis=1), steps, *quarters], axis=2).reshape(len(x), -1)
+        return (np.clip((totals - self.origins) >> self.shifts, 0, 2 * INT16_MAX) - INT16_MAX).astype(np.int16)
+
+    def made_up(self, statistics: Floats) -> np.ndarray:
+        """What `statistics` would give for windows that have these exact ones."""
+        pairs = zip(self.expansion.channels, self.entry.scales, strict=True)
+        steps = np.array([0.0 if scale.is_exact(channel) else 1 / scale.multiplier for channel, scale in pairs])
+        rounded = of_rounded_readings(statistics, steps)
+        return np.column_stack([scale.rounded(values) for scale, values in zip(self.scales, rounded.T, strict=True)])
+
+
+def quarter_bounds(rows: int) -> list[int]:
+    """The first row of each quarter of a window, and the end of the last."""
+    return [-(-quarter * rows // QUARTERS) for quarter in range(QUARTERS + 1)]
+
+
+def _channel_scale(expansion: Expansion, channel: int) -> Scale:
+    column = expansion.channels[channel]
+    if column.unused:
+        return Scale()
+    slope = max(number.slopes.max() for number in expansion.numbers if number.place // len(STATISTICS) == channel)
+    seen = np.array([column.low, column.high], dtype=float)
+    scales = [choose_scale(column, seen, seen + room * np.ptp(seen) * np.array([-1, 1]), slope) for room in HEADROOMS]
+    return scales[-1] if scales[0].coarse else scales[0]
