@@ -6,18 +6,17 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from .console import Refusal, note, note_kept, refusing
-from .file_options import FORCE, INPUT, OUTPUT, reading_options
+from .console import Refusal, note, note_kept, print_notices, refusing
+from .file_options import DATA, FORCE, INPUT, OUTPUT, reading_options
 
 if TYPE_CHECKING:
-    from ..core.notice import Notice
     from ..core.table_model import TableModel
     from ..export.trial_rows import UserTable
 
 
 @click.command("export")
 @click.argument("model_file", metavar="MODEL.json", type=INPUT)
-@click.argument("data", type=click.Path(exists=True, path_type=Path), nargs=-1)
+@click.argument("data", type=DATA, nargs=-1)
 @click.option("-o", "--output", type=OUTPUT, required=True, metavar="FILE", help="MODEL.h for C, or MODEL.onnx.")
 @click.option(
     "--precision",
@@ -59,14 +58,14 @@ def command(
         raise click.BadParameter("it names the class for --threshold, which is missing", param_hint="--positive")
     if threshold is not None and not 0 <= threshold <= 1:
         raise click.BadParameter("give a probability from 0 to 1", param_hint="--threshold")
+    from ..core.notice import InputError
     from ..core.table_model import ModelError
-    from ..datasets.errors import DataError
     from ..export.formats import Request, format_for
     from ..storage.model_file import load_model
     from ..storage.outputs import HEADER, ONNX, check_outputs, write_header
     from ..storage.writing import is_stream, write_atomically
 
-    with refusing(DataError, ModelError):
+    with refusing(InputError, ModelError):
         kind = ONNX if output.suffix.lower() == ".onnx" else HEADER
         check_outputs([(output, kind)], [model_file, *data, labels], force)
         write = format_for(output)
@@ -86,25 +85,22 @@ def command(
     click.echo(f"vectors: {model.n_vectors}\ninputs: {len(model.inputs)}{unused}", err=is_stream(output))
     for heading, text in export.facts.items():
         click.echo(f"{heading}: {text}", err=is_stream(output))
-    _print_notices(export.notices)
+    print_notices(export.notices)
     note(f"wrote {output}")
 
 
 def _read_table(model: "TableModel", data: Sequence[Path], labels: Path | None, reading: dict[str, Any]) -> "UserTable":
     import numpy as np
 
+    from ..core.windows import runs
     from ..datasets.matching import Layout, match_file
     from ..datasets.options import ReadOptions
     from ..datasets.table import GAPS
     from ..export.trial_rows import UserTable
 
     source, features, truth = match_file(data, Layout.of(model), ReadOptions(**reading), labels)
-    _print_notices(source.notices)
+    print_notices(source.notices)
     if truth is not None and model.classes:
         truth = np.array([None if text in GAPS else text for text in truth], dtype=object)
-    return UserTable(features, truth)
-
-
-def _print_notices(notices: Sequence["Notice"]) -> None:
-    for notice in notices:
-        note(f"{'warning' if notice.warning else 'note'}: {notice.sentence()}")
+    files = None if source.files is None else np.asarray(source.files)
+    return UserTable(features, truth, runs(len(features), files, truth if model.classes else None))

@@ -42,6 +42,7 @@ def index_tables(expansion: Expansion) -> list[Table]:
     """Each is empty unless the model needs it."""
     lists = {"places": expansion.places if expansion.reordered else [], "firsts": expansion.first_segments}
     lists["gapless"] = list(map(int, expansion.gapless)) if len(set(expansion.gapless)) > 1 else []
+    lists["gap_weights"] = expansion.gap_weights
     return [Table(name, np.array(items, np.min_scalar_type(max(items, default=0)))) for name, items in lists.items()]
 
 

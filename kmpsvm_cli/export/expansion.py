@@ -183,7 +183,19 @@ class Expansion:
     @property
     def gapless(self) -> list[bool]:
         """For each input in use, whether a gap is unfamiliar, as training had none."""
-        return [column.kind == "number" and column.gaps is False and not column.unused for column in self.used]
+        return [column.gaps is False and not column.unused for column in self.used]
+
+    @property
+    def n_used_channels(self) -> int:
+        return sum(not channel.unused for channel in self.channels)
+
+    @property
+    def gap_weights(self) -> list[int]:
+        """A row makes its window unfamiliar if the weights of its gaps reach the number of channels in use.
+
+        That takes a gap in all of them, or in one that had none in training.
+        """
+        return [0 if one.unused else self.n_used_channels if one.gaps is False else 1 for one in self.channels]
 
     @property
     def reordered(self) -> bool:
@@ -225,7 +237,9 @@ def expand(table_model: TableModel, alarm: Alarm | None = None) -> Expansion:
         else:
             numbers.append(_number(place, column, transform, first, centres[:, first], source.familiar.margin))
     if not numbers and not categories:
-        numbers.append(_flat_number(0, NumberColumn(name=source.inputs[0], fill=0.0), np.zeros(len(centres))))
+        numbers.append(
+            _flat_number(0, NumberColumn(name=source.inputs[0], fill=0.0, unused=True), np.zeros(len(centres)))
+        )
 
     distance = source.familiar.distance if source.n_vectors else None
     farthest = None if distance is None else distance * kernel.scale**2

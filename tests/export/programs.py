@@ -40,12 +40,16 @@ def ask(rows, *statements):
     return np.loadtxt(run_c(CALLER % (kind, "".join(statements)), rows.tobytes()).splitlines(), ndmin=2)
 
 
+def macro(name):
+    """The numbers in one of the header's lists."""
+    (items,) = re.findall(rf"#define KMPSVM_{name} {{(.*?)}}", Path("model.h").read_text(), re.DOTALL)
+    return np.array(items.replace("\\", "").split(","), dtype=float)
+
+
 def multiplied(rows):
-    """Rows for the integer entry, by the multipliers that the header's comment lists."""
-    multipliers = np.ones(rows.shape[1])
-    for place, multiplier in re.findall(r"x\[(\d+)\].*, multiplier (\S+)", Path("model.h").read_text()):
-        multipliers[int(place)] = float(multiplier)
-    return np.nan_to_num(np.clip(np.rint(rows * multipliers), -32767, 32767), nan=-32768).astype(np.int16)
+    """Rows for the integer entry, made as the header's comment says."""
+    counts = np.rint((rows - macro("OFFSETS")) * macro("MULTIPLIERS"))
+    return np.nan_to_num(np.clip(counts, -32767, 32767), nan=-32768).astype(np.int16)
 
 
 def array_bytes():

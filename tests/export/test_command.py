@@ -85,9 +85,10 @@ def test_the_rows_change_no_number_in_the_header(export):
     assert Path("model.h").read_text().split("#ifndef")[1] == Path("without.h").read_text().split("#ifndef")[1]
 
 
-def test_a_column_that_a_float_cannot_hold_is_named(export):
-    model, _ = fitted([as_given, lambda z: 500 + 1e-4 * z])
-    assert "warning: a float cannot hold 'x1' finely enough" in export(model).stderr
+def test_a_column_that_a_float_cannot_hold_is_named(refusal):
+    save_model(fitted([as_given, lambda z: 500 + 1e-4 * z])[0], "model.json")
+    for options in (["model.h"], ["model.onnx"], ["model.h", "--precision", "int8"]):
+        assert "a float cannot hold 'x1' finely enough" in refusal("export", "model.json", "-o", *options)
 
 
 def test_the_suffix_chooses_the_format(export, refusal):

@@ -66,7 +66,7 @@ def test_infinity_is_unfamiliar_and_an_unused_input_may_hold_anything(export, pr
     by_place = answers[:-1].reshape(5, len(odd), -1)
     assert model.unused == ["x1", "x4"]
     assert (by_place[[1, 4]] == answers[-1]).all()
-    assert by_place[[0, 2, 3], :, 0].tolist() == [[1, 1, 1, 1, 0]] * 3
+    assert by_place[[0, 2, 3], :, 0].tolist() == [[1, 1, 1, 1, 1]] * 2 + [[1, 1, 1, 1, 0]]  # Only x3 had gaps.
     assert set(answers[:, 1]) <= {0, 1, 2}
     np.testing.assert_allclose(answers[:, 2:].sum(axis=1), 1, atol=1e-6)
 

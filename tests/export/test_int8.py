@@ -5,6 +5,7 @@ import subprocess
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from export import programs
 from export.models import RECIPES, as_given, fitted, readings, sample, saved_estimator, stretched
@@ -48,8 +49,9 @@ def test_both_entries(export, name):
         readings(model, table),
         len(integer.biases),
     )
-    numeric, coarse = model.problem.numeric, name == "tiny spread"
-    assert ("warning:" in result.stderr) == coarse
+    numeric = model.problem.numeric
+    assert "warning:" not in result.stderr
+    assert any(programs.macro("OFFSETS")) == (name == "tiny spread")
 
     wild = wild_rows(rows.shape[1])
     floats = np.vstack([rows, wild * 1e34, wild / 1000])
@@ -70,9 +72,8 @@ def test_both_entries(export, name):
         answers = answers / float(re.search(r"VALUE_MULTIPLIER (\S+)", Path("model.h").read_text())[1])
     else:
         assert f"{change(model, table, answers):.2%} of labels change" in result.stdout
-    if not coarse:
-        assert change(model, table, answers) < 0.01
-        assert np.mean(far != model.unfamiliar(table)) < 0.01
+    assert change(model, table, answers) < 0.01
+    assert np.mean(far != model.unfamiliar(table)) < 0.01
 
 
 @pytest.mark.parametrize("name", RECIPES)
@@ -132,20 +133,23 @@ def test_the_integer_entry_calls_nothing_and_has_no_variables(export, level):
     assert not re.findall(r" [UBbD] .*", subprocess.check_output(["nm", "only.o"], text=True))
 
 
-def test_a_column_that_an_int16_cannot_hold_is_named(export):
-    result = export(sample("tiny spread")[0], "--precision", "int8")
-    assert "warning: an int16 cannot hold 'x0', 'x2' finely enough" in result.stderr
-    assert "from int16" in result.stdout
+def test_a_column_that_no_offset_lets_an_int16_hold_is_named(refusal):
+    save_model(fitted([lambda z: np.exp(6 * z), as_given], bend=True)[0], "model.json")
+    message = refusal("export", "model.json", "-o", "model.h", "--precision", "int8")
+    assert "an int16 cannot hold 'x0' finely enough" in message
+    assert "--precision float" in message
+    assert not Path("model.h").exists()
 
 
-def test_a_missed_target_is_spoken(export):
+def test_export_stops_if_a_rare_class_loses_its_labels_though_few_change_in_all(refusal):
     model, table = sample("plain")
-    second, first = np.sort(model.scores(table), axis=1)[:, -2:].T
-    undecided = table.iloc[np.argsort(first - second)[:1]].to_numpy() + np.random.default_rng(0).normal(
-        0, 1e-2, (500, 4)
-    )
-    np.savetxt("rows.csv", undecided, delimiter=",")
-    assert "misses its target" in export(model, "rows.csv", "--precision", "int8").stderr
+    wanted = model.predict(table)
+    near = table.sample(20_000, replace=True, random_state=0) + np.random.default_rng(0).normal(0, 0.1, (20_000, 4))
+    rounded = model.problem.predictions(integer_model(expand(model)).outputs(near.to_numpy()))
+    lost = near[(model.predict(near) == "class 1") & (rounded != 1)][:4]
+    pd.concat([table[wanted != "class 1"], lost]).to_csv("rows.csv", index=False)
+    save_model(model, "model.json")
+    assert "'class 1' 4 of 4" in refusal("export", "model.json", "rows.csv", "-o", "model.h", "--precision", "int8")
 
 
 def test_what_int8_cannot_do_is_refused(refusal):

@@ -27,7 +27,7 @@ POWERS = np.rint(2 * INT16_MAX * 2.0 ** -np.linspace(0, 1, 33)).astype(np.int64)
 class IntegerModel:
     """sums = biases + kernel values @ weights, which fit in an int32 whatever the kernel values are.
 
-    A classifier's outputs are sums * unit. A regressor's is (sums / divisor + offset) * unit, and unit is a power of ten.
+    A classifier's outputs are sums * unit. A regressor's is (sums / divisor + offset) * unit, a power of ten.
     """
 
     inputs: IntegerInputs

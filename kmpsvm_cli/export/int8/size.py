@@ -9,7 +9,7 @@ from .integer_inputs import BOUND_FIELDS, INPUT_FIELDS, SEGMENT_FIELDS, IntegerI
 from .integer_model import integer_model
 
 STREAM_CODE = 1300  # bytes: the most that `push_q` adds to a prediction on an Uno or a Cortex-M0
-FILL, ORIGIN_AND_SHIFT = 2, 5
+FILL_AND_GAP, ORIGIN_AND_SHIFT = 3, 5
 WEIGHT, BIAS, PLACE = 2, 4, 1
 MULTIPLIER, CHOICE_OF_MULTIPLIER, USUAL_MULTIPLIERS = 4, 1, 3
 INPUT = sum(
@@ -34,6 +34,6 @@ def planned_bytes(vectors: int, inputs: int, outputs: int, some_unused: bool = F
     """
     given = channels or inputs
     entry = CHOICE_OF_MULTIPLIER * given + MULTIPLIER * min(given, USUAL_MULTIPLIERS)
-    stream = STREAM_CODE + FILL * channels + ORIGIN_AND_SHIFT * inputs if channels else 0
+    stream = STREAM_CODE + FILL_AND_GAP * channels + ORIGIN_AND_SHIFT * inputs if channels else 0
     each_input = INPUT + (PLACE if some_unused else 0)
     return vectors * (inputs + WEIGHT * outputs) + each_input * inputs + BIAS * outputs + entry + stream
