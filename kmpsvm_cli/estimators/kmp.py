@@ -1,7 +1,6 @@
 """The paper's methods as scikit-learn estimators."""
 
-from numbers import Integral, Real
-from typing import Any, ClassVar, Self, get_args
+from typing import Any, ClassVar, Literal, Self, get_args
 
 import numpy as np
 from scipy.linalg import block_diag
@@ -11,24 +10,83 @@ from ..core.arrays import Floats
 from ..core.kernels import KERNELS, Kernel, make_kernel
 from ..core.memory import available_bytes, gibibytes
 from ..core.model import Model
-from ..core.problem import Chain, Problem, Regression
+from ..core.problem import Chain, OneVsRest, Part, Problem, Regression
 from ..solvers.pursuit.kmp import Bias, Criterion, pursue, pursuit_bytes
 from .base import KernelEstimator, seed_of
-from .sklearn_private import Interval, StrOptions
+from .parameters import FINITE, NONE, POSITIVE, SEED, Rule, instance_of, one_of, whole
 
 
 class _KMP(KernelEstimator):
-    _parameter_constraints: ClassVar[dict[str, Any]] = {
-        "n_vectors": [Interval(Integral, 1, None, closed="left")],
-        "criterion": [StrOptions(set(get_args(Criterion)))],
-        "bias": [StrOptions(set(get_args(Bias)))],
-        "gamma": [Interval(Real, 0, None, closed="neither")],
-        "kernel": [StrOptions(set(KERNELS)), Kernel],
-        "degree": [Interval(Integral, 1, None, closed="left")],
-        "coef0": [Interval(Real, None, None, closed="neither")],
-        "candidates": [Interval(Integral, 1, None, closed="left"), None],
-        "random_state": ["random_state"],
+    _rules: ClassVar[dict[str, Rule]] = {
+        "n_vectors": whole(1),
+        "criterion": one_of(get_args(Criterion)),
+        "bias": one_of(get_args(Bias)),
+        "gamma": POSITIVE,
+        "kernel": one_of(KERNELS) | instance_of(Kernel),
+        "degree": whole(1),
+        "coef0": FINITE,
+        "candidates": whole(1) | NONE,
+        "random_state": SEED,
     }
+
+    n_vectors: int
+    criterion: Criterion
+    bias: Bias
+    kernel: str | Kernel
+    candidates: int | None
+    random_state: Any
+
+    def _pursue(self, X: Floats, problem: Problem, parts: list[Part]) -> Self:
+        """One pursuit for each part, whose targets have a column for each output that shares its vectors."""
+        if (needed := pursuit_bytes(len(X), self.n_vectors, self.candidates)) > (available := available_bytes()):
+            raise MemoryError(
+                f"fitting on {len(X):,} rows needs {gibibytes(needed)} of memory, and {gibibytes(available)} is "
+                "available; set or lower `candidates` to choose among a sample of rows"
+            )
+        kernel = self.kernel if isinstance(self.kernel, Kernel) else make_kernel(self.kernel, self.get_params())
+        settings = (self.n_vectors, self.criterion, self.bias, self.candidates, seed_of(self.random_state))
+        support, paths = [], []
+        for rows, targets in parts:
+            pursuit = pursue(X[rows], targets, kernel, *settings, numeric=problem.numeric)
+            support.append(rows[pursuit.rows])
+            paths.append(pursuit.path([self.n_vectors]))
+        self.support_ = np.concatenate(support)
+        self.support_vectors_ = X[self.support_]
+        self.dual_coef_ = block_diag(*(path.models[0].weights.T for path in paths))
+        self.intercept_ = np.concatenate([path.biases.ravel() for path in paths])
+        self.stop_reasons_ = [str(path.stop) for path in paths]
+        self._model = Model.plain(kernel, self.support_vectors_, self.dual_coef_.T, self.intercept_)
+        self._problem = problem
+        return self
+
+
+class KMPClassifier(ClassifierMixin, _KMP):
+    """A sparse least-squares SVM built by kernel matching pursuit, on X as given.
+
+    Parameters
+    ----------
+    n_vectors : the most vectors to choose. The bias is not counted.
+    criterion : "sse" for the squared error, or "loo" for the number of leave-one-out errors.
+    bias : "none", "free", or "constrained" so that the weights sum to about zero (KMP-LOOwb).
+    gamma : the kernel's scale, which the paper calls lambda. The linear kernel has none.
+    kernel : "gaussian", exp(-gamma |x - z|^2); "laplacian", exp(-gamma |x - z|_1); "polynomial",
+        (gamma x'z + coef0)^degree; or "linear", x'z.
+    degree, coef0 : of the polynomial kernel.
+    candidates : choose among a sample of this many rows, while fitting on all. By default every row is a candidate.
+    random_state : seeds that sample.
+    multiclass : for more than two classes. "chain" is the paper's chain of binary nodes, largest class first, each with
+        up to `n_vectors` vectors. "shared" is one node of up to `n_vectors` vectors, with an output for each class.
+
+    Attributes
+    ----------
+    support_ : (vectors,) training rows in order of selection, node after node.
+    support_vectors_ : (vectors, features)
+    dual_coef_ : (outputs, vectors)
+    intercept_ : (outputs,)
+    stop_reasons_ : why each node's selection ended.
+    """
+
+    _rules: ClassVar[dict[str, Rule]] = _KMP._rules | {"multiclass": one_of(["chain", "shared"])}
 
     def __init__(
         self,
@@ -42,63 +100,20 @@ class _KMP(KernelEstimator):
         coef0: float = 1.0,
         candidates: int | None = None,
         random_state: Any = 0,
+        multiclass: Literal["chain", "shared"] = "chain",
     ) -> None:
         self.n_vectors, self.criterion, self.bias = n_vectors, criterion, bias
         self.gamma, self.kernel, self.degree, self.coef0 = gamma, kernel, degree, coef0
-        self.candidates, self.random_state = candidates, random_state
-
-    def _pursue(self, X: Floats, labels: np.ndarray, problem: Problem) -> Self:
-        if (needed := pursuit_bytes(len(X), self.n_vectors, self.candidates)) > (available := available_bytes()):
-            raise MemoryError(
-                f"fitting on {len(X):,} rows needs {gibibytes(needed)} of memory, and {gibibytes(available)} is "
-                "available; set or lower `candidates` to choose among a sample of rows"
-            )
-        kernel = self.kernel if isinstance(self.kernel, Kernel) else make_kernel(self.kernel, self.get_params())
-        settings = (self.n_vectors, self.criterion, self.bias, self.candidates, seed_of(self.random_state))
-        support, paths = [], []
-        for rows, targets in problem.parts(labels):
-            pursuit = pursue(X[rows], targets, kernel, *settings, numeric=problem.numeric)
-            support.append(rows[pursuit.rows])
-            paths.append(pursuit.path([self.n_vectors]))
-        self.support_ = np.concatenate(support)
-        self.support_vectors_ = X[self.support_]
-        self.dual_coef_ = block_diag(*(path.weights.T for path in paths))
-        self.intercept_ = np.concatenate([path.biases for path in paths])
-        self.stop_reasons_ = [str(path.stop) for path in paths]
-        self._model = Model.plain(kernel, self.support_vectors_, self.dual_coef_.T, self.intercept_)
-        self._problem = problem
-        return self
-
-
-class KMPClassifier(ClassifierMixin, _KMP):
-    """A sparse least-squares SVM built by kernel matching pursuit, on X as given.
-
-    More than two classes get a chain of binary nodes, largest class first, each with up to `n_vectors` vectors.
-
-    Parameters
-    ----------
-    n_vectors : the most vectors to choose. The bias is not counted.
-    criterion : "sse" for the squared error, or "loo" for the number of leave-one-out errors.
-    bias : "none", "free", or "constrained" so that the weights sum to about zero (KMP-LOOwb).
-    gamma : the kernel's scale, which the paper calls lambda. The linear kernel has none.
-    kernel : "gaussian", exp(-gamma |x - z|^2); "laplacian", exp(-gamma |x - z|_1); "polynomial",
-        (gamma x'z + coef0)^degree; or "linear", x'z.
-    degree, coef0 : of the polynomial kernel.
-    candidates : choose among a sample of this many rows, while fitting on all. By default every row is a candidate.
-    random_state : seeds that sample.
-
-    Attributes
-    ----------
-    support_ : (vectors,) training rows in order of selection, node after node.
-    support_vectors_ : (vectors, features)
-    dual_coef_ : (nodes, vectors)
-    intercept_ : (nodes,)
-    stop_reasons_ : why each node's selection ended.
-    """
+        self.candidates, self.random_state, self.multiclass = candidates, random_state, multiclass
 
     def fit(self, X: Any, y: Any) -> Self:
         X, labels = self._training_arrays(X, y)
-        return self._pursue(X, labels, Chain.largest_first(labels))
+        if self.multiclass == "shared" and len(self.classes_) > 2:
+            problem = OneVsRest(len(self.classes_))
+            targets = np.column_stack([targets for _, targets in problem.parts(labels)])
+            return self._pursue(X, problem, [(np.arange(len(X)), targets)])
+        chain = Chain.largest_first(labels)
+        return self._pursue(X, chain, chain.parts(labels))
 
     def decision_function(self, X: Any) -> Floats:
         outputs = self._outputs(X)
@@ -112,8 +127,8 @@ class KMPClassifier(ClassifierMixin, _KMP):
 class KMPRegressor(RegressorMixin, _KMP):
     """Kernel matching pursuit for a numeric target, on X as given.
 
-    Its parameters and attributes are those of `KMPClassifier`, with one node. The bias is free by default, and the
-    criterion "loo" takes the row that leaves the least sum of squared leave-one-out residuals (PRESS).
+    Its parameters and attributes are those of `KMPClassifier`, without `multiclass`. The bias is free by default, and
+    the criterion "loo" takes the row that leaves the least sum of squared leave-one-out residuals (PRESS).
     """
 
     def __init__(
@@ -134,7 +149,8 @@ class KMPRegressor(RegressorMixin, _KMP):
         self.candidates, self.random_state = candidates, random_state
 
     def fit(self, X: Any, y: Any) -> Self:
-        return self._pursue(*self._training_arrays(X, y), Regression())
+        X, targets = self._training_arrays(X, y)
+        return self._pursue(X, Regression(), Regression().parts(targets))
 
     def predict(self, X: Any) -> Floats:
         return self._outputs(X)[:, 0]

@@ -1,6 +1,6 @@
 """The methods that choose their vectors by kernel matching pursuit."""
 
-from typing import Annotated
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
@@ -9,21 +9,43 @@ from ..core.arrays import Floats
 from ..core.problem import Regression
 from ..evaluation.metrics import METRICS
 from ..solvers.pursuit.basis import DEPENDENT
+from ..solvers.pursuit.dual import fit_kmp_dual
 from ..solvers.pursuit.kmp import Bias, Criterion, Pursuit, pursue, pursuit_bytes
+from ..solvers.pursuit.swap import fit_kmp_swap
 from .fields import Count, Number
 from .fitted import node_outcome
-from .method import KernelOptions, Method, Request, Tuner
-from .tuners import LSSVM_LOO, LeftOut
+from .method import Method, Request, SharingOptions, Tuner
+from .tuners import KERNEL_AND_C, LSSVM_LOO, LeftOut
 
 
-def requested_pursuit(X: Floats, y: Floats, request: Request) -> Pursuit:
-    settings = {key: request.options[key] for key in ("criterion", "bias", "candidates", "threshold")}
-    return pursue(X, y, request.kernel, request.sizes[-1], seed=request.seed, numeric=request.numeric, **settings)
+class _PursuitOptions(SharingOptions):
+    candidates: Count | None = None
+    threshold: Annotated[Number, Field(ge=1e-20, lt=1)] = DEPENDENT
+
+
+class _SharedByDefault(_PursuitOptions):
+    multiclass: Literal["chain", "shared"] = "shared"
+
+
+def _candidates(request: Request) -> dict[str, Any]:
+    """The arguments that say which rows may become vectors."""
+    return {key: request.options[key] for key in ("candidates", "threshold")} | {"seed": request.seed}
+
+
+def _memory(n_rows: int, request: Request) -> int:
+    return pursuit_bytes(n_rows, request.sizes[-1], request.options["candidates"])
+
+
+def _pursuit(X: Floats, y: Floats, request: Request) -> Pursuit:
+    criterion, bias = request.options["criterion"], request.options["bias"]
+    return pursue(
+        X, y, request.kernel, request.sizes[-1], criterion, bias, numeric=request.numeric, **_candidates(request)
+    )
 
 
 def _path(X: Floats, y: Floats, request: Request, _: Floats) -> LeftOut:
     """At the best size along the path; of equals, the one with fewer vectors."""
-    outputs = requested_pursuit(X, y, request).left_out_outputs(len(y), request.numeric)
+    outputs = _pursuit(X, y, request).left_out_outputs(len(y), request.numeric)
     if not outputs.size:
         return np.zeros((len(y), 1)), np.zeros(1)
     metric = METRICS[request.metric]
@@ -35,20 +57,18 @@ PATH_LOO = Tuner("path-loo", ("log2_lambda",), _path, whole_path=True)
 
 
 def _kmp(title: str, default_criterion: Criterion, default_bias: Bias) -> Method:
-    class Options(KernelOptions):
+    class Options(_PursuitOptions):
         criterion: Criterion = default_criterion
         bias: Bias = default_bias
-        candidates: Count | None = None
-        threshold: Annotated[Number, Field(ge=1e-20, lt=1)] = DEPENDENT
 
     return Method(
-        lambda X, y, r: requested_pursuit(X, y, r).path(r.sizes),
+        lambda X, y, r: _pursuit(X, y, r).path(r.sizes),
         title=title,
         options=Options,
         version=2,
         tuners=[LSSVM_LOO, PATH_LOO],
         in_paper=True,
-        memory=lambda rows, r: pursuit_bytes(rows, r.sizes[-1], r.options["candidates"]),
+        memory=_memory,
     )
 
 
@@ -56,4 +76,19 @@ PURSUITS = {
     "kmp-sse": _kmp("KMP-SSE", "sse", "none"),
     "kmp-loo": _kmp("KMP-LOO", "loo", "none"),
     "kmp-loowb": _kmp("KMP-LOOwb", "loo", "constrained"),
+    "kmp-dual": Method(
+        lambda X, y, r: fit_kmp_dual(X, y, r.kernel, r.C, r.sizes, **_candidates(r)),
+        KERNEL_AND_C,
+        "KMP-dual",
+        options=_SharedByDefault,
+        tuners=[LSSVM_LOO],
+        memory=_memory,
+    ),
+    "kmp-swap": Method(
+        lambda X, y, r: fit_kmp_swap(X, y, r.kernel, r.sizes, **_candidates(r)),
+        title="KMP-swap",
+        options=_SharedByDefault,
+        tuners=[LSSVM_LOO],
+        memory=_memory,
+    ),
 }

@@ -24,7 +24,7 @@ def folds_differ(estimator):
     [
         KMPClassifier(),
         KMPClassifier(criterion="loo", bias="constrained"),
-        KMPClassifier(kernel="laplacian"),
+        KMPClassifier(kernel="laplacian", multiclass="shared"),
         KMPRegressor(),
         KMPRegressor(criterion="loo", gamma=0.02),
         KMPRegressor(kernel="linear"),
@@ -56,6 +56,16 @@ def test_kmp_is_least_squares_on_its_support():
     )
     np.testing.assert_allclose(model.decision_function(X_new), new @ np.linalg.lstsq(design, y)[0], atol=1e-8)
     assert list(KMPClassifier(3, bias="free").fit(X, y).support_) == list(model.support_[:3])
+
+
+def test_shared_vectors_give_least_squares_for_each_class():
+    X, y = make_blobs(90, centers=4, random_state=0)
+    model = KMPClassifier(6, bias="free", multiclass="shared").fit(X, y)
+    design = np.column_stack([plain_kernel(X, X[model.support_], 0.5), np.ones(90)])
+    solution = np.linalg.lstsq(design, 2 * np.eye(4)[y] - 1)[0]
+    np.testing.assert_allclose(np.vstack([model.dual_coef_.T, model.intercept_]), solution, atol=1e-9)
+    np.testing.assert_allclose(model.decision_function(X), design @ solution, atol=1e-9)
+    assert list(model.predict(X)) == list((design @ solution).argmax(axis=1))
 
 
 def test_kmp_refuses_a_kernel_that_cannot_fit():

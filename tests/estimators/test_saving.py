@@ -61,7 +61,7 @@ def test_only_a_fitted_kernel_estimator_is_saved():
 def test_scikit_learns_private_names_are_as_we_use_them():
     assert "ensure_non_negative" in inspect.signature(sklearn_private._check_sample_weight).parameters
     with pytest.raises(ValueError, match="'gamma' parameter"):
-        sklearn_private.check_parameters(KMPClassifier(gamma=0))
+        KMPClassifier(gamma=0).fit([[0], [1]], [0, 1])
     with pytest.raises(ValueError, match="Negative"):
         sklearn_private.checked_weights([1, -1], np.ones((2, 1)))
     users = [file.name for file in (ROOT / "kmpsvm_cli").rglob("*.py") if "sklearn.utils._" in file.read_text("utf-8")]

@@ -9,9 +9,8 @@ from kmpsvm_cli.core.path import Stop
 from kmpsvm_cli.solvers.compiled import ThreadTeam
 from kmpsvm_cli.solvers.pursuit import kmp, squared_error
 from kmpsvm_cli.solvers.pursuit.leave_one_out import LeaveOneOut
-from kmpsvm_cli.solvers.pursuit.screening import ScreenedLeaveOneOut
+from kmpsvm_cli.solvers.pursuit.screening import ErrorBounds, ScreenedLeaveOneOut
 from kmpsvm_cli.solvers.pursuit.stored_kernel import SymmetricColumns
-from kmpsvm_cli.solvers.pursuit.watched_rows import WatchedRows
 
 BIASES = ("none", "free", "constrained")
 
@@ -72,17 +71,18 @@ def always_screened(monkeypatch):
     monkeypatch.setattr(kmp, "CANDIDATES_FOR_EACH_VECTOR", 0)
 
 
-@pytest.mark.parametrize("n_rows", [1, 3, 64, 67, 401])
+@pytest.mark.parametrize("n_rows", [1, 3, 64, 67, 401, 1502])
 def test_the_stored_triangle_acts_as_the_whole_matrix(n_rows):
     generator = np.random.default_rng(n_rows)
     X, vectors = generator.normal(size=(n_rows, 3)), generator.normal(size=(n_rows, 5))
     whole, some = plain_kernel(X, X, 0.3), generator.integers(n_rows, size=9)
     with ThreadTeam() as team:
         stored = SymmetricColumns(X, Gaussian(0.3), team)
-        np.testing.assert_allclose(stored.times(vectors), whole @ vectors, atol=1e-12)
-        np.testing.assert_allclose(stored.times(vectors[:, 0]), whole @ vectors[:, 0], atol=1e-12)
+        np.testing.assert_allclose(stored.times(vectors.T), vectors.T @ whole, atol=1e-12)
+        for count in (1, 4):
+            np.testing.assert_allclose(stored.times(vectors.T[:count]), vectors.T[:count] @ whole, atol=1e-12)
     np.testing.assert_allclose(stored.entries(some, some[::-1]), whole[np.ix_(some, some[::-1])], atol=1e-14)
-    np.testing.assert_allclose(stored.squared_norms(vectors[:, 1]), whole**2 @ vectors[:, 1], atol=1e-12)
+    np.testing.assert_allclose(stored.squared_norms(vectors[:, 1].copy()), whole**2 @ vectors[:, 1], atol=1e-12)
 
 
 @pytest.mark.parametrize("criterion", ["sse", "loo"])
@@ -113,13 +113,13 @@ def test_screening_changes_no_pick(seed, request, monkeypatch):
 @pytest.mark.parametrize("seed", range(14))
 def test_the_bound_on_errors_is_never_too_high(seed, monkeypatch):
     X, y, kernel, bias = random_problem(seed)
-    bounds, least_errors = [], WatchedRows.least_errors
+    bounds, least_errors = [], ErrorBounds.least_errors
 
     def recorded(self, *arguments):
         bounds.append((self.remainders.alive.copy(), least_errors(self, *arguments)))
         return bounds[-1][1]
 
-    monkeypatch.setattr(WatchedRows, "least_errors", recorded)
+    monkeypatch.setattr(ErrorBounds, "least_errors", recorded)
     monkeypatch.setattr(ScreenedLeaveOneOut, "pays", True)
     picks = kmp.pursue(X, y, kernel, 60, "loo", bias).rows
     for (alive, bound), (_, left, _, errors) in zip(bounds, plain_steps(X, y, kernel, bias, picks), strict=False):
@@ -132,7 +132,7 @@ def test_the_bound_on_errors_is_never_too_high(seed, monkeypatch):
 def test_the_bound_counts_no_row_that_is_right_by_a_hair(seed, monkeypatch):
     """Each step gives every row just enough slack for one candidate. Without its margin, float32 would count half."""
     X, y, kernel, bias = random_problem(seed)
-    counts, least_errors, choose_rows = [], WatchedRows.least_errors, WatchedRows._choose_rows
+    counts, least_errors, choose_rows = [], ErrorBounds.least_errors, ErrorBounds._choose_rows
 
     def by_a_hair(self, *arguments):
         basis, alive = self.basis, np.flatnonzero(self.remainders.alive)
@@ -140,12 +140,12 @@ def test_the_bound_counts_no_row_that_is_right_by_a_hair(seed, monkeypatch):
         unit = basis.remainder(self.remainders.columns(alive[[place]])[0])
         unit /= np.linalg.norm(unit)
         with monkeypatch.context() as patch:
-            patch.setattr(basis, "slack", lambda: unit**2 - (unit @ basis.residual) * basis.target * unit + 1e-15)
+            patch.setattr(basis, "slack", lambda: unit**2 - (basis.residual @ unit) * basis.target[0] * unit + 1e-15)
             patch.setattr(self, "_choose_rows", lambda _, share: choose_rows(self, real_slack, share))
             counts.append((least_errors(self, *arguments)[place], len(self.rows)))
         return np.zeros(len(alive))
 
-    monkeypatch.setattr(WatchedRows, "least_errors", by_a_hair)
+    monkeypatch.setattr(ErrorBounds, "least_errors", by_a_hair)
     monkeypatch.setattr(ScreenedLeaveOneOut, "pays", True)
     kmp.pursue(X, y, kernel, 60, "loo", bias)
     counted, watched = np.sum(counts, axis=0)

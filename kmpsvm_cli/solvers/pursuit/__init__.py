@@ -1,1 +1,1 @@
-"""Kernel matching pursuit, the paper's method."""
+"""Kernel matching pursuit: the paper's methods, and the two variants that share their code."""

@@ -11,6 +11,7 @@ DEPENDENT = 1e-9  # share of a column's squared norm at or under which it adds n
 MARGIN_FLOOR = 1e-12  # left-out margins at or under this are errors: below it, rounding would decide
 LEVERAGE_GAP = 1e-10  # a row whose leverage is this near to 1 cannot be predicted from the others
 ORTHOGONAL = 3e-14  # a cosine this small cannot move a margin across that floor
+LARGEST_TARGET = 1e100
 LEADING = 32
 PROBES = 4
 
@@ -21,39 +22,51 @@ def refuse_overflow(squared_norms: Floats) -> None:
 
 
 class Basis:
-    """Orthonormal vectors that span the chosen columns, with the residual and leverages of the target's fit."""
+    """Orthonormal vectors that span the chosen columns, with the residual and leverages of the target's fit.
+
+    The target is (rows,), or (rows, outputs) where several outputs share the columns.
+    """
 
     def __init__(self, target: Floats, capacity: int) -> None:
-        self.target, self.capacity = target, capacity
-        self.residual = target.copy()
+        if np.abs(target).max() > LARGEST_TARGET:
+            raise ValueError("the target's squares overflow; scale it down")
+        self.output_shape, self.capacity, self.size = target.shape[1:], capacity, 0
+        self.target = np.array(np.atleast_2d(target.T), dtype=float, order="C")  # (outputs, rows)
+        self.residual = self.target.copy()
         self.leverage = np.zeros(len(target))
-        self.coordinates: list[float] = []  # of the target
+        self._coordinates = np.zeros((capacity, len(self.target)))
         self._storage = np.zeros((capacity + 8, len(target)))  # `_project_out` reads past the last vector.
         self._probes = np.zeros((PROBES, len(target)))
         self._signs = np.random.default_rng(0).choice([-1.0, 1.0], (capacity, PROBES))
         self._signs[:LEADING] = 0.0
 
     def __len__(self) -> int:
-        return len(self.coordinates)
+        return self.size
 
     @property
     def vectors(self) -> Floats:
-        return self._storage[: len(self)]
+        return self._storage[: self.size]
+
+    @property
+    def coordinates(self) -> Floats:
+        """Of the target, (vectors, outputs)."""
+        return self._coordinates[: self.size]
+
+    @property
+    def residual_norm(self) -> float:
+        return math.sqrt(np.vdot(self.residual, self.residual))
 
     def remainder(self, column: Floats) -> Floats:
         """The column made orthogonal to the basis, once."""
-        return _project_out(self._storage, len(self), column)
+        return _project_out(self._storage, self.size, column)
 
     def add(self, column: Floats) -> None:
-        """Extend the basis by a column that has been made orthogonal to it once; this is the second time.
+        """Extend the basis by a column that has been made orthogonal to it once; this is the second time."""
+        self.append(_reorthogonalised(self._storage, self.size, self._probes, column))
 
-        Most of what rounding left lies along the leading vectors. Sums of the others, with random signs, show whether
-        it is worth a pass over them.
-        """
-        column = _project_out(self._storage, min(len(self), LEADING), column)
-        if math.hypot(*(self._probes @ column).tolist()) > ORTHOGONAL * math.sqrt(PROBES * (column @ column)):
-            column = self.remainder(column)
-        self.append(column / math.sqrt(column @ column))
+    def reorthogonalised(self, columns: Floats) -> Floats:
+        """For several columns at once, each stored as a row."""
+        return columns - (columns @ self.vectors.T) @ self.vectors
 
     def next_vectors(self, columns: Floats) -> Floats:
         """Up to their signs, the vectors that `add` would make of these columns, one after the other."""
@@ -65,28 +78,42 @@ class Basis:
         return vectors
 
     def append(self, vector: Floats) -> None:
-        size, coordinate = len(self), float(vector @ self.residual)
+        """Extend the basis by a unit vector that is orthogonal to it."""
+        size = self.size
         self._storage[size] = vector
-        self.coordinates.append(coordinate)
-        _follow(self._storage[size], coordinate, self.residual, self.leverage, self._probes, self._signs[size])
+        fit = (self._coordinates[size], self.residual, self.leverage)
+        _update_fit(self._storage[size], *fit, self._probes, self._signs[size])
+        self.size += 1
 
-    def contenders(self, gains: Floats, share: float) -> Indices:
+    def pop(self) -> None:
+        """Drop the last vector. The others may have been rotated among themselves, with their coordinates."""
+        self.residual += self.coordinates[-1][:, None] * self.vectors[-1]
+        self.leverage -= self.vectors[-1] ** 2
+        self.vectors[-1] = 0.0
+        self.size -= 1
+        if self.size >= LEADING:
+            self._probes = self._signs[LEADING : self.size].T @ self.vectors[LEADING:]
+
+    def tied_for_best(self, gains: Floats, share: float) -> Indices:
         """The positions of the gains that tie with the largest, given that errors are under `share` of their scale.
 
         A gain is the square of the residual's product with a unit column, whose error follows the residual's length.
         """
-        products = np.sqrt(gains)
-        return (products >= products.max() - share * math.sqrt(self.residual @ self.residual)).nonzero()[0]
+        return _near_largest_root(gains, share * self.residual_norm)
 
     def slack(self) -> Floats:
         """y f - h, less the floor. The left-out margin is (y f - h) / (1 - h), so a row is an error at slack <= 0."""
-        return self.target * (self.target - self.residual) - self.leverage - MARGIN_FLOOR
+        y = self.target[0]
+        return y * (y - self.residual[0]) - self.leverage - MARGIN_FLOOR
 
     def left_out_outputs(self, numeric: bool) -> Floats:
-        """(f - h y) / (1 - h) on each leading part of the basis, (rows, len(self)). What rounding decides is wrong."""
-        y = self.target[:, None]
-        leverage = np.cumsum(self.vectors.T**2, axis=1)
-        from_others = np.cumsum(self.vectors.T * self.coordinates, axis=1) - leverage * y
+        """(f - h y) / (1 - h) on each leading part of the basis, (rows, len(self), outputs).
+
+        What rounding decides is wrong.
+        """
+        y, vectors = self.target.T[:, None], self.vectors.T[..., None]
+        leverage = np.cumsum(vectors**2, axis=1)
+        from_others = np.cumsum(vectors * self.coordinates, axis=1) - leverage * y
         outputs = from_others / np.maximum(1 - leverage, LEVERAGE_GAP)
         if numeric:
             return np.where(1 - leverage > LEVERAGE_GAP, outputs, 0.0)
@@ -94,15 +121,55 @@ class Basis:
 
 
 @compiled
-def _follow(
-    vector: Floats, coordinate: float, residual: Floats, leverage: Floats, probes: Floats, signs: Floats
+def dot(first: Floats, second: Floats) -> float:
+    """For compiled loops, where a call of BLAS would cost more than it saves."""
+    total = 0.0
+    for i in range(len(first)):
+        total += first[i] * second[i]
+    return total
+
+
+@compiled
+def add_multiple(total: Floats, factor: float, vector: Floats) -> None:
+    for i in range(len(total)):
+        total[i] += factor * vector[i]
+
+
+@compiled
+def _near_largest_root(squares: Floats, tolerance: float) -> Indices:
+    least = max(math.sqrt(squares.max()) - tolerance, 0.0) ** 2
+    return np.flatnonzero(squares >= min(least, squares.max()))
+
+
+@compiled
+def _update_fit(
+    vector: Floats, coordinates: Floats, residual: Floats, leverage: Floats, probes: Floats, signs: Floats
 ) -> None:
+    for output in range(len(residual)):
+        coordinates[output] = dot(vector, residual[output])
+        add_multiple(residual[output], -coordinates[output], vector)
     for i in range(len(vector)):
-        residual[i] -= coordinate * vector[i]
         leverage[i] += vector[i] ** 2
-    for probe, sign in enumerate(signs):
-        for i in range(len(vector)):
-            probes[probe, i] += sign * vector[i]
+    for probe in range(len(signs)):
+        add_multiple(probes[probe], signs[probe], vector)
+
+
+@compiled
+def _reorthogonalised(vectors: Floats, count: int, probes: Floats, column: Floats) -> Floats:
+    """And of unit length. Most of what rounding left lies along the leading vectors.
+
+    The probes, which are sums of the others with random signs, show whether it is worth a pass over those.
+    """
+    column = _project_out(vectors, min(count, LEADING), column)
+    excess = 0.0
+    for probe in range(PROBES):
+        excess += dot(probes[probe], column) ** 2
+    if excess > ORTHOGONAL**2 * PROBES * dot(column, column):
+        column = _project_out(vectors, count, column)
+    length = math.sqrt(dot(column, column))
+    for i in range(len(column)):
+        column[i] /= length
+    return column
 
 
 @compiled

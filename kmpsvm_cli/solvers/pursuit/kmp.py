@@ -26,7 +26,6 @@ Bias = Literal["none", "free", "constrained"]
 # only on many candidates, and many for each vector.
 SCREENED_FROM = 1500
 CANDIDATES_FOR_EACH_VECTOR = 6
-LARGEST_TARGET = 1e100
 
 
 @dataclass(frozen=True)
@@ -44,16 +43,18 @@ class Pursuit:
         """The least-squares model at each size. Sizes past the end get the last model."""
         used = np.minimum(sizes, len(self.rows))
         bias_columns = len(self.basis) - len(self.rows)
-        solutions = prefix_solutions(self.triangle, np.array(self.basis.coordinates), used + bias_columns)
-        biases = solutions[:bias_columns].sum(axis=0)
-        return KernelPath(self.centres, solutions[bias_columns:], biases, self.kernel, self.stop, used)
+        each_output = [prefix_solutions(self.triangle, own, used + bias_columns) for own in self.basis.coordinates.T]
+        solutions = np.stack(each_output, axis=-1).reshape(len(self.basis), len(used), *self.basis.output_shape)
+        weights, biases = solutions[bias_columns:], solutions[:bias_columns].sum(axis=0)
+        return KernelPath(self.centres, weights, biases, self.kernel, self.stop, used, self.rows)
 
     def left_out_outputs(self, n_rows: int, numeric: bool) -> Floats:
-        """Each row's output when it is left out of the fit, after each pick: (rows, picks).
+        """Each row's output when it is left out of the fit, after each pick: (rows, picks) or (rows, picks, classes).
 
         These are optimistic, since the same rows chose the picks.
         """
-        return self.basis.left_out_outputs(numeric)[:n_rows, len(self.basis) - len(self.rows) :]
+        outputs = self.basis.left_out_outputs(numeric)[:n_rows, len(self.basis) - len(self.rows) :]
+        return outputs.reshape(n_rows, len(self.rows), *self.basis.output_shape)
 
 
 def pursue(
@@ -71,21 +72,20 @@ def pursue(
 ) -> Pursuit:
     """Choose up to `n_vectors` rows of X (rows, features) for targets y, which are -1 and +1 unless `numeric`.
 
+    Classes that share their vectors each have a column of y, and a candidate's gain is the sum over the columns.
     A free bias puts the all-ones column in the basis first. A constrained one also adds the equation sum(weights) = 0
     as one more row of the least-squares problem. `candidates` restricts the choice, not the fit, to a seeded sample.
     A candidate drops out once the basis explains all but `threshold` of its squared norm.
     """
-    if np.abs(y).max() > LARGEST_TARGET:
-        raise ValueError("the target's squares overflow; scale it down")
     pool = candidate_rows(X, candidates, seed)
     constraint_rows = int(bias == "constrained")
-    basis = Basis(np.pad(y.astype(float), (0, constraint_rows)), min(n_vectors, len(pool)) + 1)
+    basis = Basis(np.concatenate([y, np.zeros((constraint_rows, *y.shape[1:]))]), min(n_vectors, len(pool)) + 1)
     bias_columns = [] if bias == "none" else [np.pad(np.ones(len(X)), (0, constraint_rows))]
     for column in bias_columns:
         basis.add(column)
 
-    with ThreadTeam() as team:
-        steps = _steps(X, pool, kernel, basis, threshold, team, n_vectors, criterion, numeric)
+    with ThreadTeam() as threads:
+        steps = _steps(X, pool, kernel, basis, threshold, threads, n_vectors, criterion, numeric)
         picks = list(islice(steps, n_vectors))
         steps.close()  # frees the kernel matrix
 
@@ -101,7 +101,7 @@ def _steps(
     kernel: Kernel,
     basis: Basis,
     threshold: float,
-    team: ThreadTeam,
+    threads: ThreadTeam,
     n_vectors: int,
     criterion: Criterion,
     numeric: bool,
@@ -109,17 +109,17 @@ def _steps(
     """Adds a candidate to the basis and yields its place in the pool, until all are dependent."""
     problem = (X, pool, kernel, basis, threshold)
     if criterion == "sse":
-        yield from iter(SquaredError(Remainders(*problem, team), n_vectors).add_best, None)
+        yield from iter(SquaredError(Remainders(*problem, threads), n_vectors).add_best, None)
         return
     is_large = len(pool) >= max(SCREENED_FROM, CANDIDATES_FOR_EACH_VECTOR * n_vectors)
-    if is_large and not numeric and len(pool) == len(candidate_rows(X)):
-        screened = ScreenedLeaveOneOut(Remainders(*problem, team))
+    if is_large and not numeric and len(basis.target) == 1 and len(pool) == len(candidate_rows(X)):
+        screened = ScreenedLeaveOneOut(Remainders(*problem, threads))
         while screened.pays:
             if (best := screened.add_best()) is None:
                 return
             yield best
         del screened  # frees its memory for the plain way
-    yield from iter(LeaveOneOut(*problem, numeric, team).add_best, None)
+    yield from iter(LeaveOneOut(*problem, numeric, threads).add_best, None)
 
 
 def pursuit_bytes(n_rows: int, n_vectors: int, candidates: int | None = None) -> int:

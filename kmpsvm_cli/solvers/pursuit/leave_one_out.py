@@ -7,7 +7,7 @@ from ...core.kernels import Kernel
 from ..candidates import distinct_rows
 from ..compiled import ThreadTeam, compiled
 from ..ties import TIE
-from .basis import LEVERAGE_GAP, Basis, refuse_overflow
+from .basis import LEVERAGE_GAP, MARGIN_FLOOR, Basis, add_multiple, dot, refuse_overflow
 
 STALE = 0.25  # shrinking past this factor refreshes a norm, as the margin floor needs nearly all of its digits
 RUN = 32  # quartets of candidates that a thread takes in a row
@@ -20,15 +20,25 @@ class LeaveOneOut:
     Columns are kept orthogonal to the basis, and multiplied by y, which saves the loop one stream.
 
     For a numeric target the error is PRESS, the sum of ((r - g v) / (1 - h - v^2))^2, and a row's slack is 1 - h.
+    With an output for each class, a row is an error unless its own class has the largest left-out output. Half of that
+    class's lead over the next then stands in the place of y f.
     """
 
     def __init__(
-        self, X: Floats, rows: Indices, kernel: Kernel, basis: Basis, threshold: float, numeric: bool, team: ThreadTeam
+        self,
+        X: Floats,
+        rows: Indices,
+        kernel: Kernel,
+        basis: Basis,
+        threshold: float,
+        numeric: bool,
+        threads: ThreadTeam,
     ) -> None:
-        self.basis, self.team, self.n_rows, self.numeric = basis, team, len(X), numeric
-        self.signs = np.ones(len(basis.target)) if numeric else np.where(basis.target < 0, -1.0, 1.0)
+        self.basis, self.threads, self.n_rows, self.numeric = basis, threads, len(X), numeric
+        self.shared, y = len(basis.target) > 1, basis.target[0]
+        self.signs = np.ones(len(y)) if numeric or self.shared else np.where(y < 0, -1.0, 1.0)
         # A copy of the first row holds the place of the constraint row, if there is one.
-        self.columns = kernel.columns(np.vstack([X, X[: len(basis.target) - len(X)]]), rows)
+        self.columns = kernel.columns(np.vstack([X, X[: len(y) - len(X)]]), rows)
         self.columns[:, len(X) :] = 1.0
         _equalise_copies(self.columns, X)
         self.norms = np.einsum("ij,ij->i", self.columns, self.columns)
@@ -38,7 +48,7 @@ class LeaveOneOut:
             for block in row_blocks(len(rows), len(X), 2**20):
                 self.columns[block] -= self.columns[block] @ earlier.T @ earlier
             self.norms = np.einsum("ij,ij->i", self.columns, self.columns)
-        self.correlations = self.columns @ basis.target
+        self.correlations = basis.target @ self.columns.T  # (outputs, candidates)
         self.columns *= self.signs
         self.stale_below = STALE * self.norms
         self.errors = np.zeros(len(rows))
@@ -46,28 +56,42 @@ class LeaveOneOut:
 
     def add_best(self) -> int | None:
         """Extends the basis by the best candidate and returns it, or None when all are dependent."""
-        newest, coordinate = np.zeros(len(self.signs)), 0.0
-        if len(self.basis):
-            newest, coordinate = self.signs * self.basis.vectors[-1], self.basis.coordinates[-1]
-        slack = 1 - self.basis.leverage if self.numeric else self.basis.slack()
-        slack[self.n_rows :] = np.finfo(float).max  # The constraint row is never counted.
-        fit = (newest, coordinate, self.signs * self.basis.residual, slack, self.numeric)
-        state = (self.columns, self.norms, self.stale_below, self.correlations, self.errors)
-        quartets = self.alive.take(np.arange(len(self.alive) + -len(self.alive) % 4), mode="clip").reshape(-1, 4)
-        runs = np.arange(0, len(quartets), RUN)
-        self.team.share(lambda part: _score(part, quartets, *state, *fit), runs, RUN * 4 * len(slack))
-
+        newest = self.signs * self.basis.vectors[-1] if len(self.basis) else np.zeros(len(self.signs))
+        if self.shared:
+            self._score_classes(newest)
+        else:
+            self._score_one_output(newest)
         self.alive = self.alive[self.norms[self.alive] > self.dependent_below[self.alive]]
         if not len(self.alive):
             return None
         errors = self.errors[self.alive]
         tied = self.alive[errors <= errors.min() * (1 + TIE)]
         if len(tied) > 1:
-            tied = tied[self.basis.contenders(self.correlations[tied] ** 2 / self.norms[tied], TIE)]
+            gains = (self.correlations[:, tied] ** 2).sum(axis=0) / self.norms[tied]
+            tied = tied[self.basis.tied_for_best(gains, TIE)]
         best = int(tied[0])
         self.alive = self.alive[self.alive != best]
         self.basis.add(self.signs * self.columns[best])
         return best
+
+    def _score_one_output(self, newest: Floats) -> None:
+        coordinate = self.basis.coordinates[-1, 0] if len(self.basis) else 0.0
+        slack = 1 - self.basis.leverage if self.numeric else self.basis.slack()
+        slack[self.n_rows :] = np.finfo(float).max  # The constraint row is never counted.
+        fit = (newest, coordinate, self.signs * self.basis.residual[0], slack, self.numeric)
+        state = (self.columns, self.norms, self.stale_below, self.correlations[0], self.errors)
+        quartets = self.alive.take(np.arange(len(self.alive) + -len(self.alive) % 4), mode="clip").reshape(-1, 4)
+        runs = np.arange(0, len(quartets), RUN)
+        self.threads.share(lambda part: _score(part, quartets, *state, *fit), runs, RUN * 4 * len(slack))
+
+    def _score_classes(self, newest: Floats) -> None:
+        targets, residual = self.basis.target[:, : self.n_rows], self.basis.residual
+        outputs, labels = targets - residual[:, : self.n_rows], targets.argmax(axis=0)
+        rows = np.arange(self.n_rows)
+        slacks = (outputs[labels, rows] - outputs) / 2 - self.basis.leverage[rows] - MARGIN_FLOOR
+        slacks[labels, rows] = np.finfo(float).max
+        state = (self.columns, self.norms, self.correlations, self.errors, newest, residual, labels, slacks)
+        self.threads.share(lambda part: _score_classes(part, *state), self.alive, residual.size)
 
 
 def _equalise_copies(columns: Floats, X: Floats) -> None:
@@ -78,6 +102,38 @@ def _equalise_copies(columns: Floats, X: Floats) -> None:
     if len(copies):
         for block in row_blocks(len(columns), len(copies), 2**20):
             columns[block, copies] = columns[block, originals[copies]]
+
+
+@compiled
+def _score_classes(
+    candidates: Indices,
+    columns: Floats,
+    norms: Floats,
+    correlations: Floats,
+    errors: Floats,
+    newest: Floats,
+    residual: Floats,
+    labels: Indices,
+    slacks: Floats,
+) -> None:
+    """As `_score`, with a row's slack against each class, (classes, rows). The least of them decides."""
+    weights, least = np.empty(len(slacks)), np.empty(len(labels))  # half the column's weight in each class's output
+    for j in candidates:
+        column = columns[j]
+        add_multiple(column, -dot(column, newest), newest)
+        norms[j] = dot(column, column)
+        scale = 1 / norms[j]
+        least[:] = np.inf
+        for rival in range(len(slacks)):
+            correlations[rival, j] = dot(column, residual[rival])
+            weights[rival] = weight = correlations[rival, j] * scale / 2
+            slack = slacks[rival]
+            for i in range(len(least)):
+                least[i] = min(least[i], slack[i] - weight * column[i])
+        count = 0
+        for i in range(len(least)):
+            count += column[i] * (scale * column[i] - weights[labels[i]]) >= least[i]
+        errors[j] = count
 
 
 @compiled

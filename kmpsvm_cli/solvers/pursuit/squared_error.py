@@ -1,16 +1,27 @@
-"""The squared-error criterion of kernel matching pursuit, at half a pass over the kernel matrix for each step."""
+"""The squared-error criterion of kernel matching pursuit."""
 
 from collections import deque
 
 import numpy as np
+from scipy.linalg.blas import dsyrk
 
-from ...core.arrays import Floats, Indices
+from ...core.arrays import Floats, Indices, row_blocks
 from ..ties import TIE
-from .forecast import PANEL, forecast_picks
-from .remainders import Remainders
+from .remainders import BLOCK, Remainders, gains_of
 
-WORN = 1e-3  # a squared norm that has shrunk by this factor has lost too many digits to tell a tie
-CLOSE = 1e-7  # the share to which gains can be trusted while their norms are worn
+INEXACT = 1e-3  # a squared norm that has shrunk by this factor has lost too many digits to tell a tie
+CLOSE = 1e-7  # the share to which gains can be trusted while their norms are inexact
+FORECAST_UP_TO = 2  # candidates for each vector; with more, the forecast's Gram matrix is too dear
+PANEL = 128  # steps of a forecast whose updates are applied together
+
+
+def best_candidates(remainders: Remainders, gains: Floats) -> Indices:
+    """Those that tie for the largest of the current gains, in order. Some candidate must be alive."""
+    leaders = remainders.basis.tied_for_best(gains, CLOSE)
+    if len(leaders) == 1:
+        return leaders
+    remainders.recompute(leaders[remainders.norms[leaders] < INEXACT * remainders.computed_norms[leaders]])
+    return leaders[remainders.basis.tied_for_best(remainders.gains()[leaders], TIE)]
 
 
 class SquaredError:
@@ -22,39 +33,62 @@ class SquaredError:
 
     def __init__(self, remainders: Remainders, n_vectors: int) -> None:
         self.remainders, self.basis = remainders, remainders.basis
-        is_long = 2 * n_vectors >= len(remainders.norms)  # For a shorter one the Gram matrix is too dear.
+        is_long = FORECAST_UP_TO * n_vectors >= len(remainders.norms)
         self.forecast = deque(forecast_picks(remainders, n_vectors) if is_long else [])
         self.prepared: deque[tuple[Floats, Floats]] = deque()
 
     def add_best(self) -> int | None:
         """Extends the basis by the best candidate and returns it, or None when all are dependent."""
-        remainders = self.remainders
-        alive = remainders.alive.nonzero()[0]
-        if not len(alive):
+        if not self.remainders.alive.any():
             return None
-        leaders = self._contenders(alive, CLOSE)
-        if len(leaders) > 1:
-            remainders.recompute(leaders[remainders.norms[leaders] < WORN * remainders.computed_norms[leaders]])
-            leaders = self._contenders(leaders, TIE)
-        best = int(leaders[0])
-        remainders.alive[best] = False
+        gains = self.remainders.gains()
+        best = int(best_candidates(self.remainders, gains)[0])
         if self.forecast and self.forecast[0] == best:
             self._add_forecast_pick()
         else:
             self.forecast.clear()
-            self.basis.add(remainders.columns(np.array([best]))[0])
-            remainders.follow()
+            self.remainders.add(best, gains)
         return best
-
-    def _contenders(self, candidates: Indices, share: float) -> Indices:
-        return candidates[self.basis.contenders(self.remainders.gains(candidates), share)]
 
     def _add_forecast_pick(self) -> None:
         if not self.prepared:
-            with self.remainders.team.lent_to_blas():
+            with self.remainders.threads.lent_to_blas():
                 vectors = self.basis.next_vectors(self.remainders.columns(np.array(self.forecast)[:PANEL]))
                 self.prepared.extend(zip(vectors, self.remainders.products(vectors), strict=True))
-        self.forecast.popleft()
+        self.remainders.alive[self.forecast.popleft()] = False
         vector, products = self.prepared.popleft()
         self.basis.append(vector)
         self.remainders.follow(products)
+
+
+def forecast_picks(remainders: Remainders, n_vectors: int) -> list[int]:
+    """The pivots of a Cholesky factorisation of the remainders' Gram matrix, chosen by their gains.
+
+    A step needs no pass over a matrix. But the Gram matrix has half the columns' digits, so late picks may be wrong.
+    """
+    n_candidates, rows = len(remainders.norms), np.arange(len(remainders.group))
+    gram = np.zeros((n_candidates, n_candidates), order="F")  # Only its upper triangle is kept.
+
+    def add_squares(sign: float, vectors: Floats) -> None:
+        with remainders.threads.lent_to_blas():
+            dsyrk(sign, vectors.T, 1.0, gram, overwrite_c=True)
+
+    for block in row_blocks(len(rows), n_candidates, BLOCK):
+        add_squares(1.0, remainders.at_rows(rows[block]))
+
+    norms, correlations, alive = remainders.norms.copy(), remainders.correlations.copy(), remainders.alive.copy()
+    panel = np.empty((PANEL, n_candidates))
+    picks: list[int] = []
+    while alive.any() and len(picks) < n_vectors:
+        best = int(remainders.basis.tied_for_best(gains_of(correlations, norms, alive), TIE)[0])
+        pending, length = len(picks) % PANEL, np.sqrt(norms[best])
+        picks.append(best)
+        products = np.concatenate([gram[:best, best], gram[best, best:]]) - panel[:pending, best] @ panel[:pending]
+        panel[pending] = products / length
+        correlations -= panel[pending] * (correlations[:, best, None] / length)
+        norms -= panel[pending] ** 2
+        alive[best] = False
+        alive &= norms > remainders.dependent_below
+        if pending == PANEL - 1:
+            add_squares(-1.0, panel)
+    return picks
