@@ -7,17 +7,12 @@ changes nothing. The figure goes to docs/flash.png.
 import sys
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
-from boards_rivals import INCLUDE_EMLEARN, compact_models, forests, networks, trainer
-from kmpsvm_cli.export.c.header import export_header
-from kmpsvm_cli.export.format import Request
-from kmpsvm_cli.export.int8.model import whole_model
-from kmpsvm_cli.export.int8.replay import multiplied
-from kmpsvm_cli.export.rows import users_rows
+from boards_rivals import BOARD_NAMES, compact_models, forests, networks, on_board, simulators, trainer
+from boards_windows import print_windows
 from matplotlib.figure import Figure
 from measure import print_table
 from sklearn.datasets import load_diabetes, make_friedman1
@@ -26,11 +21,11 @@ from sklearn.model_selection import train_test_split
 from kmpsvm_cli.core.scaling import quantile_scaling
 from kmpsvm_cli.export.agreement import compare
 from kmpsvm_cli.export.expansion import expand
+from kmpsvm_cli.export.formats import Request, export_header
+from kmpsvm_cli.export.int8.integer_model import integer_model
+from kmpsvm_cli.export.trial_rows import UserTable, users_rows
 
 ROOT = Path(__file__).parent.parent
-sys.path.append(str(ROOT / "tests"))
-import simulators  # noqa: E402
-
 ROUNDED_SETS = ["chess", "contraceptive", "heart", "ionosphere", "magic", "optdigits", "penbased", "pima", "saheart"]
 ROUNDED_SETS += ["satimage", "spambase", "texture", "twonorm", "wdbc", "wine"]
 DRAWN_SETS = ["satimage", "spambase"]
@@ -43,7 +38,7 @@ TARGETS = {
     ("m4f", "float", "float"): (5000, 10_000),
     ("m4f", "int8", "float"): (2300, 7000),
 }
-BOARD_NAMES = {"uno": "Uno", "m0": "Cortex-M0", "m4f": "Cortex-M4F"}
+MOST_CHANGE, MOST_POINTS_LOST = 0.01, 0.3
 STYLES = {
     "kmp-compact, int8": ("#332288", "o"),
     "emlearn forest": ("#009E73", "^"),
@@ -63,19 +58,11 @@ def keel_split(name):
     return split(pd.get_dummies(table.iloc[:, :-1]).to_numpy(float), pd.factorize(table.iloc[:, -1], sort=True)[0])
 
 
-def on_board(board, source, call, rows, labels):
-    with TemporaryDirectory() as folder:
-        (header := Path(folder, "model.h")).write_text(source)
-        result = simulators.run(board, header, call, rows[:BOARD_ROWS], folder, [INCLUDE_EMLEARN])
-    if not result.fits or result.answers != labels[:BOARD_ROWS].tolist():
-        raise RuntimeError(f"{call} does not give Python's answers on {board}:\n{result.log}")
-    return result
-
-
 def cost_of(model, X, board, precision, entry):
-    whole, source = whole_model(expand(model)), export_header(model, Request(precision)).content.decode()
-    rows, call = (multiplied(whole.inputs, X), "kmpsvm_predict_q(x)") if entry == "int16" else (X, "kmpsvm_predict(x)")
-    outputs = whole.outputs(rows) if precision == "int8" else model.outputs(X)
+    integer, source = integer_model(expand(model)), export_header(model, Request(precision)).content.decode()
+    X = X[:BOARD_ROWS]
+    rows, call = (integer.inputs.multiplied(X), "kmpsvm_predict_q(x)") if entry == "int16" else (X, "kmpsvm_predict(x)")
+    outputs = integer.outputs(rows) if precision == "int8" else model.outputs(X)
     return on_board(board, source, call, rows, model.problem.predictions(outputs))
 
 
@@ -106,10 +93,13 @@ def print_rounding():
     for name, (X, others, y, truth) in splits.items():
         model = trainer(X, y).fit(16, quantiles=True).model
         truth = truth.astype(str).astype(object) if model.classes else truth
-        rows, whole = users_rows(model, pd.DataFrame(others, columns=model.inputs), truth), whole_model(expand(model))
-        found = compare(model, rows, whole.outputs(multiplied(whole.inputs, others)))
+        expansion = expand(model)
+        rows = users_rows(expansion, UserTable(pd.DataFrame(others, columns=model.inputs), truth))
+        integer = integer_model(expansion)
+        found = compare(expansion, rows, integer.outputs(integer.inputs.multiplied(others)))
         lost = f"{found.points_lost:.2f}" if model.classes else ""
-        table.append((name, f"{len(others):,}", f"{found.change:.2%}", lost, "met" if found.good else "**missed**"))
+        met = found.change < MOST_CHANGE and found.points_lost <= MOST_POINTS_LOST
+        table.append((name, f"{len(others):,}", f"{found.change:.2%}", lost, "met" if met else "**missed**"))
     print_table(
         "int8 against the model, at 16 vectors", ("set", "test rows", "change", "points lost", "verdict"), table
     )
@@ -124,7 +114,7 @@ def best_within_budgets(candidates, truth):
     for budget in BUDGETS:
         for rank, it in enumerate(ranked):
             if it.least_flash <= budget and rank not in built:
-                built[rank] = on_board("m4f", it.header(), it.call, it.rows, it.labels)
+                built[rank] = on_board("m4f", it.header(), it.call, it.rows[:BOARD_ROWS], it.labels[:BOARD_ROWS])
             if rank in built and built[rank].flash <= budget:
                 best[budget] = np.mean(it.labels[CHOOSING_ROWS:] == truth[CHOOSING_ROWS:]), built[rank].cost, it.name
                 break
@@ -179,6 +169,7 @@ if __name__ == "__main__":
         sys.exit()
     print_targets()
     print_rounding()
+    print_windows()
     results = {name: curves(name) for name in DRAWN_SETS}
     print_curves(results)
     draw(results, ROOT / "docs" / "flash.png")

@@ -1,32 +1,38 @@
 """The small models that `boards.py` compares: kmp-compact in int8, and emlearn's forests and networks."""
 
+import sys
 import warnings
 from collections.abc import Callable
-from copy import copy
+from copy import copy, deepcopy
 from dataclasses import dataclass
 from functools import partial
 from itertools import product
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
-from kmpsvm_cli.export.c.header import export_header
-from kmpsvm_cli.export.format import Request
-from kmpsvm_cli.export.int8.model import whole_model
-from kmpsvm_cli.export.int8.replay import multiplied
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import StandardScaler
 
 from kmpsvm_cli.datasets.dataset import Dataset
+from kmpsvm_cli.evaluation.holdout import Holdout
 from kmpsvm_cli.export.expansion import expand
+from kmpsvm_cli.export.formats import Request, export_header
+from kmpsvm_cli.export.int8.integer_model import integer_model
 from kmpsvm_cli.export.int8.size import int8_bytes, planned_bytes
 from kmpsvm_cli.fitting.training import FitSettings, Trainer
+
+sys.path.append(str(Path(__file__).parent.parent / "tests"))
+import simulators
 
 with np.errstate():  # Importing emlearn turns numpy's every underflow into an exception.
     import emlearn.net
 
 INCLUDE_EMLEARN = f"-I{emlearn.includedir}"
+BOARD_NAMES = {"uno": "Uno", "m0": "Cortex-M0", "m4f": "Cortex-M4F"}
 CODE = 440  # bytes, a little over what the int8 header's integer entry takes on a Cortex-M4F
 MOST_VECTORS = 60
 FOREST_SIZES, MOST_LEAVES = (1, 3, 4, 5, 7, 9, 12, 15, 20, 25), 1400
@@ -43,10 +49,19 @@ class Candidate:
     least_flash: int  # It cannot be smaller, which saves building most candidates.
 
 
+def on_board(board, source, call, rows, answers):
+    with TemporaryDirectory() as folder:
+        (header := Path(folder, "model.h")).write_text(source)
+        result = simulators.run(board, header, call, rows, folder, [INCLUDE_EMLEARN])
+    if not result.fits or result.answers != answers.tolist():
+        raise RuntimeError(f"{call} does not give Python's answers on {board}:\n{result.log}")
+    return result
+
+
 def trainer(X, y):
     features = pd.DataFrame(X).add_prefix("x")
     classes = tuple(map(str, range(y.max() + 1))) if y.dtype.kind == "i" else ()
-    return Trainer(Dataset(features=features, labels=y, classes=classes), FitSettings())
+    return Trainer(Dataset(features=features, labels=y, classes=classes), Holdout.of_rows(len(y)), FitSettings())
 
 
 def compact_models(X, y, others, budgets):
@@ -66,12 +81,12 @@ def compact_models(X, y, others, budgets):
             shapes.add((room(budget, 1), 1))
     for vectors, inputs in sorted(shape for shape in shapes if shape[0]):
         model = fitting.fit(vectors, False, inputs).model
-        whole = whole_model(expand(model))
-        rows = multiplied(whole.inputs, others)
+        integer = integer_model(expand(model))
+        rows = integer.inputs.multiplied(others)
         used = len(model.inputs) - len(model.unused)
         yield Candidate(
             f"{model.n_vectors} × {used}",
-            model.problem.predictions(whole.outputs(rows)),
+            model.problem.predictions(integer.outputs(rows)),
             rows,
             lambda model=model: export_header(model, Request("int8")).content.decode(),
             "kmpsvm_predict_q(x)",
@@ -95,8 +110,6 @@ def forests(X, y, others):
             nodes = tree.tree_
             classes, inner = nodes.value[:, 0].argmax(axis=1), nodes.children_left >= 0
             deciding += np.sum(classes[nodes.children_left[inner]] != classes[nodes.children_right[inner]])
-            # emlearn tests x < int(threshold), where scikit-learn tests x <= threshold.
-            nodes.threshold[inner] = np.floor(nodes.threshold[inner]) + 1
             if count in FOREST_SIZES:
                 function = "net_predict" if count > 1 else "net_tree_0"  # One tree needs no vote.
                 source, call = partial(forest_source, forest, count), f"{function}(x, {X.shape[1]})"
@@ -105,7 +118,9 @@ def forests(X, y, others):
 
 def forest_source(forest, count):
     part = copy(forest)
-    part.estimators_ = forest.estimators_[:count]
+    part.estimators_ = deepcopy(forest.estimators_[:count])
+    for tree in part.estimators_:  # emlearn tests x < int(threshold), where scikit-learn tests x <= threshold.
+        tree.tree_.threshold[:] = np.floor(tree.tree_.threshold) + 1
     return emlearn.convert(part, method="inline").save(name="net", include_proba=False)
 
 

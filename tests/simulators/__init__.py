@@ -43,7 +43,11 @@ class Result:
     stack: int = 0  # the deepest seen, with a timer interrupt if one came
     fits: bool = False  # It ran, and its stack stayed clear of the static data, which AVR's linker does not check.
     answers: list[int] = field(default_factory=list)
-    cost: int = 0  # the median: cycles on the Uno, instructions on ARM
+    costs: np.ndarray | None = None  # of each row: cycles on the Uno, instructions on ARM
+
+    @property
+    def cost(self):
+        return round(np.median(self.costs))
 
 
 _WITHOUT_A_MODEL = {}
@@ -90,7 +94,8 @@ def run(board, header, expression, rows, folder, flags=()):
     result.fits = result.fits and len(result.answers) == len(rows)
     result.flash -= empty.flash
     result.ram -= empty.ram
-    result.cost -= empty.cost
+    if result.fits:
+        result.costs -= empty.cost
     return result
 
 
@@ -110,5 +115,5 @@ def _measure(board, source, folder, flags):
         answers, ticks, stack = np.array([[int(word, 16) for word in line] for line in lines]).T
         result.answers, result.stack = answers.astype(np.int32).tolist(), int(stack.max())
         result.fits = result.ram + result.stack + MAIN_FRAME < board.ram
-        result.cost = round(np.median(ticks) / board.ticks)
+        result.costs = ticks / board.ticks
     return result
