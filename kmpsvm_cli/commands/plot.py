@@ -27,16 +27,17 @@ def command(folder: Path, formats: str | None, column: bool, force: bool) -> Non
         raise click.BadParameter(f"{unknown[0]!r} is not one of {', '.join(FORMATS)}", param_hint="--format")
     from ..report.study.figures import study_pictures
     from ..storage.errors import ResultsError
-    from ..storage.finding import find_results, find_studies
     from ..storage.folder import Views, write_views
+    from ..storage.results import experiments_of, find_results
     from .drawing import draw_all, warn_of_edits
 
     with refusing(ResultsError):
-        experiments, views = find_results(folder), []
+        found, views = find_results(folder), []
+        experiments = experiments_of(found)
         warn_of_edits(experiments)
-        for study in find_studies(folder):
+        for study in (results for results in found if results.sets):
             files = {picture.file: picture.data for picture in study_pictures(study, kinds, column)}
-            views.append(Views(study.folder, files, [study, *study.sets]))
+            views.append(Views(study.folder, files, [study, *study.sets.values()]))
         pictures = draw_all(experiments, kinds, column)
         for results in experiments:
             files = {picture.file: picture.data for picture in pictures[results.folder]}

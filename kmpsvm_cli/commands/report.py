@@ -23,12 +23,13 @@ def command(folder: Path, force: bool) -> None:
     from ..report.study.figures import study_pictures
     from ..report.study.page import describe_study
     from ..storage.errors import ResultsError
-    from ..storage.finding import find_results, find_studies
     from ..storage.folder import Views, check_views, write_views
+    from ..storage.results import experiments_of, find_results
     from .drawing import draw_all, warn_of_edits
 
     with refusing(ResultsError):
-        experiments, studies = find_results(folder), find_studies(folder)
+        found = find_results(folder)
+        experiments, studies = experiments_of(found), [results for results in found if results.sets]
         reports = dict.fromkeys([folder / "REPORT.md", folder / "REPORT.html"], b"")
         check_views([Views(folder, reports, [*experiments, *studies])], force)  # before the drawing, which is slow
         warnings = warn_of_edits(experiments)
@@ -42,14 +43,14 @@ def command(folder: Path, force: bool) -> None:
             views.append(Views(results.folder, files, [results]))
         for study in studies:
             # Its sets would swamp the page, so each has a report in its own folder.
-            of_sets = [sections.pop(results.folder) for results in study.sets]
-            for results, section in zip(study.sets, of_sets, strict=True):
+            of_sets = [sections.pop(results.folder) for results in study.sets.values()]
+            for results, section in zip(study.sets.values(), of_sets, strict=True):
                 views.append(Views(results.folder, render_report(results.folder, [section]), [results]))
             pictures = study_pictures(study, ["png"])
             sections[study.folder] = describe_study(study, pictures, of_sets)
             files = {picture.file: picture.data for picture in pictures}
             files |= latex_files(study.folder, sections[study.folder].tables)
-            views.append(Views(study.folder, files, [study, *study.sets]))
+            views.append(Views(study.folder, files, [study, *study.sets.values()]))
         files = render_report(folder, list(sections.values()))
         changes = write_views([*views, Views(folder, files, [*experiments, *studies])], force)
     for file in files:

@@ -1,35 +1,39 @@
 """What `kmpsvm run` shows: the plan and the closing table."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 import click
+import numpy as np
 import pandas as pd
 
 from ..core.memory import gibibytes
+from ..core.notice import Notice, as_key
 from ..evaluation.metrics import METRICS
 from ..experiment.analysis.study import StudyAnalysis
 from ..experiment.analysis.tables import Analysis
-from ..experiment.execution.provenance import describe_method
+from ..experiment.execution.provenance import as_notice, describe_method, plan_notices
 from ..experiment.execution.runner import Run
 from ..experiment.execution.study_run import StudyRun
-from ..experiment.plan import Plan
-from ..storage.best import best_models
-from ..storage.study import main_ranking
+from ..storage.ranking import main_ranking
 from .console import note, print_table
 from .progress import progress
+
+SHOWN_SIZES = 5
+_SWEEP = ["method", "setting"]
 
 
 def carry_out(run: Run | StudyRun, dry_run: bool) -> None:
     name = run.plan.config.name
     if isinstance(run, Run):
-        print_notes(run.plan, name)
+        print_notices(name, plan_notices(run.plan))
         if dry_run:
             print_plan(run)
         else:
             print_outcome(run, run.complete(progress))
         return
     for plan in run.plan.sets:
-        print_notes(plan, f"{name}/{plan.config.name}")
+        print_notices(f"{name}/{plan.config.name}", plan_notices(plan))
     if dry_run:
         print_study_plan(run)
     else:
@@ -42,7 +46,7 @@ def print_plan(run: Run) -> None:
     for entry in plan.entries:
         described = describe_method(entry)
         counts = (len(list(plan.grid_tasks(entry))), plan.count_fits(entry))
-        rows.append((entry.label, " and ".join(entry.settings), described.sizes, described.tuning, *counts))
+        rows.append((entry.label, " and ".join(entry.settings), described.swept, described.tuning, *counts))
     training, test = plan.splitter.rows(plan.dataset, 0)
     print_table(
         f"{plan.config.name}: {plan.n_realizations} realisations of {len(training):,} training and {len(test):,} test "
@@ -87,8 +91,7 @@ def print_study_outcome(study: StudyRun, analysis: StudyAnalysis) -> None:
         title = f"{study.folder}: {ranking.title(study.plan.config.recorded_metrics[0])}"
         print_table(title, ("method", "mean rank", "significantly ahead of"), rows)
         click.echo(ranking.conclusion)
-    for text in analysis.notes:
-        note(f"{name}: {text}")
+    print_notices(name, analysis.notes)
     _note_tasks(name, study.runs)
 
 
@@ -97,33 +100,49 @@ def _note_tasks(name: str, runs: Sequence[Run]) -> None:
     note(f"{name}: ran {computed:,} tasks, and {sum(len(run.tasks) for run in runs) - computed:,} were stored")
 
 
-def print_notes(plan: Plan, name: str) -> None:
-    for text in plan.notes:
-        note(f"{name}: {text}")
-    for text in plan.dataset.warnings:
-        note(f"warning: {name}: {text}")
+def print_notices(name: str, notices: Iterable[Notice]) -> None:
+    for notice in notices:
+        note(f"{'warning: ' if notice.warning else ''}{name}: {notice.sentence(as_key)}")
 
 
 def print_outcome(run: Run, analysis: Analysis) -> None:
+    """No figure here is a best over the test rows."""
     tables, metric, name = analysis.tables, run.plan.metrics[0], run.plan.config.name
-    best, rows = best_models(tables["summary"], tables.get("pairs"), metric), []
-    parameters, stops = (tables[table].groupby(["method", "setting"], sort=False) for table in ("parameters", "stops"))
-    for row in best.to_dict("records"):
-        key = row["method"], row["setting"]
-        score, size = _figure(row[f"mean_{metric}"]), row["size"]
-        if "selected" in tables:
-            chosen = tables["selected"].groupby(["method", "setting"]).get_group(key)
-            score, size = _figure(chosen[metric].mean(skipna=False)), _figure(chosen["n_used"].mean(), ".0f")
-        rows.append((*key, _values(parameters.get_group(key)), score, size, _usual_stop(stops.get_group(key))))
     title = f"{run.folder}: mean test {METRICS[metric].title}"
     if "selected" in tables:
         title += " at the size that each training set chose"
-    elif best["chosen_on_test"].any():
-        title += " at the best size, which is chosen on the test rows"
-    print_table(title, ("method", "setting", "parameters", METRICS[metric].title, "size", "stopped at"), rows)
-    for text in analysis.notes:
-        note(f"{name}: {text}")
+        header, figures = [METRICS[metric].title, "size"], _at_chosen_sizes(tables["selected"], metric)
+    elif tables["summary"]["n_sv"].notna().any():
+        title += " by size; with `choose_size: true`, the training rows choose one"
+        header, figures = _by_size(tables["summary"], metric)
+    else:
+        header, figures = [METRICS[metric].title, "size"], _at_chosen_sizes(tables["sweep"], metric)
+    parameters, stops = (dict(list(tables[table].groupby(_SWEEP))) for table in ("parameters", "stops"))
+    rows = [(*key, *cells, _values(parameters[key]), _usual_stop(stops[key])) for key, cells in figures.items()]
+    print_table(title, ("method", "setting", *header, "parameters", "stopped at"), rows)
+    print_notices(name, map(as_notice, analysis.notes))
     _note_tasks(name, [run])
+
+
+def _at_chosen_sizes(models: pd.DataFrame, metric: str) -> dict[Any, list[str]]:
+    means = models.groupby(_SWEEP, sort=False)[[metric, "n_used"]].mean(skipna=False)
+    return {key: [_figure(row[metric]), _figure(row["n_used"], ",.0f")] for key, row in means.iterrows()}
+
+
+def _by_size(summary: pd.DataFrame, metric: str) -> tuple[list[str], dict[Any, list[str]]]:
+    """A few of the swept sizes, more of them small, and a column for the methods that have no size."""
+    swept = np.sort(summary["n_sv"].dropna().unique())
+    if len(swept) > SHOWN_SIZES:
+        # The sizes that most methods have come first, and each method's largest is always shown.
+        counts = summary["n_sv"].value_counts()
+        common = np.sort(counts.index[counts == counts.max()])
+        places = np.geomspace(1, len(common), SHOWN_SIZES).round().astype(int) - 1
+        swept = np.union1d(common[places], summary.groupby("method")["n_sv"].max().dropna())
+    sizes = [*swept, *([0] if summary["n_sv"].isna().any() else [])]
+    figures = {}
+    for key, curve in summary.fillna({"n_sv": 0}).groupby(_SWEEP, sort=False):
+        figures[key] = list(map(_figure, curve.set_index("n_sv")[f"mean_{metric}"].reindex(sizes)))
+    return [f"{size:,.0f}" if size else "no size" for size in sizes], figures
 
 
 def _figure(value: float, form: str = ".4f") -> str:

@@ -10,7 +10,7 @@ from .console import note, print_table, refusing
 from .file_options import RESULTS
 
 if TYPE_CHECKING:
-    from ..experiment.verification.finding import Finding
+    from ..experiment.verification.comparing import Finding
 
 AGREES, DIFFERS, UNCHECKED = "agrees", "differs", "cannot be checked"
 
@@ -34,13 +34,12 @@ def command(folder: Path, quick: bool, jobs: int | None, config_folder: Path | N
     try:
         from ..core.errors import RunError
         from ..experiment.execution.pools import LocalPool
-        from ..experiment.verification.verify import verify_in_full, verify_quickly
+        from ..experiment.verification.verify import verify
         from ..storage.errors import ResultsError
         from .progress import progress
 
-        verify = verify_quickly if quick else verify_in_full
         with refusing(ResultsError, RunError):
-            outcomes = Counter(map(_print_finding, verify(folder, config_folder, LocalPool(jobs), progress)))
+            outcomes = Counter(map(_print_finding, verify(folder, quick, config_folder, LocalPool(jobs), progress)))
     except KeyboardInterrupt:
         note("Interrupted.")
         raise SystemExit(130) from None

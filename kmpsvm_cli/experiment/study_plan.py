@@ -9,13 +9,15 @@ from typing import Any
 
 from ..core.errors import ConfigError
 from ..datasets.patterns import NUMBER, is_pattern, matching
-from ..storage.study import RESERVED_NAMES
+from ..storage.folder import RESULTS_FILES
 from .config.loading import find_config, read_config
 from .config.schema import MAX_SETS, Config, Design, StudyConfig, can_name_a_folder
 from .config.sources import DataSource, StudySource
 from .data import load_data
 from .entries import MethodPlan
 from .plan import Plan, checked_plan, plan_config, plan_entries, refused_at
+
+RESERVED_NAMES = {*RESULTS_FILES, "figures", "tables", "report.md", "report.html"}  # for a set, in lower case
 
 
 @dataclass(frozen=True)
@@ -24,10 +26,6 @@ class StudyPlan:
     config: StudyConfig
     overrides: tuple[str, ...]
     sets: tuple[Plan, ...]
-
-    @property
-    def notes(self) -> list[str]:
-        return []
 
 
 def plan_any(source: str, overrides: Sequence[str] = ()) -> Plan | StudyPlan:

@@ -4,15 +4,15 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ..core.notice import Notice, as_key
 from ..storage.results import Results
 from ..storage.run_record import RunRecord
-from ..storage.stored_config import StoredConfig
 from . import rules
 from .claim_tables import NOT_COUNTED, claim_tables
 from .figures.drawing import Picture
 from .method_tables import best_table, by_size_table, parameters_table, selected_table
 from .text_table import TextTable
-from .wording import caveats, counted, first_metric, has_old_errors
+from .wording import caveats, counted, first_metric
 
 VERDICTS = ["holds", "does not hold", "inconclusive", "see benchmark", NOT_COUNTED]
 
@@ -31,12 +31,10 @@ class Section:
 
 
 def describe(results: Results, pictures: list[Picture], warnings: Sequence[str] = ()) -> Section:
-    run = results.run
+    run, edits = results.run, [Notice.plain(text, warning=True) for text in warnings]
     paragraphs = [run.description, " ".join(caveats(results)), _setup(results)]
-    if has_old_errors(results):
-        paragraphs.append("These results are in format 1, so their errors and verdicts follow the old rule.")
-    paragraphs += [f"How we read the paper: {text}" for text in StoredConfig.model_validate(run.config).readings]
-    paragraphs += map(as_note, [*(f"warning: {text}" for text in warnings), *run.notes])
+    paragraphs += [f"How we read the paper: {text}" for text in run.config.readings]
+    paragraphs += map(as_note, filter(None, [run.outdated, *edits, *run.notes]))
     tables = [selected_table(results), *claim_tables(results)]
     tables += [by_size_table(results), best_table(results), parameters_table(results)]
     return Section(
@@ -47,7 +45,7 @@ def describe(results: Results, pictures: list[Picture], warnings: Sequence[str] 
         pictures,
         provenance(run),
         run.task_seconds,
-        has_old_errors(results),
+        run.outdated is not None,
     )
 
 
@@ -60,18 +58,11 @@ def _setup(results: Results) -> str:
     )
     if not first_metric(results).higher_is_better:
         text += f" A lower {first_metric(results).title} is better."
-    if data.realizations > 1 and any(method.shared_tuning for method in run.methods.values()):
-        text += (
-            " Where one tuned setting serves all realisations, as in the paper, the rows that chose it are test rows "
-            "of other realisations, so tuned results may be a little optimistic."
-        )
     return text
 
 
-def as_note(text: str) -> str:
-    if text.startswith("warning: "):
-        return f"Warning: {text.removeprefix('warning: ').removesuffix('.')}."
-    return f"Note: {text.removesuffix('.')}."
+def as_note(notice: Notice) -> str:
+    return f"{'Warning' if notice.warning else 'Note'}: {notice.sentence(as_key).removesuffix('.')}."
 
 
 def provenance(run: RunRecord) -> str:

@@ -26,7 +26,7 @@ def best_table(results: Results) -> TextTable:
     if not models["chosen_on_test"].any():
         return _of_all_metrics(results, models, "Test results", [], "best")
     notes = ["† The size is chosen on the test rows, so these figures are optimistic."]
-    if not results.run.config.get("choose_size"):
+    if not results.run.config.choose_size:
         notes.append("With choose_size: true in the config, the training rows choose a size too.")
     if (models["chosen_on_test"] & models[mean_column(results)].isna()).any():
         notes.append(f"A method with no {first_metric(results).title} has no best size, and is shown at its smallest.")
@@ -74,6 +74,6 @@ def parameters_table(results: Results) -> TextTable:
         used = parameters[(parameters["method"] == label) & (parameters["setting"] == setting)]
         names = [name for name in results.run.parameters if used[name].notna().any()]
         values = ", ".join(parameter_text(name, used[name].dropna()) for name in names)
-        rows.append([method.title, setting, values, method.sizes, method.tuning if setting == "tuned" else ""])
+        rows.append([method.title, setting, values, method.swept, method.tuning if setting == "tuned" else ""])
     header = ["method", "setting", "parameters", "sizes swept", "tuning"]
     return TextTable("Parameters", header, rows, name="parameters")

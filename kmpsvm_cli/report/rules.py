@@ -27,7 +27,7 @@ CIRCULAR = (
     "A claim that is not counted is circular: we chose a setting so as to match it, so agreement would be no evidence."
 )
 OLD_RULE = (
-    "Results in format 1 were judged by an old rule, which knew only the luck of the splits. It is overconfident: it "
-    "often calls a difference real between methods that are equal. Its errors are too small, and its verdicts are "
-    "counted apart. Run such an experiment again for verdicts that can be trusted."
+    "Results from an earlier release were judged by an old rule, which is overconfident: it often calls a difference "
+    "real between methods that are equal. Their verdicts are counted apart. Run such an experiment again for verdicts "
+    "that can be trusted."
 )

@@ -65,17 +65,10 @@ def with_error(value: float, error: float = math.nan, decimals: int = 4) -> str:
     return f"{value:z.{decimals}f} ± {error:.{decimals}f}"
 
 
-def has_old_errors(results: Results) -> bool:
-    return results.run.format_version == 1
-
-
 def error_meaning(results: Results) -> str:
     """To follow "Bands are" or "± is"."""
-    if has_old_errors(results):
-        return (
-            "one standard error of the splits alone. It leaves out the luck of the rows, which results of format 1 "
-            "cannot give, and so is too small."
-        )
+    if results.run.outdated:
+        return "one standard error by an older rule, which may be too small."
     return "one standard error, which allows for the luck of the splits and of the rows."
 
 

@@ -10,15 +10,13 @@ from typing import Any
 
 import pandas as pd
 
-from .fingerprint import fingerprint, fingerprint_of_times, stored_fingerprint
-from .layout import TABLES
-from .ownership import LOCAL, SHARED, Ledger, digest
-from .results import Results, table_bytes
-from .run_record import RUN_FILE, RunRecord, read_record
-from .spreadsheet import csv_bytes
-from .study import STUDY_FILE, STUDY_FILES, STUDY_TABLES, Study, StudyRecord
-from .writing import one_key_a_line, remove_abandoned, set_aside
+from .layout import ONLY_WITH_ROWS, STUDY_TABLES, TABLES
+from .ownership import LOCAL, LOCAL_FILES, SHARED, Ledger, digest
+from .results import Results, fingerprint, fingerprint_of_times, table_bytes
+from .run_record import RUN_FILE, STUDY_FILE, RunRecord, read_record
+from .writing import remove_abandoned, set_aside
 
+RESULTS_FILES = {RUN_FILE, STUDY_FILE, *(f"{name}.csv" for name in (*TABLES, *STUDY_TABLES))}
 _SHOWS_TIMES = re.compile(r"figures/cost\b.*|REPORT\.html")  # The page holds a copy of the figure.
 _TIMES = "#seconds"  # After a folder's name in the ledger, this stands for its times.
 
@@ -53,19 +51,14 @@ class Destination:
                 "a `name:` of its own, choose another folder with --out, or give --force to replace them"
             )
 
-    def write_results(self, tables: Mapping[str, pd.DataFrame], record: bytes) -> Changes:
-        """Replace an experiment's results, under its lock."""
-        run = RunRecord.model_validate_json(record)
-        tables = {name: table for name, table in tables.items() if len(table) or name != "failures"}
-        files = {f"{name}.csv": table_bytes(name, table, run) for name, table in tables.items()} | {RUN_FILE: record}
-        return self._replace(files, {"": fingerprint(run, files), _TIMES: fingerprint_of_times(run)})
-
-    def write_study(self, tables: Mapping[str, pd.DataFrame], record: StudyRecord) -> Changes:
-        """Like `write_results`, once the sets' own results are written."""
-        texts = {name: csv_bytes(table, STUDY_TABLES[name]) for name, table in tables.items()}
-        record = record.model_copy(update={"tables": {name: digest(text) for name, text in texts.items()}})
+    def write_results(self, tables: Mapping[str, pd.DataFrame], run: RunRecord) -> Changes:
+        """Replace the results, under the folder's lock. The record is stored with the hashes of the tables."""
+        wanted = [name for name, table in tables.items() if len(table) or name not in ONLY_WITH_ROWS]
+        texts = {name: table_bytes(name, tables[name], run) for name in wanted}
+        hashes = {name: digest(text) for name, text in texts.items() if f"{name}.csv" not in LOCAL_FILES}
         files = {f"{name}.csv": text for name, text in texts.items()}
-        return self._replace(files | {STUDY_FILE: one_key_a_line(record.model_dump())}, {"": record.fingerprint()})
+        files[run.file_name] = run.model_copy(update={"tables": hashes}).to_bytes()
+        return self._replace(files, {"": fingerprint(run, files), _TIMES: fingerprint_of_times(run)})
 
     @property
     def _config_mark(self) -> str:
@@ -79,16 +72,16 @@ class Destination:
         marks = {entry.config for name, entry in ledger.listed.items() if name in (RUN_FILE, STUDY_FILE)} - {None}
         if stored is None or self._config_mark in marks:
             return False
-        origin = stored.origin if isinstance(stored, RunRecord) else None
-        if not marks and origin and origin.config_folder:  # The record tells the config's folder, though not its name.
+        origin, sources = stored.origin, _data_sources(stored.config.as_given())
+        if not marks and origin.config_folder:  # The record tells the config's folder, though not its name.
             was_here = (self.folder / origin.config_folder).resolve() == self.config_file.resolve().parent
-            if was_here and _data_sources(stored.config) == _data_sources(config):
+            if was_here and sources == _data_sources(config):
                 return False
-        if origin and origin.data_files:
+        if any(origin.data_files.values()):
             same_data = set(origin.data_files.values()) == data_hashes
         else:
-            same_data = _data_sources(stored.config) <= _data_sources(config)
-        loses_methods = stored.config.get("methods", {}).keys() - config["methods"].keys()
+            same_data = sources <= _data_sources(config)
+        loses_methods = stored.config.methods.keys() - config["methods"].keys()
         return not same_data or bool(marks and loses_methods)
 
     def _replace(self, files: Mapping[str, bytes], current: Mapping[str, str]) -> Changes:
@@ -96,17 +89,16 @@ class Destination:
 
         `current` holds the new fingerprints, each under what follows the folder's name in a ledger.
         """
-        results_files = {RUN_FILE, *STUDY_FILES, *(f"{name}.csv" for name in TABLES)}
         ledger = _open_ledger(self.folder, self.inputs)
         ledger.check(files, self.force)
-        remove_abandoned(self.folder, "|".join(map(re.escape, sorted([*results_files, SHARED, LOCAL]))))
+        remove_abandoned(self.folder, "|".join(map(re.escape, sorted([*RESULTS_FILES, SHARED, LOCAL]))))
         # Views go first, so that a kill never leaves one beside results that it does not show.
         removed = _remove_outdated(ledger, self.folder, current)
         for above in self.folder.parents[:2]:  # A report of several experiments lies one folder up, or two.
             with suppress(PermissionError):
                 removed += _remove_outdated(Ledger(above, self.inputs), self.folder, current)
         kept = ledger.write(files, config=self._config_mark)
-        ledger.remove(results_files - files.keys())
+        ledger.remove(RESULTS_FILES - files.keys())
         if RUN_FILE not in files and read_record(self.folder / RUN_FILE):  # It would hide the study.
             kept[self.folder / RUN_FILE] = set_aside(self.folder / RUN_FILE)
         return Changes(removed, kept)
@@ -118,7 +110,7 @@ class Views:
 
     folder: Path
     files: Mapping[Path, bytes]
-    sources: Sequence[Results | Study]  # in this folder or below it
+    sources: Sequence[Results]  # in this folder or below it
 
     def named(self) -> dict[str, bytes]:
         return {file.relative_to(self.folder).as_posix(): data for file, data in self.files.items()}
@@ -138,9 +130,8 @@ def write_views(all_views: Sequence[Views], force: bool) -> Changes:
     kept: dict[Path, Path] = {}
     for views in all_views:
         sources = {source.folder.relative_to(views.folder).as_posix(): source for source in views.sources}
-        current = {place: _shown(source) for place, source in sources.items()}
-        runs = {place: source.run for place, source in sources.items() if isinstance(source, Results)}
-        times = {place + _TIMES: fingerprint_of_times(run) for place, run in runs.items()}
+        current = {place: source.fingerprint() for place, source in sources.items()}
+        times = {place + _TIMES: fingerprint_of_times(source.run) for place, source in sources.items()}
         ledger = _open_ledger(views.folder)
         removed += ledger.remove(ledger.outdated(current | times))
         files = views.named()
@@ -158,22 +149,14 @@ def _open_ledger(folder: Path, inputs: Iterable[Path] = ()) -> Ledger:
     return ledger
 
 
-def _stored_record(folder: Path) -> RunRecord | StudyRecord | None:
-    try:
-        study = StudyRecord.model_validate_json((folder / STUDY_FILE).read_bytes())
-    except (OSError, ValueError):
-        study = None
-    return read_record(folder / RUN_FILE) or study
+def _stored_record(folder: Path) -> RunRecord | None:
+    return read_record(folder / RUN_FILE) or read_record(folder / STUDY_FILE)
 
 
 def _data_sources(config: Mapping[str, Any]) -> set[str]:
     """The names and paths of an experiment's or a study's data."""
     sources = config.get("datasets") or [config.get("dataset", {})]
     return {source.get("name") or source.get("path") for source in sources}
-
-
-def _shown(source: Results | Study) -> str:
-    return source.record.fingerprint() if isinstance(source, Study) else stored_fingerprint(source)
 
 
 def _remove_outdated(ledger: Ledger, folder: Path, current: Mapping[str, str]) -> list[Path]:

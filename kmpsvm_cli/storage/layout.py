@@ -1,10 +1,11 @@
-"""The tables of a results folder, and their columns."""
+"""The tables of a results folder: their columns, and what each column's cells may hold."""
 
 import json
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Annotated, Any, Literal
 
 import pandas as pd
+from pydantic import Field
 
 from ..evaluation.metrics import METRICS
 
@@ -13,7 +14,10 @@ PARAMETERS = ["log2_lambda", "q", "log2_rho", "log2_C"]  # Every run has columns
 _PARAMETERS, _METRICS, _SPREADS = "<parameters>", "<metrics>", "<spreads>"
 _MEANS = ["n_sv", "mean_n_used", _SPREADS, "realizations", "standard_error"]
 _MODELS = ["method", "setting", "realization", "n_sv", "n_used", _METRICS]
-_VERDICTS = ["claim", "kind", "paper", "ours", "standard_error", "verdict", "chosen_on_test", "detail"]
+_VERDICTS = ["claim", "kind", "paper", "ours", "standard_error", "verdict", "chosen_on_test", "detail", "low", "high"]
+_REMARKS = ["by_size", "tried", "remark", "on_average", "agrees_at", "holds_at", "fails_at"]
+_SOURCES = ["source", "topic", "reading", "holds_under", "fails_under"]
+_SUBJECTS = ["figure", "method", "against", "n_sv", "n_sv_last", "realizations", "true_low", "true_high"]
 TABLES = {
     "sweep": _MODELS,
     "summary": ["method", "setting", *_MEANS],
@@ -23,7 +27,8 @@ TABLES = {
     "parameters": ["method", "setting", "realization", "n_sv", _PARAMETERS],
     "failures": ["method", "realization", _PARAMETERS, "error", "stage"],
     "stops": ["method", "setting", "reason", "realizations", "mean_size"],
-    "claims": [*_VERDICTS, "low", "high", "by_size", "tried"],
+    "claims": [*_VERDICTS, *_REMARKS, *_SOURCES, *_SUBJECTS],
+    "trials": ["number", "change", "ours", "verdict"],
     "pairs": ["method", "setting", "n_sv_1", "n_sv_2", _SPREADS, "standard_error"],
     "variations": ["method", "setting", _PARAMETERS, *_MEANS],
     "features": ["method", "setting", "feature", "times_chosen", "realizations"],
@@ -31,21 +36,68 @@ TABLES = {
     "points": ["x1", "x2", "label"],
     "timings": ["task", "stage", "solver", "realization", "seconds"],
 }
-TEXT_COLUMNS = {"method", "setting", "criterion", "reason", "claim", "kind", "verdict", "detail", "feature", "label"}
-TEXT_COLUMNS |= {"task", "stage", "solver", "by_size", "tried", "error"}
-FLAG_COLUMNS = {"chosen", "chosen_on_test"}
+# Here an empty n_sv stands for the sizes that the training rows chose.
+STUDY_TABLES = {
+    "ranks": ["method", "setting", "n_sv", "mean_rank", "sets"],
+    "pairwise": ["method", "against", "setting", "n_sv", "wins", "ties", "losses", "p_value", "p_holm", "ahead"],
+    "friedman": ["setting", "n_sv", "methods", "sets", "statistic", "p_value", "sets_needed"],
+    "scores": ["set", "method", "setting", "n_sv", "mean", "standard_error", "mean_n_used", "rank"],
+    "failures": ["set", "method", "realization", _PARAMETERS, "error"],
+}
+ONLY_WITH_ROWS = {"failures", "trials"}  # Otherwise they are not written.
+# The columns that tell a table's rows apart, in the order that the rows have.
+KEYS = {
+    "summary": ["method", "setting", "n_sv"],
+    "sweep": ["method", "setting", "realization", "n_sv"],
+    "selected": ["method", "setting", "realization"],
+    "parameters": ["method", "setting", "realization", "n_sv"],
+    "stops": ["method", "setting", "reason"],
+    "pairs": ["method", "setting", "n_sv_1", "n_sv_2"],
+}
+
+LARGEST = 1e150  # Its square is still a number.
+Number = Annotated[float, Field(allow_inf_nan=False, ge=-LARGEST, le=LARGEST)]
+Amount = Annotated[float, Field(allow_inf_nan=False, ge=0, le=LARGEST)]
+Count = Annotated[int, Field(ge=0, le=2**53)]
+Size = Annotated[int, Field(ge=1, le=2**53)]
+_TEXT = ["method", "against", "ahead", "set", "criterion", "reason", "feature", "label", "error"]
+_TEXT += ["claim", "kind", "detail", "change", *_REMARKS, *_SOURCES, "task", "stage", "solver"]
+CELLS: dict[str, Any] = {
+    **dict.fromkeys(_TEXT, str),
+    **dict.fromkeys(["chosen", "chosen_on_test"], bool),
+    **dict.fromkeys(["n_sv_1", "n_sv_2", "times_chosen", "number", "sets", "methods"], Size),
+    **dict.fromkeys(["wins", "ties", "losses", "sets_needed"], Count),
+    **dict.fromkeys(["x1", "x2", "weight", "bias"], Number),
+    **dict.fromkeys(["n_used", "mean_n_used", "mean_size", "standard_error", "seconds", "gamma"], Amount | None),
+    **dict.fromkeys(["n_sv", "n_sv_last", "realizations", "figure"], Size | None),
+    "realization": Count | None,
+    "score": float | None,  # A cell of a grid may be too bad to score.
+    "setting": Literal["fixed", "tuned", "either"],
+    "verdict": Literal["holds", "does not hold", "inconclusive", "see benchmark", "not counted"],
+}
 
 
-def table_columns(table: str, parameters: Sequence[str], metrics: Sequence[str]) -> list[str]:
+def cell_type(column: str) -> Any:
+    """None stands for an empty cell."""
+    if metric := METRICS.get(column.removeprefix("mean_")):
+        low, high = max(metric.limits[0] - 1e-9, -LARGEST), min(metric.limits[1] + 1e-9, LARGEST)  # for rounding
+        return Annotated[float, Field(allow_inf_nan=False, ge=low, le=high)] | None
+    return CELLS.get(column, (Amount if column.startswith("std_") else Number) | None)
+
+
+def table_columns(layout: Sequence[str], parameters: Sequence[str], metrics: Sequence[str]) -> list[str]:
     spreads = [f"{kind}_{metric}" for metric in metrics for kind in ("mean", "std")]
     meanings = {_PARAMETERS: parameters, _METRICS: metrics, _SPREADS: spreads}
-    return [column for name in TABLES[table] for column in meanings.get(name, [name])]
+    return [column for name in layout for column in meanings.get(name, [name])]
 
 
 def tables_called_for(config: Mapping[str, Any], any_linear: bool) -> list[str]:
     """The tables that a run of this config may write. A file named like any other is not part of its results."""
+    if "datasets" in config:
+        return list(STUDY_TABLES)
     wanted = {
         "selected": bool(config.get("choose_size")),
+        "trials": bool(config.get("claims")),
         "pairs": len(config.get("node_sweeps") or ()) == 2,
         "variations": any(entry.get("vary") for entry in config.get("methods", {}).values()),
         "features": any_linear,
@@ -57,8 +109,8 @@ def tables_called_for(config: Mapping[str, Any], any_linear: bool) -> list[str]:
 
 def parameter_column(name: str) -> str:
     """A parameter's own name, unless a table has another use for that."""
-    taken = {column for table in ("grid", "parameters", "variations", "failures") for column in TABLES[table]}
-    taken |= {f"{kind}_{metric}" for metric in METRICS for kind in ("mean", "std")}
+    taken = {column for table in ("grid", "parameters", "variations") for column in TABLES[table]}
+    taken |= {*STUDY_TABLES["failures"], *(f"{kind}_{metric}" for metric in METRICS for kind in ("mean", "std"))}
     if name in taken or not name.isidentifier():
         return f"parameter_{name}"
     return name

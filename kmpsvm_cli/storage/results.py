@@ -1,71 +1,148 @@
-"""The stored results of one experiment. This is all that figures and reports know of it."""
+"""The stored results of an experiment or a study. This is all that figures and reports know of them."""
 
-from contextlib import suppress
+import json
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import pandas as pd
 
 from .errors import Damage, ResultsError
-from .layout import FLAG_COLUMNS, PARAMETERS, TEXT_COLUMNS
-from .migrations import migrate_table
-from .run_record import RunRecord
-from .spreadsheet import csv_bytes, unescaped
-from .table_cells import read_cells, typed
-from .table_checks import check_cells, check_summary, in_order
+from .migrations import migrated
+from .ownership import LOCAL_FILES, digest
+from .run_record import RUN_FILE, RunRecord, parse_record, record_file
+from .spreadsheet import csv_bytes
+from .stored_table import in_order, read_cells, refuse_rows, typed
 
 REMEDY = "restore the file, or delete it and run the experiment again"
-
-
-def table_bytes(name: str, table: pd.DataFrame, run: RunRecord) -> bytes:
-    return csv_bytes(table, run.columns(name))
+_SHOWN = {"name", "description", "overrides", "notes", "data", "methods", "config"}
 
 
 @dataclass(frozen=True)
 class Results:
     folder: Path
     run: RunRecord
+    sets: Mapping[str, "Results"] = field(default_factory=dict)  # a study's
     _tables: dict[str, pd.DataFrame] = field(default_factory=dict, init=False, repr=False, compare=False)
 
+    def file(self, table: str) -> Path:
+        return self.folder / f"{table}.csv"
+
     def has(self, name: str) -> bool:
-        return name in self.run.table_names() and (self.folder / f"{name}.csv").exists()
+        return name in self.run.table_names() and self.file(name).exists()
 
     def table(self, name: str) -> pd.DataFrame:
-        """Empty if the experiment has no such table. Only the summary must exist. A file is read just once."""
+        """Empty if the run has no such table. Only the summary must exist. A file is read just once."""
         if name not in self._tables:
-            self._tables[name] = self._read(name)
+            try:
+                self._tables[name] = self._read(name)
+            except Damage as damage:
+                raise ResultsError(f"{self.file(name)}: {damage}; {REMEDY}") from None
         return self._tables[name].copy()
 
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {name: self.table(name) for name in self.run.table_names()}
+
+    def is_as_written(self, name: str) -> bool:
+        """Whether a committed table has the hash that the record gives it."""
+        return self.file(name).is_file() and digest(self.file(name).read_bytes()) == self.run.tables.get(name)
+
+    def fingerprint(self) -> str:
+        files = [self.folder / self.run.file_name, *map(self.file, self.run.table_names())]
+        wanted = (file for file in files if file.is_file() and file.name not in LOCAL_FILES - {RUN_FILE})
+        return fingerprint(self.run, {file.name: file.read_bytes() for file in wanted})
+
     def _read(self, name: str) -> pd.DataFrame:
-        file, columns = self.folder / f"{name}.csv", self.run.columns(name)
-        if name != "summary" and not self.has(name):
-            return self._typed(pd.DataFrame(columns=columns, dtype=str), columns)
+        run, columns = self.run, self.run.columns(name)
+        if name in run.tables and self.sets:
+            self._check_ranked(name)
+        free = run.own_parameters if set(run.parameters) <= set(columns) else []
         try:
-            table = self._migrated(name, self._typed(read_cells(file), columns))
-            check_cells(table, self.run.methods, self.run.own_parameters if PARAMETERS[0] in columns else ())
-            table = in_order(name, table, list(self.run.methods))
-            if name == "summary":
-                n_sizes = {label: method.n_sizes for label, method in self.run.methods.items()}
-                check_summary(table, n_sizes, self.run.metrics[0])
-        except Damage as damage:
-            raise ResultsError(f"{file}: {damage}; {REMEDY}") from None
-        return table.reset_index(drop=True)
-
-    def _typed(self, cells: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
-        own = self.run.own_parameters if PARAMETERS[0] in columns else []
-        text = TEXT_COLUMNS.union(own)
-        table = typed(cells, columns, text, FLAG_COLUMNS)
-        for column in text.intersection(table):
-            table[column] = table[column].map(unescaped).astype(str)
-            if column in own:
-                table[column] = table[column].replace("", None)
-                with suppress(ValueError):  # A parameter's values need not be numbers.
-                    table[column] = table[column].astype(float)
-        return table
-
-    def _migrated(self, name: str, table: pd.DataFrame) -> pd.DataFrame:
-        try:
-            table = migrate_table(name, table, self.run.format_version)
-            return pd.concat([table[column] for column in self.run.columns(name)], axis=1)
+            table = typed(migrated(self._cells, run.format_version)(name), columns, free)
         except KeyError as column:
             raise Damage(f"it has no column {column}") from None
+        if "method" in table and name != "claims" and not self.sets:
+            refuse_rows(~table["method"].isin(run.methods), f"its method is not among the methods in {RUN_FILE}")
+        table = in_order(name, table, list(run.methods))
+        if name == "summary":
+            self._check_summary(table)
+        return table.reset_index(drop=True)
+
+    def _cells(self, name: str) -> pd.DataFrame:
+        if name == "summary" or self.has(name):
+            return read_cells(self.file(name))
+        return pd.DataFrame(columns=self.run.columns(name), dtype=str)
+
+    def _check_ranked(self, name: str) -> None:
+        """A study's table must be the one that was made from its sets' results, as those are stored."""
+        if not self.is_as_written(name):
+            raise Damage("it is missing, or has been changed or cut short")
+        for folder, results in self.sets.items() if not self._tables else ():
+            if results.fingerprint() != self.run.sets[folder]:
+                fault = "these results have changed since they were ranked; run the study again"
+                raise ResultsError(f"{results.folder}: {fault}")
+
+    def _check_summary(self, summary: pd.DataFrame) -> None:
+        methods, failed = self.run.methods, set(self.table("failures")["method"])
+        if lacking := [label for label in methods if label not in {*summary["method"], *failed}]:
+            raise Damage(f"it has no rows for {lacking[0]}, so it is cut short or rows were removed")
+        for metric in self.run.metrics:
+            spreads = [f"std_{metric}", "standard_error"] if metric == self.run.metrics[0] else [f"std_{metric}"]
+            lone_spread = summary[f"mean_{metric}"].isna() & summary[spreads].notna().any(axis=1)
+            refuse_rows(lone_spread, f"mean_{metric} is empty")
+        for (label, setting), rows in summary.groupby(["method", "setting"]):
+            sizes = methods[str(label)].sizes
+            if len(rows) != (expected := max(len(sizes), 1)):
+                raise Damage(f"it has {len(rows)} rows for {label}, {setting}, but {RUN_FILE} calls for {expected}")
+            refuse_rows(~rows["n_sv"].fillna(0).isin(sizes or [0]), f"n_sv is empty, or not a size in {RUN_FILE}")
+            if rows["mean_n_used"].notna().any() and label not in failed:
+                refuse_rows(rows["mean_n_used"].isna(), "mean_n_used is empty")
+
+
+def table_bytes(name: str, table: pd.DataFrame, run: RunRecord) -> bytes:
+    return csv_bytes(table, run.columns(name))
+
+
+def fingerprint(run: RunRecord, files: Mapping[str, bytes]) -> str:
+    """A hash of all that figures and reports show, which tells when they are out of date.
+
+    It is taken from the files as they are stored, so no migration changes it. Times and hardware do not count, nor do
+    the tables that a git clone lacks.
+    """
+    stored = json.loads(files[run.file_name])
+    if run.sets:  # Its record has no times, and has the hashes of all its tables.
+        return digest(json.dumps(stored, separators=(",", ":"), ensure_ascii=False).encode())[:16]
+    tables = {name: digest(data) for name, data in files.items() if name not in LOCAL_FILES}
+    shown = {key: stored[key] for key in _SHOWN}
+    return digest(json.dumps([shown, tables], sort_keys=True).encode())[:16]
+
+
+def fingerprint_of_times(run: RunRecord) -> str:
+    """For the few views that show times, which change whenever a task is computed again."""
+    return digest(json.dumps([run.seconds, run.hardware], sort_keys=True).encode())[:16]
+
+
+def open_results(folder: Path) -> Results:
+    """Of one experiment or study. Only the sets that a study lists count, whatever is left from earlier runs."""
+    if not (file := record_file(folder)):
+        raise ResultsError(f"{folder}: no finished experiment here (no {RUN_FILE}); `kmpsvm run` makes one")
+    try:
+        run = parse_record(file)
+    except Damage as cause:
+        fault = f"damaged, or not written by kmpsvm ({cause}); move it away and run the config again"
+        raise ResultsError(f"{file}: {fault}") from None
+    present = {place.name for place in folder.glob("*/") if (place / RUN_FILE).exists()}
+    if missing := [name for name in run.sets if name not in present]:
+        raise ResultsError(f"{folder / missing[0]}: this set's results are missing; run the study again")
+    return Results(folder, run, {name: open_results(folder / name) for name in run.sets})
+
+
+def find_results(folder: Path) -> list[Results]:
+    """The experiment or study in this folder, or else those in the folders in it."""
+    places = [] if record_file(folder) else sorted(filter(record_file, folder.glob("*/")))
+    return [open_results(place) for place in places or [folder]]
+
+
+def experiments_of(found: Iterable[Results]) -> list[Results]:
+    """With its sets in place of each study."""
+    return [each for results in found for each in results.sets.values() or [results]]

@@ -1,21 +1,45 @@
-"""run.json: what an experiment ran, with what, and on what."""
+"""What was run, with what and on what: an experiment's run.json, or a study's study.json."""
 
 import json
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any, Self
 
-from pydantic import BaseModel, Field, ValidationError, field_validator
+from pydantic import BaseModel, ConfigDict, FiniteFloat, PositiveInt, ValidationError, field_validator, model_validator
 
+from ..core.notice import Notice
 from ..evaluation.metrics import METRICS
 from .errors import Damage, ResultsError
-from .layout import PARAMETERS, table_columns, tables_called_for
+from .layout import PARAMETERS, STUDY_TABLES, TABLES, Amount, Count, table_columns, tables_called_for
 from .migrations import FORMAT_VERSION, migrate_record
-from .stored_config import StoredConfig
-from .table_checks import LARGEST
+from .writing import one_key_a_line
 
-RUN_FILE = "run.json"
-Amount = Annotated[float, Field(ge=0, le=LARGEST)]
-Count = Annotated[int, Field(ge=0, le=2**53)]
+RUN_FILE, STUDY_FILE = "run.json", "study.json"
+
+
+class StoredClaim(BaseModel, extra="allow"):
+    claim: str
+    kind: str
+    method: list[str] = []
+    setting: str | None = None
+    paper: FiniteFloat | None = None
+    size: PositiveInt | None = None
+    node: int | None = None
+
+
+class StoredConfig(BaseModel, extra="allow"):
+    """The whole config, with types for the parts that are read without running it."""
+
+    source: str = ""
+    figures: list[int] = []
+    readings: list[str] = []
+    claims: list[StoredClaim] = []
+    methods: dict[str, dict[str, Any]] = {}
+    choose_size: bool = False
+    control: str | None = None
+    node_sweeps: list[list[PositiveInt]] | None = None
+
+    def as_given(self) -> dict[str, Any]:
+        return self.model_dump(exclude_unset=True)
 
 
 class MethodRecord(BaseModel):
@@ -24,62 +48,69 @@ class MethodRecord(BaseModel):
     linear: bool
     in_paper: bool
     options: dict[str, Any]
-    parameters: list[str] = []  # its columns in the tables
-    sizes: str = Field(pattern=r"^([0-9]+ from [0-9]+ to [0-9]+|[0-9, ]*)$")  # as "40 from 1 to 40", or each one
+    parameters: list[str]  # its columns in the tables
+    sizes: list[PositiveInt]  # of the whole model; empty if it has none
+    node_sizes: list[list[PositiveInt]] = []  # of each node of a chain, where each was given its own
     tuning: str
-    shared_tuning: bool
 
     @property
-    def n_sizes(self) -> int:
-        words = self.sizes.split()
-        return int(words[0]) if "from" in words else len(words)
+    def swept(self) -> str:
+        """The sizes in a few words."""
+        sizes = self.sizes
+        return f"{len(sizes)} from {sizes[0]} to {sizes[-1]}" if len(sizes) > 5 else ", ".join(map(str, sizes))
 
 
 class DataRecord(BaseModel):
-    sha256: str
-    rows: Count
-    features: Count
-    classes: list[str]
-    training_rows: Count
-    test_rows: Count
-    realizations: Annotated[Count, Field(ge=1)]
+    sha256: str = ""
+    rows: Count = 0
+    features: Count = 0
+    classes: list[str] = []
+    training_rows: Count = 0
+    test_rows: Count = 0
+    realizations: Count = 0
 
 
 class Origin(BaseModel):
     """What `kmpsvm verify` needs beside the config."""
 
-    config_folder: str | None  # from the results' folder
-    named_folder: str  # the same, from where the command was run
-    data_files: dict[str, str]  # each one's path from the config's folder, and its SHA-256
-    plugins: list[str]  # the files of those in the config's folder
-    versions: dict[str, str]  # of each method; a plug-in's holds a hash of its source
-    methods: str  # the config's, in YAML, which unlike `config` keeps nulls and keys that are numbers
-    tables: dict[str, str]  # a hash of each that is committed
+    config_folder: str | None = None  # from the results' folder
+    named_folder: str = "."  # the same, from where the command was run
+    data_files: dict[str, str | None] = {}  # each one's path from the config's folder, and its SHA-256 if known
+    plugins: list[str] = []  # the files of those in the config's folder
+    versions: dict[str, str] = {}  # of each method; a plug-in's holds a hash of its source
+    methods: str = "{}"  # the config's, in YAML, which unlike `config` keeps nulls and keys that are numbers
 
 
 class RunRecord(BaseModel):
-    format_version: int = FORMAT_VERSION  # as stored, which tells the migrations that its tables need
+    """A study has `sets`, and leaves the data, the origin and the times to their own records."""
+
+    model_config = ConfigDict(revalidate_instances="always")
+
+    format_version: int  # as stored, which tells the migrations that its tables need
     name: str
     description: str
     overrides: list[str]
-    notes: list[str]
-    task: str = "classify"
-    metrics: list[str] = ["accuracy"]  # the first tunes, ranks and is drawn
-    data: DataRecord
-    methods: dict[str, MethodRecord] = Field(min_length=1)
+    notes: list[Notice]
+    outdated: Notice | None = None  # why running its config again would give other figures or verdicts
+    task: str
+    metrics: list[str]  # the first tunes, ranks and is drawn
+    sets: dict[str, str] = {}  # each one's folder, and the fingerprint of the results there that were ranked
+    data: DataRecord = DataRecord()
+    methods: dict[str, MethodRecord]
     seconds: dict[str, dict[str, Amount]] = {}  # for each method, of one fit at each setting and of its `tuning`
     selected_errors: dict[str, dict[str, Amount]] = {}  # for each method and setting, of the mean in selected.csv
-    task_seconds: Amount  # of all tasks, stored or not
-    wall_seconds: float  # of the run that wrote this
-    tasks: int
-    tasks_computed: int
-    versions: dict[str, str]
-    blas: list[str]
-    git_commit: str | None
-    hardware: str
+    task_seconds: Amount = 0  # of all tasks, stored or not
+    wall_seconds: float = 0  # of the run that wrote this
+    tasks: int = 0
+    tasks_computed: int = 0
+    versions: dict[str, str] = {}
+    blas: list[str] = []
+    git_commit: str | None = None
+    hardware: str = ""
     instruction_set: str | None = None
-    origin: Origin | None = None
-    config: dict[str, Any]
+    origin: Origin = Origin()
+    tables: dict[str, str] = {}  # a hash of each that is committed
+    config: StoredConfig
 
     @field_validator("metrics")
     @classmethod
@@ -88,15 +119,29 @@ class RunRecord(BaseModel):
             raise ValueError(f"expected some of {', '.join(METRICS)}, each once")
         return metrics
 
-    @field_validator("config")
-    @classmethod
-    def _readable_config(cls, config: dict[str, Any]) -> dict[str, Any]:
-        StoredConfig.model_validate(config)
-        return config
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        if not (self.sets or (self.methods and self.data.realizations)):
+            raise ValueError("expected `methods` and `data`, or a study's `sets`")
+        for notice in filter(None, [*self.notes, self.outdated]):
+            try:
+                notice.sentence()
+            except (LookupError, AttributeError, TypeError) as error:
+                raise ValueError(f"a note lacks one of its facts: {error}") from None
+        return self
+
+    @property
+    def file_name(self) -> str:
+        return STUDY_FILE if self.sets else RUN_FILE
+
+    def to_bytes(self) -> bytes:
+        return one_key_a_line(self.model_dump(exclude_unset=True))
+
+    def notices(self, kind: str) -> list[Notice]:
+        return [notice for notice in self.notes if notice.kind == kind]
 
     def table_names(self) -> list[str]:
-        names = tables_called_for(self.config, any(method.linear for method in self.methods.values()))
-        return [name for name in names if self.origin or name != "spot_check"]
+        return tables_called_for(self.config.as_given(), any(method.linear for method in self.methods.values()))
 
     @property
     def own_parameters(self) -> list[str]:
@@ -109,7 +154,11 @@ class RunRecord(BaseModel):
         return PARAMETERS + self.own_parameters
 
     def columns(self, table: str) -> list[str]:
-        return table_columns(table, self.parameters, self.metrics)
+        return table_columns((STUDY_TABLES if self.sets else TABLES)[table], self.parameters, self.metrics)
+
+
+def record_file(folder: Path) -> Path | None:
+    return next((folder / name for name in (RUN_FILE, STUDY_FILE) if (folder / name).exists()), None)
 
 
 def parse_record(file: Path) -> RunRecord:
@@ -127,7 +176,7 @@ def parse_record(file: Path) -> RunRecord:
         return RunRecord.model_validate(migrate_record(record, version))
     except ValidationError as error:
         first = error.errors()[0]
-        raise Damage(f"{'.'.join(map(str, first['loc']))}: {first['msg']}") from None
+        raise Damage(f"{'.'.join(map(str, first['loc']))}: {first['msg']}".removeprefix(": ")) from None
 
 
 def read_record(file: Path) -> RunRecord | None:

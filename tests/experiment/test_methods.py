@@ -20,7 +20,7 @@ from kmpsvm_cli.core.kernels import Gaussian
 from kmpsvm_cli.experiment.plan import make_plan
 from kmpsvm_cli.methods.registry import METHODS
 from kmpsvm_cli.solvers.baselines.nystroem import fit_nystroem
-from kmpsvm_cli.storage.finding import find_results
+from kmpsvm_cli.storage.results import find_results
 
 TREE = """
 import numpy as np

@@ -144,14 +144,14 @@ def test_a_study_and_its_ranks(kmpsvm, verify, flags):
     assert "ranks.csv" in verify("results/small", *flags, status=1)
 
 
-def test_the_first_releases_folders_take_the_full_check_only(verify):
+@BOTH_CHECKS
+def test_the_first_releases_models_are_fitted_again_and_its_verdicts_left_alone(verify, flags):
     shutil.copytree(ROOT / "tests/formats/results-1", "old")
-    assert "Agreeing: 3." in verify("old")
-    assert verify("old", "--quick", status=2).count("use the full check") == 3
-    edit("claims", "verdict", lambda _: "holds", "old/plane")
-    assert "older rule for errors" in verify("old/plane")
+    output = verify("old", *flags)
+    assert "Agreeing: 3." in output and output.count("the tuning, errors and verdicts were not checked") == 3
     edit("summary", "mean_accuracy", lambda value: value + 0.01, "old/plane")
-    assert "raised from version 1" in verify("old/plane", status=1)
+    expected = "is not the mean of sweep.csv" if flags else "raised from version 1"
+    assert expected in verify("old/plane", *flags, status=1)
 
 
 def test_mistakes(small, verify):

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from kmpsvm_cli.storage import migrations, model_file
-from kmpsvm_cli.storage.finding import find_results
+from kmpsvm_cli.storage.results import find_results
 
 HERE = Path(__file__).parent
 

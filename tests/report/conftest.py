@@ -5,7 +5,7 @@ import pytest
 from matplotlib.figure import Figure
 from samples import ROOT
 
-from kmpsvm_cli.storage.finding import find_results
+from kmpsvm_cli.storage.results import find_results
 
 
 @pytest.fixture

@@ -3,6 +3,7 @@
 import re
 import shutil
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -11,7 +12,7 @@ from projects import write_config
 from kmpsvm_cli.report.content import describe, overview
 from kmpsvm_cli.report.latex import latex_table, latex_text
 from kmpsvm_cli.report.text_table import TextTable
-from kmpsvm_cli.storage.finding import find_results
+from kmpsvm_cli.storage.results import find_results
 
 TREE = """
 from types import SimpleNamespace
@@ -42,15 +43,15 @@ def test_a_parameter_of_ones_own_is_reported(kmpsvm, unpainted):
     assert Path("results/small/figures/grid.png").exists()
 
 
-def test_the_console_and_the_report_agree_on_the_best_size(kmpsvm):
+def test_only_the_report_gives_the_best_size_on_test_rows_and_marks_it(kmpsvm):
     methods = {name: {"fixed": {"log2_lambda": -1}} for name in ("kmp-sse", "kmp-loo")}
     printed = kmpsvm("run", write_config(grid=None, sweep={"from": 1, "to": 40}, methods=methods)).stdout
     (results,) = find_results(Path("results"))
     best, summary = tables_of(results)["At the best size, chosen on the test rows"], results.table("summary")
     for label, (_, _, size, accuracy) in zip(methods, best.rows, strict=True):
-        assert re.search(rf"{label} .* {accuracy.split()[0]} +{re.escape(size)} ", printed) and accuracy.endswith("†")
-        curve = summary[summary["method"] == label]
-        assert int(size.split()[0]) == curve.loc[curve["mean_accuracy"].round(9).idxmax(), "n_sv"]
+        curve = summary[summary["method"] == label].set_index("n_sv")["mean_accuracy"]
+        assert int(size.split()[0]) == curve.round(9).idxmax() and accuracy.endswith("†")
+        assert re.search(rf"{label} +fixed +" + " +".join(f"{curve[size]:.4f}" for size in (1, 3, 6, 16, 40)), printed)
 
 
 def test_the_best_error_is_the_lowest_and_every_metric_is_shown(stored):
@@ -97,6 +98,8 @@ def test_what_was_tried_is_set_out_in_rows(kmpsvm):
 
 def test_old_verdicts_and_circular_claims_are_counted_apart(stored):
     old, new = (describe(stored("plane", version), []) for version in (1, 2))
+    assert old.old_rule and new.old_rule and "Note: kmpsvm 0.2 made these results by older rules" in str(new.paragraphs)
+    new = replace(new, old_rule=False)
     table = overview([old, new, old, new])
     totals = {row[0]: dict(zip(table.header[1:-1], map(int, row[1:-1]), strict=True)) for row in table.rows}
     assert totals["all"].pop("not counted") == 2

@@ -35,21 +35,21 @@ FAULTS = [
     ("summary", through_pandas(lambda table: table[1:]), "2 rows for kmp-sse, fixed, but run.json calls for 3"),
     ("summary", through_pandas(lambda table: table[3:]), "no rows for kmp-sse, fixed"),
     ("summary", through_pandas(lambda table: table.iloc[[0, *table.index]]), "line 3: it repeats"),
-    ("summary", cell("mean_accuracy", "0,9"), "line 2: mean_accuracy is '0,9', which is not a number"),
-    ("summary", cell("mean_accuracy", "89.3"), "accuracy lies between 0 and 1"),
+    ("summary", cell("mean_accuracy", "0,9"), "line 2: mean_accuracy is '0,9': Input should be a valid number"),
+    ("summary", cell("mean_accuracy", "89.3"), "'89.3': Input should be less than or equal to 1"),
     ("summary", cell("mean_balanced_accuracy", ""), "line 2: mean_balanced_accuracy is empty"),
-    ("summary", cell("mean_n_used", "inf"), "infinite"),
+    ("summary", cell("mean_n_used", "inf"), "finite number"),
     ("summary", cell("mean_n_used", ""), "mean_n_used is empty"),
-    ("summary", cell("standard_error", "-0.1"), "cannot be negative"),
-    ("summary", cell("n_sv", "0"), "from 1 up"),
+    ("summary", cell("standard_error", "-0.1"), "greater than or equal to 0"),
+    ("summary", cell("n_sv", "0"), "n_sv is '0'"),
     ("summary", cell("n_sv", ""), "n_sv is empty"),
     ("summary", cell("method", "mine"), "not among the methods"),
-    ("summary", cell("setting", "best"), "must be one of fixed, tuned"),
-    ("grid", cell("chosen", "yes"), "must be True or False"),
-    ("stops", cell("realizations", "0"), "from 1 up"),
+    ("summary", cell("setting", "best"), "should be 'fixed', 'tuned'"),
+    ("grid", cell("chosen", "maybe"), "valid boolean"),
+    ("stops", cell("realizations", "0"), "greater than or equal to 1"),
     ("models", cell("weight", ""), "weight is empty"),
     ("selected", through_pandas(lambda table: table[1:]), "a row for each of the 2 realisations"),
-    ("claims", cell("verdict", "true"), "must be one of holds"),
+    ("claims", cell("verdict", "true"), "should be 'holds'"),
     ("claims", through_pandas(lambda table: table.iloc[[0, *table.index]]), "is repeated"),
 ]
 
@@ -109,8 +109,10 @@ def test_a_removed_verdict_is_refused_in_a_folder_with_no_hashes(stored):
 @pytest.mark.parametrize(
     "changes, cause",
     [
-        ({"format_version": 3}, "newer kmpsvm"),
+        ({"format_version": 4}, "newer kmpsvm"),
         ({"format_version": 0}, "format_version"),
+        ({"format_version": 2}, "not a record of format 2"),
+        ({"notes": [{"kind": "note", "wording": "{gone}"}]}, "lacks one of its facts"),
         ({"metrics": []}, "metrics"),
         ({"metrics": ["precision"]}, "expected some of accuracy"),
         ({"seconds": {"svm": {"tuned": -1}}}, "seconds.svm.tuned"),
@@ -119,8 +121,9 @@ def test_a_removed_verdict_is_refused_in_a_folder_with_no_hashes(stored):
         ({"config": {"methods": ["svm"]}}, "methods"),
     ],
 )
-def test_a_damaged_record_is_refused_with_its_cause(stored, refusal, changes, cause):
-    file = stored("plane").folder / "run.json"
+def test_a_damaged_record_is_refused_with_its_cause(kmpsvm, refusal, changes, cause):
+    kmpsvm("run", write_config(grid=None))
+    file = Path("results/small/run.json")
     file.write_text(json.dumps(json.loads(file.read_text()) | changes))
     message = refusal("report", "results")
     assert str(file) in message and cause in message
@@ -131,5 +134,5 @@ def test_a_record_that_is_cut_short_or_newer_is_not_run_over(kmpsvm, refusal):
     text = (file := Path("results/small/run.json")).read_text()
     file.write_text(text[:300])
     assert "damaged" in refusal("plot", "results") and "run.json" in refusal("run", "small.yaml")
-    file.write_text(text.replace('"format_version": 2', '"format_version": 3'))
+    file.write_text(text.replace('"format_version": 3', '"format_version": 4'))
     assert "newer kmpsvm" in refusal("run", "small.yaml")

@@ -13,7 +13,7 @@ from kmpsvm_cli.report.figures.curves import draw_curves
 from kmpsvm_cli.report.figures.grids import draw_grids
 from kmpsvm_cli.report.figures.regions import stored_model
 from kmpsvm_cli.report.figures.style import style_of
-from kmpsvm_cli.storage.finding import find_results
+from kmpsvm_cli.storage.results import find_results
 
 
 def marked(axes, marker):

@@ -8,7 +8,7 @@ from samples import ROOT
 
 from kmpsvm_cli.experiment.config.loading import read_config
 from kmpsvm_cli.report.figures.curves import draw_curves
-from kmpsvm_cli.storage.finding import find_results
+from kmpsvm_cli.storage.results import find_results
 
 ODD = ["<b>", "$x$", "=1+1", "_a|b*"]
 

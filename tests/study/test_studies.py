@@ -8,7 +8,7 @@ import pytest
 from projects import FIXED, table, tasks_run, timeless_tables, write_config, write_plugin, write_rings, write_study
 from scipy import stats
 
-from kmpsvm_cli.storage.finding import find_results
+from kmpsvm_cli.storage.results import open_results
 
 STUDY = "results/study"
 BAYES = {"method": "sklearn.naive_bayes:GaussianNB"}
@@ -52,7 +52,7 @@ def test_adding_a_set_runs_only_it_and_one_taken_out_does_not_count(kmpsvm):
     Path("sets/a.csv").unlink()
     assert tasks_run(kmpsvm("run", config).stderr) == 0
     assert set(table("scores", STUDY)["set"]) == {"b", "c"} and set(table("ranks", STUDY)["sets"]) == {2}
-    assert [results.run.name for results in find_results(Path("results"))] == ["b", "c"]
+    assert list(open_results(Path(STUDY)).sets) == ["b", "c"]
 
 
 def test_all_sets_share_one_pool(kmpsvm):
@@ -93,7 +93,7 @@ def test_odd_names_and_each_sets_own_files_and_split(kmpsvm):
         write_rings(f"{name}.csv", rows=30 + seed)
     paired = {"path": "*_train.csv", "test": "*_test.csv", "split": {}}
     stderr = kmpsvm("run", write_study(datasets=["sets/*", paired, {"path": "sets/a[1].csv", "called": "twin"}])).stderr
-    found = {results.run.name: results.run.data for results in find_results(Path(STUDY))}
+    found = {name: results.run.data for name, results in open_results(Path(STUDY)).sets.items()}
     assert set(found) == {*odd, "x_train", "y_train", "twin"}
     assert (found["y_train"].training_rows, found["y_train"].test_rows) == (32, 33)
     assert "a[1] and twin hold the same rows" in stderr and "'=1+1" in Path(STUDY, "scores.csv").read_text()

@@ -12,7 +12,7 @@ from ...storage.run_record import Origin
 from ..plan import Plan
 
 
-def origin_of(plan: Plan, results_folder: Path, tables: dict[str, str]) -> Origin:
+def origin_of(plan: Plan, results_folder: Path) -> Origin:
     plugins = [name for entry in plan.entries if entry.plugin for name in plugin_files(entry.plugin)]
     has_neighbours = bool(plan.files or plugins)
     named = Path(plan.source).parent
@@ -24,7 +24,6 @@ def origin_of(plan: Plan, results_folder: Path, tables: dict[str, str]) -> Origi
         plugins=sorted(set(plugins)),
         versions={entry.label: entry.version for entry in plan.entries},
         methods=yaml.safe_dump(plain(entries), default_flow_style=True, sort_keys=False, width=float("inf")).strip(),
-        tables=tables,
     )
 
 

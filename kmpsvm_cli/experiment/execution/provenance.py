@@ -16,12 +16,11 @@ from llvmlite.binding import get_host_cpu_name
 
 import kmpsvm_cli
 
+from ...core.notice import Notice
 from ...solvers.compiled import blas_pools
 from ...storage.layout import parameter_column
-from ...storage.ownership import LOCAL_FILES, digest
-from ...storage.results import table_bytes
-from ...storage.run_record import DataRecord, MethodRecord, RunRecord
-from ...storage.writing import one_key_a_line
+from ...storage.migrations import FORMAT_VERSION
+from ...storage.run_record import DataRecord, MethodRecord, RunRecord, StoredConfig
 from ..analysis.tables import Analysis
 from ..entries import MethodPlan
 from ..plan import Plan
@@ -30,13 +29,14 @@ from .origin import origin_of
 LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba", "pandas", "joblib")
 
 
-def run_record(plan: Plan, folder: Path, analysis: Analysis, n_computed: int, wall_seconds: float) -> bytes:
+def run_record(plan: Plan, folder: Path, analysis: Analysis, n_computed: int, wall_seconds: float) -> RunRecord:
     training, test = plan.splitter.rows(plan.dataset, 0)
-    record = RunRecord(
+    return RunRecord(
+        format_version=FORMAT_VERSION,
         name=plan.config.name,
         description=plan.config.description,
         overrides=list(plan.overrides),
-        notes=plan.notes + [f"warning: {text}" for text in plan.dataset.warnings] + analysis.notes,
+        notes=[*plan_notices(plan), *map(as_notice, analysis.notes)],
         task=plan.config.task,
         metrics=list(plan.metrics),
         data=DataRecord(
@@ -62,13 +62,20 @@ def run_record(plan: Plan, folder: Path, analysis: Analysis, n_computed: int, wa
         git_commit=_git_commit(),
         hardware=hardware(),
         instruction_set=instruction_set(),
-        config=plan.config.model_dump(mode="json", exclude_none=True),
+        origin=origin_of(plan, folder),
+        config=StoredConfig(**plan.config.model_dump(mode="json", exclude_none=True)),
     )
-    tables = {name: table for name, table in analysis.tables.items() if len(table) or name != "failures"}
-    committed = {name: table for name, table in tables.items() if f"{name}.csv" not in LOCAL_FILES}
-    digests = {name: digest(table_bytes(name, table, record)) for name, table in committed.items()}
-    record.origin = origin_of(plan, folder, digests)
-    return one_key_a_line(record.model_dump())
+
+
+def plan_notices(plan: Plan) -> list[Notice]:
+    return [
+        *map(as_notice, plan.notes),
+        *(notice for notice in plan.dataset.notices if notice.warning and notice not in plan.notes),
+    ]
+
+
+def as_notice(note: Notice | str) -> Notice:
+    return Notice.plain(note) if isinstance(note, str) else note
 
 
 def _title(entry: MethodPlan) -> str:
@@ -80,7 +87,6 @@ def _title(entry: MethodPlan) -> str:
 
 
 def describe_method(entry: MethodPlan) -> MethodRecord:
-    sizes = entry.sizes
     return MethodRecord(
         method=entry.name,
         title=_title(entry),
@@ -88,9 +94,9 @@ def describe_method(entry: MethodPlan) -> MethodRecord:
         in_paper=entry.method.in_paper,
         options=entry.options,
         parameters=[parameter_column(name) for name in entry.parameters],
-        sizes=f"{len(sizes)} from {sizes[0]} to {sizes[-1]}" if len(sizes) > 5 else ", ".join(map(str, sizes)),
+        sizes=list(entry.sizes),
+        node_sizes=list(map(list, entry.node_sizes or ())),
         tuning=entry.tuning,
-        shared_tuning=False,
     )
 
 

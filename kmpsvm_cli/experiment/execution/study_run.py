@@ -5,13 +5,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ...core.errors import ConfigError
-from ...storage.fingerprint import stored_fingerprint
 from ...storage.folder import Changes, Destination
+from ...storage.layout import STUDY_TABLES
 from ...storage.ownership import refuse_obstacles
 from ...storage.results import Results
-from ...storage.run_record import RunRecord
-from ...storage.study import STUDY_FILES, StudyRecord
-from ..analysis.study import StudyAnalysis, analyse_study, set_scores
+from ...storage.run_record import STUDY_FILE, RunRecord, StoredConfig
+from ..analysis.study import ScoredSet, StudyAnalysis, analyse_study
 from ..plan import Plan
 from ..study_plan import StudyPlan
 from .footprint import task_bytes
@@ -36,7 +35,10 @@ class StudyRun:
 
     def check_destination(self) -> None:
         refuse_obstacles(Store(self.folder).lock_obstacles())
-        self.destination.check(STUDY_FILES, self.plan.config.model_dump(mode="json", exclude_none=True))
+        self.destination.check(
+            [STUDY_FILE, *(f"{name}.csv" for name in STUDY_TABLES)],
+            self.plan.config.model_dump(mode="json", exclude_none=True),
+        )
         for run in self.runs:
             run.check_destination()
 
@@ -47,27 +49,29 @@ class StudyRun:
             run_together(self.runs, config.name, self.task_bytes, progress)
             self.check_destination()  # Again, after the long work and before the first table is replaced.
             sets = [self._write_set(run, time.perf_counter() - start) for run in self.runs]
-            records = [results.run for results in sets]
-            scores = [set_scores(record, run.analysis.tables) for record, run in zip(records, self.runs, strict=True)]
-            analysis = analyse_study(records, scores)
-            analysis.notes.extend(self.plan.notes)
-            record = StudyRecord(
-                name=config.name,
-                description=config.description,
-                overrides=list(self.plan.overrides),
-                notes=analysis.notes,
-                metric=config.recorded_metrics[0],
-                sets={results.run.name: stored_fingerprint(results) for results in sets},
-                config=config.model_dump(mode="json", exclude_defaults=True),
+            analysis = analyse_study(
+                [
+                    ScoredSet(results.run, run.analysis.tables, run.plan.dataset)
+                    for results, run in zip(sets, self.runs, strict=True)
+                ]
             )
-            self.changes += self.destination.write_study(analysis.tables, record)
+            record = RunRecord(
+                **sets[0].run.model_dump(
+                    include={"format_version", "description", "overrides", "task", "metrics", "methods"}
+                ),
+                name=config.name,
+                notes=analysis.notes,
+                sets={results.run.name: results.fingerprint() for results in sets},
+                config=StoredConfig(**config.model_dump(mode="json", exclude_defaults=True)),
+            )
+            self.changes += self.destination.write_results(analysis.tables, record)
         return analysis
 
     def _write_set(self, run: Run, seconds: float) -> Results:
         record = run_record(run.plan, run.folder, run.analysis, run.n_computed, seconds)
         with run.store.locked():
             self.changes += run.destination.write_results(run.analysis.tables, record)
-        return Results(run.folder, RunRecord.model_validate_json(record))
+        return Results(run.folder, record)
 
 
 def prepare_run(plan: Plan | StudyPlan, folder: Path, pool: Pool, force: bool) -> Run | StudyRun:

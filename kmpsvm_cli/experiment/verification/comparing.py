@@ -1,20 +1,52 @@
-"""Setting a stored table beside the one that a rerun gave."""
+"""Setting a stored table beside the one that a rerun gave, and how far a figure may move between processors."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from ...evaluation.metrics import METRICS
 from ...storage.run_record import RunRecord
-from .finding import Difference, Finding
-from .tolerances import GRID_SCORE, ONE_REALIZATION, ROUNDING, has_units, mean_tolerance
 
+MEAN = 0.0002  # for a metric's mean over the realisations
+LOOSER_MEANS = {"kmp-compact": 0.03}  # Its descent magnifies rounding.
+ONE_REALIZATION = 5  # times that, since one test row weighs more there
+GRID_SCORE = 0.01  # The grid's corners hold nearly singular fits. The chosen cell must still be the same.
+ROUNDING = 1e-5  # for any other number, as a share of it
 _NAMING = ["set", "method", "against", "setting", "realization", "n_sv", "n_sv_1", "n_sv_2", "criterion", "reason"]
 _NAMING += ["feature"]
+
+
+class Unverifiable(Exception):
+    """The check cannot be made, which says nothing of whether the results are right."""
+
+
+@dataclass
+class Difference:
+    """Between the stored and the new tables, for one method."""
+
+    largest: float  # in any metric
+    allowed: float
+    agrees: bool = True  # in all its figures, the metrics or not
+
+
+@dataclass
+class Finding:
+    """What checking one experiment or study found."""
+
+    folder: Path
+    scope: str = ""  # what was computed again
+    methods: dict[str, Difference] = field(default_factory=dict)
+    problems: list[str] = field(default_factory=list)  # Any of these fails the check.
+    notes: list[str] = field(default_factory=list)
+    obstacle: str | None = None  # why the check could not be made
 
 
 def compare_table(name: str, stored: pd.DataFrame, found: pd.DataFrame, record: RunRecord, finding: Finding) -> None:
     """Adds each method's largest difference to the finding, and a problem for each column that is too far off."""
     keys = [column for column in _NAMING if column in stored and (name, column) != ("selected", "n_sv")]
-    if name in ("grid", "variations"):
+    if name in ("grid", "variations", "failures"):
         keys += record.parameters
     stored, found = _indexed(stored, keys), _indexed(found, keys)
     for lone, what in (
@@ -58,10 +90,12 @@ def _agreeing(
         return same | (gaps <= ROUNDING * scale).to_numpy()
 
     factor = ONE_REALIZATION if "realization" in stored or name == "models" else 1
-    tolerances = {label: factor * mean_tolerance(method.method) for label, method in record.methods.items()}
+    tolerances = {label: factor * LOOSER_MEANS.get(method.method, MEAN) for label, method in record.methods.items()}
     if name == "grid":
         tolerances = dict.fromkeys(tolerances, GRID_SCORE)
-    if has_units(metric):
+    if (
+        METRICS[metric].numeric and METRICS[metric].sign < 0
+    ):  # An error in the target's units may move by a share of it.
         gaps /= stored.get(f"mean_{metric}", old).abs().fillna(1.0).clip(lower=np.finfo(float).tiny)
     if name in ("summary", "spot_check") and column in (metric, f"mean_{metric}"):
         for label, gap in gaps.groupby(stored["method"]).max().items():

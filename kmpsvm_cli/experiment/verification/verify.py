@@ -1,60 +1,58 @@
 """Checking every experiment and study in a folder. One that cannot be checked does not stop the others."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pandas as pd
 
 from ...core.errors import ConfigError, RunError
 from ...storage.errors import ResultsError
-from ...storage.finding import find_results, find_studies
-from ...storage.results import Results
+from ...storage.ownership import LOCAL_FILES
+from ...storage.results import Results, experiments_of, find_results, open_results
+from ..analysis.study import ScoredSet, analyse_study
+from ..execution.footprint import task_bytes
 from ..execution.pools import Pool
 from ..execution.provenance import instruction_set, library_versions
-from ..execution.runner import Progress
+from ..execution.runner import Progress, Run
 from ..plan import Plan
-from .finding import Finding, Unverifiable
-from .full import Rerun, check_in_full, check_ranks
-from .quick import edited_tables, prepare_quick_check, require_spot_check, run_quick_checks
-from .restoring import changed_methods, restore_plan
+from .comparing import Finding, Unverifiable, compare_table
+from .recorded_plan import changed_methods, restore_plan
+from .refits import plan_refits, run_refits
 
 
-def verify_in_full(folder: Path, config_folder: Path | None, pool: Pool, progress: Progress) -> Iterator[Finding]:
-    reruns: dict[Path, Rerun] = {}
-    for results in find_results(folder):
-        finding = Finding(results.folder)
+def verify(folder: Path, quick: bool, config_folder: Path | None, pool: Pool, progress: Progress) -> Iterator[Finding]:
+    """Results that older rules made cannot be tuned and judged again, so their models are only fitted again."""
+    found = find_results(folder)
+    reruns: dict[Path, ScoredSet] = {}
+    refits = []
+    for results in experiments_of(found):
+        finding, waits = Finding(results.folder), False
         with _recording(finding):
-            if plan := restore_plan(results, config_folder, finding):
-                reruns[results.folder] = check_in_full(results, plan, pool, progress, finding)
-                finding.notes += [text for text in edited_tables(results) if text not in finding.problems]
+            is_rerun = not (quick or results.run.outdated)
+            finding.problems += [] if is_rerun else _edited_tables(results)
+            plan = restore_plan(results, config_folder, finding)
+            if plan and is_rerun:
+                reruns[results.folder] = _rerun(results, plan, pool, progress, finding)
+                finding.notes += [text for text in _edited_tables(results) if text not in finding.problems]
                 _explain(results, plan, finding)
-        yield finding
-    for study in find_studies(folder):
-        finding = Finding(study.folder)
-        with _recording(finding):
-            if not all(results.folder in reruns for results in study.sets):
-                raise Unverifiable("its ranks need a rerun of every set")
-            check_ranks(study, [reruns[results.folder] for results in study.sets], finding)
-        yield finding
-
-
-def verify_quickly(folder: Path, config_folder: Path | None, pool: Pool, progress: Progress) -> Iterator[Finding]:
-    findings, checks = [], []
-    for results in find_results(folder):
-        findings.append(finding := Finding(results.folder))
-        with _recording(finding):
-            require_spot_check(results)
-            finding.problems += edited_tables(results)
-            if plan := restore_plan(results, config_folder, finding):
-                checks.append(prepare_quick_check(results, plan, pool, finding))
-    if checks:
-        run_quick_checks(checks, pool, progress)
-    for check in checks:
-        _explain(check.results, check.plan, check.finding)
-    yield from findings
-    for study in find_studies(folder):
+            elif plan:
+                refits.append(plan_refits(results, plan, pool, finding, quick))
+                waits = True
+        if not waits:
+            yield finding
+    if refits:
+        run_refits(refits, pool, progress)
+    for each in refits:
+        _explain(each.results, each.plan, each.finding)
+        yield each.finding
+    for study in (results for results in found if results.sets):
         finding = Finding(study.folder, "the ranks were made from these sets' tables, and are not edited")
         with _recording(finding):
             study.tables()
+            if not (quick or study.run.outdated):
+                _rank_again(study, [reruns.get(results.folder) for results in study.sets.values()], finding)
         yield finding
 
 
@@ -69,12 +67,80 @@ def _recording(finding: Finding) -> Iterator[None]:
         finding.problems.append(str(error))
 
 
+def _edited_tables(results: Results) -> list[str]:
+    edited = [results.file(name) for name in results.run.tables if not results.is_as_written(name)]
+    return [f"{file.name} {'has been edited since the run' if file.is_file() else 'is missing'}" for file in edited]
+
+
+def _rerun(stored: Results, plan: Plan, pool: Pool, progress: Progress, finding: Finding) -> ScoredSet:
+    """The whole experiment again, tuning and verdicts included, in a temporary folder."""
+    with TemporaryDirectory(prefix="kmpsvm-verify-") as temporary:
+        # Deep enough that a run's search for outdated reports above its folder stays in here.
+        folder = Path(temporary, "rerun", "results")
+        analysis = Run(plan, folder, pool, task_bytes(plan, pool.memory())).complete(progress)
+        found = open_results(folder)
+        finding.scope = "everything was computed again"
+        for name in sorted(found.run.table_names(), key=lambda name: name != "summary"):
+            try:
+                _compare(name, stored, found, plan, finding)
+            except ResultsError as error:
+                finding.problems.append(str(error))
+    return ScoredSet(found.run, analysis.tables, plan.dataset)
+
+
+def _compare(name: str, stored: Results, found: Results, plan: Plan, finding: Finding) -> None:
+    if name == "claims":
+        _compare_verdicts(stored, found.table(name), plan, finding)
+    elif name == "failures":  # The words of a library's error may change.
+        old, new = (results.table(name).drop(columns="error") for results in (stored, found))
+        compare_table(name, old, new, stored.run, finding)
+    elif not stored.has(name):
+        if found.has(name) and f"{name}.csv" not in LOCAL_FILES:
+            finding.problems.append(f"{name}.csv is missing")
+    elif name not in ("timings", "trials"):
+        table = stored.table(name)
+        compare_table(name, table, found.table(name).reindex(columns=table.columns), stored.run, finding)
+
+
+def _compare_verdicts(stored: Results, found: pd.DataFrame, plan: Plan, finding: Finding) -> None:
+    old, new = _verdicts(stored.table("claims")), _verdicts(found)
+    moved = {label for label, each in finding.methods.items() if each.largest > 0 or not each.agrees}
+    changed = {label: how for label, how in changed_methods(stored.run, plan) if label in moved}
+    for key in dict.fromkeys([*old, *new]):
+        before, after = old.get(key, "skipped"), new.get(key, "skipped")
+        if before != after:
+            claims = [claim for claim in plan.config.claims if claim.claim == key[0]]
+            labels = {label for claim in claims for label in (*claim.method, *claim.against)}
+            causes = "; and ".join(how for label, how in changed.items() if label in labels)
+            text = f"the verdict on {key[0]!r} changed from {before!r} to {after!r}"
+            finding.problems.append(f"{text}: {causes}" if causes else text)
+
+
+def _verdicts(claims: pd.DataFrame) -> dict[tuple[str, int], str]:
+    """Two claims may have the same words."""
+    keys = zip(claims["claim"], claims.groupby("claim").cumcount(), strict=True)
+    return dict(zip(keys, claims["verdict"], strict=True))
+
+
+def _rank_again(study: Results, reruns: Sequence[ScoredSet | None], finding: Finding) -> None:
+    if not all(reruns):
+        raise Unverifiable("its ranks need a rerun of every set")
+    found = analyse_study(list(filter(None, reruns))).tables
+    finding.scope = "the ranks and tests were computed again"
+    for name in (name for name in found if name != "failures"):  # Each set's were compared.
+        compare_table(name, study.table(name), found[name], study.run, finding)
+
+
 def _explain(results: Results, plan: Plan, finding: Finding) -> None:
-    """What may account for figures that differ."""
+    """What was not checked, and what may account for figures that differ."""
     record, differing = results.run, {label for label, each in finding.methods.items() if not each.agrees}
-    finding.notes += [
-        f"{label} differs, and {how}" for label, how in changed_methods(record, plan) if label in differing
-    ]
+    if record.outdated:
+        finding.notes.append(
+            f"{record.outdated.sentence()}. So the tuning, errors and verdicts were not checked; run the config again "
+            "to have them by today's rules"
+        )
+    changed = changed_methods(record, plan)
+    finding.notes += [f"{label} differs, and {how}" for label, how in changed if label in differing]
     if not differing:
         return
     for name, version in library_versions().items():

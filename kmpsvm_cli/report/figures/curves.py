@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
 from ...storage.results import Results
-from ...storage.stored_config import StoredClaim
+from ...storage.run_record import StoredClaim
 from ..wording import counted, error_meaning, first_metric, mean_column, metric_label, title_of
 from .drawing import Drawing
 from .layout import HEADING_HEIGHT, KEY_HEIGHT, add_band, add_legend, error_key, key, panels, wrapped

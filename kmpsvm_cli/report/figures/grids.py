@@ -13,7 +13,6 @@ from matplotlib.colors import PowerNorm
 
 from ...evaluation.metrics import Metric
 from ...storage.results import Results
-from ...storage.stored_config import StoredConfig
 from ..wording import axis_name, decimals_for, first_metric, title_of, value_text
 from .drawing import Drawing
 from .layout import mark_best, panels, wrapped
@@ -60,7 +59,7 @@ def draw_grids(results: Results) -> Iterator[Drawing]:
 
 def _paper_optima(results: Results, labels: list[str]) -> list[dict[str, Any]]:
     """The fixed values of those of these methods that a claim calls the best."""
-    config = StoredConfig.model_validate(results.run.config)
+    config = results.run.config
     claimed = {label for claim in config.claims if claim.kind == "optimum" for label in claim.method}
     return [config.methods.get(label, {}).get("fixed") or {} for label in labels if label in claimed]
 

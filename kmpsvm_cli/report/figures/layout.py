@@ -12,7 +12,6 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from ...storage.results import Results
-from ..wording import has_old_errors
 from .style import COLUMN_WIDTH, PAGE_WIDTH, in_a_column, marker_size
 
 Key = tuple[Line2D, str]  # one entry of a legend
@@ -44,7 +43,7 @@ def key(name: str, **style: Any) -> Key:
 
 def error_key(results: Results, bars: bool = False) -> Key:
     """A figure is often seen without its caption."""
-    luck = "splits alone" if has_old_errors(results) else "splits and rows"
+    luck = "older rule" if results.run.outdated else "splits and rows"
     if bars:
         return key(f"± 1 s.e. ({luck})", color="0.4", linestyle="", marker="|", markersize=marker_size(2.2))
     return key(f"± 1 s.e. ({luck})", color="0.85", linewidth=marker_size(1.4), solid_capstyle="butt")

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import Normalize
 
 from ...storage.results import Results
-from ...storage.stored_config import StoredClaim
+from ...storage.run_record import StoredClaim
 from ..outcomes import best_on_test
 from ..wording import error_meaning, first_metric, mean_column, metric_label, title_of
 from .drawing import Drawing

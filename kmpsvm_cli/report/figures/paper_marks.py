@@ -5,7 +5,7 @@ from typing import Any
 from matplotlib.axes import Axes
 
 from ...storage.results import Results
-from ...storage.stored_config import StoredClaim, StoredConfig
+from ...storage.run_record import StoredClaim
 from .layout import Key, key
 from .style import marker_size
 
@@ -22,7 +22,7 @@ def claims_to_mark(results: Results, label: str, setting: str, first_setting: st
     """Those that give a figure for this sweep. A claim that names no setting is about the method's first."""
     return [
         claim
-        for claim in StoredConfig.model_validate(results.run.config).claims
+        for claim in results.run.config.claims
         if claim.kind in ("accuracy", "peak", "size")
         and claim.paper is not None
         and claim.method == [label]

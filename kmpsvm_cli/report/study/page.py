@@ -3,17 +3,19 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from ...core.notice import Notice
 from ...evaluation.metrics import METRICS
-from ...storage.study import EITHER, Ranking, Study, main_ranking
+from ...storage.ranking import EITHER, Ranking, main_ranking
+from ...storage.results import Results
 from ..content import Section, as_note, provenance
 from ..figures.drawing import Picture
 from ..wording import counted
-from .tables import by_size_table, pairwise_table, ranks_table, scores_table, sets_table
+from .tables import by_size_table, first_set, pairwise_table, ranks_table, scores_table, sets_table
 
 
-def describe_study(study: Study, pictures: list[Picture], sets: Sequence[Section]) -> Section:
+def describe_study(study: Results, pictures: list[Picture], sets: Sequence[Section]) -> Section:
     """`sets` are the sections of its sets' own reports."""
-    record, stored = study.record, study.tables()
+    record, stored = study.run, study.tables()
     paragraphs = [record.description]
     if record.overrides:
         paragraphs.append(f"Run with --set {' --set '.join(record.overrides)}.")
@@ -22,8 +24,8 @@ def describe_study(study: Study, pictures: list[Picture], sets: Sequence[Section
         paragraphs += [_method(study, ranking), ranking.conclusion]
         compared = [table(study, ranking) for table in (ranks_table, scores_table, pairwise_table)]
         tables = [*compared, by_size_table(study, ranking, stored), *tables]
-    paragraphs += map(as_note, [*record.notes, *_from_the_sets(study)])
-    runs = [results.run for results in study.sets]
+    paragraphs += map(as_note, filter(None, [record.outdated, *record.notes, *_from_the_sets(study)]))
+    runs = [results.run for results in study.sets.values()]
     seconds = sum(run.task_seconds for run in runs)
     totals = runs[0].model_copy(update={"tasks": sum(run.tasks for run in runs), "task_seconds": seconds})
     return Section(
@@ -34,12 +36,13 @@ def describe_study(study: Study, pictures: list[Picture], sets: Sequence[Section
         pictures,
         provenance(totals),
         seconds,
+        old_rule=record.outdated is not None,
         is_study=True,
     )
 
 
-def _method(study: Study, ranking: Ranking) -> str:
-    metric, methods = METRICS[study.record.metric], study.sets[0].run.methods
+def _method(study: Results, ranking: Ranking) -> str:
+    metric, methods = METRICS[study.run.metrics[0]], first_set(study).run.methods
     best = "highest" if metric.higher_is_better else "lowest"
     text = (
         f"This study compares {counted(len(methods), 'method')} on {counted(len(study.sets), 'data set')}. On each set "
@@ -55,12 +58,11 @@ def _method(study: Study, ranking: Ranking) -> str:
     return text
 
 
-def _from_the_sets(study: Study) -> list[str]:
+def _from_the_sets(study: Results) -> list[Notice]:
     """What the reader of the ranks must know, without opening every set's report."""
-    notes = []
-    for results in study.sets:
-        warnings = (note.removeprefix("warning: ") for note in results.run.notes if note.startswith("warning: "))
-        notes += [f"warning: {results.run.name}: {text}" for text in warnings]
-    if at_edge := sum(any("on the grid's edge" in note for note in results.run.notes) for results in study.sets):
-        notes.append(f"a tuned value lies on its grid's edge in {counted(at_edge, 'set')}; their own reports say which")
+    runs = [results.run for results in study.sets.values()]
+    notes = [notice.about(run.name) for run in runs for notice in run.notes if notice.warning]
+    if at_edge := sum(bool(run.notices("grid-edge")) for run in runs):
+        text = f"a tuned value lies on its grid's edge in {counted(at_edge, 'set')}; their own reports say which"
+        notes.append(Notice.plain(text))
     return notes

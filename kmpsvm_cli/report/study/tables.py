@@ -6,15 +6,20 @@ import numpy as np
 import pandas as pd
 
 from ...evaluation.metrics import METRICS
-from ...storage.study import LEVEL, Ranking, Study
+from ...storage.ranking import LEVEL, Ranking
+from ...storage.results import Results
 from ..text_table import TextTable
 from ..wording import decimals_for, error_meaning, title_of, with_error
 
 MOST_SIZES = 12
 
 
-def titles(study: Study) -> dict[str, str]:
-    return {label: title_of(study.sets[0], label) for label in study.sets[0].run.methods}
+def first_set(study: Results) -> Results:
+    return next(iter(study.sets.values()))
+
+
+def titles(study: Results) -> dict[str, str]:
+    return {label: title_of(first_set(study), label) for label in first_set(study).run.methods}
 
 
 def swept_ranks(tables: Mapping[str, pd.DataFrame], ranking: Ranking) -> pd.DataFrame:
@@ -24,19 +29,19 @@ def swept_ranks(tables: Mapping[str, pd.DataFrame], ranking: Ranking) -> pd.Data
     return wide[[method for method in ranking.ranks["method"] if method in wide]]
 
 
-def ranks_table(study: Study, ranking: Ranking) -> TextTable:
+def ranks_table(study: Results, ranking: Ranking) -> TextTable:
     names, methods, rows = titles(study), ranking.ranks["method"].tolist(), []
     sizes = ranking.scores.groupby("method")["mean_n_used"].median()
     for method, rank in zip(methods, ranking.ranks["mean_rank"], strict=True):
         beaten = ", ".join(names[other] for other in ranking.behind(method))
         rows.append([names[method], f"{rank:.2f}", with_error(sizes[method], decimals=0), beaten])
-    title = ranking.title(study.record.metric)
+    title = ranking.title(study.run.metrics[0])
     header = ["method", "mean rank", "median size", "significantly ahead of"]
     notes = ["The size is the number of vectors in a whole model, or of features in a linear one."]
     return TextTable(title[0].upper() + title[1:], header, rows, notes, "ranks")
 
 
-def scores_table(study: Study, ranking: Ranking) -> TextTable:
+def scores_table(study: Results, ranking: Ranking) -> TextTable:
     names, methods, rows = titles(study), ranking.ranks["method"].tolist(), []
     for name, scores in ranking.scores.groupby("set", sort=False):
         own = scores.set_index("method").loc[methods]
@@ -47,12 +52,12 @@ def scores_table(study: Study, ranking: Ranking) -> TextTable:
         ]
         rows.append([str(name), *cells])
     rows.append(["mean rank", *(f"{rank:.2f}" for rank in ranking.ranks["mean_rank"])])
-    notes = [f"± is {error_meaning(study.sets[0])} In brackets is the rank on that set, from the unrounded means."]
-    title = f"Mean test {METRICS[study.record.metric].title} on each set"
+    notes = [f"± is {error_meaning(first_set(study))} In brackets is the rank on that set, from the unrounded means."]
+    title = f"Mean test {METRICS[study.run.metrics[0]].title} on each set"
     return TextTable(title, ["set", *(names[method] for method in methods)], rows, notes, "scores")
 
 
-def pairwise_table(study: Study, ranking: Ranking) -> TextTable:
+def pairwise_table(study: Results, ranking: Ranking) -> TextTable:
     names, place = titles(study), {method: place for place, method in enumerate(ranking.ranks["method"])}
     rows = {}
     for pair in ranking.pairwise.itertuples():
@@ -69,7 +74,7 @@ def pairwise_table(study: Study, ranking: Ranking) -> TextTable:
     return TextTable("Each pair of methods", header, [rows[key] for key in sorted(rows)], notes, "pairwise")
 
 
-def by_size_table(study: Study, ranking: Ranking, tables: Mapping[str, pd.DataFrame]) -> TextTable:
+def by_size_table(study: Results, ranking: Ranking, tables: Mapping[str, pd.DataFrame]) -> TextTable:
     ranks = swept_ranks(tables, ranking)
     if len(ranks) > MOST_SIZES:
         ranks = ranks.iloc[np.unique(np.geomspace(1, len(ranks), MOST_SIZES).round().astype(int)) - 1]
@@ -79,9 +84,9 @@ def by_size_table(study: Study, ranking: Ranking, tables: Mapping[str, pd.DataFr
     return TextTable("Mean ranks at each swept size", header, rows, notes, "ranks-by-size")
 
 
-def sets_table(study: Study) -> TextTable:
+def sets_table(study: Results) -> TextTable:
     rows = []
-    for results in study.sets:
+    for results in study.sets.values():
         data = results.run.data
         counts = (data.training_rows, data.test_rows, data.features, len(data.classes), data.realizations)
         rows.append([results.run.name, *(f"{count:,}" if count else "" for count in counts)])

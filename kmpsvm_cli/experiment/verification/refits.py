@@ -1,6 +1,6 @@
-"""The quick check: a few realisations again, at the recorded parameters. Nothing is tuned or judged."""
+"""Fitting models again at their recorded parameters. Nothing is tuned or judged."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import BrokenExecutor
 from dataclasses import dataclass
 from math import isclose
@@ -13,7 +13,6 @@ from ...core.errors import RunError
 from ...methods.fields import Parameters
 from ...storage.errors import ResultsError
 from ...storage.layout import parameter_column, parameter_table
-from ...storage.ownership import digest
 from ...storage.results import Results
 from ..entries import MethodPlan
 from ..execution.footprint import task_bytes
@@ -21,19 +20,17 @@ from ..execution.pools import Pool
 from ..execution.runner import Progress
 from ..plan import Plan
 from ..tasks import FitTask, Result
-from .comparing import compare_table
-from .finding import Finding, Unverifiable
+from .comparing import Finding, Unverifiable, compare_table
 
 BUDGET = 20  # CPU seconds of the recorded run; further realisations are checked while an experiment stays within it
-USE_THE_FULL_CHECK = "use the full check, without --quick"
 
 
 @dataclass
-class QuickCheck:
+class Refits:
     results: Results
     plan: Plan
     finding: Finding
-    sample: pd.DataFrame  # the rows of spot_check.csv that are checked
+    sample: pd.DataFrame | None  # the rows of spot_check.csv that are checked; None if the whole summary is
     tasks: dict[tuple[str, str, int], FitTask]  # by method, setting and realisation
     task_bytes: int
 
@@ -42,49 +39,42 @@ class QuickCheck:
 
     def compare(self, outcomes: dict[str, Result | str]) -> None:
         curves = []
-        sizes = {entry.label: entry.sizes or [np.nan] for entry in self.plan.entries}
+        sizes = {entry.label: np.array(entry.sizes or [np.nan], dtype=float) for entry in self.plan.entries}
         for (label, setting, number), task in self.tasks.items():
             outcome = outcomes[task.key]
             if isinstance(outcome, str):
                 self.finding.problems.append(f"a fit failed: {outcome}")
                 continue
             places = {"method": label, "setting": setting, "realization": number, "n_sv": sizes[label]}
-            curve = pd.DataFrame(places | {name: outcome[name] for name in ("n_used", *self.plan.metrics)})
-            sampled = self.sample.loc[self.sample["method"] == label, "n_sv"]
-            curves.append(curve[curve["n_sv"].isin(sampled)] if len(sampled) else curve)
-        if curves:
-            compare_table(
-                "spot_check", self.sample, pd.concat(curves, ignore_index=True), self.results.run, self.finding
-            )
+            curves.append(pd.DataFrame(places | {name: outcome[name] for name in ("n_used", *self.plan.metrics)}))
+        if not curves:
+            return
+        record, found, keys = self.results.run, pd.concat(curves, ignore_index=True), ["method", "setting", "n_sv"]
+        if record.outdated and len(record.data.classes) > 2:  # Vectors that nodes share may be counted otherwise.
+            found = found.drop(columns="n_used")
+        if self.sample is None:
+            means = found.drop(columns="realization").groupby(keys, dropna=False, sort=False).mean(skipna=False)
+            found = means.add_prefix("mean_").reset_index()
+            compare_table("summary", self.results.table("summary")[found.columns], found, record, self.finding)
+        else:
+            found = found.merge(self.sample[keys].drop_duplicates().astype({"n_sv": float}))
+            compare_table("spot_check", self.sample[found.columns], found, record, self.finding)
 
 
-def require_spot_check(results: Results) -> None:
-    if results.run.origin is None:
-        raise Unverifiable(f"this older folder has no spot_check.csv to check against; {USE_THE_FULL_CHECK}")
-    if not (results.folder / "spot_check.csv").exists():
-        raise Unverifiable(f"spot_check.csv is missing; {USE_THE_FULL_CHECK}")
-
-
-def edited_tables(results: Results) -> Iterator[str]:
-    """What has become of the tables that are not as the run wrote them."""
-    for name, recorded in results.run.origin.tables.items() if results.run.origin else ():
-        file = results.folder / f"{name}.csv"
-        if not file.is_file():
-            yield f"{file.name} is missing"
-        elif digest(file.read_bytes()) != recorded:
-            yield f"{file.name} has been edited since the run"
-
-
-def prepare_quick_check(results: Results, plan: Plan, pool: Pool, finding: Finding) -> QuickCheck:
-    sample, record = results.table("spot_check"), results.run
-    numbers = sorted({int(number) for number in sample["realization"].dropna() if 0 <= number < plan.n_realizations})
-    if not numbers:
-        raise ResultsError("spot_check.csv is cut short")
-    cost = sum(value for own in record.seconds.values() for setting, value in own.items() if setting != "tuning")
-    numbers = numbers[: max(1, int(BUDGET / max(cost, 1e-3)))]
-    listed = f"realisation{'s' if len(numbers) > 1 else ''} {', '.join(map(str, numbers))}"
-    finding.scope = f"{listed} of {plan.n_realizations}, at the recorded parameters"
-    _check_means(results, finding)
+def plan_refits(results: Results, plan: Plan, pool: Pool, finding: Finding, quick: bool) -> Refits:
+    """Of a few realisations, or of all."""
+    record, sample, numbers = results.run, None, list(range(plan.n_realizations))
+    finding.scope = "every model was fitted again, at the recorded parameters"
+    if quick:
+        sample = results.table("spot_check")
+        if not (numbers := sorted(set(sample["realization"]).intersection(numbers))):
+            raise Unverifiable("spot_check.csv is missing or empty; use the full check, without --quick")
+        cost = sum(value for own in record.seconds.values() for setting, value in own.items() if setting != "tuning")
+        numbers = [int(number) for number in numbers[: max(1, int(BUDGET / cost)) if cost else 1]]
+        sample = sample[sample["realization"].isin(numbers)]
+        listed = f"realisation{'s' if len(numbers) > 1 else ''} {', '.join(map(str, numbers))}"
+        finding.scope = f"{listed} of {plan.n_realizations}, at the recorded parameters"
+        _check_means(results, finding)
     recorded = results.table("parameters")
     tasks = {
         (entry.label, setting, number): plan.fit_task(entry, number, _parameters(entry, setting, number, recorded))
@@ -93,8 +83,7 @@ def prepare_quick_check(results: Results, plan: Plan, pool: Pool, finding: Findi
         for number in numbers
         if number in plan.numbers(entry, setting)
     }
-    checked = sample[sample["realization"].isin(numbers)]
-    return QuickCheck(results, plan, finding, checked, tasks, task_bytes(plan, pool.memory()))
+    return Refits(results, plan, finding, sample, tasks, task_bytes(plan, pool.memory()))
 
 
 def _check_means(results: Results, finding: Finding) -> None:
@@ -142,7 +131,7 @@ def _is_written_as(value: Any, cell: Any) -> bool:
         return value == cell
 
 
-def run_quick_checks(checks: Sequence[QuickCheck], pool: Pool, progress: Progress) -> None:
+def run_refits(checks: Sequence[Refits], pool: Pool, progress: Progress) -> None:
     """All experiments share one set of workers, and the longest fits go first."""
     timed = [(check.seconds(*place[:2]), task) for check in checks for place, task in check.tasks.items()]
     tasks = {task.key: task for _, task in sorted(timed, key=lambda pair: -pair[0])}
