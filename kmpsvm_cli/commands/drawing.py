@@ -8,8 +8,7 @@ from joblib import Parallel, cpu_count, delayed, parallel_config
 
 from ..report.figures.catalogue import render_figures
 from ..report.figures.drawing import Picture
-from ..storage.inspection import inspect_tables
-from ..storage.results import Results
+from ..storage.results import Results, inspect_tables
 from .console import note
 from .progress import progress
 

@@ -25,8 +25,8 @@ def command(folder: Path, formats: str | None, column: bool, force: bool) -> Non
     kinds = list(dict.fromkeys(kind.strip().lower() for kind in formats.split(",")))
     if unknown := [kind for kind in kinds if kind not in FORMATS]:
         raise click.BadParameter(f"{unknown[0]!r} is not one of {', '.join(FORMATS)}", param_hint="--format")
+    from ..core.errors import ResultsError
     from ..report.study.figures import study_pictures
-    from ..storage.errors import ResultsError
     from ..storage.folder import Views, write_views
     from ..storage.results import experiments_of, find_results
     from .drawing import draw_all, warn_of_edits

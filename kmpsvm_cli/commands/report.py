@@ -17,12 +17,12 @@ def command(folder: Path, force: bool) -> None:
     RESULTS is one experiment's or study's folder, or a folder of them. The figures are drawn afresh, and
     the tables are written for LaTeX to tables/*.tex in each one's folder.
     """
+    from ..core.errors import ResultsError
     from ..report.content import describe
     from ..report.document import render_report
     from ..report.latex import latex_files
     from ..report.study.figures import study_pictures
     from ..report.study.page import describe_study
-    from ..storage.errors import ResultsError
     from ..storage.folder import Views, check_views, write_views
     from ..storage.results import experiments_of, find_results
     from .drawing import draw_all, warn_of_edits

@@ -40,27 +40,33 @@ def command(
     CONFIG is a YAML file, or the name of a shipped config such as banana. A stopped run resumes.
     """
     try:
-        from ..core.errors import ConfigError, RunError
+        from ..core.errors import ConfigError, ResultsError, RunError
         from ..experiment.execution.cluster import connect
-        from ..experiment.execution.pools import LocalPool, Pool
-        from ..experiment.execution.study_run import prepare_run
-        from ..experiment.study_plan import plan_any
-        from ..storage.errors import ResultsError
-        from .run_output import carry_out
+        from ..experiment.execution.run import Run
+        from ..experiment.execution.workers import LocalPool, Pool
+        from ..experiment.planning import plan_experiment
+        from .progress import progress
+        from .run_output import print_notices, print_outcome, print_plan
 
         with refusing(ConfigError, ResultsError), ExitStack() as stack:
-            plans = [plan_any(source, overrides) for source in configs]
-            names = [plan.config.name.casefold() for plan in plans]
-            if repeated := [plan for plan, name in zip(plans, names, strict=True) if names.count(name) > 1]:
-                raise Refusal(f"{repeated[0].source} and {repeated[1].source} would write to one folder; rename one")
+            planned = [plan_experiment(source, overrides) for source in configs]
+            names = [each.config.name.casefold() for each in planned]
+            if repeated := [source for source, name in zip(configs, names, strict=True) if names.count(name) > 1]:
+                raise Refusal(f"{repeated[0]} and {repeated[1]} would write to one folder; rename one")
             pool: Pool = stack.enter_context(connect(scheduler)) if scheduler else LocalPool(jobs)
-            runs = [prepare_run(plan, out / plan.config.name, pool, force) for plan in plans]
+            runs = [Run(each, out / each.config.name, pool, force) for each in planned]
             for run in runs:
                 run.check_destination()
             failures = []
             for run in runs:
+                print_notices(run.name, run.plan_notices())
+                if dry_run:
+                    print_plan(run)
+                    continue
                 try:
-                    carry_out(run, dry_run)
+                    print_outcome(run, run.complete(progress))
+                    if run.n_failed_fits:
+                        failures.append(f"{run.n_failed_fits:,} of the fits failed; see {run.folder / 'failures.csv'}")
                 except RunError as error:
                     failures.append(str(error))
                 note_changes(run.changes)

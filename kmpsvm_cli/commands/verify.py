@@ -32,10 +32,9 @@ def command(folder: Path, quick: bool, jobs: int | None, config_folder: Path | N
     cannot be checked.
     """
     try:
-        from ..core.errors import RunError
-        from ..experiment.execution.pools import LocalPool
+        from ..core.errors import ResultsError, RunError
+        from ..experiment.execution.workers import LocalPool
         from ..experiment.verification.verify import verify
-        from ..storage.errors import ResultsError
         from .progress import progress
 
         with refusing(ResultsError, RunError):

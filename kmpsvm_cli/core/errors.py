@@ -1,4 +1,4 @@
-"""Why a run did not start, or did not finish."""
+"""Why a run did not start or did not finish, and why its results cannot be read."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -10,6 +10,14 @@ class ConfigError(ValueError):
 
 class RunError(RuntimeError):
     """Work failed. Finished tasks are kept."""
+
+
+class ResultsError(ValueError):
+    """A results folder cannot be read or replaced."""
+
+
+class Damage(ValueError):
+    """What is wrong inside a stored file. Whoever catches this names the file."""
 
 
 def suggestion(name: object, known: Iterable[str]) -> str:

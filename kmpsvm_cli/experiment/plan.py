@@ -1,8 +1,7 @@
-"""From a config to its tasks. Everything that can be refused is refused here, before any work."""
+"""The plan for one data set: its realisations, and the tasks that tune and fit each method on them."""
 
 import math
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
@@ -11,8 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from ..core.arrays import Indices
-from ..core.errors import ConfigError, suggestion
-from ..core.notice import InputError, Notice, as_key
+from ..core.notice import Notice
 from ..datasets.bundled import DESCRIPTIONS
 from ..datasets.dataset import Dataset
 from ..evaluation.estimate import Sample
@@ -21,18 +19,12 @@ from ..evaluation.metrics import METRICS
 from ..methods.fields import DEFAULT_AXES, Axes, Parameters
 from ..methods.method import KernelOptions, kernel_keys
 from ..methods.registry import METHODS
-from ..methods.scikit_learn import class_number
-from .config.loading import find_config, read_config
-from .config.schema import Config, Design, Grid, StudyConfig
-from .data import load_data
-from .entries import Band, MethodPlan, Search, plan_method
+from .config.schema import Config, Grid
+from .entries import Band, MethodPlan, Search
 from .leaks import shared_rows_notice
 from .splits import Realization, Splitter
 from .tasks import FitTask, SizeTask
 from .tuning import GridTask, cells_of
-
-MAX_TASKS = 100_000
-MAX_TABLE_ROWS = 5_000_000
 
 
 @dataclass(frozen=True)
@@ -68,10 +60,6 @@ class Plan:
         may_stop = self.given_test_rows and self.splitter.scheme != "rows" and not dataset.population
         shared = shared_rows_notice(dataset, self.splits, may_stop)
         return [*notices, shared] if shared else notices
-
-    @property
-    def notes(self) -> list[str]:
-        return [notice.sentence(as_key) for notice in self.notices if not notice.warning]
 
     @cached_property
     def metrics(self) -> tuple[str, ...]:
@@ -198,113 +186,3 @@ class Plan:
                 sweeps += math.prod(map(len, entry.vary.values()))
             count += sweeps * len(self.numbers(entry, setting))
         return count
-
-
-@contextmanager
-def refused_at(place: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise ConfigError(f"{place}: {error.notice.sentence(as_key)}") from None
-    except ConfigError as error:
-        raise ConfigError(f"{place}: {error}") from None
-
-
-def make_plan(source: str, overrides: Sequence[str] = ()) -> Plan:
-    """Of one experiment."""
-    with refused_at(source):
-        file = find_config(source)
-        config = read_config(file, overrides)
-        if isinstance(config, StudyConfig):
-            raise ConfigError("this is a study, not one experiment")
-        return plan_config(config, file.parent, source, overrides)
-
-
-def plan_config(config: Config, folder: Path, source: str, overrides: Sequence[str] = ()) -> Plan:
-    """Paths and plug-ins are looked for in `folder`."""
-    dataset, files = load_data(config, folder)
-    entries = plan_entries(config, len(dataset.classes), folder)
-    return checked_plan(config, folder, source, overrides, dataset, files, entries)
-
-
-def plan_entries(config: Design, n_classes: int, folder: Path) -> tuple[MethodPlan, ...]:
-    entries = (plan_method(label, config, n_classes, folder.resolve()) for label in config.methods)
-    return tuple(entry for entry in entries if entry.settings)
-
-
-def checked_plan(
-    config: Config,
-    folder: Path,
-    source: str,
-    overrides: Sequence[str],
-    dataset: Dataset,
-    files: tuple[Path, ...],
-    entries: tuple[MethodPlan, ...],
-) -> Plan:
-    split = config.split
-    stratify = bool(split.folds) if split.stratify is None else split.stratify
-    splitter = Splitter(split.train, split.folds, stratify, split.seed, split.scheme)
-    count = len(dataset.published) or split.realizations or split.folds or 1
-    if split.folds and not dataset.published and splitter.pool_holdout(dataset).scheme == "stretches":
-        count = min(count, len(splitter.repeat(dataset, 0)))
-    plan = Plan(source, config, (*overrides,), folder.resolve(), dataset, files, splitter, count, entries)
-    _check(plan)
-    return plan
-
-
-def _check(plan: Plan) -> None:
-    known = [*DEFAULT_AXES, *Grid.model_fields, *(name for entry in plan.entries for name in entry.method.parameters)]
-    for key in plan.config.grid.axes if plan.config.grid else ():
-        if key not in known:
-            raise ConfigError(f"grid: unknown key {key!r}; {suggestion(key, known)}")
-    if not plan.entries:
-        raise ConfigError("methods: nothing to run; give a method `fixed` values, or add a `grid`")
-    if not (plan.splitter.train or plan.splitter.folds or plan.dataset.n_test or plan.dataset.published):
-        raise ConfigError("split: give `train` or `folds`, or a `test` file under `dataset`")
-    features = plan.dataset.features
-    in_a_plane = features.shape[1] == features.select_dtypes("number").shape[1] == 2
-    if plan.config.regions and not (in_a_plane and len(plan.dataset.classes) == 2):
-        raise ConfigError("regions: these are drawn for two numeric features and two classes only")
-
-    tasks, rows = 0, 0
-    for entry in plan.entries:
-        tasks += plan.count_fits(entry)
-        rows += plan.count_fits(entry) * max(1, len(entry.sizes)) ** (2 if entry.pairs else 1)
-        for search in entry.searches:
-            cells = len(plan.numbers(entry, "tuned")) * math.prod(map(len, search.axes.values()))
-            tasks += cells // len(search.axes.get("log2_C", [0]))
-            rows += cells * len(entry.bands(search))
-    if tasks > MAX_TASKS or rows > MAX_TABLE_ROWS:
-        raise ConfigError(
-            f"the plan has {tasks:,} tasks and {rows:,} scores, and the limits are {MAX_TASKS:,} and "
-            f"{MAX_TABLE_ROWS:,}; reduce the grid, the sweep or the realisations"
-        )
-    plan.notices  # noqa: B018 (It makes every split, and stops at one that is not fit to use.)
-    for entry in plan.entries:
-        _check_leave_one_out(plan, entry)
-        _check_class_weights(plan, entry)
-
-
-def _check_leave_one_out(plan: Plan, entry: MethodPlan) -> None:
-    """A row's neighbours or its subject's other rows would give its answer away. Its copies can be set aside."""
-    closed_forms = [search.criterion for search in entry.searches if search.tuner]
-    for number in plan.numbers(entry, "tuned") if closed_forms else ():
-        holdout = plan.splitter.training_holdout(plan.dataset, plan.splits[number][0])
-        if holdout.scheme not in ("rows", "copies"):
-            remedy = "" if holdout.scheme == "groups" else ", or set split.scheme: rows"
-            raise ConfigError(
-                f"methods.{entry.label}.tune_by: {closed_forms[0]} leaves out single rows, and this data needs "
-                f"whole {holdout.scheme} left out; remove tune_by to tune by folds{remedy}"
-            )
-
-
-def _check_class_weights(plan: Plan, entry: MethodPlan) -> None:
-    settings = [entry.options, entry.fixed or {}]
-    listed = [
-        value for axes in (entry.vary, *(own.axes for own in entry.searches)) for value in axes.get("class_weight", ())
-    ]
-    for weights in [*(own.get("class_weight") for own in settings), *listed]:
-        for label in weights if isinstance(weights, dict) else ():
-            if class_number(label, plan.dataset.classes) is None:
-                advice = suggestion(str(label), plan.dataset.classes)
-                raise ConfigError(f"methods.{entry.label}.class_weight: the data has no class {label!r}; {advice}")

@@ -37,7 +37,7 @@ class Destination:
     """The folder that an experiment or a study is about to write its results to."""
 
     folder: Path
-    config_file: Path
+    config_file: Path | None  # None for a config that was given in Python
     inputs: Sequence[Path]
     force: bool
 
@@ -47,8 +47,9 @@ class Destination:
         ledger.check(names, self.force)
         if not self.force and self._holds_another(ledger, config, set(data_hashes)):
             raise FileExistsError(
-                f"{self.folder}: this folder holds the results of another experiment. Give {self.config_file} "
-                "a `name:` of its own, choose another folder with --out, or give --force to replace them"
+                f"{self.folder}: this folder holds the results of another experiment. Give "
+                f"{self.config_file or 'the config'} a `name:` of its own, choose another folder with --out, or give "
+                "--force to replace them"
             )
 
     def write_results(self, tables: Mapping[str, pd.DataFrame], run: RunRecord) -> Changes:
@@ -63,17 +64,24 @@ class Destination:
     @property
     def _config_mark(self) -> str:
         """Stands for the config's file. It survives a move of the project, and spells out no path."""
+        if self.config_file is None:
+            return "python"
         route = os.path.relpath(self.config_file.resolve(), self.folder.resolve())
         return digest(os.fsencode(Path(route).as_posix()))[:16]
 
     def _holds_another(self, ledger: Ledger, config: Mapping[str, Any], data_hashes: set[str]) -> bool:
-        """A config may change freely. Another may take its place only if it has all the same data and methods."""
+        """A config may change freely. Another may take its place only if it has all the same data and methods.
+
+        Two configs that were given in Python cannot be told apart, so they count as one while their data is the same.
+        """
         stored = _stored_record(self.folder)
         marks = {entry.config for name, entry in ledger.listed.items() if name in (RUN_FILE, STUDY_FILE)} - {None}
-        if stored is None or self._config_mark in marks:
+        if stored is None or (self.config_file and self._config_mark in marks):
             return False
         origin, sources = stored.origin, _data_sources(stored.config.as_given())
-        if not marks and origin.config_folder:  # The record tells the config's folder, though not its name.
+        if (
+            not marks and origin.config_folder and self.config_file
+        ):  # The record tells the config's folder, though not its name.
             was_here = (self.folder / origin.config_folder).resolve() == self.config_file.resolve().parent
             if was_here and sources == _data_sources(config):
                 return False
@@ -82,7 +90,7 @@ class Destination:
         else:
             same_data = sources <= _data_sources(config)
         loses_methods = stored.config.methods.keys() - config["methods"].keys()
-        return not same_data or bool(marks and loses_methods)
+        return not same_data or bool(marks - {self._config_mark} and loses_methods)
 
     def _replace(self, files: Mapping[str, bytes], current: Mapping[str, str]) -> Changes:
         """A folder holds one experiment or one study, so whatever is left of either goes.

@@ -42,7 +42,7 @@ STUDY_TABLES = {
     "pairwise": ["method", "against", "setting", "n_sv", "wins", "ties", "losses", "p_value", "p_holm", "ahead"],
     "friedman": ["setting", "n_sv", "methods", "sets", "statistic", "p_value", "sets_needed"],
     "scores": ["set", "method", "setting", "n_sv", "mean", "standard_error", "mean_n_used", "rank"],
-    "failures": ["set", "method", "realization", _PARAMETERS, "error"],
+    "failures": ["set", "method", "realization", _PARAMETERS, "error", "stage"],
 }
 ONLY_WITH_ROWS = {"failures", "trials"}  # Otherwise they are not written.
 # The columns that tell a table's rows apart, in the order that the rows have.

@@ -12,8 +12,8 @@ from typing import Any
 import pandas as pd
 import yaml
 
+from ..core.errors import Damage
 from ..core.notice import Notice
-from .errors import Damage
 
 Json = dict[str, Any]
 Reader = Callable[[str], pd.DataFrame]  # from a table's name to its cells

@@ -6,9 +6,9 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, FiniteFloat, PositiveInt, ValidationError, field_validator, model_validator
 
+from ..core.errors import Damage, ResultsError
 from ..core.notice import Notice
 from ..evaluation.metrics import METRICS
-from .errors import Damage, ResultsError
 from .layout import PARAMETERS, STUDY_TABLES, TABLES, Amount, Count, table_columns, tables_called_for
 from .migrations import FORMAT_VERSION, migrate_record
 from .writing import one_key_a_line

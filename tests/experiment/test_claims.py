@@ -10,7 +10,7 @@ import yaml
 from projects import table, write_config
 from samples import ROOT
 
-from kmpsvm_cli.experiment.plan import make_plan
+from kmpsvm_cli.experiment.planning import make_plan
 
 ORACLE = """
 import numpy as np

@@ -19,20 +19,20 @@ from samples import ROOT
 
 from kmpsvm_cli.core.errors import ConfigError
 from kmpsvm_cli.experiment.execution.cluster import ClusterPool, connect
-from kmpsvm_cli.experiment.execution.pools import WORKER_BYTES
+from kmpsvm_cli.experiment.execution.workers import WORKER_BYTES
 
 LOCAL_ONLY = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 COUNTING = """
 import os
-from kmpsvm_cli.experiment.execution import worker
+from kmpsvm_cli.experiment.execution import workers
 
-def counted(dataset, receive=worker.receive):
+def counted(dataset, receive=workers.receive):
     with open("deliveries", "a") as log:
         print(os.getpid(), file=log)
     receive(dataset)
 
 def dask_setup(_):
-    worker.receive = counted
+    workers.receive = counted
 """
 
 

@@ -17,7 +17,7 @@ from sklearn.svm import SVR
 
 from kmpsvm_cli import KMPClassifier, KMPRegressor
 from kmpsvm_cli.core.kernels import Gaussian
-from kmpsvm_cli.experiment.plan import make_plan
+from kmpsvm_cli.experiment.planning import make_plan
 from kmpsvm_cli.methods.registry import METHODS
 from kmpsvm_cli.solvers.baselines.nystroem import fit_nystroem
 from kmpsvm_cli.storage.results import find_results

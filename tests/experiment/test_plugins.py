@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 from projects import table, tasks_run, write_config, write_plugin
 
-from kmpsvm_cli.experiment.execution import worker
-from kmpsvm_cli.experiment.plan import make_plan
+from kmpsvm_cli.experiment.execution import workers
+from kmpsvm_cli.experiment.planning import make_plan
 from kmpsvm_cli.methods.plugins import read_plugin
 
 OWN = {"grid": None, "methods": {"own": {"method": "own:METHOD"}}}
@@ -45,14 +45,17 @@ def test_another_configs_module_is_not_borrowed(kmpsvm, refusal):
 def test_a_task_carries_its_code_and_refuses_any_other():
     write_plugin(".", 3)
     plan = make_plan(write_config(**OWN))
-    task = pickle.loads(pickle.dumps(plan.fit_task(plan.entries[0], 0, {})))
+    task = pickle.loads(pickle.dumps(plan.fit_task(plan.entries[0], 0, [{}])))
     write_plugin(".", 4)
-    worker.receive(plan.dataset)
+    workers.receive(plan.dataset)
     try:
-        assert worker.execute(task)[1]["n_used"].tolist() == [3]
-        assert "another version" in worker.execute(replace(task, plugin=read_plugin("own", Path.cwd())))[1]
+        assert workers.execute(task)[1]["n_used"].tolist() == [3]
+        assert (
+            "another version"
+            in workers.execute(replace(task, plugin=read_plugin("own", Path.cwd())))[1]["error"].item()
+        )
     finally:
-        worker.forget(plan.dataset.digest)
+        workers.forget(plan.dataset.digest)
 
 
 def test_threads_with_different_code_take_turns():

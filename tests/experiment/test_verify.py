@@ -5,6 +5,7 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
+import pandas as pd
 import pytest
 import yaml
 from projects import SMALL, table, write_config, write_rings
@@ -130,6 +131,20 @@ def test_nulls_number_keys_and_parameters_of_any_kind_survive(kmpsvm, verify, fl
     changes = {"split": SPLIT, "methods": methods, "metrics": ["auc"], "choose_size": True}
     kmpsvm("run", write_config(dataset={"path": write_rings()}, **changes))
     verify("results", *flags)
+
+
+def test_the_quick_check_follows_tuning_by_size_and_pooled_metrics(kmpsvm, verify):
+    grid = {"log2_lambda": [-4, -1, 2], "realizations": 7}
+    changes = {"split": {"folds": 6, "realizations": 12}, "metrics": ["mcc", "auc"], "sweep": [1, 4, 9], "grid": grid}
+    rows = pd.read_csv(write_rings(rows=50))
+    rows.assign(label=["rare"] * 4 + ["usual"] * 46).to_csv("rings.csv", index=False)
+    methods = {"kmp-sse": {"fixed": {"log2_lambda": -1}}}
+    assert (
+        "all held-out rows"
+        in kmpsvm("run", write_config(dataset={"path": "rings.csv"}, methods=methods, **changes)).stderr
+    )
+    assert table("parameters").groupby("realization")["log2_lambda"].nunique().max() > 1
+    verify("results", "--quick")
 
 
 @BOTH_CHECKS

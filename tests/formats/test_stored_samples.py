@@ -24,7 +24,8 @@ def test_a_model_of_every_version_predicts_what_it_did(kmpsvm):
 def test_results_of_every_version_open_whole(kmpsvm):
     for version in range(1, migrations.FORMAT_VERSION + 1):
         folder, opened = Path(shutil.copytree(HERE / f"results-{version}", str(version))), set()
-        for results in find_results(folder):
+        found = find_results(folder)
+        for results in [*found, *(each for study in found for each in study.sets.values())]:
             for file in results.folder.glob("*.csv"):
                 stored, read = pd.read_csv(file), results.table(file.stem).replace("", None)
                 pd.testing.assert_frame_equal(read[list(stored)].astype(stored.dtypes), stored)

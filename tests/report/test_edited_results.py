@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 from projects import write_config
 
-from kmpsvm_cli.storage.errors import ResultsError
-from kmpsvm_cli.storage.inspection import inspect_tables
+from kmpsvm_cli.core.errors import ResultsError
+from kmpsvm_cli.storage.results import inspect_tables
 
 
 def through_pandas(change, **saving):

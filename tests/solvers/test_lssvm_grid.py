@@ -5,7 +5,7 @@ import pytest
 from samples import expected, labelled
 
 from kmpsvm_cli.core.kernels import Gaussian, Linear
-from kmpsvm_cli.experiment.plan import make_plan
+from kmpsvm_cli.experiment.planning import make_plan
 from kmpsvm_cli.solvers.baselines import shifted_inverses as inverses
 from kmpsvm_cli.solvers.baselines.lssvm import lssvm_loo_residuals
 

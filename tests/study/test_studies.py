@@ -3,9 +3,20 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
-from projects import FIXED, table, tasks_run, timeless_tables, write_config, write_plugin, write_rings, write_study
+from projects import (
+    FIXED,
+    case,
+    table,
+    tasks_run,
+    timeless_tables,
+    write_config,
+    write_plugin,
+    write_rings,
+    write_study,
+)
 from scipy import stats
 
 from kmpsvm_cli.storage.results import open_results
@@ -63,12 +74,10 @@ def test_all_sets_share_one_pool(kmpsvm):
     assert len(set(Path("fitted-by").read_text().split())) <= 2
 
 
-def test_a_chain_is_ranked_at_the_size_of_each_node(kmpsvm):
+def test_a_chain_is_ranked_at_the_size_of_the_whole_model(kmpsvm):
     kmpsvm("run", write_study(datasets=["iris", *write_sets("a")], methods={"kmp-sse": FIXED, "bayes": BAYES}))
     scores = table("scores", STUDY).set_index(["set", "method", "n_sv"])
-    assert (
-        scores.loc[("iris", "kmp-sse", 6), "mean_n_used"] == 12 and scores.loc[("a", "kmp-sse", 6), "mean_n_used"] == 6
-    )
+    assert 3 < scores.loc[("iris", "kmp-sse", 6), "mean_n_used"] <= scores.loc[("a", "kmp-sse", 6), "mean_n_used"] == 6
     ranks = table("ranks", STUDY)
     assert set(ranks["n_sv"]) == {2, 6} and set(ranks["setting"]) == {"either"} and len(ranks) == 4
 
@@ -116,6 +125,7 @@ def test_odd_names_and_each_sets_own_files_and_split(kmpsvm):
         ({"datasets": ["iris", "diabetes"]}, "diabetes has a numeric target"),
         ({"split": {"train": 60}}, "set 'a': split.train"),
         ({"dataset": "banana"}, "not both"),
+        ({"control": "kmp-see"}, "did you mean 'kmp-sse'"),
         ({"metrics": ["rmse"]}, "does not suit"),
         ({"methods": {"x": {"method": "not_installed:Tree"}}}, "No module named 'not_installed'"),
         ({"methods": {"x": BAYES | {"depth": 3}}}, "unknown key 'depth'"),
@@ -138,12 +148,67 @@ def test_a_users_file_in_the_way_is_kept(refusal, name):
     assert file.read_text() == "mine" and not list(Path(STUDY).rglob("*.npz"))
 
 
-def test_a_failing_set_is_named_and_the_others_work_is_kept(kmpsvm):
+def test_a_method_that_fails_on_one_set_is_last_there(kmpsvm):
+    said = kmpsvm("run", case("method-fails-on-one-set"), status=1).stderr
+    failures, scores = table("failures", "results/case"), table("scores", "results/case")
+    (failed,) = set(failures["set"])
+    assert set(failures["method"]) == {"qda"} and failures["error"].str.match(r"\w+Error: ").all()
+    assert f"qda failed on {failed}, and is ranked last there" in said
+    assert scores.set_index(["set", "method"]).loc[(failed, "qda"), "rank"] == 3
+    assert scores["mean"].isna().sum() == 1 and set(table("ranks", "results/case")["sets"]) == {len(scores) // 3}
+    assert set(table("summary", f"results/case/{failed}")["method"]) == {"lr", "nb"}
+    kmpsvm("verify", "results", "--quick", "--jobs", 1)
+
+
+def test_a_set_on_which_every_method_fails_costs_only_itself(kmpsvm):
     write_plugin(".", 3)
-    Path("own.py").write_text(
-        Path("own.py").read_text().replace("from own_settings import SIZE", "SIZE = 3 // (len(X) != 75)")
-    )
-    methods = {"own": {"method": "own:METHOD"}, "bayes": BAYES}
-    failed = kmpsvm("run", write_study(datasets=["iris", *write_sets("a")], methods=methods), status=1)
-    assert "iris: own:METHOD, realisation 0" in failed.stderr and not list(Path(STUDY).rglob("*.csv"))
+    failing = "SIZE = 3 // (len(X) == 25)"
+    Path("own.py").write_text(Path("own.py").read_text().replace("from own_settings import SIZE", failing))
+    methods = {label: {"method": "own:METHOD"} for label in ("own", "twin")}
+    kmpsvm("run", write_study(datasets=["iris", *write_sets("a")], methods=methods), status=1)
+    assert set(table("failures", STUDY)["set"]) == {"iris"} and table("pairwise", STUDY)["ties"].tolist() == [2]
+    kmpsvm("verify", "results", "--jobs", 1)
+    kmpsvm("verify", "results", "--jobs", 1, "--quick")
     assert tasks_run(kmpsvm("run", write_study(datasets=["sets/a.csv"], methods=methods)).stderr) == 0
+    assert not Path(STUDY, "failures.csv").exists()
+
+
+def test_a_failed_cell_of_a_grid_is_recorded_and_the_run_succeeds(kmpsvm):
+    kmpsvm("run", case("grid-cell-fails"))
+    assert set(table("failures", "results/case")["n_neighbors"]) == {25}
+    assert set(table("summary", "results/case")["method"]) == {"knn", "lr"}
+
+
+def test_a_copy_of_a_set_counts_once(kmpsvm):
+    kmpsvm("run", case("same-set-twice"))
+    assert set(table("ranks", "results/case")["sets"]) == {4}
+    assert table("pairwise", "results/case")["p_value"].tolist() == [0.125]
+
+
+def test_a_copy_is_found_whatever_its_order_and_names_and_other_labels_are_no_copy(kmpsvm):
+    datasets = write_sets("a")
+    rows = pd.read_csv("sets/a.csv")
+    copy = rows.sample(frac=1, random_state=0)[["b", "a", "label"]].set_axis(["u", "v", "class"], axis=1)
+    copy.replace({"in": "z", "out": "y"}).to_csv("sets/b.csv", index=False)
+    rows.assign(label=np.where(rows["a"] > 0, "in", "out")).to_csv("sets/c.csv", index=False)
+    assert "a and b hold the same rows" in kmpsvm("run", write_study(datasets=datasets)).stderr
+    assert set(table("scores", STUDY).dropna(subset="rank")["set"]) == {"a", "c"}
+
+
+def test_a_control_is_tested_against_each_other_method_and_the_leader_is_named(kmpsvm):
+    methods = {
+        "guess": {"method": "sklearn.dummy:DummyClassifier"},
+        "lssvm": RIDGE,
+        "twin": RIDGE | {"method": "lssvm"},
+    }
+    kmpsvm("run", write_study(datasets=write_sets(*"abcdefg"), methods=methods, control="lssvm"))
+    pairs = table("pairwise", STUDY).fillna("")
+    assert pairs[["method", "against", "ahead"]].values.tolist() == [["guess", "lssvm", "lssvm"], ["twin", "lssvm", ""]]
+    assert pairs["p_holm"][0] == 2 * 2 / 2**7
+
+
+def test_methods_are_ranked_on_the_realisations_that_all_have(kmpsvm):
+    grid = {"log2_lambda": [-1], "log2_C": [2], "realizations": 1}
+    methods = {"fixed": RIDGE | {"method": "lssvm", "grid": False}, "tuned": {"method": "lssvm"}}
+    said = kmpsvm("run", write_study(datasets=write_sets("a", "b"), methods=methods, grid=grid)).stderr
+    assert "fewer realisations" in said and table("pairwise", STUDY)["ties"].tolist() == [2]

@@ -8,7 +8,7 @@ from pathlib import Path
 from projects import table
 from samples import ROOT
 
-from kmpsvm_cli.experiment.study_plan import plan_any
+from kmpsvm_cli.experiment.planning import plan_experiment
 
 
 def test_the_tutorial_leads_from_csv_files_to_a_diagram(kmpsvm):
@@ -29,5 +29,5 @@ def test_the_tutorial_leads_from_csv_files_to_a_diagram(kmpsvm):
 
 
 def test_the_shipped_study_plans_by_name_and_has_a_reduced_twin():
-    study, reduced = plan_any("study"), plan_any("smoke/study")
+    study, reduced = plan_experiment("study"), plan_experiment("smoke/study")
     assert len(study.sets) == 11 and list(study.config.methods) == list(reduced.config.methods)

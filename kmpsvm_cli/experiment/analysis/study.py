@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -15,9 +14,11 @@ from ...evaluation.metrics import METRICS
 from ...storage.layout import STUDY_TABLES
 from ...storage.ranking import EITHER, LEVEL
 from ...storage.run_record import RunRecord
+from ..plan import Plan
 from .ranks import compare_pairs, friedman, ranks_in_each_set, sets_needed
 
 CHOSEN = 0  # in place of a swept size: the one that the training rows chose, or the only model there is
+_USED = ("summary", "sweep", "selected", "failures")
 _NO_SCORE = (np.nan, np.nan, np.nan)
 
 
@@ -27,56 +28,50 @@ class Entrant(NamedTuple):
     size: int
 
 
-@dataclass(frozen=True)
 class ScoredSet:
-    run: RunRecord
-    tables: Mapping[str, pd.DataFrame]
-    dataset: Dataset
-    failed: frozenset[str] = frozenset()  # the methods of which a final fit failed
-
-    @cached_property
-    def shared_realizations(self) -> int:
-        """Methods may be scored on different numbers of them, and are ranked on those that all have."""
-        summary = self.tables["summary"]
-        return int(min(summary.loc[~summary["method"].isin(self.failed), "realizations"], default=0))
+    def __init__(self, plan: Plan, run: RunRecord, tables: Mapping[str, pd.DataFrame]) -> None:
+        self.dataset, self.run = plan.dataset, run
+        # A table with no rows may have no columns either.
+        self.tables = {name: tables.get(name, pd.DataFrame()).reindex(columns=run.columns(name)) for name in _USED}
+        scored = self.tables["summary"].groupby(["method", "setting"])["realizations"].max().to_dict()
+        planned = {(each.label, own): len(plan.numbers(each, own)) for each in plan.entries for own in each.settings}
+        self.sweeps = list(planned)  # each method, with each of its settings
+        self.failed = {sweep for sweep in planned if scored.get(sweep, 0) < planned[sweep]}
+        # Methods may be scored on different numbers of realisations, and are ranked on those that all have.
+        self.shared_realizations = min(planned.values())
+        self.is_uneven = self.shared_realizations < max(planned.values())
 
     @cached_property
     def scores(self) -> dict[Entrant, tuple[float, float, float]]:
         """The first metric's mean and its standard error, and the mean size."""
         metric, keys = self.run.metrics[0], ["method", "setting", "n_sv"]
-        summary = self.tables["summary"].fillna({"n_sv": CHOSEN}).set_index(keys)
-        errors, models = summary["standard_error"].to_dict(), [self.tables["sweep"].fillna({"n_sv": CHOSEN})]
-        if len(selected := self.tables.get("selected", pd.DataFrame())):
-            models.append(selected[[bool(self.run.methods[label].sizes) for label in selected["method"]]])
-            models[-1] = models[-1].assign(n_sv=CHOSEN)
-            for label, own in self.run.selected_errors.items():
-                errors |= {(label, setting, CHOSEN): error for setting, error in own.items()}
-        every = pd.concat(models).query("method not in @self.failed")
-        on_more = set(every.loc[every["realization"] >= self.shared_realizations, "method"])
-        shared = every[every["realization"] < self.shared_realizations]
-        means = shared.groupby(keys, sort=False)[[metric, "n_used"]].mean(skipna=False)
+        errors = self.tables["summary"].fillna({"n_sv": CHOSEN}).set_index(keys)["standard_error"].to_dict()
+        for label, own in self.run.selected_errors.items():
+            errors |= {(label, setting, CHOSEN): error for setting, error in own.items()}
+        sized = [label for label, method in self.run.methods.items() if method.sizes]
+        selected = self.tables["selected"][self.tables["selected"]["method"].isin(sized)].assign(n_sv=CHOSEN)
+        every = pd.concat([self.tables["sweep"].fillna({"n_sv": CHOSEN}), selected])
+        is_shared = every["realization"] < self.shared_realizations
+        on_more = set(zip(every["method"][~is_shared], every["setting"][~is_shared], strict=True))
+        means = every[is_shared].groupby(keys, sort=False)[[metric, "n_used"]].mean(skipna=False)
         scores = {}
         for (label, setting, size), (mean, used) in zip(means.index, means.to_numpy(), strict=True):
-            error = np.nan if label in on_more else errors.get((label, setting, size), np.nan)
-            scores[Entrant(label, setting, int(size))] = mean, error, used
+            if (label, setting) not in self.failed:
+                error = np.nan if (label, setting) in on_more else errors.get((label, setting, size), np.nan)
+                scores[Entrant(label, setting, int(size))] = mean, error, used
         return scores
 
 
-@dataclass(frozen=True)
-class StudyAnalysis:
-    tables: dict[str, pd.DataFrame]
-    notes: list[Notice]
-
-
-def analyse_study(sets: Sequence[ScoredSet]) -> StudyAnalysis:
+def analyse_study(sets: Sequence[ScoredSet], control: str | None) -> tuple[dict[str, pd.DataFrame], list[Notice]]:
+    """With a `control`, each other method is tested against that one alone."""
     first, originals = sets[0].run, _originals(sets)
     metric, names = METRICS[first.metrics[0]], np.array([each.run.name for each in sets], dtype=object)
     rows: dict[str, list[dict[str, Any]]] = {name: [] for name in STUDY_TABLES if name != "failures"}
     notes = []
-    for setting, size, entrants in _contests(first, {entrant for each in sets for entrant in each.scores}):
+    for setting, size, entrants in _contests(first, sets[0].sweeps):
         methods = np.array([entrant.method for entrant in entrants], dtype=object)
         figures = np.array([[each.scores.get(entrant, _NO_SCORE) for entrant in entrants] for each in sets])
-        failed = np.array([[method in each.failed for method in methods] for each in sets])
+        failed = np.array([[(own.method, own.setting) in each.failed for own in entrants] for each in sets])
         merits = metric.sign * figures[:, :, 0]  # The tests take NaN as a failure, which ranks last.
         missing = np.isnan(merits) & ~failed
         ranked = ~missing.all(axis=0)
@@ -96,41 +91,31 @@ def analyse_study(sets: Sequence[ScoredSet]) -> StudyAnalysis:
         place = {"setting": setting, "n_sv": size or np.nan}
         ranks = np.full(merits[:, ranked].shape, np.nan)
         ranks[counted] = ranks_in_each_set(merits[counted][:, ranked])
-        for table, row in _tests(methods[ranked].tolist(), merits[counted][:, ranked], first.config.control):
+        for table, row in _tests(methods[ranked].tolist(), merits[counted][:, ranked], control):
             rows[table].append(place | row)
         for (row_number, column), rank in np.ndenumerate(ranks):
             mean, error, used = figures[:, ranked][row_number, column]
             score = {"mean": mean, "standard_error": error, "mean_n_used": used, "rank": rank}
             rows["scores"].append(place | score | {"set": names[row_number], "method": methods[ranked][column]})
     tables = {name: pd.DataFrame(own, columns=STUDY_TABLES[name]) for name, own in rows.items()}
-    failures = [each.tables.get("failures", pd.DataFrame()).assign(set=each.run.name) for each in sets]
+    failures = [each.tables["failures"].assign(set=each.run.name) for each in sets]
     tables["failures"] = pd.concat([table for table in failures if len(table)] or failures[:1])
     distinct = {notice.sentence(): notice for notice in notes}
-    return StudyAnalysis(tables, [*distinct.values(), *_cautions(sets, originals)])
+    return tables, [*distinct.values(), *_cautions(sets, originals)]
 
 
-def _contests(run: RunRecord, known: set[Entrant]) -> Iterator[tuple[str, int, list[Entrant]]]:
+def _contests(run: RunRecord, sweeps: Sequence[tuple[str, str]]) -> Iterator[tuple[str, int, list[Entrant]]]:
     """Who is ranked with whom. A method that has no size takes part at every size, with its one model."""
     sizes = {label: set(method.sizes) for label, method in run.methods.items()}
-    for entrant in known:  # A set of many classes may lack the smallest sizes.
-        sizes[entrant.method].add(entrant.size)
-    held = {(entrant.method, entrant.setting) for entrant in known}
-    fields = {each: {name: each for name in run.methods if (name, each) in held} for each in ("fixed", "tuned")}
-    for label in [label for label in run.methods if not any(label in field for field in fields.values())]:
-        setting = "fixed" if run.config.methods[label].get("fixed") else "tuned"  # It failed on every set.
-        fields[setting][label] = setting
+    fields = {each: {label: each for label, own in sweeps if own == each} for each in ("fixed", "tuned")}
     if all(len(field) < len(run.methods) for field in fields.values()):
-        fields[EITHER] = {name: fields["tuned"].get(name, "fixed") for name in run.methods}
+        fields[EITHER] = {label: fields["tuned"].get(label, "fixed") for label in run.methods}
     for name, field in fields.items():
-        swept = {size for label in field if run.methods[label].sizes for size in sizes[label]} - {CHOSEN}
+        swept = {size for label in field for size in sizes[label]}
         for size in sorted(swept | {CHOSEN} if run.config.choose_size or not swept else swept):
-            present = [label for label in field if size in {CHOSEN, *sizes[label]} or not run.methods[label].sizes]
+            present = [label for label in field if size in {CHOSEN, *sizes[label]} or not sizes[label]]
             if len(present) > 1:
-                yield (
-                    name,
-                    size,
-                    [Entrant(each, field[each], size if run.methods[each].sizes else CHOSEN) for each in present],
-                )
+                yield name, size, [Entrant(each, field[each], size if sizes[each] else CHOSEN) for each in present]
 
 
 def _tests(methods: list[str], merits: np.ndarray, control: str | None) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -187,11 +172,9 @@ def _cautions(sets: Sequence[ScoredSet], originals: np.ndarray) -> Iterator[Noti
         if name != original:
             wording = "{original} and {set} hold the same rows, so only {original} counts in the ranks and tests"
             yield Notice("copied-set", wording, {"original": original, "set": name})
-        for label in sorted(each.failed):
+        for label in sorted({label for label, _ in each.failed}):
             wording = "{method} failed on {set}, and is ranked last there; failures.csv says why"
             yield Notice("failed-on-set", wording, {"method": label, "set": name}, warning=True)
-    if uneven := [
-        each.run.name for each in sets if (each.tables["summary"]["realizations"] > each.shared_realizations).any()
-    ]:
+    if uneven := [each.run.name for each in sets if each.is_uneven]:
         wording = "some methods are scored on fewer realisations, so all are ranked on those alone, in {sets}"
         yield Notice("shared-realizations", wording, {"sets": uneven})

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...core.notice import Notice, as_key
+from ...core.notice import Notice
 from ...evaluation.estimate import Estimate
 from ...storage.layout import parameter_table
 from ..entries import MethodPlan
@@ -33,10 +33,6 @@ class Analysis:
     selected_errors: dict[str, dict[str, float]]
 
     @property
-    def notes(self) -> list[str]:
-        return [notice.sentence(as_key) for notice in self.notices]
-
-    @property
     def n_failed_fits(self) -> int:
         """A failed cell of a grid is not one of them, since another cell is chosen."""
         failures = self.tables["failures"]
@@ -59,7 +55,7 @@ def analyse(
     for entry in plan.entries:
         notices += grid_edge_notices(entry, grids, results)
     tables = {
-        "sweep": _joined(_every_model, main),
+        "sweep": _joined(every_model, main),
         "spot_check": _joined(_spot_check, main),
         "summary": _joined(_summary, main),
         "grid": grid_table(grids),
@@ -121,7 +117,7 @@ def _spread(sweep: Sweep, estimates: Estimate, prefix: str = "") -> Columns:
     return columns
 
 
-def _every_model(sweep: Sweep) -> Columns:
+def every_model(sweep: Sweep) -> Columns:
     sizes, count = _sizes(sweep), len(sweep.fits)
     places = {"realization": np.repeat(sweep.numbers, len(sizes)), "n_sv": np.tile(sizes, count)}
     return places | {name: sweep.stacked(name).ravel() for name in ("n_used", *sweep.plan.metrics)}
@@ -134,7 +130,7 @@ def _spot_check(sweep: Sweep) -> Columns:
     # Squares crowd the small sizes, where curves change most.
     positions = np.unique(np.round(np.linspace(0, 1, SPOT_SIZES) ** 2 * (n_sizes - 1)).astype(int))
     kept = (numbers[:, None] * n_sizes + (positions if n_sizes > SPOT_SIZES else np.arange(n_sizes))).ravel()
-    return {name: values[kept] for name, values in _every_model(sweep).items()}
+    return {name: values[kept] for name, values in every_model(sweep).items()}
 
 
 def _selected(sweep: Sweep) -> Columns:

@@ -28,6 +28,10 @@ def read_config(file: Path, overrides: Sequence[str] = ()) -> Config | StudyConf
     if not isinstance(document, dict):
         found = "is empty" if document is None else "is not a mapping"
         raise ConfigError(f"the file {found}; a config has the keys name, dataset, split, sweep and methods")
+    return checked_config({"name": file.stem} | document, overrides)
+
+
+def checked_config(document: dict[str, Any], overrides: Sequence[str] = ()) -> Config | StudyConfig:
     for override in overrides:
         key, equals, value = override.partition("=")
         try:
@@ -38,7 +42,6 @@ def read_config(file: Path, overrides: Sequence[str] = ()) -> Config | StudyConf
             raise ConfigError(f"--set {override}: {error}") from None
     if {"dataset", "datasets"} <= document.keys():
         raise ConfigError("give `dataset` for one experiment or `datasets` for a study, not both")
-    document = {"name": file.stem} | document
     return validated(StudyConfig, document) if "datasets" in document else validated(Config, document)
 
 

@@ -124,6 +124,16 @@ class StudyConfig(Design):
         BeforeValidator(lambda given: [given] if isinstance(given, str | dict) else given),
     ]
 
+    control: str | None = None  # the one method that the others are tested against
+
+    @model_validator(mode="after")
+    def _control_is_a_method(self) -> "StudyConfig":
+        if self.control is not None and self.control not in self.methods:
+            raise ValueError(
+                f"control: no method has the label {self.control!r}; {suggestion(self.control, self.methods)}"
+            )
+        return self
+
     @model_validator(mode="after")
     def _one_sweep_for_all(self) -> "StudyConfig":
         if self.node_sweeps:

@@ -14,8 +14,7 @@ from threadpoolctl import threadpool_limits
 from ...core.errors import ConfigError, RunError
 from ...datasets.dataset import Dataset
 from ..tasks import Result, Task
-from .pools import WORKER_BYTES, Dispatch, Outcomes
-from .worker import execute, fingerprint, forget, receive
+from .workers import WORKER_BYTES, Dispatch, Outcomes, execute, fingerprint, forget, receive
 
 CONNECT_SECONDS = 5
 WORKER_SECONDS = 10
@@ -63,7 +62,7 @@ def _check_versions(client: Any, address: str) -> None:
         from importlib import import_module
 
         try:
-            return import_module("kmpsvm_cli.experiment.execution.worker").fingerprint()
+            return import_module("kmpsvm_cli.experiment.execution.workers").fingerprint()
         except (ImportError, AttributeError):
             return "not installed"
 
@@ -117,7 +116,7 @@ class ClusterPool:
 
         unfinished = set(self.client.map(execute, tasks, pure=False, batch_size=TASKS_A_MESSAGE))
 
-        def outcomes() -> Generator[tuple[str, Result | str], None, None]:
+        def outcomes() -> Generator[tuple[str, Result], None, None]:
             for future in as_completed(unfinished):
                 unfinished.remove(future)  # A worker keeps a result until its future is dropped.
                 yield future.result()

@@ -20,7 +20,7 @@ def start_local_worker(packed_datasets: bytes, parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_follow, args=(parent,), daemon=True).start()
     gc.disable()  # The libraries' objects live for good, and the collector would walk them again and again.
-    from .worker import receive
+    from .workers import receive
 
     gc.freeze()
     gc.enable()

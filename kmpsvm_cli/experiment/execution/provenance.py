@@ -1,5 +1,6 @@
-"""run.json: what was run, with what, and on what."""
+"""Making run.json: what was run, with what and on what, and how `kmpsvm verify` finds its data and plug-ins."""
 
+import hashlib
 import json
 import os
 import platform
@@ -11,32 +12,33 @@ from pathlib import Path
 
 import numpy as np
 import psutil
+import yaml
 from joblib import cpu_count
 from llvmlite.binding import get_host_cpu_name
 
 import kmpsvm_cli
 
-from ...core.notice import Notice
+from ...methods.fields import plain
+from ...methods.plugins import Plugin
 from ...solvers.compiled import blas_pools
 from ...storage.layout import parameter_column
 from ...storage.migrations import FORMAT_VERSION
-from ...storage.run_record import DataRecord, MethodRecord, RunRecord, StoredConfig
+from ...storage.run_record import DataRecord, MethodRecord, Origin, RunRecord, StoredConfig
 from ..analysis.tables import Analysis
 from ..entries import MethodPlan
 from ..plan import Plan
-from .origin import origin_of
 
 LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba", "pandas", "joblib")
 
 
 def run_record(plan: Plan, folder: Path, analysis: Analysis, n_computed: int, wall_seconds: float) -> RunRecord:
-    training, test = plan.splitter.rows(plan.dataset, 0)
+    training, test = plan.splits[0]
     return RunRecord(
         format_version=FORMAT_VERSION,
         name=plan.config.name,
         description=plan.config.description,
         overrides=list(plan.overrides),
-        notes=[*plan_notices(plan), *map(as_notice, analysis.notes)],
+        notes=[*plan.notices, *analysis.notices],
         task=plan.config.task,
         metrics=list(plan.metrics),
         data=DataRecord(
@@ -48,7 +50,7 @@ def run_record(plan: Plan, folder: Path, analysis: Analysis, n_computed: int, wa
             test_rows=len(test),
             realizations=plan.n_realizations,
         ),
-        methods={entry.label: describe_method(entry) for entry in plan.entries},
+        methods={entry.label: describe_method(entry, plan) for entry in plan.entries},
         seconds=analysis.seconds,
         selected_errors=analysis.selected_errors,
         task_seconds=round(analysis.tables["timings"]["seconds"].sum(), 1),
@@ -67,29 +69,64 @@ def run_record(plan: Plan, folder: Path, analysis: Analysis, n_computed: int, wa
     )
 
 
-def plan_notices(plan: Plan) -> list[Notice]:
-    return [
-        *map(as_notice, plan.notes),
-        *(notice for notice in plan.dataset.notices if notice.warning and notice not in plan.notes),
-    ]
+def origin_of(plan: Plan, results_folder: Path) -> Origin:
+    plugins = [name for entry in plan.entries if entry.plugin for name in plugin_files(entry.plugin)]
+    has_neighbours = bool(plan.files or plugins)
+    named = Path(plan.source).parent
+    entries = {label: entry.model_dump(exclude_unset=True) for label, entry in plan.config.methods.items()}
+    return Origin(
+        config_folder=_route(results_folder.resolve(), plan.folder) if has_neighbours else None,
+        named_folder=named.as_posix() if has_neighbours and not named.is_absolute() else ".",
+        data_files=file_digests(plan),
+        plugins=sorted(set(plugins)),
+        versions={entry.label: entry.version for entry in plan.entries},
+        methods=yaml.safe_dump(plain(entries), default_flow_style=True, sort_keys=False, width=float("inf")).strip(),
+    )
 
 
-def as_notice(note: Notice | str) -> Notice:
-    return Notice.plain(note) if isinstance(note, str) else note
+def _route(start: Path, end: Path) -> str | None:
+    """None unless the two lie in one project, as otherwise the route would spell out a path of this machine."""
+    shared = next((folder for folder in (start, *start.parents) if end.is_relative_to(folder)), None)
+    if shared is None or shared == shared.parent or shared in Path.home().parents:
+        return None
+    return Path(os.path.relpath(end, start)).as_posix()
 
 
-def _title(entry: MethodPlan) -> str:
-    """A label of the user's stands as it is. A method's own title says when its kernel is not the usual one."""
-    if entry.label != entry.name or not entry.method.title:
+def file_digests(plan: Plan) -> dict[str, str]:
+    """Of the data files, by their paths from the config's folder; or as the config has them, if that is absolute."""
+    absolute_folders = {Path(path).parent for path in plan.config.dataset.paths.values() if Path(path).is_absolute()}
+    digests = {}
+    for file in plan.files:
+        route = os.path.relpath(file.parent.resolve() / file.name, plan.folder)
+        with file.open("rb") as stream:
+            name = file if file.parent in absolute_folders else Path(route)
+            digests[name.as_posix()] = hashlib.file_digest(stream, "sha256").hexdigest()
+    return digests
+
+
+def plugin_files(plugin: Plugin) -> list[str]:
+    """Those in the config's folder. Others are found on Python's path."""
+    files = [Path(file) for file in plugin.files.values()]
+    own = [file.relative_to(plugin.folder) for file in files if file.is_file() and file.is_relative_to(plugin.folder)]
+    return sorted(file.as_posix() for file in own)
+
+
+def _title(entry: MethodPlan, plan: Plan) -> str:
+    """The method's own, with its kernel if that is not the usual one. A label that the user chose stands as it is.
+
+    A plug-in must be given a label, so it goes by its title unless two entries would then share that.
+    """
+    shared = sum(other.method.title == entry.method.title for other in plan.entries) > 1
+    if not entry.method.title or (shared if entry.plugin else entry.label != entry.name):
         return entry.label
     kernel = entry.options.get("kernel", "gaussian")
     return entry.method.title if kernel == "gaussian" else f"{entry.method.title} ({kernel})"
 
 
-def describe_method(entry: MethodPlan) -> MethodRecord:
+def describe_method(entry: MethodPlan, plan: Plan) -> MethodRecord:
     return MethodRecord(
         method=entry.name,
-        title=_title(entry),
+        title=_title(entry, plan),
         linear=entry.method.linear,
         in_paper=entry.method.in_paper,
         options=entry.options,

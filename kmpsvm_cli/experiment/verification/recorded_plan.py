@@ -1,18 +1,22 @@
 """From a results folder back to its plan, and what has changed in its data, plug-ins and methods."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import yaml
 
 from ...core.errors import ConfigError
-from ...datasets.errors import DataError
+from ...core.notice import InputError
 from ...methods.fields import validated
 from ...storage.results import Results
 from ...storage.run_record import RUN_FILE, RunRecord
 from ..config.schema import Config
-from ..execution.origin import file_digests, plugin_files
-from ..plan import Plan, plan_config
+from ..data import load_data
+from ..entries import MethodPlan
+from ..execution.provenance import file_digests, plugin_files
+from ..plan import Plan
+from ..planning import checked_plan, plan_entries
 from .comparing import Finding, Unverifiable
 
 _WHERE_ELSE = "if the config lies in another folder, name that with --config-folder"
@@ -28,8 +32,10 @@ def restore_plan(results: Results, config_folder: Path | None, finding: Finding)
         missing = [f"the {kind} {name} is missing" for name, kind in needed.items() if not (folder / name).is_file()]
         if missing:
             raise Unverifiable(f"{', '.join(missing[:5])} (looked for in {folder}); {_WHERE_ELSE}")
-        plan = plan_config(config, folder, str(results.folder / RUN_FILE), record.overrides)
-    except (ConfigError, DataError, OSError, yaml.YAMLError) as error:
+        dataset, files = load_data(config, folder)
+        entries = tuple(_as_swept(entry, record) for entry in plan_entries(config, len(dataset.classes), folder))
+        plan = checked_plan(config, folder, str(results.folder / RUN_FILE), record.overrides, dataset, files, entries)
+    except (ConfigError, InputError, OSError, yaml.YAMLError) as error:
         raise Unverifiable(f"the recorded experiment cannot be set up: {error}") from None
 
     if list(plan.metrics) != record.metrics:
@@ -52,6 +58,13 @@ def restore_plan(results: Results, config_folder: Path | None, finding: Finding)
                 files = ", ".join(plugin_files(entry.plugin))
                 finding.problems.append(f"the plug-in {entry.name} has changed since the run ({files})")
     return plan
+
+
+def _as_swept(entry: MethodPlan, record: RunRecord) -> MethodPlan:
+    """With the sizes that the record gives, whatever the config would mean today."""
+    if not (method := record.methods.get(entry.label)):
+        raise ConfigError(f"{RUN_FILE} does not describe {entry.label}")
+    return replace(entry, sizes=tuple(method.sizes), node_sizes=tuple(map(tuple, method.node_sizes)) or None)
 
 
 def recorded_config(record: RunRecord) -> Config:

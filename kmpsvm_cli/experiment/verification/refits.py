@@ -9,17 +9,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...core.errors import RunError
+from ...core.errors import ResultsError, RunError
 from ...methods.fields import Parameters
-from ...storage.errors import ResultsError
 from ...storage.layout import parameter_column, parameter_table
 from ...storage.results import Results
+from ..analysis.sweeps import Sweep
+from ..analysis.tables import every_model
 from ..entries import MethodPlan
-from ..execution.footprint import task_bytes
-from ..execution.pools import Pool
-from ..execution.runner import Progress
+from ..execution.scheduling import Progress, task_bytes
+from ..execution.workers import Pool
 from ..plan import Plan
-from ..tasks import FitTask, Result
+from ..tasks import Result
 from .comparing import Finding, Unverifiable, compare_table
 
 BUDGET = 20  # CPU seconds of the recorded run; further realisations are checked while an experiment stays within it
@@ -31,59 +31,75 @@ class Refits:
     plan: Plan
     finding: Finding
     sample: pd.DataFrame | None  # the rows of spot_check.csv that are checked; None if the whole summary is
-    tasks: dict[tuple[str, str, int], FitTask]  # by method, setting and realisation
+    sweeps: list[Sweep]
     task_bytes: int
 
-    def seconds(self, label: str, setting: str) -> float:
-        return self.results.run.seconds.get(label, {}).get(setting, 0.0)
+    def seconds(self, sweep: Sweep) -> float:
+        return self.results.run.seconds.get(sweep.entry.label, {}).get(sweep.setting, 0.0)
 
-    def compare(self, outcomes: dict[str, Result | str]) -> None:
-        curves = []
-        sizes = {entry.label: np.array(entry.sizes or [np.nan], dtype=float) for entry in self.plan.entries}
-        for (label, setting, number), task in self.tasks.items():
-            outcome = outcomes[task.key]
-            if isinstance(outcome, str):
-                self.finding.problems.append(f"a fit failed: {outcome}")
-                continue
-            places = {"method": label, "setting": setting, "realization": number, "n_sv": sizes[label]}
-            curves.append(pd.DataFrame(places | {name: outcome[name] for name in ("n_used", *self.plan.metrics)}))
-        if not curves:
+    def compare(self, outcomes: dict[str, Result]) -> None:
+        record, recorded = self.results.run, self.results.table("failures")
+        known = set(zip(recorded["method"], recorded["realization"], strict=True))
+        for sweep in self.sweeps:
+            for task in sweep.fits:
+                if "error" in outcomes[task.key] and (sweep.entry.label, task.realization.number) not in known:
+                    self.finding.problems.append(f"a fit failed: {task}: {outcomes[task.key]['error']}")
+        finished = [sweep.finished(outcomes) for sweep in self.sweeps]
+        if not (curves := [_models(sweep) for sweep in finished if sweep.fits]):
             return
-        record, found, keys = self.results.run, pd.concat(curves, ignore_index=True), ["method", "setting", "n_sv"]
-        if record.outdated and len(record.data.classes) > 2:  # Vectors that nodes share may be counted otherwise.
-            found = found.drop(columns="n_used")
+        found, keys = pd.concat(curves, ignore_index=True), ["method", "setting", "n_sv"]
+        if record.outdated:  # Pooled metrics, and the vectors that nodes share, may have been counted otherwise.
+            found = found.drop(columns=[*self.plan.pooled_metrics, *["n_used"] * (len(record.data.classes) > 2)])
         if self.sample is None:
             means = found.drop(columns="realization").groupby(keys, dropna=False, sort=False).mean(skipna=False)
             found = means.add_prefix("mean_").reset_index()
             compare_table("summary", self.results.table("summary")[found.columns], found, record, self.finding)
         else:
-            found = found.merge(self.sample[keys].drop_duplicates().astype({"n_sv": float}))
+            found = found.merge(self.sample[[*keys, "realization"]].astype({"n_sv": float}))
             compare_table("spot_check", self.sample[found.columns], found, record, self.finding)
+
+
+def _models(sweep: Sweep) -> pd.DataFrame:
+    return pd.DataFrame(every_model(sweep)).assign(method=sweep.entry.label, setting=sweep.setting)
 
 
 def plan_refits(results: Results, plan: Plan, pool: Pool, finding: Finding, quick: bool) -> Refits:
     """Of a few realisations, or of all."""
-    record, sample, numbers = results.run, None, list(range(plan.n_realizations))
-    finding.scope = "every model was fitted again, at the recorded parameters"
-    if quick:
-        sample = results.table("spot_check")
-        if not (numbers := sorted(set(sample["realization"]).intersection(numbers))):
-            raise Unverifiable("spot_check.csv is missing or empty; use the full check, without --quick")
-        cost = sum(value for own in record.seconds.values() for setting, value in own.items() if setting != "tuning")
-        numbers = [int(number) for number in numbers[: max(1, int(BUDGET / cost)) if cost else 1]]
-        sample = sample[sample["realization"].isin(numbers)]
-        listed = f"realisation{'s' if len(numbers) > 1 else ''} {', '.join(map(str, numbers))}"
-        finding.scope = f"{listed} of {plan.n_realizations}, at the recorded parameters"
-        _check_means(results, finding)
-    recorded = results.table("parameters")
-    tasks = {
-        (entry.label, setting, number): plan.fit_task(entry, number, _parameters(entry, setting, number, recorded))
-        for entry in plan.entries
-        for setting in entry.settings
-        for number in numbers
-        if number in plan.numbers(entry, setting)
-    }
-    return Refits(results, plan, finding, sample, tasks, task_bytes(plan, pool.memory()))
+    sample = _sample(results, finding) if quick else None
+    finding.scope = finding.scope or "every model was fitted again, at the recorded parameters"
+    parameters, sweeps = results.table("parameters"), []
+    # A pooled metric needs all the folds of a cross-validation.
+    together = (plan.splitter.folds or plan.n_realizations) if plan.pooled_metrics else 1
+    for entry in plan.entries:
+        for setting in entry.settings:
+            own = _of_sweep(parameters, entry, setting)
+            numbers = list(range(plan.n_realizations)) if own["realization"].isna().any() else own["realization"]
+            if sample is not None:
+                checked = set(_of_sweep(sample, entry, setting)["realization"] // together)
+                numbers = [number for number in numbers if number // together in checked]
+            numbers = sorted(set(map(int, numbers)).intersection(range(plan.n_realizations)))
+            fits = [plan.fit_task(entry, number, _parameters(entry, setting, number, own)) for number in numbers]
+            sweeps.append(Sweep(plan, entry, setting, fits))
+    return Refits(results, plan, finding, sample, sweeps, task_bytes(plan, pool.memory()))
+
+
+def _of_sweep(table: pd.DataFrame, entry: MethodPlan, setting: str) -> pd.DataFrame:
+    return table[(table["method"] == entry.label) & (table["setting"] == setting)]
+
+
+def _sample(results: Results, finding: Finding) -> pd.DataFrame:
+    """Each sweep's first realisation in spot_check.csv, and its others while the budget lasts."""
+    record, sample = results.run, results.table("spot_check")
+    if sample.empty:
+        raise Unverifiable("spot_check.csv is missing or empty; use the full check, without --quick")
+    cost = sum(value for own in record.seconds.values() for setting, value in own.items() if setting != "tuning")
+    places = sample.groupby(["method", "setting"])["realization"].rank(method="dense")
+    sample = sample[places <= (max(1, int(BUDGET / cost)) if cost else 1)]
+    numbers = sorted(set(sample["realization"]))
+    listed = f"realisation{'s' if len(numbers) > 1 else ''} {', '.join(map(str, numbers))}"
+    finding.scope = f"{listed} of {record.data.realizations}, at the recorded parameters"
+    _check_means(results, finding)
+    return sample
 
 
 def _check_means(results: Results, finding: Finding) -> None:
@@ -91,10 +107,9 @@ def _check_means(results: Results, finding: Finding) -> None:
     keys, metrics = ["method", "setting", "n_sv"], results.run.metrics
     summary = results.table("summary")
     name = "sweep" if (results.folder / "sweep.csv").exists() else "spot_check"
-    values = results.table(name)
-    if values["realization"].nunique() < results.run.data.realizations:
-        return
-    both = summary.merge(values.groupby(keys, dropna=False)[metrics].mean().reset_index(), on=keys)
+    models = results.table(name).groupby(keys, dropna=False)
+    means = models[metrics].mean().assign(realizations=models.size()).reset_index()
+    both = summary.merge(means, on=[*keys, "realizations"])
     for metric in metrics:
         # A metric that some realisation lacks has no mean.
         wrong = both[~np.isclose(both[f"mean_{metric}"].fillna(both[metric]), both[metric], 1e-9, 1e-11, True)]
@@ -103,11 +118,10 @@ def _check_means(results: Results, finding: Finding) -> None:
             finding.problems.append(f"mean_{metric} in summary.csv is not the mean of {name}.csv, for {methods}")
 
 
-def _parameters(entry: MethodPlan, setting: str, number: int, recorded: pd.DataFrame) -> list[Parameters]:
+def _parameters(entry: MethodPlan, setting: str, number: int, own: pd.DataFrame) -> list[Parameters]:
     """Those of each size, or one set for all. A table holds only their text, so they are looked up in the grid."""
     if setting == "fixed" or not entry.searches:
         return [entry.fixed or {}]
-    own = recorded[(recorded["method"] == entry.label) & (recorded["setting"] == setting)]
     rows = own[own["realization"].isna() | (own["realization"] == number)].to_dict("records")
     if len(rows) not in {1, len(entry.sizes) or 1}:
         raise ResultsError(f"parameters.csv lacks values for {entry.label}")
@@ -133,7 +147,7 @@ def _is_written_as(value: Any, cell: Any) -> bool:
 
 def run_refits(checks: Sequence[Refits], pool: Pool, progress: Progress) -> None:
     """All experiments share one set of workers, and the longest fits go first."""
-    timed = [(check.seconds(*place[:2]), task) for check in checks for place, task in check.tasks.items()]
+    timed = [(check.seconds(sweep), task) for check in checks for sweep in check.sweeps for task in sweep.fits]
     tasks = {task.key: task for _, task in sorted(timed, key=lambda pair: -pair[0])}
     datasets = {check.plan.dataset.digest: check.plan.dataset for check in checks}
     needed = max(check.task_bytes for check in checks) + sum(8 * each.features.size for each in datasets.values())

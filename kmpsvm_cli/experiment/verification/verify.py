@@ -7,16 +7,16 @@ from tempfile import TemporaryDirectory
 
 import pandas as pd
 
-from ...core.errors import ConfigError, RunError
-from ...storage.errors import ResultsError
+from ...core.errors import ConfigError, ResultsError, RunError
 from ...storage.ownership import LOCAL_FILES
-from ...storage.results import Results, experiments_of, find_results, open_results
+from ...storage.results import Results, experiments_of, find_results
 from ..analysis.study import ScoredSet, analyse_study
-from ..execution.footprint import task_bytes
-from ..execution.pools import Pool
 from ..execution.provenance import instruction_set, library_versions
-from ..execution.runner import Progress, Run
+from ..execution.run import Run
+from ..execution.scheduling import Progress
+from ..execution.workers import Pool
 from ..plan import Plan
+from ..planning import Experiment
 from .comparing import Finding, Unverifiable, compare_table
 from .recorded_plan import changed_methods, restore_plan
 from .refits import plan_refits, run_refits
@@ -77,15 +77,15 @@ def _rerun(stored: Results, plan: Plan, pool: Pool, progress: Progress, finding:
     with TemporaryDirectory(prefix="kmpsvm-verify-") as temporary:
         # Deep enough that a run's search for outdated reports above its folder stays in here.
         folder = Path(temporary, "rerun", "results")
-        analysis = Run(plan, folder, pool, task_bytes(plan, pool.memory())).complete(progress)
-        found = open_results(folder)
+        run = Run(Experiment(None, plan.config, (plan,)), folder, pool)
+        found = run.complete(progress)
         finding.scope = "everything was computed again"
         for name in sorted(found.run.table_names(), key=lambda name: name != "summary"):
             try:
                 _compare(name, stored, found, plan, finding)
             except ResultsError as error:
                 finding.problems.append(str(error))
-    return ScoredSet(found.run, analysis.tables, plan.dataset)
+    return ScoredSet(plan, found.run, run.sets[0].analysis.tables)
 
 
 def _compare(name: str, stored: Results, found: Results, plan: Plan, finding: Finding) -> None:
@@ -125,7 +125,7 @@ def _verdicts(claims: pd.DataFrame) -> dict[tuple[str, int], str]:
 def _rank_again(study: Results, reruns: Sequence[ScoredSet | None], finding: Finding) -> None:
     if not all(reruns):
         raise Unverifiable("its ranks need a rerun of every set")
-    found = analyse_study(list(filter(None, reruns))).tables
+    found, _ = analyse_study(list(filter(None, reruns)), study.run.config.control)
     finding.scope = "the ranks and tests were computed again"
     for name in (name for name in found if name != "failures"):  # Each set's were compared.
         compare_table(name, study.table(name), found[name], study.run, finding)

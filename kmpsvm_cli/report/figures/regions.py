@@ -7,9 +7,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from ...core.errors import ResultsError
 from ...core.kernels import make_kernel
 from ...core.model import Model
-from ...storage.errors import ResultsError
 from ...storage.results import Results
 from ...storage.run_record import RUN_FILE
 from ..wording import title_of

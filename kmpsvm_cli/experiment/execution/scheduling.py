@@ -1,0 +1,159 @@
+"""Getting a result for every task, from the store or else from the workers: first the grids, and then the sweeps."""
+
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import BrokenExecutor
+from contextlib import AbstractContextManager, suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from ...core.encoding import Encoding
+from ...core.errors import ConfigError, RunError
+from ...core.memory import gibibytes
+from ...methods.method import Request
+from ..analysis.selection import ScoredGrid, scored_grids, tuned_parameters
+from ..analysis.sweeps import Sweep, plan_sweeps
+from ..analysis.tables import Analysis, analyse
+from ..plan import Plan
+from ..tasks import Result, Task
+from .store import Store
+from .workers import Dispatch, Pool
+
+RESTARTS = 2  # of the workers, should one be killed
+# Given a stage's name, its number of tasks and how many are stored, this yields a function to call after each task.
+Progress = Callable[[str, int, int], AbstractContextManager[Callable[[], None]]]
+
+
+@dataclass(eq=False)
+class Work:
+    """The tasks of one set, and the results that they have so far."""
+
+    plan: Plan
+    folder: Path
+    task_bytes: int
+    force: bool  # Stored tasks run again.
+    tasks: dict[str, Task] = field(default_factory=dict)
+    results: dict[str, Result] = field(default_factory=dict)
+    waiting: dict[str, Task] = field(default_factory=dict)  # known to be needed, and not yet run
+    n_computed: int = 0
+
+    @cached_property
+    def store(self) -> Store:
+        return Store(self.folder)
+
+    def want_grids(self) -> None:
+        self._want(task for entry in self.plan.entries for task in self.plan.grid_tasks(entry))
+
+    def want_sweeps(self) -> None:
+        grids, sweeps = self.known_sweeps
+        self._want(task for sweep in sweeps for task in sweep.tasks)
+        self._want(task for grid in grids for task in grid.beyond_edges.values())
+
+    def _want(self, tasks: Iterable[Task]) -> None:
+        """Load what the store has. The rest wait."""
+        for task in tasks:
+            if task.key not in self.tasks:
+                self.tasks[task.key] = task
+                if not self.force and (result := self.store.load(task)):
+                    self.results[task.key] = result
+                else:
+                    self.waiting[task.key] = task
+
+    def receive(self, key: str, outcome: Result) -> None:
+        task = self.waiting.pop(key)
+        if not {"error", "errors"} & outcome.keys():  # What failed is tried again by the next run.
+            self.store.save(task, outcome)
+        self.results[key] = outcome
+        self.n_computed += 1
+
+    @cached_property
+    def known_sweeps(self) -> tuple[list[ScoredGrid], list[Sweep]]:
+        """The grids that are complete, and every sweep that does not wait for one that is not. Worked out once."""
+        grids: list[ScoredGrid] = []
+        sweeps: list[Sweep] = []
+        for entry in self.plan.entries:
+            tuned = {}
+            own = list(scored_grids(self.plan, entry, self.results))
+            if all(task.key in self.results for grid in own for task in grid.tasks):
+                grids += own
+                tuned = tuned_parameters(self.plan, entry, own)
+            sweeps += plan_sweeps(self.plan, entry, tuned)
+        return grids, sweeps
+
+    @cached_property
+    def analysis(self) -> Analysis:
+        """Once every task has its result."""
+        return analyse(self.plan, *self.known_sweeps, self.tasks, self.results)
+
+
+def finish(sets: Sequence[Work], name: str, pool: Pool, task_bytes: int, progress: Progress) -> None:
+    """All the sets share one group of workers. The caller holds the lock."""
+    for work in sets:
+        work.want_grids()
+    n_grid_tasks = sum(len(work.tasks) for work in sets)
+    # The largest go first, so that no long task is left for the end.
+    sets = sorted(sets, key=lambda work: -work.task_bytes)
+    tuning = [work for work in sets if work.waiting]
+    for work in sets:
+        if not work.waiting:
+            work.want_sweeps()
+    if busy := [work for work in sets if work.waiting]:
+        with pool.holding([work.plan.dataset for work in busy], task_bytes) as dispatch:
+            _stage(f"{name}: grid", n_grid_tasks, tuning, dispatch, progress, Work.want_sweeps)
+            n_sweep_tasks = sum(len(work.tasks) for work in sets) - n_grid_tasks
+            _stage(f"{name}: sweep", n_sweep_tasks, busy, dispatch, progress, lambda work: work.analysis)
+
+
+def _stage(
+    title: str, total: int, sets: Sequence[Work], dispatch: Dispatch, progress: Progress, then: Callable[[Work], object]
+) -> None:
+    """Runs the waiting tasks. `then` is done for each set as its last task ends, while the workers go on."""
+    owners: dict[str, list[Work]] = {}  # Two sets with the same rows share their tasks.
+    for work in sets:
+        # A worker keeps a realisation's arrays for a while. Within one, the hash mixes long tasks with short ones.
+        for task in sorted(work.waiting.values(), key=lambda task: (task.realization.number, task.key)):
+            owners.setdefault(task.key, []).append(work)
+    if not owners:
+        return
+    with progress(title, total, total - len(owners)) as advance:
+        for _ in range(1 + RESTARTS):
+            tasks = [own[0].waiting[key] for key, own in owners.items()]
+            with suppress(BrokenExecutor), dispatch(tasks) as outcomes:
+                for key, outcome in outcomes:
+                    for work in owners.pop(key):
+                        work.receive(key, outcome)
+                        if not work.waiting:
+                            then(work)
+                    advance()
+            if not owners:
+                return
+    raise RunError("workers keep being killed, perhaps for memory; finished tasks are kept. Try a lower --jobs")
+
+
+def task_bytes(plan: Plan, available: int) -> int:
+    """Refuses a plan that cannot fit, rather than approximating it."""
+    training, test = map(len, plan.splits[0])
+    width = len(Encoding.learn(plan.dataset.features).owners)
+    data = 8 * width * (8 * training + 3 * test)
+    largest = 0
+    for entry in plan.entries:
+        sizes = max(entry.node_sizes or [entry.sizes], key=lambda sizes: sizes[-1:])
+        request = Request(sizes, {}, entry.options, 0)
+        scores = 8 * (2 + 2 * max(2, len(plan.dataset.classes))) * (training + test) * len(sizes)
+        remedy = "lower split.train"
+        if "candidates" in entry.method.options.model_fields:
+            remedy = f"set methods.{entry.label}.candidates to choose among a sample of rows, or {remedy}"
+        needs = [("fitting", training, entry.method.memory(training, request) + scores, remedy)]
+        if entry.grid:
+            rows = min(training, entry.grid.rows or training)
+            for search in entry.searches:
+                size = (getattr(search.tuner, "memory", None) or entry.method.memory)(rows, request)
+                needs.append(("tuning", rows, size, "set grid.rows to tune on a sample of rows"))
+        for doing, rows, size, advice in needs:
+            if data + size > available:
+                raise ConfigError(
+                    f"{plan.source}: methods.{entry.label}: {doing} on {rows:,} rows needs {gibibytes(data + size)} of "
+                    f"memory, and {gibibytes(available)} is available; {advice}"
+                )
+            largest = max(largest, data + size)
+    return largest

@@ -1,0 +1,115 @@
+"""Where tasks run: what a worker does, what any pool of workers offers, and the pool of this machine's cores."""
+
+import hashlib
+import os
+import pickle
+import sys
+import time
+import warnings
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from functools import cache, partial
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+from joblib import Parallel, cpu_count, delayed, parallel_config
+
+import kmpsvm_cli
+
+from ...core.memory import available_bytes
+from ...datasets.dataset import Dataset
+from ...methods.lookup import in_use
+from ...solvers.compiled import one_thread
+from ..tasks import Result, Task
+from .local_start import start_local_worker
+
+WORKER_BYTES = 250 * 2**20  # an idle worker's libraries
+Outcomes = Iterator[tuple[str, Result]]
+Dispatch = Callable[[Sequence[Task]], AbstractContextManager[Outcomes]]
+
+_DATASETS: dict[str, Dataset] = {}  # by digest: data arrives once, and tasks only name it
+_HOLDERS: Counter[str] = Counter()  # Two clients of one cluster may use the same data.
+
+
+@cache
+def fingerprint() -> str:
+    """The version, and a hash of the source so that two commits of one version differ."""
+    sources = sorted(Path(kmpsvm_cli.__file__).parent.rglob("*.py"), key=Path.as_posix)
+    digest = hashlib.sha256("".join(file.read_text("utf-8") for file in sources).encode()).hexdigest()
+    return f"{kmpsvm_cli.__version__} (source {digest[:8]}, Python {sys.version_info.major}.{sys.version_info.minor})"
+
+
+def receive(dataset: Dataset) -> None:
+    _DATASETS[dataset.digest] = dataset
+    _HOLDERS[dataset.digest] += 1
+
+
+def forget(digest: str) -> None:
+    _HOLDERS[digest] -= 1
+    if not _HOLDERS[digest]:
+        del _DATASETS[digest]
+
+
+def execute(task: Task) -> tuple[str, Result]:
+    """The task's key and its result, which holds only an `error` if it failed."""
+    try:
+        if task.realization.digest not in _DATASETS:
+            raise LookupError(f"a worker with kmpsvm {fingerprint()} joined, which is not the client's version")
+        # BLAS results differ in their last bits between thread counts.
+        with in_use(task.method, task.plugin, task.version) as method, one_thread():
+            start = time.thread_time()  # A task has one thread, and its CPU time does not depend on other load.
+            result = task.compute(method, _DATASETS[task.realization.digest])
+            seconds = time.thread_time() - start
+    except Exception as error:  # One task's failure must not stop the others.
+        return task.key, {"error": np.array(f"{type(error).__name__}: {error}"), "seconds": np.array(0.0)}
+    return task.key, result | {"seconds": np.array(seconds)}
+
+
+class Pool(Protocol):
+    def memory(self) -> int:
+        """The most that one task may take."""
+
+    def workers(self, task_bytes: int) -> int: ...
+
+    def holding(self, datasets: Sequence[Dataset], task_bytes: int) -> AbstractContextManager[Dispatch]:
+        """Workers that have this data, for any number of rounds of tasks."""
+
+
+@contextmanager
+def _dispatched(tasks: Sequence[Task], workers: int) -> Iterator[Outcomes]:
+    """Outcomes as they finish. Leaving early cancels the rest."""
+    parallel = Parallel(workers, return_as="generator_unordered", batch_size=1)
+    outcomes = parallel(delayed(execute)(task) for task in tasks)
+    try:
+        yield outcomes
+    finally:
+        with warnings.catch_warnings(action="ignore", category=UserWarning):  # joblib's advice about unused results
+            outcomes.close()
+
+
+class LocalPool:
+    def __init__(self, jobs: int | None) -> None:
+        self.jobs = jobs or cpu_count()
+        self._available = available_bytes()  # before workers take their share
+
+    def memory(self) -> int:
+        return self._available
+
+    def workers(self, task_bytes: int) -> int:
+        return max(1, min(self.jobs, self._available // (task_bytes + WORKER_BYTES)))
+
+    @contextmanager
+    def holding(self, datasets: Sequence[Dataset], task_bytes: int) -> Iterator[Dispatch]:
+        workers = self.workers(task_bytes)
+        packed = pickle.dumps(datasets if workers > 1 else [])
+        start = {"initializer": start_local_worker, "initargs": (packed, os.getpid())}
+        for dataset in datasets:
+            receive(dataset)  # With one job, this process is the worker.
+        try:
+            with parallel_config("loky", inner_max_num_threads=1, **start):
+                yield partial(_dispatched, workers=workers)
+        finally:
+            for dataset in datasets:
+                forget(dataset.digest)
