@@ -39,3 +39,12 @@ def fit(kmpsvm, table, *options, vectors=2, folds=2):
     size = ["--vectors", vectors] if vectors else []
     result = kmpsvm("fit", *table, "-o", "model.json", "--json", "report.json", *size, "--folds", folds, *options)
     return json.loads(Path("report.json").read_text()) | {"stdout": result.stdout, "stderr": result.stderr}
+
+
+def recordings(seed, each, rows=120):
+    """Tables and their classes, which differ only in how fast the signal moves."""
+    random, speeds = np.random.default_rng(seed), {"slow": 0.15, "brisk": 0.5, "fast": 1.3}
+    classes = [name for name in speeds for _ in range(each)]
+    angles = (speeds[name] * np.arange(rows)[:, None] + random.uniform(0, 7, 2) for name in classes)
+    signals = (np.sin(angle) + random.normal(0, 0.03, angle.shape) for angle in angles)
+    return [pd.DataFrame(signal.round(3), columns=["ax", "ay"]) for signal in signals], classes

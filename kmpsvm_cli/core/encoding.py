@@ -220,13 +220,16 @@ class Encoding:
 
 
 def _marked(columns: Sequence[Column], used: set[int]) -> list[Column]:
-    return [column.model_copy(update={"unused": j not in used}) for j, column in enumerate(columns)]
+    return [
+        column if column.unused == (j not in used) else column.model_copy(update={"unused": j not in used})
+        for j, column in enumerate(columns)
+    ]
 
 
 def _encoded(table: pd.DataFrame, columns: Sequence[Column]) -> Floats:
     if all(isinstance(column, NumberColumn) and column.missing is None for column in columns):
         # One step, for tables with thousands of columns.
-        X = np.array(table[[column.name for column in columns]], dtype=float, order="C")
+        X = np.array(table[[column.name for column in columns]].to_numpy(float, na_value=np.nan), order="C")
         np.copyto(X, np.array([column.fill for column in columns]), where=np.isnan(X))
         return X
     return np.hstack([column.encode(table[column.name]) for column in columns])

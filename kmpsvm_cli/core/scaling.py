@@ -41,6 +41,15 @@ class Transform:
         factors = self.factors * multipliers
         return replace(self, factors=factors, bends={j: bend for j, bend in self.bends.items() if factors[j]})
 
+    def after_standardising(self, means: Floats, scales: Floats) -> "Transform":
+        """The transform of x that equals this one of (x - means) / scales."""
+        limits = None if self.limits is None else means + scales * self.limits
+        bends = {
+            j: Bend(means[j] + scales[j] * bend.knots, means[j] + scales[j] * bend.levels)
+            for j, bend in self.bends.items()
+        }
+        return Transform(means + scales * self.offsets, self.factors / scales, limits, bends)
+
     def apply(self, X: Floats) -> Floats:
         values = np.array(X, dtype=float) if self.limits is None else np.clip(X, *self.limits)
         for feature, bend in self.bends.items():

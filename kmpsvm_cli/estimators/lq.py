@@ -4,20 +4,23 @@ import warnings
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted
 
 from ..core.arrays import Floats
+from ..core.kernels import Linear
+from ..core.model import Model
 from ..core.path import Stop
 from ..core.problem import OneVsRest
+from ..core.scaling import Transform
 from ..solvers.linear.lq_lssvm import ROUNDS, TOLERANCE, fit_lq_lssvm
-from .base import prediction_array, training_arrays
+from .base import KernelEstimator
 from .parameters import POSITIVE, ZERO, Rule, between, whole
 
 
-class LqLSSVMClassifier(ClassifierMixin, SelectorMixin, BaseEstimator):
+class LqLSSVMClassifier(ClassifierMixin, SelectorMixin, KernelEstimator):
     """A linear least-squares SVM that keeps few features, on X as given. Scale the features first.
 
     More than two classes get one model for each class against the rest, and a feature is kept if any of them uses it.
@@ -51,11 +54,14 @@ class LqLSSVMClassifier(ClassifierMixin, SelectorMixin, BaseEstimator):
         self.q, self.rho, self.C, self.max_iter, self.tol = q, rho, C, max_iter, tol
 
     def fit(self, X: Any, y: Any) -> Self:
-        X, labels = training_arrays(self, X, y)
+        X, labels = self._training_arrays(X, y)
         settings = (self.q, self.rho, self.C, self.max_iter, self.tol)
-        fits = [fit_lq_lssvm(X, targets, *settings) for _, targets in OneVsRest(len(self.classes_)).parts(labels)]
+        self._problem = OneVsRest(len(self.classes_))
+        fits = [fit_lq_lssvm(X, targets, *settings) for _, targets in self._problem.parts(labels)]
         self.coef_ = np.vstack([path.models[0].centres for path, _ in fits])
         self.intercept_ = np.concatenate([path.models[0].biases for path, _ in fits])
+        kept = Transform.identity(X.shape[1]).rescaled(self._get_support_mask())
+        self._model = Model(Linear(), self.coef_, np.eye(len(fits)), self.intercept_, kept)
         self.n_iter_ = max(rounds for _, rounds in fits)
         converged = all(path.stop == Stop.CONVERGED for path, _ in fits)
         self.stop_reason_ = str(Stop.CONVERGED if converged else Stop.ROUNDS)
@@ -65,12 +71,12 @@ class LqLSSVMClassifier(ClassifierMixin, SelectorMixin, BaseEstimator):
         return self
 
     def decision_function(self, X: Any) -> Floats:
-        scores = prediction_array(self, X) @ self.coef_.T + self.intercept_
+        scores = self._outputs(X)
         return scores[:, 0] if len(self.coef_) == 1 else scores
 
     def predict(self, X: Any) -> np.ndarray:
-        outputs = prediction_array(self, X) @ self.coef_.T + self.intercept_
-        return self.classes_[OneVsRest(len(self.classes_)).predictions(outputs)]
+        outputs = self._outputs(X)
+        return self.classes_[self._problem.predictions(outputs)]
 
     def _get_support_mask(self) -> np.ndarray:
         check_is_fitted(self)

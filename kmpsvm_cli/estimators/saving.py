@@ -1,22 +1,31 @@
 """From a fitted estimator to a model file."""
 
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import StandardScaler
 from sklearn.utils.validation import check_is_fitted
 
-from ..core.encoding import Encoding, number_columns
+from ..core.arrays import Floats
+from ..core.encoding import Encoding, NumberColumn
+from ..core.problem import Chain, OneVsRest, Regression
 from ..core.table_model import TableModel
 from ..storage.model_file import model_bytes
 from ..storage.outputs import MODEL, check_outputs
 from ..storage.writing import write_atomically
-from .base import KernelEstimator
+from .base import KernelEstimator, input_names
+
+ROUNDING = 1e-14  # of a column's magnitude: what scaling and unscaling may leave
 
 
 def save_model(estimator: Any, file: str | PathLike[str], *, force: bool = False) -> None:
-    """Write a fitted kernel estimator, or a loaded model, for `load_model`, `kmpsvm predict` and `kmpsvm export`.
+    """Write a fitted estimator, or a loaded model, for `load_model`, `kmpsvm predict` and `kmpsvm export`.
 
+    It may be inside a fitted search, or a pipeline that begins with a `StandardScaler`, which joins the model.
     Inputs take the names of the DataFrame that it was fitted on, or else are matched by position. Classes become text.
     An earlier model file is replaced. Any other file raises FileExistsError, unless `force` is true.
     """
@@ -26,14 +35,57 @@ def save_model(estimator: Any, file: str | PathLike[str], *, force: bool = False
 
 
 def _table_model(estimator: Any) -> TableModel:
+    if isinstance(estimator, Pipeline):
+        *steps, last = (step for _, step in estimator.steps if step not in (None, "passthrough"))
+        model = _table_model(last)
+        for step in reversed(steps):
+            model = _after_scaler(model, step)
+        return model
+    if hasattr(estimator, "refit"):  # a search
+        check_is_fitted(estimator)
+        if not hasattr(estimator, "best_estimator_"):
+            raise ValueError("this search kept no model; fit it with refit=True")
+        return _table_model(estimator.best_estimator_)
     if not isinstance(estimator, KernelEstimator):
-        raise TypeError(f"save_model takes one of kmpsvm's kernel estimators, not a {type(estimator).__name__}")
+        raise TypeError(f"save_model takes one of kmpsvm's estimators, not a {type(estimator).__name__}")
     check_is_fitted(estimator)
-    named = hasattr(estimator, "feature_names_in_")
-    names = list(estimator.feature_names_in_) if named else [f"x{j + 1}" for j in range(estimator.n_features_in_)]
-    label = estimator._label
+    return _storable(estimator._table_model())
+
+
+def _storable(named: TableModel) -> TableModel:
+    """A file's regressor answers in the target's own units."""
+    model, problem = named.model, named.problem
+    if isinstance(problem, Regression):
+        model = replace(model, weights=problem.scale * model.weights, biases=problem.scores(model.biases))
+        return replace(named, model=model, problem=Regression())
+    if not isinstance(problem, Chain | OneVsRest):
+        raise ValueError("a model file cannot hold a model for each pair of classes")
+    return named
+
+
+def _after_scaler(named: TableModel, scaler: Any) -> TableModel:
+    """The model of the rows that the scaler is given."""
+    if type(scaler) is not StandardScaler:
+        raise TypeError(f"a pipeline can be saved with a StandardScaler, but not with a {type(scaler).__name__}")
+    check_is_fitted(scaler)
+    names, label = input_names(scaler), named.label
     while label in names:
         label += "_"
-    encoding = Encoding(number_columns(names, estimator._input_facts))
-    classes = [str(name) for name in estimator._model_classes()]
-    return TableModel(estimator._model, estimator._problem, label, classes, encoding, [*names, label], named)
+    means = scaler.mean_ if scaler.with_mean else np.zeros(len(names))
+    scales = scaler.scale_ if scaler.with_std else np.ones(len(names))
+    columns = [_unscaled(*each) for each in zip(named.columns, names, means, scales, strict=True)]
+    return replace(
+        named,
+        model=replace(named.model, transform=named.model.transform.after_standardising(means, scales)),
+        encoding=Encoding(columns),
+        label=label,
+        file_columns=[*names, label],
+        file_has_names=hasattr(scaler, "feature_names_in_"),
+    )
+
+
+def _unscaled(column: Any, name: str, mean: float, scale: float) -> NumberColumn:
+    values: Floats = mean + scale * np.array([column.fill, column.low, column.high])
+    nearest = np.round(values)
+    fill, low, high = np.where(np.abs(values - nearest) <= ROUNDING * np.abs(values).max(), nearest, values).tolist()
+    return NumberColumn(name=name, fill=fill, low=low, high=high, gaps=column.gaps)

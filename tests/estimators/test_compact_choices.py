@@ -31,8 +31,8 @@ def test_only_unused_features_may_hold_anything(friedman):
     spoilt = X[:3].copy()
     spoilt[:, model.unused_features_] = [[np.nan], [np.inf], [1e300]]
     np.testing.assert_array_equal(model.predict(spoilt), model.predict(X[:3]))
-    spoilt[0, 0] = np.nan
-    with pytest.raises(ValueError, match="NaN"):
+    spoilt[0, 0] = np.inf
+    with pytest.raises(ValueError, match="infinite"):
         model.predict(spoilt)
 
 

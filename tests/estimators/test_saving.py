@@ -1,5 +1,5 @@
-import inspect
 import io
+import re
 
 import numpy as np
 import pandas as pd
@@ -7,10 +7,21 @@ import pytest
 from samples import ROOT
 from sklearn.datasets import load_iris
 from sklearn.exceptions import NotFittedError
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MinMaxScaler, StandardScaler
+from sklearn.svm import SVC
 
-from kmpsvm_cli import CompactKernelClassifier, KMPClassifier, KMPRegressor, LqLSSVMClassifier, load_model, save_model
+from kmpsvm_cli import (
+    CompactKernelClassifier,
+    CompactKernelRegressor,
+    KMPClassifier,
+    KMPRegressor,
+    LqLSSVMClassifier,
+    load_model,
+    save_model,
+)
 from kmpsvm_cli.core.kernels import KERNELS
-from kmpsvm_cli.estimators import sklearn_private
 
 FLOWERS, NUMBERS = load_iris(return_X_y=True, as_frame=True)
 FLOWERS, NUMBERS = FLOWERS[30:], NUMBERS[30:]  # The first class is the smallest, so the chain's order is not 0, 1, 2.
@@ -18,7 +29,7 @@ SPECIES = NUMBERS.map({0: "setosa", 1: "versicolor", 2: "virginica"}).rename("sp
 
 
 @pytest.mark.parametrize(
-    "estimator", [*(KMPClassifier(5, kernel=name) for name in KERNELS), CompactKernelClassifier(3)]
+    "estimator", [*(KMPClassifier(5, kernel=name) for name in KERNELS), CompactKernelClassifier(3), LqLSSVMClassifier()]
 )
 @pytest.mark.parametrize("first_row", [0, 20])
 def test_predict_takes_a_saved_classifier(kmpsvm, estimator, first_row):
@@ -51,18 +62,52 @@ def test_settings_changed_after_a_fit_do_not_touch_it():
     np.testing.assert_allclose(load_model("model.json").scores(FLOWERS), before)
 
 
-def test_only_a_fitted_kernel_estimator_is_saved():
+@pytest.mark.parametrize(
+    "estimator",
+    [
+        make_pipeline(StandardScaler(), KMPClassifier(5)),
+        make_pipeline(StandardScaler(with_mean=False), "passthrough", KMPClassifier(5, kernel="polynomial")),
+        make_pipeline(StandardScaler(with_std=False), LqLSSVMClassifier()),
+        make_pipeline(StandardScaler(), GridSearchCV(KMPClassifier(5), {"gamma": [0.1, 9]}, cv=2)),
+        GridSearchCV(make_pipeline(StandardScaler(), KMPClassifier(5)), {"kmpclassifier__gamma": [9, 0.1]}, cv=2),
+    ],
+)
+def test_a_pipeline_or_search_is_saved_as_a_model_of_the_raw_rows(estimator):
+    save_model(estimator.fit(FLOWERS, SPECIES), "model.json")
+    model = load_model("model.json")
+    assert (model.label, model.inputs, model.has_probabilities) == ("species", list(FLOWERS), False)
+    np.testing.assert_allclose(model.scores(FLOWERS.iloc[:, ::-1]), estimator.decision_function(FLOWERS), atol=1e-7)
+
+
+def test_a_scaler_joins_limits_bends_and_gaps():
+    hidden = np.random.default_rng(0).standard_normal((400, 3))
+    X = 50 + np.exp(2 * hidden)
+    X[::9, 0] = np.nan
+    pipeline = make_pipeline(StandardScaler(), CompactKernelRegressor(4)).fit(X[:200], hidden[:200].sum(axis=1))
+    save_model(pipeline, "model.json")
+    assert load_model("model.json").model.transform.bends
+    np.testing.assert_allclose(load_model("model.json").predict(X), pipeline.predict(X), atol=1e-8)
+
+
+@pytest.mark.parametrize(
+    "estimator, error, cause",
+    [
+        (SVC(), TypeError, "not a SVC"),
+        (make_pipeline(MinMaxScaler(), KMPClassifier(2)), TypeError, "not with a MinMaxScaler"),
+        (GridSearchCV(KMPClassifier(2), {"gamma": [1]}, cv=2, refit=False), ValueError, "refit=True"),
+    ],
+)
+def test_what_a_model_file_cannot_hold_is_refused(estimator, error, cause):
+    with pytest.raises(error, match=cause):
+        save_model(estimator.fit(FLOWERS, SPECIES), "model.json")
     with pytest.raises(NotFittedError):
         save_model(KMPClassifier(), "model.json")
-    with pytest.raises(TypeError, match="kernel estimators"):
-        save_model(LqLSSVMClassifier(), "model.json")
 
 
-def test_scikit_learns_private_names_are_as_we_use_them():
-    assert "ensure_non_negative" in inspect.signature(sklearn_private._check_sample_weight).parameters
+def test_bad_parameters_and_weights_are_refused_without_private_imports():
     with pytest.raises(ValueError, match="'gamma' parameter"):
-        KMPClassifier(gamma=0).fit([[0], [1]], [0, 1])
-    with pytest.raises(ValueError, match="Negative"):
-        sklearn_private.checked_weights([1, -1], np.ones((2, 1)))
-    users = [file.name for file in (ROOT / "kmpsvm_cli").rglob("*.py") if "sklearn.utils._" in file.read_text("utf-8")]
-    assert users == ["sklearn_private.py"]
+        KMPClassifier(gamma=0).fit(FLOWERS, SPECIES)
+    with pytest.raises(ValueError, match="negative"):
+        CompactKernelClassifier().fit([[0], [1]], [0, 1], sample_weight=[1, -1])
+    sources = [file.read_text("utf-8") for file in (ROOT / "kmpsvm_cli" / "estimators").glob("*.py")]
+    assert not re.search(r"from sklearn\S*\._|from sklearn.* import (.*, )?_", "\n".join(sources))
