@@ -17,6 +17,7 @@ _READING = [
     click.option("--target", metavar="COLUMN", help="The label: a name, a number from 1, or a .mat or .npz variable."),
     click.option("--labels", type=INPUT, help="A separate file that holds the labels."),
     click.option("--features", metavar="NAME", help="The matrix in a .mat or .npz file."),
+    click.option("--struct", metavar="NAME", help="The struct in a .mat file."),
     click.option("--header/--no-header", default=None, help="Whether the first row names the columns."),
     click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
     click.option("--encoding", metavar="NAME", help="If it is not UTF-8, UTF-16 or Windows-1252."),
@@ -37,10 +38,17 @@ _TRAINING = [
         help="The number that stands for no reading, in every column.  [default: one such as -999, if found]",
     ),
     click.option("--class-per-file", is_flag=True, help="Take each DATA file as one class, whatever its columns hold."),
-    click.option("--keep-case", is_flag=True, help="Tell apart labels and categories that differ only in case."),
+    click.option(
+        "--class-from",
+        type=click.Choice(["folder", "name"]),
+        help="What gives the class of a file that has no label.  [default: its folder, or else its name]",
+    ),
+    click.option("--keep-case", is_flag=True, help="Take no difference in case for a slip, however rare."),
     click.option("--categorical", metavar="COLUMN", multiple=True, help="Take its values as categories, as typed."),
     click.option("--ignore", metavar="COLUMN", multiple=True, help="Leave it out."),
-    click.option("--keep", metavar="COLUMN", multiple=True, help="Use it although it looks like an ID, clock or date."),
+    click.option(
+        "--keep", metavar="COLUMN", multiple=True, help="Use it although it looks like an ID, a time or a subject."
+    ),
 ]
 
 

@@ -1,1 +1,1 @@
-"""Bundled sets, splits, and users' files, which flow from bytes to cells (readers/) to typed columns (meaning/)."""
+"""Bundled sets, and users' files, which flow from bytes to named columns (readers/) to a labelled data set."""

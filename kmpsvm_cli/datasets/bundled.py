@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from ..core.errors import suggestion
 from .dataset import Dataset
 
 _PACKAGE = Path(__file__).parent.parent
@@ -30,6 +31,17 @@ SCIKIT_LEARN = {
     "diabetes": "The progress of diabetes, a numeric target, from scikit-learn",
 }
 NAMED_SETS = DESCRIPTIONS | SCIKIT_LEARN
+
+
+def load_dataset(name: str) -> tuple[np.ndarray, np.ndarray]:
+    """X and y of a bundled set, as `kmpsvm datasets` counts it. The labels are numbers, as the set has them."""
+    if name not in NAMED_SETS:
+        raise ValueError(f"no bundled set is called {name!r}; {suggestion(name, NAMED_SETS)}")
+    if name in SCIKIT_LEARN:
+        dataset = _from_scikit_learn(name)
+        return dataset.features.to_numpy(float, copy=True), dataset.labels
+    with np.load(SHIPPED / "data" / f"{name}.npz") as file:
+        return file["X"].astype(float), file["y"]
 
 
 def load_bundled(name: str) -> Dataset:

@@ -7,16 +7,19 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ..core.notice import Notice
+from ..core.encoding import NumberColumn
+from ..core.notice import listed
 from ..core.table_model import TableModel
-from .errors import DataError, listed, naming
+from .classes import respelled
+from .columns import read_categories
+from .errors import DataError, naming
 from .loading import read_table
-from .meaning.classes import respelled
-from .meaning.columns import read_categories
-from .meaning.numbers import read_numbers
-from .meaning.several_files import joined
+from .missing import without_codes
+from .numbers import parse_number, read_numbers
 from .options import ReadOptions
-from .table import Table, as_text
+from .recordings import known_classes
+from .several_files import files_title
+from .table import Table, mapped
 
 
 @dataclass(frozen=True)
@@ -36,46 +39,63 @@ class Layout:
     @classmethod
     def of(cls, model: TableModel) -> "Layout":
         """Of the file that a model was fitted to."""
-        numeric = {column.name: column.kind == "number" for column in model.columns}
+        inputs = model.encoding.inputs
+        numeric = {column.name: column.kind == "number" for column in inputs}
+        codes = {column.name: column.missing for column in inputs if isinstance(column, NumberColumn)}
+        codes[model.label] = model.label_missing
         return cls(
-            model.file_columns, model.file_has_names, model.label, numeric, model.classes, unused=set(model.unused)
+            model.file_columns,
+            model.file_has_names,
+            model.label,
+            numeric,
+            model.classes,
+            unused=set(model.unused),
+            missing={name: code for name, code in codes.items() if code is not None},
         )
 
 
 def match_file(
-    files: Path | Sequence[Path], layout: Layout, options: ReadOptions, labels: Path | None = None
+    paths: Path | Sequence[Path],
+    layout: Layout,
+    options: ReadOptions,
+    labels: Path | None = None,
+    empty_rows: bool = True,
 ) -> tuple[Table, pd.DataFrame, np.ndarray | None]:
-    """The file's table, the columns in use, and the labels if it has them.
+    """The table of these files or folders, the columns in use, and the labels if it has them.
 
     Classes are text, with gaps as typed. A quantity is floats, with NaN for a gap.
     """
-    files = [files] if isinstance(files, Path) else files
     categories = [name for name, numeric in layout.numeric.items() if not numeric]
-    options = replace(options, categorical=categories)
-    tables = [read_table(file, options, layout.names, labels) for file in files]
-    table = tables[0] if len(tables) == 1 else joined(tables, [str(file) for file in files])
-    with naming(files[0]):
+    table, files = read_table(paths, replace(options, categorical=categories), labels, layout.names, empty_rows)
+    with naming(files_title(files)):
         label = table.require(options.target) if options.target else table.target
         sources = _by_name(table, layout) if table.named and layout.named else _by_position(table, layout, label)
         needed = {name: numeric for name, numeric in layout.numeric.items() if name not in layout.unused}
-        missing = [name for name in needed if name not in sources]
-        are_zeros = table.sparse and all(map(str.isdigit, missing))
-        if missing and not are_zeros:
-            raise DataError(f"the model needs columns that this file lacks: {listed(missing)}")
-        features = {}
+        lacking = [name for name in needed if name not in sources]
+        are_zeros = table.sparse and all(map(str.isdigit, lacking))
+        if lacking and not are_zeros:
+            raise DataError(f"the model needs columns that this file lacks: {listed(lacking)}")
+        columns = {}
         for name, numeric in needed.items():
             read = read_numbers if numeric else read_categories
-            features[name] = np.zeros(len(table)) if name not in sources else read(table, sources[name])
+            columns[name] = np.zeros(len(table)) if name not in sources else read(table, sources[name])
+        features = pd.DataFrame(without_codes(table, columns, layout.missing), range(len(table)))
         label = label or sources.get(layout.label)
-        return table, pd.DataFrame(features, range(len(table))), _truth(table, label, layout.classes) if label else None
+        return table, features, _truth(table, label, layout) if label else _truth_by_file(table, files, layout)
 
 
-def _truth(table: Table, label: str, classes: Sequence[str]) -> np.ndarray:
-    if not classes:
-        return read_numbers(table, label)
-    texts, notes = respelled(as_text(table.columns[label]), classes)
-    table.notices += map(Notice.plain, notes)
-    return texts
+def _truth(table: Table, label: str, layout: Layout) -> np.ndarray:
+    if not layout.classes:
+        return without_codes(table, {layout.label: read_numbers(table, label)}, layout.missing)[layout.label]
+    texts, code = respelled(table, label, layout.classes), layout.missing.get(layout.label)
+    return texts if code is None else mapped(texts, lambda text: "" if parse_number(text, ".") == code else text)
+
+
+def _truth_by_file(table: Table, files: list[Path], layout: Layout) -> np.ndarray | None:
+    if not (classes := known_classes(files, layout.classes)):
+        return None
+    table.note("label", "the true classes are taken from the names of the files or their folders")
+    return np.array(classes, dtype=object)[np.zeros(len(table), int) if table.files is None else table.files.codes]
 
 
 def _by_name(table: Table, layout: Layout) -> dict[str, str]:

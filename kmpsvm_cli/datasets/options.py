@@ -11,6 +11,7 @@ class ReadOptions:
 
     target: str | None = None
     features: str | None = None  # the matrix in a .mat or .npz file
+    struct: str | None = None  # the struct in a .mat file
     header: bool | None = None
     decimal: str | None = None
     encoding: str | None = None
@@ -23,3 +24,4 @@ class ReadOptions:
     keep_case: bool = False
     sheet: str | None = None
     class_per_file: bool = False
+    class_from: Literal["folder", "name"] | None = None  # of files that have no label

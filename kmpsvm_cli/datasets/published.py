@@ -12,30 +12,42 @@ import pandas as pd
 
 from ..core.notice import Notice
 from .dataset import Dataset
-from .errors import DataError, listed, naming
+from .errors import naming, refusal
+from .groups import group_names
 from .limits import check_size
 from .matching import Layout, match_file
-from .meaning.rows import group_names
 from .options import ReadOptions
-from .training import read_dataset, with_test_rows
+from .table import GAPS, mapped
+from .training import read_dataset, shared_groups, with_test_rows
 
 SIDES = (("path", "labels"), ("test", "test_labels"))
+TOLD = ("new-classes", "rows-left-out")  # of the notices about each test file
 
 
 def read_published(splits: Sequence[Mapping[str, Path]], options: ReadOptions) -> Dataset:
     """Each split names its files by the keys in SIDES. The first training file decides what the columns mean."""
     first, layout = read_dataset(splits[0]["path"], options, splits[0].get("labels"))
     # Later files are matched to the first, and added to none of its rows.
-    empty = replace(first, features=first.features[:0], labels=first.labels[:0], groups=None, weights=None, notices=())
+    empty = replace(first, features=first.features[:0], labels=first.labels[:0], notices=())
+    empty = replace(empty, groups=None, weights=None, files=None)
     places: dict[tuple[int, int], int] = {}
     fresh: list[tuple[pd.DataFrame, np.ndarray]] = []
     published: list[tuple[np.ndarray, np.ndarray]] = []
-    groups, notices = [], [*first.notices]
+    groups, notices, is_grouped = [], [*first.notices], bool(layout.group)
     for split in splits:
-        sides = [with_test_rows(empty, layout, split[file], options, split.get(labels)) for file, labels in SIDES]
+        sides = []
+        for file, labels_file in SIDES:
+            sides.append(with_test_rows(empty, layout, split[file], options, split.get(labels_file)))
+            empty = replace(empty, classes=sides[-1].classes)
         features = pd.concat([side.features for side in sides], ignore_index=True)
         labels = np.concatenate([side.labels for side in sides])
         names = _group_names(split, layout, options) if layout.group else np.zeros(len(labels))
+        if layout.group and (shared := sorted(set(names[: sides[0].n_test]) & set(names[sides[0].n_test :]))):
+            if options.group:
+                wording = "{--group}: {training} and {test} both hold the groups {groups}"
+                raise refusal("group", wording, training=str(split["path"]), test=str(split["test"]), groups=shared)
+            notices += [shared_groups(layout.group, shared)] if is_grouped else []
+            is_grouped = False
         known = len(places)
         rows = np.array([places.setdefault(key, len(places)) for key in _identities(features, labels, names)])
         with naming(f"the first {len(published) + 1} splits together"):
@@ -43,12 +55,15 @@ def read_published(splits: Sequence[Mapping[str, Path]], options: ReadOptions) -
         fresh.append((features[rows >= known], labels[rows >= known]))
         groups.append(names[rows >= known])
         published.append((rows[: sides[0].n_test], rows[sides[0].n_test :]))
-        notices += [notice for notice in sides[1].notices if notice.warning and notice not in notices]
+        notices += [notice for notice in sides[1].notices if notice.kind in TOLD and notice not in notices]
     dataset = replace(
         first,
         features=pd.concat([features for features, _ in fresh], ignore_index=True),
         labels=np.concatenate([labels for _, labels in fresh]),
-        groups=pd.factorize(np.concatenate(groups))[0] if layout.group else None,
+        groups=pd.factorize(np.concatenate(groups))[0] if is_grouped else None,
+        group=layout.group if is_grouped else None,
+        classes=empty.classes,
+        files=None,
         weights=None,
         published=tuple(published),
     )
@@ -65,11 +80,11 @@ def _identities(features: pd.DataFrame, labels: np.ndarray, groups: np.ndarray) 
 def _group_names(split: Mapping[str, Path], layout: Layout, options: ReadOptions) -> np.ndarray:
     sides = []
     for file, labels in SIDES:
-        table = match_file(split[file], layout, options, split.get(labels))[0]
+        table, _, truth = match_file(split[file], layout, options, split.get(labels), empty_rows=False)
+        assert truth is not None
+        labelled = ~mapped(truth, GAPS.__contains__, bool) if layout.classes else ~np.isnan(truth)
         with naming(split[file]):
-            sides.append(group_names(table, table.require(layout.group or "")))
-    if shared := sorted(set(sides[0]) & set(sides[1])):
-        raise DataError(f"split.group: {split['path']} and {split['test']} both hold the groups {listed(shared)}")
+            sides.append(group_names(table.only(labelled), table.require(layout.group or "")))
     return np.concatenate(sides)
 
 

@@ -3,7 +3,7 @@
 import math
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Protocol
 
@@ -16,6 +16,7 @@ from .errors import DataError
 SAMPLE_ROWS = 200
 SAMPLE_CELLS = 20_000
 GAPS = {"", "?"}
+USUAL_GAPS = GAPS | {"NA", "N/A", "NaN", "nan", "null", "NULL", "None"}  # among numbers that a program wrote
 AS_DATES = "as dates or times"  # a reason to leave a column out
 
 
@@ -28,22 +29,24 @@ class Row(NamedTuple):
         return [cell for cell in self.cells if cell]
 
 
-class Middle(Protocol):
-    """The middle of a long file, which is split only once its two ends have shown what the columns hold."""
+class LongText(Protocol):
+    """A long file, which is parsed once its two ends have shown where the table lies and what its columns hold."""
 
-    lines: range
+    @property
+    def middle(self) -> int:
+        """A line between the two ends."""
 
     def rows(self) -> list[Row]: ...
 
-    def columns(self, numeric: Sequence[bool], mark: str | None, gaps: Collection[str]) -> list[np.ndarray] | None:
+    def columns(self, lines: range, numeric: Sequence[bool], mark: str | None) -> list[np.ndarray] | None:
         """Far quicker than `rows`. None unless every line has these columns, with plain numbers in the numeric ones."""
 
 
 @dataclass
 class Grid:
-    rows: list[Row]  # none is blank, but titles, headers and remarks are still among them
+    rows: list[Row]  # with any titles, headers, remarks and rows of empty cells
     delimiter: str | None = None  # None if the cells were never joined, as in a workbook
-    middle: Middle | None = None  # what `rows` leaves out
+    long_text: LongText | None = None  # if `rows` holds only its two ends
     is_log: bool = False  # captured from a device, so it may begin and end within a line
 
 
@@ -52,26 +55,25 @@ class Table:
     columns: dict[str, np.ndarray]  # floats, or text with no surrounding spaces
     named: bool = True  # False if the names are ours: "column 1" and so on
     lines: np.ndarray | None = None  # each row's line in the file, where that is known
-    files: np.ndarray | None = None  # each row's file, if there are several
+    empty_lines: Sequence[int] = ()  # those that hold a row of empty cells, which is not in `columns`
+    files: pd.Categorical | None = None  # each row's file, if there are several
     weights: np.ndarray | None = None
     target: str | None = None  # where the format says which column is the label
-    target_origin: str | None = None  # a note on where that column came from, if not from the file
+    target_origin: str = "as the file's format marks it"
+    label_is_last: bool = False  # by the format's custom, unless a name says otherwise
+    splits: Sequence[tuple[np.ndarray, np.ndarray]] = ()  # training and test rows, where the file lists them
+    recordings: bool = False  # whether each of the files is an unbroken series of readings
     categorical: set[str] = field(default_factory=set)  # the columns whose values the format declares
     set_aside: dict[str, str] = field(default_factory=dict)  # columns that the format says are no features, and why
     sparse: bool = False  # a column that is absent is all zeros
     decimal: str | None = "."  # None if the file does not tell
     notices: list[Notice] = field(default_factory=list)
 
-    @property
-    def notes(self) -> list[str]:
-        return [notice.sentence() for notice in self.notices if not notice.warning]
-
-    @property
-    def warnings(self) -> list[str]:
-        return [notice.sentence() for notice in self.notices if notice.warning]
-
     def note(self, kind: str, wording: str, **facts: Fact) -> None:
         self.notices.append(Notice(kind, wording, facts))
+
+    def warn(self, kind: str, wording: str, **facts: Fact) -> None:
+        self.notices.append(Notice(kind, wording, facts, warning=True))
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values()), ()))
@@ -99,11 +101,25 @@ class Table:
         raise DataError(f"there is no column {name!r}; the columns are {listed(list(self.columns))}")
 
     def only(self, rows: np.ndarray) -> "Table":
+        """`rows` has a flag for each row."""
         lines, files, weights = (
             each if each is None else each[rows] for each in (self.lines, self.files, self.weights)
         )
         columns = {name: column[rows] for name, column in self.columns.items()}
-        return replace(self, columns=columns, lines=lines, files=files, weights=weights)
+        places = np.cumsum(rows) - 1
+        splits = [(places[training[rows[training]]], places[test[rows[test]]]) for training, test in self.splits]
+        return replace(self, columns=columns, lines=lines, files=files, weights=weights, splits=splits)
+
+    def with_empty_rows(self) -> "Table":
+        """With a row of gaps in the place of each of `empty_lines`."""
+        if self.lines is None or not self.empty_lines:
+            return self
+        places = np.searchsorted(self.lines, self.empty_lines)
+        columns = {
+            name: np.insert(column, places, "" if column.dtype == object else np.nan)
+            for name, column in self.columns.items()
+        }
+        return replace(self, columns=columns, lines=np.insert(self.lines, places, self.empty_lines), empty_lines=())
 
 
 def folded(text: str) -> str:

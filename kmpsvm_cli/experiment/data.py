@@ -4,13 +4,15 @@ from dataclasses import fields, replace
 from pathlib import Path
 
 from ..core.errors import ConfigError
-from ..core.notice import Notice
+from ..core.notice import InputError, Notice
 from ..datasets.bundled import load_bundled
 from ..datasets.dataset import Dataset
 from ..datasets.options import ReadOptions
 from ..datasets.patterns import NUMBER, is_pattern, numbered
 from ..datasets.published import read_published
+from ..datasets.several_files import data_files
 from ..datasets.training import read_dataset, with_test_rows
+from ..datasets.windowed import windowed
 from .config.schema import Config
 from .config.sources import MAX_REALIZATIONS
 
@@ -21,16 +23,34 @@ def load_data(config: Config, folder: Path) -> tuple[Dataset, tuple[Path, ...]]:
     if source.path is None:
         return _named_set(source.name or "", config), ()
     reading = source.model_dump(include={field.name for field in fields(ReadOptions)})
-    options = ReadOptions(task=config.task, group=config.split.group, **reading)
-    if any(NUMBER in path for path in source.paths.values()):
-        return _published(config, folder, options)
-    if "*" in source.path and is_pattern(source.path, folder):
+    task = config.task if "task" in config.model_fields_set else None
+    options = ReadOptions(task=task, group=config.split.group, **reading)
+    is_numbered = any(NUMBER in path for path in source.paths.values())
+    dataset, paths = (_numbered_files if is_numbered else _files)(config, folder, options)
+    if not dataset.classes and not config.numeric:
+        wording = "the label holds a quantity; set {--task regress}, or {--task classify} if its values are classes"
+        raise InputError(Notice("task", wording))
+    if dataset.published:
+        dataset = _first_splits(dataset, config)
+    if source.window:
+        dataset = windowed(dataset, source.window)[0]
+    if config.split.scheme != "auto" and not config.split.group:  # It overrules groups that were only found.
+        notices = tuple(notice for notice in dataset.notices if notice.kind != "group")
+        dataset = replace(dataset, groups=None, group=None, notices=notices)
+    return dataset, tuple(file for path in dict.fromkeys(paths) for file in data_files([path])[0])
+
+
+def _files(config: Config, folder: Path, options: ReadOptions) -> tuple[Dataset, list[Path]]:
+    paths = config.dataset.paths
+    if "*" in paths["path"] and is_pattern(paths["path"], folder):
         raise ConfigError("dataset.path: a pattern stands for several sets, so put it under `datasets`")
-    files = {key: folder / path for key, path in source.paths.items()}
+    files = {key: folder / path for key, path in paths.items()}
     dataset, layout = read_dataset(files["path"], options, files.get("labels"))
     if "test" in files:
+        if dataset.published:
+            raise ConfigError("dataset.test: the file under `path` lists its own splits, so leave this out")
         dataset = with_test_rows(dataset, layout, files["test"], options, files.get("test_labels"))
-    return dataset, tuple(files.values())
+    return dataset, [*files.values()]
 
 
 def _named_set(name: str, config: Config) -> Dataset:
@@ -43,18 +63,36 @@ def _named_set(name: str, config: Config) -> Dataset:
     return dataset
 
 
-def _published(config: Config, folder: Path, options: ReadOptions) -> tuple[Dataset, tuple[Path, ...]]:
+def _numbered_files(config: Config, folder: Path, options: ReadOptions) -> tuple[Dataset, list[Path]]:
     if config.dataset.test is None:
         raise ConfigError(f"dataset: published splits, with {NUMBER} in their paths, need `test` files too")
-    split, found = config.split, numbered(config.dataset.paths, folder)
-    used = found[: split.realizations]
-    if len(used) > MAX_REALIZATIONS:
-        raise ConfigError(f"dataset: {len(used):,} splits are past the limit of {MAX_REALIZATIONS:,}")
+    found = numbered(config.dataset.paths, folder)
+    used = found[: config.split.realizations]
+    _check_count(len(used))
     dataset = read_published(used, options)
-    notes = []
+    if len(used) < len(found):
+        dataset = replace(dataset, notices=(*dataset.notices, _other_count(len(used), len(found))))
+    return dataset, [file for each in used for file in each.values()]
+
+
+def _first_splits(dataset: Dataset, config: Config) -> Dataset:
+    """As many of the published splits as the config asks for."""
+    split, notices = config.split, [*dataset.notices]
+    used = dataset.published[: split.realizations]
+    _check_count(len(used))
     if split.train or split.folds:
-        notes.append(f"split.{'train' if split.train else 'folds'} is not used, as the files give the splits")
-    if split.realizations and split.realizations != len(found):
-        notes.append(f"split.realizations is {split.realizations}, and the files hold {len(found)} splits")
-    files = dict.fromkeys(file for each in used for file in each.values())
-    return replace(dataset, notices=(*dataset.notices, *map(Notice.plain, notes))), tuple(files)
+        wording = "split.{key} is not used, as the files give the splits"
+        notices.append(Notice("published", wording, {"key": "train" if split.train else "folds"}))
+    if split.realizations and split.realizations != len(dataset.published):
+        notices.append(_other_count(split.realizations, len(dataset.published)))
+    return replace(dataset, published=used, notices=tuple(notices))
+
+
+def _check_count(n_splits: int) -> None:
+    if n_splits > MAX_REALIZATIONS:
+        raise ConfigError(f"dataset: {n_splits:,} splits are past the limit of {MAX_REALIZATIONS:,}")
+
+
+def _other_count(asked: int, found: int) -> Notice:
+    wording = "split.realizations is {asked}, and the files hold {found} splits"
+    return Notice("published", wording, {"asked": asked, "found": found})

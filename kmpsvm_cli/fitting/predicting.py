@@ -11,7 +11,7 @@ from ..core.encoding import GAP, CategoryColumn
 from ..core.notice import InputError, Notice
 from ..core.table_model import Alarm, ModelError, TableModel
 from ..core.windows import Spans, runs
-from ..datasets.meaning.classes import match_classes
+from ..datasets.classes import match_classes
 from ..datasets.table import GAPS
 from ..datasets.training import gap_notices
 from ..datasets.windowed import short_files

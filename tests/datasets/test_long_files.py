@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from data_files import notes, warned
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -38,14 +39,14 @@ def outcome(long_file):
             dataset, _ = read_dataset(Path("long.csv"), ReadOptions(categorical=["2"], target="5"))
         except DataError as error:
             return str(error)
-    return dataset.digest, dataset.notes, dataset.warnings
+    return dataset.digest, notes(dataset), warned(dataset)
 
 
 @pytest.mark.parametrize("form", FORMS)
 def test_a_regular_middle_is_never_split_into_rows(form, monkeypatch):
     Path("long.csv").write_text(FORMS[form]("\n".join(LINES) + "\n"))
     wanted = outcome(10**9)
-    monkeypatch.delattr(delimited.QuickMiddle, "rows")
+    monkeypatch.delattr(delimited._LongText, "rows")
     assert outcome(100) == wanted and not isinstance(wanted, str)
 
 

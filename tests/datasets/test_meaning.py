@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from data_files import notes
 
 from kmpsvm_cli.datasets.errors import DataError
 from kmpsvm_cli.datasets.matching import match_file
@@ -33,7 +34,7 @@ def test_labels_are_kept_as_typed(pair):
 
 def test_spellings_of_a_label_are_one_class():
     dataset = read({"x": VALUES, "label": ["Yes", " no ", *YES_NO[2:]]})
-    assert dataset.classes == ("no", "yes") and "the label 'Yes' is taken as 'yes'" in dataset.notes
+    assert dataset.classes == ("no", "yes") and "the label 'Yes' is taken as 'yes'" in notes(dataset)
 
 
 def test_ids_are_left_out_and_text_and_gaps_are_noted():
@@ -41,7 +42,7 @@ def test_ids_are_left_out_and_text_and_gaps_are_noted():
     dataset = read({"n": range(1, 25), "code": codes, "colour": colours, "x": ["", "NA", *VALUES[2:]], "ok": YES_NO})
     assert dataset.features.isna().sum().to_dict() == {"colour": 8, "x": 2}
     for fact in ("IDs (--keep overrules this): 'n'", "'code'", "categories: 'colour'", "gaps filled", "label is 'ok'"):
-        assert fact in "\n".join(dataset.notes)
+        assert fact in "\n".join(notes(dataset))
 
 
 def test_options_overrule_the_guesses():
@@ -57,7 +58,7 @@ def test_a_first_row_of_gaps_is_data():
 @pytest.mark.parametrize(
     "columns, cause",
     [
-        ({"class": YES_NO, "x": VALUES, "target": YES_NO}, "unclear which column is the label"),
+        ({"target": YES_NO, "x": VALUES, "class": YES_NO}, "unclear which column is the label"),
         ({"x": VALUES, "target": [f"P{k}" for k in range(24)]}, "not a class label"),
         ({"x": VALUES, "label": ["yes"] * 24}, "only one class"),
         ({"x": [*VALUES[:23], "inf"], "label": YES_NO}, r"row 24 \(line 25\), column 'x': inf is infinite"),

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import pytest
+from data_files import notes, read, saved, warned
 
 from kmpsvm_cli.datasets.errors import DataError
 from kmpsvm_cli.datasets.matching import match_file
@@ -13,15 +13,6 @@ from kmpsvm_cli.datasets.training import read_dataset, with_test_rows
 
 A, B, C = np.round(np.random.default_rng(0).standard_normal((3, 24)), 3)
 YES_NO = ["yes", "no"] * 12
-
-
-def saved(name, columns, **keys):
-    pd.DataFrame(columns).to_csv(name, index=False, **keys)
-    return Path(name)
-
-
-def read(columns, **options):
-    return read_dataset(saved("data.csv", columns), ReadOptions(**options))
 
 
 @pytest.mark.parametrize(
@@ -39,14 +30,14 @@ def read(columns, **options):
 )
 def test_a_quantity_is_found(columns, options):
     dataset, _ = read(columns, **options)
-    assert dataset.classes == () and list(dataset.labels) == list(C) and not dataset.warnings
-    assert any("regression" in note for note in dataset.notes) == ("task" not in options)
+    assert dataset.classes == () and list(dataset.labels) == list(C) and not warned(dataset)
+    assert any("regression" in note for note in notes(dataset)) == ("task" not in options)
 
 
 @pytest.mark.parametrize(
     "columns, options, cause",
     [
-        ({"ok": YES_NO, "a": A, "site": ["p", "q"] * 12, "id": range(24)}, {}, "unclear which column"),
+        ({"ok": YES_NO, "a": A + [5, 0] * 12, "site": [*"ppqq"] * 6, "id": range(24)}, {}, "unclear which column"),
         ({"a": A, "target": C}, {"task": "classify"}, "not a class label.*--task regress"),
         ({"a": A, "label": YES_NO}, {"task": "regress"}, "'label' holds text"),
         ({"a": A, "price": ["oops", *C[1:]]}, {}, "'oops' is not a number"),
@@ -66,8 +57,8 @@ def test_later_files_give_a_numeric_truth():
     assert list(dataset.labels) == list(C[1:])
     later = saved("later.csv", {"price": [1.5, None], "a": [0.25, 0.5]}, sep=";", decimal=",")
     np.testing.assert_array_equal(match_file(later, layout, ReadOptions())[2], [1.5, np.nan])
-    with pytest.raises(DataError, match="row 2 has no label"):
-        with_test_rows(dataset, layout, later, ReadOptions(), None)
+    labelled = with_test_rows(dataset, layout, later, ReadOptions(), None)
+    assert labelled.n_test == 1 and "no label: 1, the first at row 2" in notes(labelled)[-1]
     whole = with_test_rows(dataset, layout, saved("test.csv", {"a": A, "price": B}), ReadOptions(), None)
     assert list(whole.labels[-whole.n_test :]) == list(B)
 
@@ -76,7 +67,7 @@ def test_a_closing_full_stop_is_matched_with_a_note():
     _, layout = read({"a": A, "label": ["<=50K", ">50K"] * 12})
     later = saved("later.csv", {"a": A[:3], "label": [">50K.", "<=50K.", "other."]})
     table, _, truth = match_file(later, layout, ReadOptions())
-    assert list(truth) == [">50K", "<=50K", "other."] and "the label '>50K.' is taken as '>50K'" in table.notes
+    assert list(truth) == [">50K", "<=50K", "other."] and "the label '>50K.' is taken as '>50K'" in notes(table)
 
 
 def test_kept_case_holds_in_later_files():
@@ -91,14 +82,14 @@ def test_a_group_is_no_feature_label_or_id():
     assert (layout.label, list(dataset.features), list(dataset.groups)) == ("ok", ["a"], [0, 1, 2] * 8)
     test = saved("test.csv", {"a": A[:2], "ok": YES_NO[:2], "id": ["s", "q"]})
     whole = with_test_rows(dataset, layout, test, ReadOptions(group="id"), None)
-    assert list(whole.groups[-2:]) == [3, 1] and "in the training file too: 'q'" in whole.warnings[0]
+    assert list(whole.groups[-2:]) == [3, 1] and "in the training file too: 'q'" in warned(whole)[0]
 
 
 def test_files_without_a_label_are_one_class_each():
     files = [saved("shake.csv.gz", {"a": A, "b": B}), saved("idle.csv", {"b": C[:5], "a": B[:5]}, sep=";", decimal=",")]
     dataset, layout = read_dataset(files, ReadOptions())
     assert [dataset.classes[label] for label in dataset.labels] == ["shake"] * 24 + ["idle"] * 5
-    assert list(dataset.features["a"]) == [*A, *B[:5]] and not dataset.warnings
+    assert list(dataset.features["a"]) == [*A, *B[:5]] and not warned(dataset)
     assert match_file(saved("new.csv", {"a": A, "b": C}, header=False), layout, ReadOptions())[1].shape == (24, 2)
 
 
@@ -114,8 +105,9 @@ def test_labelled_files_are_joined():
 
 def test_a_flag_in_class_files_is_named_as_a_rival():
     files = [saved(f"{name}.csv", {"a": A, "button": [0, 1] * 12}) for name in ("idle", "shake")]
-    dataset, _ = read_dataset(files, ReadOptions())
-    assert dataset.classes == ("idle", "shake") and "--target 'button'" in dataset.warnings[0]
+    with pytest.raises(DataError, match="--target, such as 'button', or set --class-per-file"):
+        read_dataset(files, ReadOptions())
+    assert read_dataset(files, ReadOptions(class_per_file=True))[0].classes == ("idle", "shake")
 
 
 @pytest.mark.parametrize(

@@ -1,1 +1,1 @@
-"""From a file's bytes to its cells: one module for each format, listed in `registry`."""
+"""From a file's bytes to a table of named columns, whatever the format. Nothing here decides what they mean."""

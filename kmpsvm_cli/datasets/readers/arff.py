@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..errors import DataError, listed
+from ...core.notice import listed
+from ..errors import DataError
 from ..limits import check_size
 from ..table import AS_DATES, Table, column_names
 from .source import Source
@@ -61,6 +62,7 @@ def read_arff(source: Source) -> Table:
     names = column_names([attribute.name for attribute in attributes])
     for name, attribute, column in zip(names, attributes, zip(*rows, strict=True), strict=True):
         _add_column(table, name, attribute, column)
+    table.label_is_last = True
     _follow_roles(table, roles)
     return table
 

@@ -10,6 +10,7 @@ from scipy import sparse
 
 from ..errors import refusal, unreadable
 from ..limits import check_size, check_unpacked
+from ..names import LABEL, OUTCOME, is_named
 from ..options import ReadOptions
 from ..table import Table, column_names
 from .source import Source
@@ -39,6 +40,9 @@ def _check_shape(stream: Any) -> None:
 
 def table_of_arrays(variables: dict[str, Any], options: ReadOptions) -> Table:
     """Each variable is an array, dense or sparse."""
+    vectors = [each for each in variables.values() if math.prod(each.shape) == max(each.shape, default=0) > 1]
+    if len(vectors) == len(variables) > 2 and len({each.size for each in vectors}) == 1 and not options.features:
+        return Table({name: _column(_dense(each).ravel()) for name, each in variables.items()})
     features, target = _roles(variables, options)
     matrix = variables[features]
     labels = _dense(variables[target]).ravel() if target else None
@@ -49,9 +53,12 @@ def table_of_arrays(variables: dict[str, Any], options: ReadOptions) -> Table:
     table = Table(dict(zip(column_names([""] * len(columns)), columns, strict=True)), named=False, target=target)
     table.note("variables", "the features are the variable {name!r}", name=features)
     if target and labels is not None:
-        is_numeric = labels.dtype.kind in "iuf"
-        table.columns[target] = labels.astype(float) if is_numeric else np.array([*map(_text, labels)], dtype=object)
+        table.columns[target] = _column(labels)
     return table
+
+
+def _column(vector: np.ndarray) -> np.ndarray:
+    return vector.astype(float) if vector.dtype.kind in "iuf" else np.array([*map(_text, vector)], dtype=object)
 
 
 def _roles(variables: dict[str, Any], options: ReadOptions) -> tuple[str, str | None]:
@@ -74,13 +81,22 @@ def _roles(variables: dict[str, Any], options: ReadOptions) -> tuple[str, str | 
     features = chosen[0]
     if not options.target:
         labels = [name for name in lengths if name != features and lengths[name] == shapes[features][0]]
-        labels = labels or [name for name in lengths if name.lower() == "y" and lengths[name] in shapes[features]]
-        if len(labels) > 1:
+        across = [name for name in lengths if name not in (features, *labels) and lengths[name] == shapes[features][1]]
+        # With samples in columns, a vector that fits the columns is the label. It might also describe the features.
+        likely = [name for name in (*labels, *across) if _is_like_labels(name, variables[name])]
+        doubtful = not labels and any(variables[name].dtype.kind in "iuf" for name in across if lengths[name] > 1)
+        labels = likely or labels
+        if len(labels) > 1 or (doubtful and not labels):
             raise unclear
         target = labels[0] if labels else None
     if target and lengths[target] not in shapes[features]:
         raise unclear
     return features, target
+
+
+def _is_like_labels(name: str, vector: Any) -> bool:
+    values = set(_column(_dense(vector).ravel()).tolist())
+    return is_named(name.rpartition(".")[2], LABEL, OUTCOME) or 2 <= len(values) <= max(vector.shape) / 2
 
 
 def _dense(array: Any) -> np.ndarray:

@@ -2,15 +2,18 @@
 
 import csv
 import re
-from collections.abc import Collection, Iterator
+import warnings
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from io import TextIOBase
 from itertools import chain, islice
+
+import numpy as np
+import pandas as pd
 
 from ..errors import DataError
 from ..limits import check_size
-from ..table import SAMPLE_CELLS, SAMPLE_ROWS, Grid, Row, folded
-from .long_text import QuickMiddle, count_lines
+from ..table import SAMPLE_CELLS, SAMPLE_ROWS, USUAL_GAPS, Grid, Row, folded, mapped
 from .source import Source
 
 DELIMITERS = [",", ";", "\t", "|", " "]
@@ -28,6 +31,77 @@ class Dialect:
     quote: str
 
 
+@dataclass(frozen=True)
+class _LongText:
+    text: str
+    n_lines: int
+    middle: int
+    dialect: Dialect
+
+    def rows(self) -> list[Row]:
+        return _split(self.dialect, self.text, 1)
+
+    def columns(self, lines: range, numeric: Sequence[bool], mark: str | None) -> list[np.ndarray] | None:
+        start, end = _after_lines(self.text, lines.start - 1), _before_lines(self.text, self.n_lines + 1 - lines.stop)
+        if mark is None and any(self.text.find(sign, start, end) >= 0 for sign in ".,"):
+            return None
+        try:
+            with warnings.catch_warnings(action="error"):
+                frame = pd.read_csv(
+                    _Window(self.text, start, end),
+                    sep=r"\s+" if self.dialect.delimiter == " " else self.dialect.delimiter,
+                    quotechar=self.dialect.quote,
+                    decimal=mark or ".",
+                    header=None,
+                    # Naming a type for the numbers, or skipping spaces that are not there, makes pandas slower.
+                    dtype={j: object for j, is_numeric in enumerate(numeric) if not is_numeric},
+                    na_values={j: USUAL_GAPS for j, is_numeric in enumerate(numeric) if is_numeric},
+                    keep_default_na=False,
+                    skipinitialspace=self.text.find(" ", start, end) >= 0,
+                )
+        except (ValueError, TypeError, Warning):
+            return None
+        if frame.shape != (len(lines), len(numeric)):
+            return None
+        columns = [column.to_numpy() for _, column in frame.items()]
+        del frame
+        for j, is_numeric in enumerate(numeric):
+            if is_numeric and columns[j].dtype.kind not in "iuf":
+                return None
+            columns[j] = columns[j].astype(float, copy=False) if is_numeric else mapped(columns[j], _stripped)
+        return columns if self._is_regular(columns, start, end) else None
+
+    def _is_regular(self, columns: list[np.ndarray], start: int, end: int) -> bool:
+        """pandas pads a short row in silence, and keeps one that holds only delimiters."""
+        blank = np.flatnonzero(_is_empty(columns[-1]))
+        if not len(blank):
+            return True
+        for column in columns:
+            blank = blank[_is_empty(column[blank])]
+        is_full = self.text.count(self.dialect.delimiter, start, end) == len(columns[0]) * (len(columns) - 1)
+        return is_full and not len(blank) and self.dialect.delimiter != " "
+
+
+class _Window(TextIOBase):
+    """Part of a text, as a file. `StringIO` would copy it, at four bytes a character."""
+
+    def __init__(self, text: str, start: int, end: int) -> None:
+        self._text, self._position, self._end = text, start, end
+
+    def read(self, size: int | None = -1) -> str:
+        start = self._position
+        self._position = self._end if size is None or size < 0 else min(start + size, self._end)
+        return self._text[start : self._position]
+
+
+def _stripped(cell: str | float) -> str:
+    return cell.strip() if isinstance(cell, str) else ""  # A cell that is absent is NaN.
+
+
+def _is_empty(column: np.ndarray) -> np.ndarray:
+    return column == "" if column.dtype == object else np.isnan(column)
+
+
 def read_delimited(source: Source) -> Grid:
     return split_text(source.text, source.known, is_log=source.suffix in (".txt", ".log"))
 
@@ -36,22 +110,38 @@ def split_text(text: str, known: Collection[str], is_log: bool) -> Grid:
     dialect = _dialect(text, known)
     if dialect.delimiter == " " and "\t" in text:
         text = text.replace("\t", " ")
-    n_lines = count_lines(text)
+    n_lines = _count_lines(text)
     width = _rough_width(text, dialect)
     check_size(n_lines, width)
 
-    start = sum(map(len, islice(_lines(text), max(20, min(SAMPLE_ROWS + 20, SAMPLE_CELLS // width)))))
-    end = len(text)
-    for _ in range(LAST_LINES):
-        end = text.rfind("\n", 0, max(end - 1, 0)) + 1
+    start = _after_lines(text, max(20, min(SAMPLE_ROWS + 20, SAMPLE_CELLS // width)))
+    end = _before_lines(text, LAST_LINES)
     head, tail = text[:start], text[end:]
     cuts_a_cell = head.count(dialect.quote) % 2 or tail.count(dialect.quote) % 2
     if end - start < LONG_FILE or cuts_a_cell or dialect.delimiter == NO_DELIMITER or not head.strip(" \t\n,;"):
         return Grid(_split(dialect, text, 1), dialect.delimiter, is_log=is_log)
-    lines = range(head.count("\n") + 1, n_lines - tail.count("\n") + 1)
-    rows = _split(dialect, head, 1) + _split(dialect, tail, lines.stop)
-    middle = QuickMiddle(text, start, end, lines, dialect.delimiter, dialect.quote, partial(_split, dialect))
-    return Grid(rows, dialect.delimiter, middle, is_log)
+    ends = _split(dialect, head, 1) + _split(dialect, tail, n_lines - LAST_LINES + 1)
+    return Grid(ends, dialect.delimiter, _LongText(text, n_lines, n_lines - LAST_LINES, dialect), is_log)
+
+
+def _count_lines(text: str) -> int:
+    """Several times as quick as `str.count`."""
+    pieces = (text[start : start + 2**16].encode(errors="replace") for start in range(0, len(text), 2**16))
+    ends = sum(int(np.count_nonzero(np.frombuffer(piece, np.uint8) == ord("\n"))) for piece in pieces)
+    return ends + (not text.endswith("\n"))
+
+
+def _after_lines(text: str, count: int) -> int:
+    """Where the first `count` lines end."""
+    return sum(map(len, islice(_lines(text), count)))
+
+
+def _before_lines(text: str, count: int) -> int:
+    """Where the last `count` lines begin."""
+    position = len(text)
+    for _ in range(count):
+        position = text.rfind("\n", 0, max(position - 1, 0)) + 1
+    return position
 
 
 def _lines(text: str) -> Iterator[str]:
@@ -92,7 +182,6 @@ def _rough_width(text: str, dialect: Dialect) -> int:
 
 
 def _split(dialect: Dialect, text: str, first_line: int) -> list[Row]:
-    """The rows that are not blank."""
     taken: list[str] = []
 
     def lines() -> Iterator[str]:
@@ -109,10 +198,9 @@ def _split(dialect: Dialect, text: str, first_line: int) -> list[Row]:
         for cells in split(lines(), strict=False):
             if len(taken) > 1:  # A cell may span lines only if its quotes are in order.
                 next(split(iter(taken), strict=True))
-            if any(cells := [cell.strip() for cell in cells]):
-                rows.append(Row(line, cells))
+            rows.append(Row(line, [cell.strip() for cell in cells] or [""]))
             line += len(taken)
             taken.clear()
     except csv.Error as error:
         raise DataError(f"line {line}: {_OPEN_QUOTE if len(taken) > 1 else error}") from None
-    return rows
+    return rows[:-1]

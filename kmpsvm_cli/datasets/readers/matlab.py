@@ -4,14 +4,16 @@ import struct
 import warnings
 import zlib
 from collections.abc import Iterator
+from dataclasses import replace
 from io import BytesIO
+from typing import Any
 
+import numpy as np
 from scipy import sparse
 from scipy.io import loadmat
 from scipy.io.matlab import MatlabOpaque, matfile_version
 
-from ...core.notice import Notice
-from ..errors import DataError, unreadable
+from ..errors import DataError, refusal, unreadable
 from ..limits import check_unpacked
 from ..table import Table
 from .arrays import table_of_arrays
@@ -40,26 +42,71 @@ def read_matlab(source: Source) -> Table:
         with warnings.catch_warnings(action="error"):
             warnings.filterwarnings("ignore", "Duplicate variable name")  # scipy calls every object 'None'.
             stored = loadmat(BytesIO(source.data), spmatrix=False)
-        for matrix in filter(sparse.issparse, stored.values()):
+        variables = dict(_arrays_in({name: each for name, each in stored.items() if not name.startswith("_")}))
+        for matrix in filter(sparse.issparse, variables.values()):
             matrix.tocsc().check_format()
-    objects = [name for name, each in stored.items() if isinstance(each, MatlabOpaque)]
-    variables = {name: each for name, each in stored.items() if not name.startswith("_") and name not in objects}
-    if not objects:
-        return table_of_arrays(variables, source.options)
-    if not variables:
+    has_objects = any(isinstance(each, MatlabOpaque) for each in stored.values())
+    if struct_name := source.options.struct:
+        variables = _fields_of(struct_name, variables)
+    elif len(names := _structs(variables)) > 1 and not source.options.features:
+        raise refusal("struct", "it holds several structs; choose one of {names} with {--struct}", names=names)
+    elif len(names) == 1 and all("." in name for name in variables):
+        variables = _fields_of(names[0], variables)
+    if has_objects and not variables:
         raise DataError(_OBJECTS)
+    indices = [variables.pop(side) for side in ("train", "test")] if _has_splits(variables) else None
     try:
         table = table_of_arrays(variables, source.options)
     except DataError as error:
-        raise DataError(f"{error}. {_OBJECTS}") from None
-    if table.target is None:
-        table.notices.append(
-            Notice.plain(
-                f"the label may be in a variable that was skipped, and --target cannot name it: {_OBJECTS}",
-                warning=True,
-            )
-        )
+        if not has_objects:
+            raise
+        raise DataError(replace(error.notice, wording=f"{error.notice.wording}. {_OBJECTS}")) from None
+    if has_objects and table.target is None and not (source.options.target or source.known):
+        raise refusal("label", f"the label may be in an object; if it is a column, give {{--target}}. {_OBJECTS}")
+    if indices:
+        table.splits = _splits(indices[0], indices[1], len(table))
     return table
+
+
+def _arrays_in(variables: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """The fields of a struct are named as MATLAB names them, as in `data.X`."""
+    for name, each in variables.items():
+        if isinstance(each, MatlabOpaque):
+            continue
+        if each.dtype.names and each.size == 1:
+            yield from _arrays_in({field: each.flat[0][field] for field in each.dtype.names}, f"{prefix}{name}.")
+        else:
+            yield prefix + name, each
+
+
+def _structs(variables: dict[str, Any]) -> list[str]:
+    """Those that hold more than settings."""
+    return [
+        *dict.fromkeys(
+            name.partition(".")[0] for name, each in variables.items() if "." in name and max(each.shape) > 1
+        )
+    ]
+
+
+def _fields_of(name: str, variables: dict[str, Any]) -> dict[str, Any]:
+    fields = {key.removeprefix(f"{name}."): each for key, each in variables.items() if key.startswith(f"{name}.")}
+    if not fields:
+        wording = "{--struct}: there is no struct {name!r}; the file has {names}"
+        raise refusal("struct", wording, name=name, names=_structs(variables) or "none")
+    return fields
+
+
+def _has_splits(variables: dict[str, Any]) -> bool:
+    """As in Cawley's file of Rätsch's benchmarks: the rows x, their labels t, and row numbers for each split."""
+    return {"x", "t", "train", "test"} <= {*variables}
+
+
+def _splits(training: np.ndarray, test: np.ndarray, n_rows: int) -> list[tuple[np.ndarray, np.ndarray]]:
+    if len(training) != len(test):
+        raise DataError(f"`train` has {len(training)} rows and `test` has {len(test)}; each needs one for each split")
+    if not all(side.size and np.isin(side, np.arange(1, n_rows + 1)).all() for side in (training, test)):
+        raise DataError(f"`train` and `test` must hold row numbers from 1 to {n_rows:,}")
+    return list(zip(training.astype(np.intp) - 1, test.astype(np.intp) - 1, strict=True))
 
 
 def _unpacked_sizes(data: bytes) -> Iterator[int]:

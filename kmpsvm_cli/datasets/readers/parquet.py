@@ -33,8 +33,12 @@ def read_parquet(source: Source) -> Table:
         stored = file.read(use_threads=False)
         if not stored.num_rows or not stored.num_columns:
             raise DataError("there are no rows")
+        # pandas stores its index after the columns, where in CSV it comes first.
+        index = (stored.schema.pandas_metadata or {}).get("index_columns", [])
+        columns = dict(zip(column_names(stored.column_names), stored.columns, strict=True))
         table = Table({})
-        for name, column in zip(column_names(stored.column_names), stored.columns, strict=True):
+        for name in sorted(columns, key=lambda name: name not in index):
+            column = columns[name]
             is_number = types.is_integer(column.type) or types.is_floating(column.type) or types.is_decimal(column.type)
             table.columns[name] = column.cast("float64", safe=False).to_numpy() if is_number else _texts(column)
             if name.startswith("__index_level_"):
@@ -45,6 +49,8 @@ def read_parquet(source: Source) -> Table:
 
 
 def _texts(column: Any) -> np.ndarray:
+    if hasattr(column.type, "storage_type"):  # Extension types, such as UUID, have no dictionary form.
+        return np.array([*map(_text, column.to_pylist())], dtype=object)
     pieces, sizes = [], []
     for chunk in column.dictionary_encode().chunks:
         texts = [_text(value) for value in chunk.dictionary.to_pandas()]

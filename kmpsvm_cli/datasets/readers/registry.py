@@ -6,6 +6,7 @@ from ..table import Grid, Table
 from .arff import is_arff, read_arff
 from .arrays import is_npz, read_npz
 from .delimited import read_delimited
+from .edge_impulse import is_edge_impulse, read_edge_impulse
 from .libsvm import is_libsvm, read_libsvm
 from .matlab import is_matlab, read_matlab
 from .parquet import is_parquet, read_parquet
@@ -19,6 +20,7 @@ READERS: list[tuple[Callable[[Source], bool], Callable[[Source], Grid | Table]]]
     (is_matlab, read_matlab),
     (is_parquet, read_parquet),
     (is_workbook, read_workbook),
+    (is_edge_impulse, read_edge_impulse),
     (is_arff, read_arff),
     (is_serial_log, read_serial_log),
     (is_libsvm, read_libsvm),

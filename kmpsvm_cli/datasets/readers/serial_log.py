@@ -5,8 +5,8 @@ from collections import Counter
 
 import numpy as np
 
-from ...core.notice import Notice
-from ..errors import DataError, listed
+from ...core.notice import Notice, listed
+from ..errors import DataError
 from ..limits import check_size
 from ..table import Grid, Table, column_names
 from .delimited import split_text

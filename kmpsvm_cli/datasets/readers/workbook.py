@@ -7,9 +7,10 @@ from zipfile import ZipFile, is_zipfile
 
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from ...core.notice import Notice
-from ..errors import DataError, listed, refusal, unreadable
+from ...core.notice import Notice, listed
+from ..errors import DataError, refusal, unreadable
 from ..limits import check_size, check_unpacked
+from ..numbers import is_number
 from ..table import Grid, Row, folded, number_as_text
 from .source import Source
 
@@ -28,9 +29,21 @@ def read_workbook(source: Source) -> Grid:
             _check_archive(ZipFile(BytesIO(source.data)))
         sheet = _chosen_sheet(CalamineWorkbook.from_filelike(BytesIO(source.data)), source)
         check_size(sheet.height, sheet.width)
-        first_line = sheet.start[0] + 1 if sheet.start else 1
-        rows = [Row(line, [_text(cell) for cell in cells]) for line, cells in enumerate(sheet.to_python(), first_line)]
-    return Grid([row for row in rows if any(row.cells)])
+        top, left = sheet.start or (0, 0)
+        cells = [[_text(cell) for cell in row] for row in sheet.to_python()]
+        for (row, column), (last_row, last_column) in sheet.merged_cell_ranges or ():
+            if 0 <= row - top < sheet.height and 0 <= column - left < sheet.width:
+                _fill(cells[row - top : last_row - top + 1], column - left, last_column - left + 1)
+    return Grid([Row(line, row) for line, row in enumerate(cells, top + 1)])
+
+
+def _fill(rows: list[list[str]], start: int, stop: int) -> None:
+    """Only the first of merged cells holds their value. A title, with no number beside it, is not widened."""
+    value = rows[0][start]
+    is_data = any(map(is_number, rows[0][:start] + rows[0][stop:]))
+    for row in rows:
+        for column in range(start, min(stop, len(row)) if is_data else start + 1):
+            row[column] = value
 
 
 def _check_archive(archive: ZipFile) -> None:

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from ...core.errors import suggestion
+from ...core.windows import FEWEST_ROWS
 from ...datasets.bundled import NAMED_SETS
 from ...evaluation.holdout import SCHEMES
 from ...methods.fields import Names, Section, number
@@ -21,6 +22,7 @@ class DataSource(Section):
     test_labels: str | None = None
     target: str | None = None
     features: str | None = None
+    struct: str | None = None
     header: bool | None = None
     decimal: Literal[".", ","] | None = None
     encoding: str | None = None
@@ -30,6 +32,9 @@ class DataSource(Section):
     missing: str | None = None
     keep_case: bool = False
     sheet: str | None = None
+    class_per_file: bool = False
+    class_from: Literal["folder", "name"] | None = None
+    window: Annotated[int, Field(ge=FEWEST_ROWS, lt=2**31, strict=True)] | Literal["file"] | None = None
     scale: Literal["none", "standard", "range"] | None = None  # by default standard, but none for our own sets
 
     @model_validator(mode="after")

@@ -4,10 +4,10 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from ..errors import DataError
+from ..errors import refusal
+from ..names import LABEL, is_named
+from ..numbers import NUMBER_GAPS, is_number, is_plain_number, parse_number
 from ..table import folded
-from .labels import LABEL_NAMES
-from .numbers import NUMBER_GAPS, is_number, is_plain_number, parse_number
 
 
 @dataclass
@@ -45,7 +45,7 @@ def has_header(rows: Sequence[Sequence[str]], known: Collection[str]) -> bool:
     may_be_numbered = counting and long_series and bool(body)
     if not seen.words and (like_data or known) and not may_be_numbered:
         return False
-    raise DataError("cannot tell whether the first row names the columns; correct it, or set --header or --no-header")
+    raise refusal("header", "cannot tell whether the first row names the columns; set {--header} or {--no-header}")
 
 
 def _evidence(first: Sequence[str], body: Sequence[Sequence[str]], known: set[str]) -> Evidence:
@@ -59,7 +59,7 @@ def _evidence(first: Sequence[str], body: Sequence[Sequence[str]], known: set[st
         spellings = {folded(other) for other in set(filled) if not is_plain_number(other, ".")}
         if folded(cell) in spellings:
             seen.repeats += 1
-        elif folded(cell) in known or folded(cell) in LABEL_NAMES:
+        elif folded(cell) in known or folded(cell) in ("class", "classes") or is_named(cell, LABEL):
             seen.names += 1
         elif cell.lower() in NUMBER_GAPS:
             continue

@@ -7,28 +7,24 @@ from itertools import islice
 
 import numpy as np
 
-from ...core.notice import Notice
 from ..errors import DataError
+from ..names import LABEL, OUTCOME, is_named
+from ..numbers import decimal_mark, is_number, is_plain_number
 from ..options import ReadOptions
-from ..table import SAMPLE_CELLS, SAMPLE_ROWS, Grid, Middle, Row, Table, column_names, folded
-from .classes import MAX_CLASSES
+from ..table import SAMPLE_CELLS, SAMPLE_ROWS, USUAL_GAPS, Grid, Row, Table, column_names, folded
 from .header import has_header, is_second_header
-from .labels import is_label_name
-from .numbers import decimal_mark, is_number, is_plain_number
-from .surroundings import without_cut_lines, without_surroundings
+from .surroundings import LeftOut, left_out_notices, without_surroundings
 
-_USUAL_GAPS = {"", "?", "NA", "N/A", "NaN", "nan", "null", "NULL", "None"}
+MANY_VALUES = 100  # too many to be classes
 
 
 def table_in(grid: Grid, options: ReadOptions, known: Collection[str]) -> Table:
     """`known` holds the training file's columns, if there was one."""
-    if not grid.rows:
+    rows = [row for row in grid.rows if any(row.cells)]
+    if not rows:
         raise DataError("the file is empty")
-    rows = [Row(row.line, row.cells.copy()) for row in grid.rows] if grid.middle else grid.rows
     width = Counter(len(row.cells) for row in reversed(rows[:SAMPLE_ROWS])).most_common(1)[0][0]
-    rows, notes = without_surroundings(rows, width)
-    rows, cut_notes = without_cut_lines(rows, width, grid.is_log)
-    notes += cut_notes
+    rows, outside = without_surroundings(rows, width, grid.is_log)
     if not rows:
         raise DataError("there are no rows")
     _mend_header(rows, width)
@@ -36,15 +32,19 @@ def table_in(grid: Grid, options: ReadOptions, known: Collection[str]) -> Table:
 
     sample = [row.cells for row in rows[: max(3, min(SAMPLE_ROWS, SAMPLE_CELLS // used))]]
     named = has_header(sample, known) if options.header is None else options.header
-    header, rows = _take_header(rows, notes) if named else ([""] * used, rows)
+    top = rows[0].line if named else 0
+    header, rows = _take_header(rows, outside) if named else ([""] * used, rows)
     mark = options.decimal or _decimal_mark(rows, grid.delimiter)
     columns = list(np.array([row.cells for row in rows], dtype=object).T)
     lines = np.array([row.line for row in rows])
-    if grid.middle:
+    if text := grid.long_text:
         numeric = [_is_measurement(header, j, column, mark, options, known) for j, column in enumerate(columns)]
-        if not _add_middle(columns, lines, grid.middle, numeric + [False] * (width - used), header, mark):
-            return table_in(replace(grid, rows=sorted(grid.rows + grid.middle.rows()), middle=None), options, known)
-        lines = np.sort(np.append(lines, np.arange(grid.middle.lines.start, grid.middle.lines.stop)), kind="stable")
+        span = range(lines[0], lines[-1] + 1)
+        is_plain = text.middle in span and not any(row.line in span for row, _ in outside)
+        whole = text.columns(span, numeric + [False] * (width - used), mark) if is_plain else None
+        if whole is None or any(map(any, whole[used:])) or _repeats_header(whole, header):
+            return table_in(replace(grid, rows=text.rows(), long_text=None), options, known)
+        columns, lines = whole[:used], np.arange(span.start, span.stop)
 
     by_position = bool(known) and not named  # That needs the empty columns too.
     kept = {
@@ -52,7 +52,18 @@ def table_in(grid: Grid, options: ReadOptions, known: Collection[str]) -> Table:
         for name, heading, column in zip(column_names(header), header, columns, strict=True)
         if heading or by_position or column.dtype != object or any(column)
     }
-    return Table(kept, named, lines, decimal=mark, notices=[*map(Notice.plain, notes)])
+    empty = _empty_lines(grid, top, lines, outside, used)
+    return Table(kept, named, lines, empty, decimal=mark, notices=left_out_notices(outside))
+
+
+def _empty_lines(grid: Grid, top: int, lines: np.ndarray, outside: LeftOut, width: int) -> list[int]:
+    """The table's rows of empty cells. Those next to a title or a footer, and a run of them at the end, are padding."""
+    empty = [row.line for row in grid.rows if not any(row.cells) and len(row.cells) >= width]
+    above = [row.line for row, _ in outside if row.line < lines[0]]
+    start = lines[0] if above and not top else max([top, *above])
+    below = [line for line in empty if line > lines[-1]]
+    ends_in_one = len(below) == 1 and width > 1 and not any(row.line > lines[-1] for row, _ in outside)
+    return [line for line in empty if start < line < lines[-1]] + (below if ends_in_one else [])
 
 
 def _mend_header(rows: list[Row], width: int) -> None:
@@ -81,19 +92,18 @@ def _even_out(rows: list[Row], width: int) -> int:
     return width
 
 
-def _take_header(rows: list[Row], notes: list[str]) -> tuple[list[str], list[Row]]:
-    """The names, and the rows of data."""
-    header = rows[0].cells
-    if again := [row.line for row in rows[1:] if row.cells == header]:
-        notes.append(f"line {again[0]} repeats the header, and is left out")
-    rows = [row for row in rows if row.cells != header]
+def _take_header(rows: list[Row], outside: LeftOut) -> tuple[list[str], list[Row]]:
+    """The names, and the rows of data. Other lines are added to `outside`."""
+    first = rows[0]
+    outside += [(row, "the header again") for row in rows[1:] if row.cells == first.cells]
+    header, rows = first.cells, [row for row in rows if row.cells != first.cells]
     if is_second_header([row.cells for row in rows[:SAMPLE_ROWS]]):
         second = rows.pop(0)
         if all(second.cells[1:]) and not all(header[1:]):  # Merged cells above the names leave blanks.
             header = second.cells
-            notes.append(f"line {second.line} names the columns, and the headings above it are left out")
+            outside.append((first, "headings above the names"))
         else:
-            notes.append(f"line {second.line} is left out as units: {' '.join(second.filled)[:60]!r}")
+            outside.append((second, "units"))
     if not rows:
         raise DataError("there is a header but no rows")
     return header, rows
@@ -113,7 +123,7 @@ def _is_measurement(
     header: list[str], position: int, cells: np.ndarray, mark: str | None, options: ReadOptions, known: Collection[str]
 ) -> bool:
     """Whether a column holds plain numbers whose spelling cannot matter, as that of classes and categories does."""
-    values = set(cells) - _USUAL_GAPS
+    values = set(cells) - USUAL_GAPS
     if not values or not all(is_plain_number(text, mark or ".") for text in values):
         return False
     name = header[position] or f"column {position + 1}"
@@ -121,28 +131,11 @@ def _is_measurement(
     if any(folded(other) in aliases for other in (*options.categorical, options.group or "")):
         return False
     at_an_end = position in (0, len(header) - 1)
-    may_be_label = at_an_end or is_label_name(name) or folded(options.target or "") in aliases
-    return len(values) > MAX_CLASSES or not (may_be_label or known)
+    may_be_label = at_an_end or is_named(name, LABEL, OUTCOME) or folded(options.target or "") in aliases
+    return len(values) > MANY_VALUES or not (may_be_label or known)
 
 
-def _add_middle(
-    columns: list[np.ndarray],
-    lines: np.ndarray,
-    middle: Middle,
-    numeric: list[bool],
-    header: list[str],
-    mark: str | None,
-) -> bool:
-    """Lengthen the columns, which hold the two ends of a file. False if the middle has to be read row by row."""
-    parts = middle.columns(numeric, mark, _USUAL_GAPS)
-    if parts is None or any(any(part) for part in parts[len(columns) :]):
-        return False
-    texts = [(name, part) for name, part in zip(header, parts, strict=False) if name and part.dtype == object]
-    if texts and all(name in part for name, part in texts):  # The header may recur.
-        return False
-    position = int(np.searchsorted(lines, middle.lines.start))
-    for j, ends in enumerate(columns):
-        if numeric[j]:
-            ends = np.array([np.nan if text in _USUAL_GAPS else float(text.replace(",", ".")) for text in ends])
-        columns[j] = np.concatenate([ends[:position], parts.pop(0), ends[position:]])
-    return True
+def _repeats_header(columns: list[np.ndarray], header: list[str]) -> bool:
+    """Only a table of text can hide one."""
+    pairs = zip(header, columns, strict=False)
+    return all(column.dtype == object and name in column for name, column in pairs) and any(header)

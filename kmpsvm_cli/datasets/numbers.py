@@ -10,10 +10,11 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
-from ..errors import DataError
-from ..table import GAPS, Table
+from .errors import DataError, refusal
+from .table import GAPS, Table
 
-NUMBER_GAPS = GAPS | {"na", "n/a", "#n/a", "<na>", "<null>", "nan", "null", "none", "-", "–", "—", ".", "\\n"}
+NOT_AVAILABLE = GAPS | {"na", "n/a", "#n/a", "<na>", "<null>", "nan", "null", "\\n"}
+NUMBER_GAPS = NOT_AVAILABLE | {"none", "-", "–", "—", "."}
 LARGEST = 1e30  # Exported models take their inputs as C floats.
 _SPACES = " '\u2019"
 _CURRENCIES = re.compile(r"\s?[$€£¥₹]\s?")
@@ -104,7 +105,9 @@ def read_numbers(table: Table, name: str) -> np.ndarray:
         for text in texts:
             readings = {parse_number(text, mark) for mark in table.decimal or ".,"} - {None}
             if len(readings) != 1:
-                raise DataError(f"{table.place(int(np.argmax(column == text)), name)}: {_complaint(text, table)}")
+                place = table.place(int(np.argmax(column == text)), name)
+                wording = "{place}: {text!r} " + _complaint(text, table.decimal)
+                raise refusal("not-a-number", wording, place=place, text=text[:60], mark=table.decimal or "")
             parsed.append(readings.pop())
         values = np.array(parsed, dtype=float)[positions]
     if len(wild := np.flatnonzero(np.abs(values) > LARGEST)):
@@ -113,9 +116,13 @@ def read_numbers(table: Table, name: str) -> np.ndarray:
     return values
 
 
-def _complaint(text: str, table: Table) -> str:
+def _complaint(text: str, mark: str | None) -> str:
     if not is_number(text):
-        return f"{text[:60]!r} is not a number; correct it, or train with this column under --categorical or --ignore"
-    if table.decimal is None:
-        return f"{text!r} may have a decimal mark or a thousands separator; set --decimal to . or ,"
-    return f"{text!r} does not have this file's decimal mark, {table.decimal!r}; correct it, or set --decimal"
+        return "is not a number; correct it, or train with this column under {--categorical} or {--ignore}"
+    if mark is None:
+        return "may have a decimal mark or a thousands separator; set {--decimal} to . or ,"
+    return "does not have this file's decimal mark, {mark!r}; correct it, or set {--decimal}"
+
+
+def is_whole(values: np.ndarray) -> bool:
+    return all(np.array_equal(part, np.round(part), equal_nan=True) for part in (values[:20], values))

@@ -1,0 +1,81 @@
+"""What each of a training table's other columns is: numbers, categories, the group, or nothing to learn from."""
+
+from collections import Counter
+
+import numpy as np
+
+from .classes import merged_spellings, note_case
+from .errors import refusal
+from .groups import choose_group, fixes_the_label, names_members
+from .identifiers import AS_CLOCKS, AS_EMPTY, AS_IDS, rises_evenly, why_not_a_feature
+from .numbers import holds_numbers, read_numbers
+from .options import ReadOptions
+from .table import GAPS, Table, as_text, mapped
+
+
+def read_categories(table: Table, name: str) -> np.ndarray:
+    return mapped(as_text(table.columns[name]), lambda text: None if text in GAPS else text)
+
+
+def read_column(table: Table, name: str) -> np.ndarray:
+    """Floats, or text with None for a gap."""
+    is_text = name in table.categorical or not holds_numbers(table.columns[name])
+    return read_categories(table, name) if is_text else read_numbers(table, name)
+
+
+def feature_columns(
+    table: Table, label: str, labels: np.ndarray, options: ReadOptions
+) -> tuple[dict[str, np.ndarray], str | None]:
+    """The columns to learn from, and the name of the group's column if there is one."""
+    ignored = {table.require(name) for name in options.ignore}
+    kept = {table.require(name) for name in (*options.keep, *options.categorical)}
+    group = table.require(options.group) if options.group else None
+    columns = {name: read_column(table, name) for name in table.columns if name not in (label, group, *ignored)}
+    is_alone = len(columns) == 1
+    in_question = [name for name in columns if name not in kept and not (is_alone and columns[name].dtype != object)]
+
+    reasons = {name: why for name in in_question if (why := why_not_a_feature(table, name, columns[name]))}
+    others = [name for name in in_question if name not in reasons and not table.sparse]
+    members = [name for name in others if names_members(name, columns[name])]
+    if not group and not is_alone:
+        members = members or [name for name in others if fixes_the_label(columns[name], labels)]
+        if group := choose_group({name: columns[name] for name in members}, labels):
+            wording = (
+                "{column!r} is the group and no feature, so the scores are for one that training has not seen "
+                "({--keep} overrules this)"
+            )
+            table.note("group", wording, column=group)
+    reasons |= {name: AS_IDS for name in members if name != group}
+    if rising := [name for name in others if name not in members and rises_evenly(table, columns[name])]:
+        wording = (
+            "{columns} rises evenly from row to row, so it may be a reading or a clock; "
+            "use it with {--keep}, or leave it out with {--ignore}"
+        )
+        raise refusal("rising", wording, columns=rising[:1])
+    table.recordings |= table.files is not None and AS_CLOCKS in reasons.values()
+    _note_left_out(table, ignored, reasons)
+
+    features = {name: values for name, values in columns.items() if name not in reasons and name != group}
+    for name, values in features.items():
+        if values.dtype == object and name not in table.categorical:
+            features[name] = _without_slips(table, name, values, options.keep_case)
+    return features, group
+
+
+def _note_left_out(table: Table, ignored: set[str], reasons: dict[str, str]) -> None:
+    if ignored:
+        table.note("left-out", "left out as asked: {columns}", columns=sorted(ignored))
+    for reason in dict.fromkeys(reasons.values()):
+        remedy = "" if reason == AS_EMPTY else " ({--keep} overrules this)"
+        names = [name for name in reasons if reasons[name] == reason]
+        table.note("left-out", f"left out {reason}{remedy}: {{columns}}", columns=names)
+
+
+def _without_slips(table: Table, name: str, values: np.ndarray, keep_case: bool) -> np.ndarray:
+    counts = Counter(values)
+    del counts[None]
+    if merged := merged_spellings(counts, keep_case):
+        wording = "in {column!r}, these are taken as a more usual spelling: {values}"
+        table.note("spelling", wording, column=name, values=[*merged])
+    note_case(table, name, [text for text in counts if text not in merged])
+    return mapped(values, lambda text: merged.get(text, text)) if merged else values

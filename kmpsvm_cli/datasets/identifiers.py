@@ -1,0 +1,128 @@
+"""Columns that say which row this is, or when it was written: IDs, row names, clocks and dates.
+
+Files are often sorted by class, so such a column gives the label away in training and tells nothing about new rows.
+"""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from .names import COUNTER, DAY, ID, NUMBER, PERSON, ROW, STAMP, TIME, UNIT, UNNAMED, is_named
+from .numbers import is_whole
+from .table import AS_DATES, Table
+
+AS_EMPTY = "as empty"
+AS_IDS = "as row numbers or IDs"
+AS_CLOCKS = "as clocks"
+NEARLY_ALL = 0.9
+LEAST_ROWS = 20  # Fewer may rise, or never repeat, by chance.
+SERIAL_NUMBERS = 10_000  # and up
+
+_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_DAY = (
+    r"(19|20)\d\d[-/.]\d\d?[-/.]\d\d?|(19|20)\d\d-[01]\d|\d\d?[-/.]\d\d?[-/.](19|20)\d\d|\d\d?/\d\d?/\d\d"
+    rf"|[0-3]\d[-.][01]\d[-.]\d\d|\d\d?[-. ]+{_MONTH}[-, ]+\d{{2,4}}|{_MONTH} \d\d?(st|nd|rd|th)?,? \d{{4}}"
+)
+_TIME = r"(\d\d?:[0-5]\d(:[0-5]\d)?([.,]\d+)?|\d\d\.[0-5]\d\.[0-5]\d) ?([ap]m)?( ?(z|utc|gmt|[-+]\d\d:?\d\d))?"
+_DATE = re.compile(rf"([a-z]{{3,9}},? )?({_DAY})(,?[ t_]+{_TIME})?|{_TIME}", re.IGNORECASE)
+_RATIO = re.compile(r"\d\d?:\d\d")
+_DAY_NUMBERS = (30_000, 50_000)  # 1982 to 2036, as a spreadsheet shows a date that has lost its format
+
+
+def why_not_a_feature(table: Table, name: str, values: np.ndarray) -> str | None:
+    """`values` are floats, or text with None for a gap."""
+    if name in table.set_aside:
+        return table.set_aside[name]
+    if pd.isna(values[0]) and pd.isna(values).all():
+        return AS_EMPTY
+    if values.dtype == object:
+        if name not in table.categorical and _are_dates(name, values):
+            return AS_DATES
+        return AS_IDS if _hardly_repeats(values) else None
+    if table.sparse or not (_is_first(table, name) or _has_a_telling_name(table, name) or _begins_rising(values)):
+        return None
+    if len(present := values[~np.isnan(values)]) < 4:
+        return None
+    if is_named(name, DAY) and _DAY_NUMBERS[0] <= present.min() <= present.max() < _DAY_NUMBERS[1]:
+        return AS_DATES
+    if is_whole(present) and _is_id(table, name, present):
+        return AS_IDS
+    return AS_CLOCKS if _is_clock(table, name, values) else None
+
+
+def rises_evenly(table: Table, values: np.ndarray) -> bool:
+    """From each row of a file to the next. A measurement by which the file is sorted rises too, but unevenly."""
+    if values.dtype == object or len(values) < LEAST_ROWS or not _begins_rising(values):
+        return False
+    steps = _steps(table, values)
+    if not len(steps) or not (usual := np.median(steps)) > 0:
+        return False
+    return bool(steps.min() >= 0 and np.mean(np.abs(steps / usual - 1) <= 0.5) >= NEARLY_ALL)
+
+
+def _are_dates(name: str, values: np.ndarray) -> bool:
+    """They are never parsed, since they are never used as numbers."""
+    sample = [text for text in pd.unique(values[:1000])[:50] if text is not None]
+    if not any(map(_DATE.fullmatch, sample[:3])):
+        return False
+    may_be_ratios = len(sample) <= 12 and all(map(_RATIO.fullmatch, sample)) and not is_named(name, STAMP, TIME)
+    return sum(bool(_DATE.fullmatch(text)) for text in sample) >= NEARLY_ALL * len(sample) and not may_be_ratios
+
+
+def _is_id(table: Table, name: str, values: np.ndarray) -> bool:
+    """Of whole numbers."""
+    is_first, steps = _is_first(table, name), np.diff(values)
+    if table.named and is_named(name, UNNAMED) and (is_first or not name.startswith("column")):
+        return bool(values.min() >= 0)  # as pandas and R write their index
+    is_a_count = values.min() in (0, 1) and np.ptp(values) == len(values) - 1 and pd.Index(values).is_unique
+    if is_a_count and (np.all(steps == 1) or (is_first and len(values) >= LEAST_ROWS)):
+        return True
+    is_named_so = is_named(name, ID, ROW, PERSON, UNIT) or (is_first and is_named(name, NUMBER))
+    if is_named_so and _hardly_repeats(values):
+        return True
+    if len(values) < LEAST_ROWS:
+        return False
+    if is_first and not table.named:
+        return bool(np.all(steps > 0) or (np.median(values) >= SERIAL_NUMBERS and _hardly_repeats(values)))
+    return is_named(name, ROW, COUNTER) and bool(np.mean(steps > 0) >= 0.8)
+
+
+def _is_clock(table: Table, name: str, values: np.ndarray) -> bool:
+    """A `time` may also be a duration, so it has to run on from row to row. It may restart, or run backwards."""
+    if not is_named(name, STAMP, TIME):
+        is_unnamed = not table.named and _is_first(table, name)
+        return (is_unnamed or table.recordings) and rises_evenly(table, values)
+    steps = _steps(table, values)
+    rises, falls = np.sum(steps > 0), np.sum(steps < 0)
+    one_way = max(rises, falls) >= NEARLY_ALL * len(steps) or (rises >= 10 and falls <= 0.02 * len(steps))
+    if rises == len(steps) or (one_way and len(values) >= LEAST_ROWS):
+        return True
+    return is_named(name, STAMP) and bool(_hardly_repeats(values) or np.nanmin(values) > 1e7)  # as in Unix time
+
+
+def _steps(table: Table, values: np.ndarray) -> np.ndarray:
+    """Between neighbouring rows of one file."""
+    steps = np.diff(values)
+    if table.files is not None:
+        steps = steps[np.diff(table.files.codes) == 0]
+    return steps[~np.isnan(steps)]
+
+
+def _is_first(table: Table, name: str) -> bool:
+    return name == next(iter(table.columns))
+
+
+def _has_a_telling_name(table: Table, name: str) -> bool:
+    return table.named and is_named(name, ID, ROW, COUNTER, PERSON, UNIT, UNNAMED, STAMP, TIME, DAY)
+
+
+def _begins_rising(values: np.ndarray) -> bool:
+    """A quick test, which nearly every measurement fails."""
+    head = values[:100]
+    return bool(np.count_nonzero(head[1:] > head[:-1]) >= 0.8 * (len(head) - 1))
+
+
+def _hardly_repeats(values: np.ndarray) -> bool:
+    present = values[pd.notna(values)]
+    return len(pd.unique(present)) > max(2, NEARLY_ALL * len(present))
