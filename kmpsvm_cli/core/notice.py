@@ -7,7 +7,13 @@ from string import Formatter
 Fact = str | int | float | list[str]
 Spelling = Callable[[str], str]
 
-_SPLIT_OPTIONS = {"group", "scheme"}
+_SECTIONS = {"group": "split.", "scheme": "split.", "task": ""}  # Every other option is a key of `dataset`.
+_SWITCHES = {
+    "--header": "--header true",
+    "--no-header": "--header false",
+    "--class-per-file": "--class-per-file true",
+    "--keep-case": "--keep-case true",
+}
 
 
 def as_flag(option: str) -> str:
@@ -15,9 +21,9 @@ def as_flag(option: str) -> str:
 
 
 def as_key(option: str) -> str:
-    """`--task regress` is `dataset.task: regress` in a config."""
-    name, _, value = option.removeprefix("--").partition(" ")
-    key = f"{'split' if name in _SPLIT_OPTIONS else 'dataset'}.{name.replace('-', '_')}"
+    """`--sheet 2` is `dataset.sheet: 2` in a config."""
+    name, _, value = _SWITCHES.get(option, option).removeprefix("--").partition(" ")
+    key = _SECTIONS.get(name, "dataset.") + name.replace("-", "_")
     return f"{key}: {value}" if value else key
 
 

@@ -120,7 +120,9 @@ class _Search:
         return self.tried[size, inputs, quantiles]
 
     def _planned(self, size: int, inputs: int) -> int:
-        return planned_bytes(size, inputs, self.n_outputs, inputs < self.n_inputs)
+        windowing = self.trainer.settings.windowing
+        channels = min(inputs, len(windowing.channels)) if windowing else 0
+        return planned_bytes(size, inputs, self.n_outputs, inputs < self.n_inputs, channels)
 
     def _affordable(self, candidate: _Candidate) -> int:
         """The most vectors that would fit beside this model's inputs."""

@@ -12,7 +12,8 @@ DOUBT = Notice(
 def test_an_option_is_a_flag_for_a_command_and_a_key_for_a_config():
     start = "'a{b}' or 'x', 'y' may be the label; give "
     assert DOUBT.sentence() == start + "--target, --task regress or --group"
-    assert DOUBT.sentence(as_key) == start + "dataset.target, dataset.task: regress or split.group"
+    assert DOUBT.sentence(as_key) == start + "dataset.target, task: regress or split.group"
+    assert as_key("--no-header") == "dataset.header: false"
 
 
 def test_users_braces_stay_text():
