@@ -38,7 +38,11 @@ def _window(_context: click.Context, _option: click.Parameter, text: str | None)
 )
 @click.option("--vectors", type=click.IntRange(1, 1000), metavar="N", help="The size.  [default: smallest good one]")
 @click.option(
-    "--bytes", "budget", type=click.IntRange(0), metavar="N", help="The most for the int8 header's numbers, with a window's code."
+    "--bytes",
+    "budget",
+    type=click.IntRange(0),
+    metavar="N",
+    help="The most for the int8 header's numbers, with a window's code.",
 )
 @click.option("--no-quantiles", is_flag=True, help="Never even out skewed inputs, for a smaller header.")
 @click.option("--balanced", is_flag=True, help="Weigh every class equally, however rare.")

@@ -1,7 +1,7 @@
 """The methods that configs can name."""
 
 from collections.abc import Callable, Sequence
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
@@ -9,23 +9,25 @@ from pydantic import Field
 from ..core.arrays import Floats
 from ..core.path import ModelPath, Stop
 from ..core.problem import LogOdds, OneVsOne, OneVsRest, Problem, Regression
-from ..solvers.baselines.fslssvm import fit_fslssvm
-from ..solvers.baselines.l0lssvm import fit_l0lssvm
+from ..solvers.baselines.fs_lssvm import fit_fs_lssvm, fit_nystroem
+from ..solvers.baselines.fsa_lssvm import fit_fsa_lssvm
+from ..solvers.baselines.fvs_lssvm import fit_fvs_lssvm
+from ..solvers.baselines.l0_lssvm import fit_l0_lssvm
 from ..solvers.baselines.lssvm import fit_lssvm
-from ..solvers.baselines.nystroem import fit_nystroem
-from ..solvers.baselines.plssvm import TRACE_TOLERANCE, fit_plssvm
+from ..solvers.baselines.p_lssvm import TRACE_TOLERANCE, fit_p_lssvm
+from ..solvers.baselines.pruned_lssvm import Criterion, fit_pruned_lssvm
 from ..solvers.baselines.spsvm import fit_spsvm
 from ..solvers.baselines.svm import fit_committee, fit_svm
 from ..solvers.compact.fit import fit_compact
 from ..solvers.linear import comparators as linear
 from ..solvers.linear.lq_lssvm import fit_lq_lssvm
 from .fields import Number
-from .method import KernelOptions, Method, PathLike, Request, kernel_matrices
+from .method import KernelOptions, Method, Request, SharingOptions, kernel_matrices
 from .pursuits import PURSUITS
 from .tuners import KERNEL_AND_C, LSSVM_LOO, PIVOT_LOO, PROTOTYPE_LOO, RANDOM_BASIS_LOO
 
 
-class _PLSSVMOptions(KernelOptions):
+class _PLSSVMOptions(SharingOptions):
     threshold: Annotated[Number, Field(ge=0)] = TRACE_TOLERANCE
 
 
@@ -33,28 +35,38 @@ class _SVROptions(KernelOptions):
     epsilon: Annotated[Number, Field(ge=0)] = 0.1
 
 
-def _baseline(title: str, fit: Callable[..., PathLike], **traits: Any) -> Method:
-    usual: dict[str, Any] = {"in_paper": True, "options": KernelOptions}
-    return Method(fit, KERNEL_AND_C, title, **(usual | traits))
+class _SharedByDefault(SharingOptions):
+    multiclass: Literal["chain", "shared"] = "shared"
 
 
-def _along_C(title: str, fit_each_C: Callable[..., Sequence[PathLike]], **traits: Any) -> Method:
-    def fit(X: Floats, y: Floats, request: Request) -> PathLike:
+class _PruningOptions(_SharedByDefault):
+    criterion: Criterion = "weight"
+
+
+def _along_C(title: str, fit_each_C: Callable[..., Sequence[ModelPath]], **traits: Any) -> Method:
+    """A kernel method whose fits for several values of C share work."""
+
+    def fit(X: Floats, y: Floats, request: Request) -> ModelPath:
         return fit_each_C(X, y, request, np.array([request.C]))[0]
 
-    usual: dict[str, Any] = {"fit_each_C": fit_each_C, "tasks": ("classify",)}
-    return _baseline(title, fit, **(usual | traits))
+    usual: dict[str, Any] = {"in_paper": True, "options": SharingOptions}
+    return Method(fit, KERNEL_AND_C, title, fit_each_C=fit_each_C, **(usual | traits))
+
+
+def _svm(title: str, fit_each_C: Callable[..., Sequence[ModelPath]], **traits: Any) -> Method:
+    usual: dict[str, Any] = {"sized": False, "options": KernelOptions, "tasks": ("classify",), "version": 2}
+    return _along_C(title, fit_each_C, **(usual | traits))
 
 
 def _committee(title: str, kind: Callable[[int], Problem]) -> Method:
-    def fit_each_C(X: Floats, y: np.ndarray, request: Request, Cs: Floats) -> Sequence[PathLike]:
+    def fit_each_C(X: Floats, y: np.ndarray, request: Request, Cs: Floats) -> Sequence[ModelPath]:
         return fit_committee(X, y, kind(y.max() + 1), request.kernel, Cs)
 
-    return _along_C(title, fit_each_C, sized=False, multiclass=True, memory=kernel_matrices(2))
+    return _svm(title, fit_each_C, multiclass=True, memory=kernel_matrices(2))
 
 
 def _linear(
-    title: str, fit: Callable[..., PathLike], *parameters: str, tasks: tuple[str, ...] = ("classify",)
+    title: str, fit: Callable[..., ModelPath], *parameters: str, tasks: tuple[str, ...] = ("classify",)
 ) -> Method:
     traits: dict[str, Any] = {"sized": False, "linear": True, "in_paper": True, "memory": lambda *_: 0}
     return Method(fit, (*parameters, "log2_C"), title, tasks=tasks, **traits)
@@ -73,37 +85,65 @@ _BOTH_TASKS = ("classify", "regress")
 
 METHODS = {
     **PURSUITS,
-    "lssvm": _baseline("LS-SVM", lambda X, y, r: fit_lssvm(X, y, r.kernel, r.C), sized=False, tuners=[LSSVM_LOO]),
-    "svm": _along_C("SVM", lambda X, y, r, Cs: fit_svm(X, y, r.kernel, Cs), sized=False),
-    "svr": _along_C(
+    "lssvm": _along_C(
+        "LS-SVM",
+        lambda X, y, r, Cs: fit_lssvm(X, y, r.kernel, Cs),
+        sized=False,
+        version=2,
+        tuners=[LSSVM_LOO],
+        memory=kernel_matrices(2),
+    ),
+    "svm": _svm("SVM", lambda X, y, r, Cs: fit_svm(X, y, r.kernel, Cs)),
+    "svr": _svm(
         "SVR",
         lambda X, y, r, Cs: fit_svm(X, y, r.kernel, Cs, r.options["epsilon"]),
-        sized=False,
         options=_SVROptions,
         in_paper=False,
         tasks=("regress",),
     ),
-    "spsvm": _along_C("spSVM", lambda X, y, r, Cs: fit_spsvm(X, y, r.kernel, Cs, r.sizes, r.seed), version=2),
-    "fs-lssvm": _baseline(
-        "FS-LSSVM", lambda X, y, r: fit_fslssvm(X, y, r.kernel, r.C, r.sizes, r.seed), version=2, tuners=[PROTOTYPE_LOO]
+    "spsvm": _along_C(
+        "spSVM", lambda X, y, r, Cs: fit_spsvm(X, y, r.kernel, Cs, r.sizes, r.seed), version=3, tasks=("classify",)
     ),
-    "l0-lssvm": _along_C(
-        "L0 LS-SVM", lambda X, y, r, Cs: fit_l0lssvm(X, y, r.kernel, Cs, r.sizes, r.seed), version=2, tasks=_BOTH_TASKS
+    "fs-lssvm": _along_C(
+        "FS-LSSVM",
+        lambda X, y, r, Cs: fit_fs_lssvm(X, y, r.kernel, Cs, r.sizes, r.seed),
+        version=3,
+        tuners=[PROTOTYPE_LOO],
     ),
-    "p-lssvm": _baseline(
+    "l0-lssvm": _along_C("L0 LS-SVM", lambda X, y, r, Cs: fit_l0_lssvm(X, y, r.kernel, Cs, r.sizes, r.seed), version=3),
+    "p-lssvm": _along_C(
         "P-LSSVM",
-        lambda X, y, r: fit_plssvm(X, y, r.kernel, r.C, r.sizes, r.options["threshold"]),
+        lambda X, y, r, Cs: fit_p_lssvm(X, y, r.kernel, Cs, r.sizes, r.options["threshold"]),
         options=_PLSSVMOptions,
-        version=2,
+        version=3,
         tuners=[PIVOT_LOO],
         memory=kernel_matrices(0),
     ),
-    "nystroem": _baseline(
+    "nystroem": _along_C(
         "Nystroem",
-        lambda X, y, r: fit_nystroem(X, y, r.kernel, r.C, r.sizes, r.seed),
+        lambda X, y, r, Cs: fit_nystroem(X, y, r.kernel, Cs, r.sizes, r.seed),
         tuners=[RANDOM_BASIS_LOO],
         in_paper=False,
         memory=kernel_matrices(0),
+    ),
+    "pruned-lssvm": _along_C(
+        "Pruned LS-SVM",
+        lambda X, y, r, Cs: fit_pruned_lssvm(X, y, r.kernel, Cs, r.sizes, r.options["criterion"]),
+        options=_PruningOptions,
+        in_paper=False,
+        memory=kernel_matrices(2),
+    ),
+    "fsa-lssvm": _along_C(
+        "FSA-LSSVM",
+        lambda X, y, r, Cs: fit_fsa_lssvm(X, y, r.kernel, Cs, r.sizes),
+        options=_SharedByDefault,
+        in_paper=False,
+    ),
+    "fvs-lssvm": _along_C(
+        "FVS-LSSVM",
+        lambda X, y, r, Cs: fit_fvs_lssvm(X, y, r.kernel, Cs, r.sizes),
+        options=_SharedByDefault,
+        in_paper=False,
     ),
     "svm-ovr": _committee("SVM, one-vs-rest", OneVsRest),
     "svm-ovo": _committee("SVM, one-vs-one", OneVsOne),

@@ -3,11 +3,10 @@
 import numpy as np
 
 from ..core.arrays import Floats
-from ..solvers.baselines.fslssvm import nystrom_features
+from ..solvers.baselines.fs_lssvm import entropy_prototypes, random_order
 from ..solvers.baselines.lssvm import lssvm_loo_residuals
-from ..solvers.baselines.nystroem import random_basis
-from ..solvers.baselines.plssvm import pivoted_cholesky
-from ..solvers.baselines.prototypes import entropy_prototypes
+from ..solvers.baselines.p_lssvm import pivoted_cholesky
+from ..solvers.baselines.reduced_lssvm import nystroem_features
 from ..solvers.ridge import ridge_loo_residuals
 from .method import Request, Tuner, kernel_matrices
 
@@ -16,7 +15,8 @@ LeftOut = tuple[Floats, Floats]
 
 
 def _from_residuals(residuals: Floats, y: Floats) -> LeftOut:
-    return y[:, None] - residuals, np.mean(residuals**2, axis=0)
+    """Where y has a column for each class, the outputs are (rows, Cs, classes)."""
+    return y[:, None] - residuals, np.mean(residuals**2, axis=0).reshape(residuals.shape[1], -1).mean(axis=1)
 
 
 def _lssvm(X: Floats, y: Floats, request: Request, Cs: Floats) -> LeftOut:
@@ -29,15 +29,13 @@ def _pivots(X: Floats, y: Floats, request: Request, Cs: Floats) -> LeftOut:
 
 
 def _prototypes(X: Floats, y: Floats, request: Request, Cs: Floats) -> LeftOut:
-    matrix = request.kernel.square(X)
-    prototypes = next(entropy_prototypes(X, matrix, request.sizes, request.seed))
-    return _from_residuals(ridge_loo_residuals(nystrom_features(matrix, prototypes)[2], y, Cs), y)
+    [basis] = entropy_prototypes(X, request.kernel.square(X), request.sizes[:1], request.seed)
+    return _from_residuals(ridge_loo_residuals(nystroem_features(X, request.kernel, basis), y, Cs), y)
 
 
 def _random_rows(X: Floats, y: Floats, request: Request, Cs: Floats) -> LeftOut:
-    order, columns = random_basis(X, request.kernel, request.sizes[0], request.seed)
-    features = nystrom_features(columns, np.arange(len(columns)))[2]
-    return _from_residuals(ridge_loo_residuals(features[np.argsort(order)], y, Cs), y)
+    basis = random_order(X, request.seed)[: request.sizes[0]]
+    return _from_residuals(ridge_loo_residuals(nystroem_features(X, request.kernel, basis), y, Cs), y)
 
 
 LSSVM_LOO = Tuner("lssvm-loo", KERNEL_AND_C, _lssvm, kernel_matrices(5), borrowed=True)

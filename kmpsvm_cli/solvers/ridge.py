@@ -1,4 +1,7 @@
-"""Ridge regression with a free bias on a fixed set of features: the core of the reduced LS-SVMs."""
+"""Ridge regression with a free bias on a fixed set of features: the core of the reduced LS-SVMs.
+
+`y` is one target, or a column for each class. The results then have a last axis for the class.
+"""
 
 import numpy as np
 from scipy.linalg import cholesky, solve_triangular, svd
@@ -6,30 +9,51 @@ from scipy.linalg import cholesky, solve_triangular, svd
 from ..core.arrays import Floats, Indices
 
 
-def ridge_of(C: float | Floats, gram: Floats) -> Floats:
-    """1 / C, but not so small that the Gram matrix's rounding errors drown it, as an unbounded kernel's can."""
-    return np.maximum(1 / C, 4 * np.finfo(float).eps * gram.trace())
+def ridge_of(C: float | Floats, trace: float | Floats) -> Floats:
+    """1 / C, but not so small that rounding in a Gram matrix of this trace drowns it, as with an unbounded kernel."""
+    return np.maximum(1 / C, 4 * np.finfo(float).eps * trace)
+
+
+def prefixes(values: Floats, lengths: Indices) -> Floats:
+    """Column s has the first lengths[s] of the values, and zeros below them."""
+    return np.einsum("i...,is->is...", values, np.arange(len(values))[:, None] < lengths)
+
+
+def back_substitute(triangle: Floats, right_sides: Floats) -> Floats:
+    """Solves an upper triangular system for right sides with any number of axes."""
+    flat = right_sides.reshape(len(triangle), np.prod(right_sides.shape[1:], dtype=int))
+    return solve_triangular(triangle, flat, check_finite=False).reshape(right_sides.shape)
 
 
 def prefix_solutions(triangle: Floats, right_side: Floats, lengths: Indices) -> Floats:
     """Column s solves the leading lengths[s] equations of an upper triangular system, and is zero below them."""
-    return solve_triangular(triangle, right_side[:, None] * (np.arange(len(right_side))[:, None] < lengths))
+    return back_substitute(triangle, prefixes(right_side, lengths))
 
 
-def nested_ridge(features: Floats, y: Floats, C: float, lengths: Indices) -> tuple[Floats, Floats]:
-    """Minimise |w|^2 + C |y - F w - b|^2 on the first lengths[s] features: w (features, sizes) and b (sizes,)."""
+def nested_cholesky(gram: Floats, C: float) -> Floats:
+    """U with U'U = gram + I / C. No leading block of U depends on the rest of the matrix."""
+    system = gram.copy()
+    system[np.diag_indices_from(system)] += ridge_of(C, gram.diagonal().cumsum())
+    return cholesky(system.T, lower=True, overwrite_a=True, check_finite=False).T
+
+
+def nested_ridge(features: Floats, y: Floats, Cs: Floats, lengths: Indices) -> list[tuple[Floats, Floats]]:
+    """For each C, the w (features, sizes) and b that minimise |w|^2 + C |y - F w - b|^2 on lengths[s] features."""
     means = features.mean(axis=0)
     centred = features - means
-    gram = centred.T @ centred
-    gram[np.diag_indices_from(gram)] += ridge_of(C, gram)
-    triangle = cholesky(gram, overwrite_a=True, check_finite=False)
-    weights = prefix_solutions(triangle, solve_triangular(triangle, y @ centred, trans="T"), lengths)
-    return weights, y.mean() - means @ weights
+    gram, moments = centred.T @ centred, centred.T @ y
+    fits = []
+    for C in Cs:
+        triangle = nested_cholesky(gram, C)
+        weights = prefix_solutions(triangle, solve_triangular(triangle, moments, trans="T"), lengths)
+        fits.append((weights, y.mean(axis=0) - np.tensordot(means, weights, 1)))
+    return fits
 
 
 def ridge_loo_residuals(features: Floats, y: Floats, Cs: Floats) -> Floats:
     """Exact left-out residuals (y - f) / (1 - h) on these features, (rows, len(Cs)), from one thin SVD."""
     left, singular, _ = svd(features - features.mean(axis=0), full_matrices=False, lapack_driver="gesvd")
     shrinkage = singular[:, None] ** 2 / (singular[:, None] ** 2 + 1 / Cs)
-    fitted = y.mean() + left @ (shrinkage * (y @ left)[:, None])
-    return (y[:, None] - fitted) / (1 - 1 / len(y) - left**2 @ shrinkage)
+    explained = np.tensordot(left, np.einsum("jc,j...->jc...", shrinkage, left.T @ y), 1)
+    leverages = 1 / len(y) + left**2 @ shrinkage
+    return np.einsum("ic...,ic->ic...", (y - y.mean(axis=0))[:, None] - explained, 1 / (1 - leverages))

@@ -19,7 +19,7 @@ from kmpsvm_cli import KMPClassifier, KMPRegressor
 from kmpsvm_cli.core.kernels import Gaussian
 from kmpsvm_cli.experiment.planning import make_plan
 from kmpsvm_cli.methods.registry import METHODS
-from kmpsvm_cli.solvers.baselines.nystroem import fit_nystroem
+from kmpsvm_cli.solvers.baselines.fs_lssvm import fit_nystroem
 from kmpsvm_cli.storage.results import find_results
 
 TREE = """
@@ -182,7 +182,7 @@ def test_regression_does_not_depend_on_the_targets_units(kmpsvm):
 
 def test_nystroem_equals_scikit_learns_with_ridge():
     X, y = noisy_rings(80)
-    path = fit_nystroem(X, y, Gaussian(0.5), 4.0, [5, 12], seed=0)
+    path = fit_nystroem(X, y, Gaussian(0.5), [4.0], [5, 12], seed=0)[0]
     for position, size in enumerate([5, 12]):
         features = Nystroem(gamma=0.5, n_components=size).fit(path.centres[path.weights[:, position] != 0])
         peer = make_pipeline(features, Ridge(0.25).fit(features.transform(X), y))

@@ -5,18 +5,19 @@ from scipy.optimize import minimize
 from sklearn.datasets import load_iris
 from sklearn.linear_model import Ridge
 from sklearn.multiclass import OneVsRestClassifier
-from sklearn.svm import SVC, SVR
+from sklearn.svm import SVC
 
 from kmpsvm_cli.core.kernels import Gaussian
 from kmpsvm_cli.core.model import outputs_of_each
 from kmpsvm_cli.core.path import Stop
 from kmpsvm_cli.core.problem import OneVsOne, OneVsRest
-from kmpsvm_cli.solvers.baselines import libsvm, plssvm
-from kmpsvm_cli.solvers.baselines.fslssvm import fit_fslssvm, nystrom_features, reduced_lssvm
-from kmpsvm_cli.solvers.baselines.l0lssvm import fit_l0lssvm, reweighted_ridge
+from kmpsvm_cli.solvers.baselines import p_lssvm
+from kmpsvm_cli.solvers.baselines.cholesky import Workspace
+from kmpsvm_cli.solvers.baselines.fs_lssvm import _swap_once_through, entropy_prototypes, fit_fs_lssvm
+from kmpsvm_cli.solvers.baselines.l0_lssvm import RidgeFits, fit_l0_lssvm, reweighted_ridge
 from kmpsvm_cli.solvers.baselines.lssvm import fit_lssvm, lssvm_loo_residuals
-from kmpsvm_cli.solvers.baselines.plssvm import fit_plssvm, pivoted_cholesky
-from kmpsvm_cli.solvers.baselines.prototypes import _swap_once_through, entropy_prototypes
+from kmpsvm_cli.solvers.baselines.p_lssvm import fit_p_lssvm, pivoted_cholesky
+from kmpsvm_cli.solvers.baselines.reduced_lssvm import PooledColumns, nystroem_features, reduced_lssvms
 from kmpsvm_cli.solvers.baselines.spsvm import fit_spsvm
 from kmpsvm_cli.solvers.baselines.svm import fit_committee, fit_svm
 from kmpsvm_cli.solvers.ridge import ridge_loo_residuals
@@ -33,7 +34,7 @@ def close(actual, desired, tolerance=1e-6):
 
 def test_lssvm_solves_its_bordered_system():
     system = np.block([[K + np.eye(60) / 4, np.ones((60, 1))], [np.ones(60), 0]])
-    path = fit_lssvm(X, y, Gaussian(1.0), 4.0)
+    path = fit_lssvm(X, y, Gaussian(1.0), np.array([4.0]))[0]
     close(np.append(path.weights, path.biases), np.linalg.solve(system, np.append(y, 0)))
 
 
@@ -49,12 +50,12 @@ def test_fixed_basis_loo_equals_refits():
 
 def test_plssvm_equals_the_authors_code():
     model = expected("plssvm_model")
-    path = fit_plssvm(X, y, Gaussian(1.0), 4.0, [5, 12, 20])
+    path = fit_p_lssvm(X, y, Gaussian(1.0), np.array([4.0]), [5, 12, 20])[0]
     close(path.centres[:12], X[model[:, 0].astype(int)])
     close(path.weights[:12, 1], model[:, 1])
     close(path.decisions(X_test)[:, 1], expected("plssvm_test_decision"))
     close(pivoted_cholesky(X, Gaussian(1.0), 60, tolerance=0.125)[0], expected("plssvm_pivots_to_tol")[:, 0])
-    assert fit_plssvm(X, y, Gaussian(1.0), 4.0, [60]).stop == Stop.TRACE
+    assert fit_p_lssvm(X, y, Gaussian(1.0), np.array([4.0]), [60])[0].stop == Stop.TRACE
 
 
 @pytest.mark.parametrize("gamma", [2.0**-7, 2.0**-3, 4.0])
@@ -64,7 +65,7 @@ def test_a_long_factor_by_panels_equals_the_one_by_columns(gamma, monkeypatch):
     rows[-40:] = rows[:40]
     pivots, factor = pivoted_cholesky(rows, Gaussian(gamma), 600)
     close(factor @ factor[pivots].T, np.exp(-gamma * ((rows[:, None] - rows[pivots]) ** 2).sum(axis=2)))
-    monkeypatch.setattr(plssvm, "PANEL", 600)
+    monkeypatch.setattr(p_lssvm, "PANEL", 600)
     assert len(pivots) > 256 and list(pivots) == list(pivoted_cholesky(rows, Gaussian(gamma), 600)[0])
 
 
@@ -81,26 +82,26 @@ def test_committees_that_share_a_kernel_matrix_equal_those_fitted_alone():
 
 def test_nystrom_features_give_the_toolbox_model():
     # The toolbox penalises the bias, so that term is added here to our features.
-    rows, triangle, features = nystrom_features(K, FIRST_16)
-    design = np.column_stack([features, np.ones(60)])
+    features = nystroem_features(np.vstack([X, X_test]), Gaussian(1.0), FIRST_16)
+    design = np.column_stack([features[:60], np.ones(60)])
     solution = np.linalg.solve(design.T @ design + np.diag([1 / 64] * 16 + [1 / 4]), y @ design)
-    decisions = plain_kernel(X_test, X[rows]) @ np.linalg.solve(triangle, solution[:-1]) + solution[-1]
+    decisions = features[60:] @ solution[:-1] + solution[-1]
     close(decisions, expected("fs_test_decision"))
 
 
 def test_reduced_lssvm_solves_its_normal_equations():
-    rows, weights, bias = reduced_lssvm(K, y, FIRST_16, 64.0)
+    [[(rows, weights, bias)]] = reduced_lssvms(PooledColumns(lambda rows: K[rows], y, [FIRST_16]), 60.0, [64.0])
     design = np.column_stack([K[:, rows], np.ones(60)])
     penalty = np.pad(K[np.ix_(rows, rows)], (0, 1)) / 64
     close(np.append(weights, bias), np.linalg.solve(design.T @ design + penalty, y @ design))
 
 
-def test_fslssvm_on_a_singular_basis_of_every_row_is_the_lssvm():
+def test_fs_lssvm_on_a_singular_basis_of_every_row_is_the_lssvm():
     X, y = noisy_rings(250)
-    path = fit_fslssvm(X, y, Gaussian(0.25), 16.0, [400], seed=0)
+    path = fit_fs_lssvm(X, y, Gaussian(0.25), np.array([16.0]), [400], seed=0)[0]
     assert path.n_used[0] < 250
     assert path.stop == Stop.ROWS
-    close(path.decisions(X), fit_lssvm(X, y, Gaussian(0.25), 16.0).decisions(X)[:, 0], 1e-5)
+    close(path.decisions(X), fit_lssvm(X, y, Gaussian(0.25), np.array([16.0]))[0].decisions(X)[:, 0], 1e-5)
 
 
 @pytest.mark.parametrize("gamma", [1.0, 8.0, 64.0])
@@ -115,7 +116,7 @@ def test_swaps_equal_a_literal_entropy_search(gamma):
         if K[np.ix_(trial, trial)].sum() < sums.sum() - 2 * tie:
             literal = trial
     prototypes = np.arange(8)
-    _swap_once_through(K, prototypes, np.arange(8, 60))
+    _swap_once_through(K, K[:8].sum(axis=0), prototypes, np.arange(8, 60))
     assert list(prototypes) == literal
 
 
@@ -128,20 +129,26 @@ def test_prototypes_are_distinct_points():
 def test_l0_rounds_equal_the_toolbox():
     means, start = K[:, :16].mean(axis=0), expected("l0_direct_start")
     centred = K[:, :16] - means
-    weights = reweighted_ridge(centred.T @ centred, y @ centred, 4.0, start, start)
+
+    def solve(alive, ridge):  # The toolbox's first penalties are signed, so its first system is indefinite.
+        own = centred[:, alive]
+        return np.linalg.solve(own.T @ own + np.diag(ridge), own.T @ y[:, None])
+
+    survivors, their_weights = reweighted_ridge(solve, FIRST_16, 4.0, start[:, None].copy(), start)
+    weights = np.bincount(survivors, their_weights[:, 0], 16)
     close(weights, expected("l0_direct_model")[:, 1])
     close((plain_kernel(X_test, X[:16]) - means) @ weights + y.mean(), expected("l0_direct_test_decision"))
 
 
 def test_l0_equals_a_plain_iteration():
-    rows = next(entropy_prototypes(X, K, [20], seed=0))
-    weights = fit_lssvm(X[rows], y[rows], Gaussian(1.0), 4.0).weights[:, 0]
+    [rows] = entropy_prototypes(X, K, [20], seed=0)
+    weights = fit_lssvm(X[rows], y[rows], Gaussian(1.0), np.array([4.0]))[0].weights[:, 0]
     for _ in range(50):
         ridge = Ridge(1 / 4).fit(K[:, rows] * np.abs(weights), y)
         previous, weights = weights, ridge.coef_ * np.abs(weights)
         if np.linalg.norm(weights - previous) / 20 < 1e-4:
             break
-    (path,) = fit_l0lssvm(X, y, Gaussian(1.0), [4.0], [20], seed=0)
+    (path,) = fit_l0_lssvm(X, y, Gaussian(1.0), [4.0], [20], seed=0)
     assert path.n_used[0] == np.sum(np.abs(weights) > 1e-6) < 20
     close(path.decisions(X), K[:, rows] @ weights + ridge.intercept_, 1e-5)
 
@@ -192,22 +199,12 @@ def test_svms_equal_scikit_learns():
 
 def test_l0_equals_least_squares_rounds_where_the_normal_equations_fail():
     X, y = noisy_rings(200, n_features=3)
-    columns = plain_kernel(X, X[:30], 2.0**-10)
-    columns -= columns.mean(axis=0)
+    pool = PooledColumns(lambda rows: plain_kernel(X[rows], X, 2.0**-10), y, [np.arange(30)])
+    columns = pool.columns.T
     start = wanted = np.full(30, 1e4)
     for _ in range(50):
         augmented = np.vstack([columns * wanted, np.eye(30) / 2**10])
         wanted = wanted * np.linalg.lstsq(augmented, np.append(y, np.zeros(30)))[0]
-    own, triangle = (columns.T @ columns, columns.T @ y), np.linalg.qr(np.column_stack([columns, y]), mode="r")
-    found = reweighted_ridge(*own, 2.0**20, start, start**-2.0, lambda: triangle)
-    np.testing.assert_allclose(columns @ found, columns @ wanted, atol=1e-4)
-
-
-@pytest.mark.parametrize("C", [0.01, 1.0, 300.0])
-def test_libsvm_called_directly_gives_exactly_the_estimators_models(C):
-    X, y = noisy_rings(70)
-    matrix = plain_kernel(X, X, 0.5)
-    for peer, target, epsilon in ((SVC(), y, None), (SVR(epsilon=0.2), np.sin(X[:, 0]), 0.2)):
-        peer.set_params(kernel="precomputed", C=C).fit(matrix, target)
-        (rows, weights, bias), _ = libsvm.solve(matrix, target, C, epsilon)
-        assert (list(rows), list(weights), bias) == (list(peer.support_), list(peer.dual_coef_[0]), peer.intercept_[0])
+    fits = RidgeFits(pool, np.arange(30), Workspace(30))
+    survivors, found = reweighted_ridge(fits.solve, np.arange(30), 2.0**20, start[:, None], start**-2.0)
+    np.testing.assert_allclose(columns[:, survivors] @ found[:, 0], columns @ wanted, atol=1e-4)

@@ -7,10 +7,10 @@ from sklearn.metrics.pairwise import laplacian_kernel, linear_kernel, polynomial
 from sklearn.svm import SVC, SVR
 
 from kmpsvm_cli.core.kernels import KERNELS, Gaussian, Laplacian, Linear, Polynomial, make_kernel
-from kmpsvm_cli.solvers.baselines.fslssvm import fit_fslssvm
-from kmpsvm_cli.solvers.baselines.l0lssvm import fit_l0lssvm
+from kmpsvm_cli.solvers.baselines.fs_lssvm import fit_fs_lssvm
+from kmpsvm_cli.solvers.baselines.l0_lssvm import fit_l0_lssvm
 from kmpsvm_cli.solvers.baselines.lssvm import fit_lssvm
-from kmpsvm_cli.solvers.baselines.plssvm import fit_plssvm
+from kmpsvm_cli.solvers.baselines.p_lssvm import fit_p_lssvm
 from kmpsvm_cli.solvers.baselines.spsvm import fit_spsvm
 from kmpsvm_cli.solvers.baselines.svm import fit_svm
 from kmpsvm_cli.solvers.pursuit.kmp import pursue
@@ -77,9 +77,9 @@ def test_the_sparse_baselines_on_every_row_are_the_full_models(kernel):
     system = np.block([[matrix + np.eye(50) / 4, np.ones((50, 1))], [np.ones(50), 0]])
     *weights, bias = np.linalg.solve(system, np.append(y, 0))
     paths = (
-        fit_lssvm(X, y, kernel, 4.0),
-        fit_fslssvm(X, y, kernel, 4.0, [50], 0),
-        fit_plssvm(X, y, kernel, 4.0, [50], 0),
+        fit_lssvm(X, y, kernel, np.array([4.0]))[0],
+        fit_fs_lssvm(X, y, kernel, np.array([4.0]), [50], 0)[0],
+        fit_p_lssvm(X, y, kernel, np.array([4.0]), [50], 0)[0],
     )
     for path in paths:
         np.testing.assert_allclose(path.decisions(X)[:, 0], matrix @ weights + bias, atol=1e-5)
@@ -100,8 +100,12 @@ def test_svm_and_svr_equal_scikit_learns(kernel):
 
 def test_a_polynomial_at_the_grids_corner_gives_finite_models():
     (X, y), kernel, C = noisy_rings(80), Polynomial(2.0**10), 2.0**10
-    paths = [fit_lssvm(X, y, kernel, C), fit_plssvm(X, y, kernel, C, [30]), fit_fslssvm(X, y, kernel, C, [30], 0)]
-    paths += [*fit_l0lssvm(X, y, kernel, [C], [30], 0), *fit_spsvm(X, y, kernel, [C], [30], 0)]
+    paths = [
+        fit_lssvm(X, y, kernel, np.array([C]))[0],
+        fit_p_lssvm(X, y, kernel, np.array([C]), [30])[0],
+        fit_fs_lssvm(X, y, kernel, np.array([C]), [30], 0)[0],
+    ]
+    paths += [*fit_l0_lssvm(X, y, kernel, [C], [30], 0), *fit_spsvm(X, y, kernel, [C], [30], 0)]
     assert all(np.isfinite(path.decisions(X)).all() for path in paths)
 
 

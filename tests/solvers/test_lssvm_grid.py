@@ -64,6 +64,9 @@ def test_negative_eigenvalues_count_as_zero(either_way):
 def test_the_papers_experiments_tune_kmp_by_the_whole_grid_on_all_rows(name):
     plan = make_plan(name)
     for entry in (entry for entry in plan.entries if entry.label.startswith("kmp")):
-        lines = plan.grid_lines(entry, entry.searches[0], 0)
-        assert [(line.criterion, line.rows, len(line.log2_Cs)) for line in lines] == [("lssvm-loo", None, 21)] * 21
+        [search] = (search for search in entry.searches if search.criterion == "lssvm-loo")
+        lines = plan.search_tasks(entry, search, 0)
+        assert [(line.criterion, line.rows, len(line.axes["log2_C"])) for line in lines] == [
+            ("lssvm-loo", None, 21)
+        ] * 21
         assert entry.settings == ["fixed", "tuned"]

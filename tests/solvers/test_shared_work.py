@@ -2,25 +2,36 @@
 
 import numpy as np
 import pytest
-from kmpsvm_cli.methods.cross_validation import cross_validate
 from samples import noisy_rings, plain_kernel
 from sklearn.linear_model import Ridge
 
 from kmpsvm_cli.core.kernels import Gaussian, Linear, Polynomial
 from kmpsvm_cli.core.path import pooled_path
-from kmpsvm_cli.core.problem import Regression
-from kmpsvm_cli.evaluation.holdout import Holdout
-from kmpsvm_cli.methods.fitted import Rows
 from kmpsvm_cli.methods.method import Request
 from kmpsvm_cli.methods.registry import METHODS
-from kmpsvm_cli.solvers.baselines import newton, ridge_systems
-from kmpsvm_cli.solvers.baselines.fslssvm import fit_fslssvm, reduced_lssvm
-from kmpsvm_cli.solvers.baselines.l0lssvm import fit_l0lssvm
-from kmpsvm_cli.solvers.baselines.newton import NewtonSystem
-from kmpsvm_cli.solvers.baselines.prototypes import entropy_prototypes
-from kmpsvm_cli.solvers.baselines.ridge_systems import RidgeSystems
+from kmpsvm_cli.solvers.baselines import spsvm_hessian
+from kmpsvm_cli.solvers.baselines.cholesky import Workspace
+from kmpsvm_cli.solvers.baselines.fs_lssvm import entropy_prototypes, fit_fs_lssvm
+from kmpsvm_cli.solvers.baselines.l0_lssvm import RidgeFits, fit_l0_lssvm
+from kmpsvm_cli.solvers.baselines.reduced_lssvm import PooledColumns, independent_rows
 from kmpsvm_cli.solvers.baselines.spsvm import fit_spsvm
-from kmpsvm_cli.solvers.baselines.systems import Workspace, refined
+
+SIZED = ["spsvm", "fs-lssvm", "l0-lssvm", "p-lssvm", "nystroem", "pruned-lssvm", "fsa-lssvm", "fvs-lssvm"]
+
+
+def requested(name, sizes, log2_lambda=0, log2_C=3):
+    return Request(tuple(sizes), {"log2_lambda": log2_lambda, "log2_C": log2_C}, dict(METHODS[name].options()), seed=3)
+
+
+def three_classes(X):
+    return np.where(np.digitize(X[:, 0] * X[:, 1], [-0.2, 0.2])[:, None] == np.arange(3), 1.0, -1.0)
+
+
+def reduced_lssvm(matrix, y, basis, C):
+    kept, factor = independent_rows(matrix[np.ix_(basis, basis)])
+    whitening = np.linalg.inv(np.tril(factor)).T
+    ridge = Ridge(1 / C, solver="svd").fit(matrix[:, basis[kept]] @ whitening, y)
+    return basis[kept], whitening @ ridge.coef_, ridge.intercept_
 
 
 @pytest.mark.parametrize("kernel", [Gaussian(2.0**-9), Gaussian(0.25), Gaussian(64.0), Linear(), Polynomial(1.0)])
@@ -30,45 +41,33 @@ def test_fslssvm_equals_a_fit_of_each_size_on_its_own(kernel, features, C):
     X[1], X[3] = X[0], X[2] + 1e-7
     matrix, sizes = kernel.square(X), range(1, 96, 2)
     models = [reduced_lssvm(matrix, y, rows, C) for rows in entropy_prototypes(X, matrix, sizes, 0)]
-    plain, path = pooled_path(X, models, kernel, ""), fit_fslssvm(X, y, kernel, C, sizes, 0)
+    plain, path = pooled_path(X, models, kernel, ""), fit_fs_lssvm(X, y, kernel, [C], sizes, 0)[0]
     np.testing.assert_array_equal(path.n_used, plain.n_used)
     np.testing.assert_allclose(path.decisions(X), plain.decisions(X), atol=1e-6)
 
 
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize(("least_ridge", "spread"), [(1e-2, 1), (1e-7, 3), (1e-14, 6)])
-def test_ridge_systems_equal_least_squares_as_columns_die(monkeypatch, seed, least_ridge, spread):
-    # In turn: float32 serves, float32 gives way to float64, and only QR serves.
-    monkeypatch.setattr(ridge_systems, "COARSE_FROM", 1)
+def test_ridge_systems_equal_least_squares_as_columns_die(seed, least_ridge, spread):
+    # The normal equations serve the first, and only QR the last.
     generator = np.random.default_rng(seed)
     data = (
         generator.standard_normal((60, 41)) * np.logspace(0, -spread, 41) @ np.linalg.qr(generator.random((41, 41)))[0]
     )
-    A, y, alive = data[:, :-1] / 3, generator.standard_normal(60), np.arange(40)
-    systems = RidgeSystems(A.T @ A, y @ A, lambda: np.linalg.qr(np.column_stack([A, y]), mode="r"), Workspace(40))
+    A, y, alive = (data - data.mean(axis=0))[:, :-1] / 3, generator.standard_normal(60), np.arange(40)
+    fits = RidgeFits(PooledColumns(lambda rows: A.T[rows], y, [alive]), alive, Workspace(40))
     for count in (40, 31, 31, 30, 9, 1):
         alive = np.sort(generator.choice(alive, count, replace=False))
         ridge = least_ridge * generator.uniform(1, 100, count)
         wanted = np.linalg.lstsq(np.vstack([A[:, alive], np.diag(ridge**0.5)]), np.append(y, np.zeros(count)))[0]
-        np.testing.assert_allclose(systems.solve(alive, ridge, np.abs(wanted)), wanted, atol=1e-8 * abs(wanted).max())
-
-
-def test_refinement_restores_a_coarse_factors_digits_and_gives_up_on_a_wrong_one():
-    matrix = np.cov(np.random.default_rng(0).standard_normal((30, 90)))
-    wanted, factor = np.arange(1.0, 31), np.linalg.cholesky(matrix)
-
-    def solved(factor):
-        return refined(factor, matrix @ wanted, lambda a: matrix @ (wanted - a), wanted)
-
-    np.testing.assert_allclose(solved(factor.astype(np.float32)), wanted, rtol=1e-9)
-    assert solved(2 * factor) is None
+        np.testing.assert_allclose(fits.solve(alive, ridge)[:, 0], wanted, atol=1e-8 * abs(wanted).max())
 
 
 @pytest.mark.parametrize(("gamma", "features"), [(0.5, 2), (2.0**-8, 6)])
 def test_l0_equals_a_plain_iteration_at_every_size_and_C(gamma, features):
     X, y = noisy_rings(50, n_features=features)
     K, sizes, Cs = plain_kernel(X, X, gamma), [2, 7, 20, 50], [4.0, 1024.0]
-    for C, path in zip(Cs, fit_l0lssvm(X, y, Gaussian(gamma), Cs, sizes, 0), strict=True):
+    for C, path in zip(Cs, fit_l0_lssvm(X, y, Gaussian(gamma), Cs, sizes, 0), strict=True):
         for rows, found in zip(entropy_prototypes(X, K, sizes, 0), path.decisions(X).T, strict=True):
             bordered = np.pad(K[np.ix_(rows, rows)] + np.eye(len(rows)) / C, (0, 1), constant_values=1.0)
             bordered[-1, -1] = 0
@@ -84,37 +83,95 @@ def test_l0_equals_a_plain_iteration_at_every_size_and_C(gamma, features):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_bordered_newton_steps_equal_plain_solves(monkeypatch, seed):
-    monkeypatch.setattr(newton, "BORDERED_FROM", 1)
-    monkeypatch.setattr(newton, "WIDEST_BORDER", 0.5)
+def test_corrected_newton_steps_equal_plain_solves(monkeypatch, seed):
+    monkeypatch.setattr(spsvm_hessian, "CORRECTED_FROM", 0)
     generator = np.random.default_rng(seed)
     columns, penalty = generator.standard_normal((60, 80)), np.cov(generator.standard_normal((60, 90)))
-    system, active = NewtonSystem(columns), np.ones(80, dtype=bool)
-    for size in np.sort(generator.integers(1, 61, 80)):
-        if size > system.size:
-            system.extend(penalty[:size, system.size : size])
-        active = active ^ (generator.random(80) < 0.01)
-        own, gradient = columns[:size, active], generator.standard_normal(size)
-        wanted = np.linalg.solve(own @ own.T + penalty[:size, :size], gradient)
-        np.testing.assert_allclose(system.step(active, gradient), wanted, atol=1e-9)
+    counted = generator.random(80) < 0.7
+    hessian = spsvm_hessian.Hessian(columns, penalty, 2.0, Workspace(60), np.zeros((0, 0)), counted)
+    hessian.extend(60)
+    systems = spsvm_hessian.LeadingSystems(hessian)
+    for length in generator.integers(1, 61, 20):
+        step = systems.steps_for(length)
+        for share in 0, 0.05, 0.6, 0.2:
+            active = counted ^ (generator.random(80) < share)
+            own, slope = columns[:length, active], generator.standard_normal(length)
+            wanted = np.linalg.solve(own @ own.T + penalty[:length, :length] / 2, slope)
+            np.testing.assert_allclose(step(active, slope), wanted, atol=1e-9)
 
 
-@pytest.mark.parametrize(("gamma", "C"), [(2.0**-6, 1024.0), (1.0, 64.0), (256.0, 1024.0)])
-def test_borders_leave_the_spsvm_curve_as_it_is_on_a_singular_basis(monkeypatch, gamma, C):
+@pytest.mark.parametrize(("gamma", "C"), [(2.0**-6, 1024.0), (1.0, 64.0), (16.0, 1024.0), (256.0, 1024.0)])
+def test_corrections_leave_the_spsvm_curve_as_it_is_on_a_singular_basis(monkeypatch, gamma, C):
     X, y = noisy_rings(150)
     curves = []
     for smallest in (1, 1000):
-        monkeypatch.setattr(newton, "BORDERED_FROM", smallest)
+        monkeypatch.setattr(spsvm_hessian, "CORRECTED_FROM", smallest)
         curves.append(fit_spsvm(X, y, Gaussian(gamma), [C], range(1, 151), 0)[0].decisions(X))
-    np.testing.assert_allclose(*curves, atol=1e-3)
+    np.testing.assert_allclose(*curves, atol=1e-5)
 
 
-@pytest.mark.parametrize("name", ["svm", "l0-lssvm", "spsvm"])
+@pytest.mark.parametrize("name", [*SIZED, "svm", "lssvm"])
 def test_a_line_of_the_grid_equals_its_cells_one_by_one(name):
-    rows, request = Rows(*noisy_rings(90), Holdout.of_rows(90)), Request((12,), {"log2_lambda": -1}, {}, seed=0)
-    line, *cells = (
-        cross_validate(METHODS[name], rows, request, log2_Cs, 3, "none", Regression())
-        for log2_Cs in ([-2, 1, 5], [-2], [1], [5])
-    )
-    np.testing.assert_array_equal(line[1].predicted, np.hstack([cell[1].predicted for cell in cells]))
-    np.testing.assert_allclose(line[2], np.hstack([cell[2] for cell in cells]), rtol=1e-9)
+    X, y = noisy_rings(90)
+    line = METHODS[name].fit_each_C(X, y, requested(name, [3, 12]), 2.0 ** np.array([-2, 1, 5]))
+    for log2_C, path in zip([-2, 1, 5], line, strict=True):
+        alone = METHODS[name].fit(X, y, requested(name, [3, 12], log2_C=log2_C))
+        np.testing.assert_array_equal(path.n_used, alone.n_used)
+        np.testing.assert_allclose(path.decisions(X), alone.decisions(X), atol=1e-8)
+
+
+@pytest.mark.parametrize("name", SIZED)
+@pytest.mark.parametrize("log2_lambda", [-3, 2])
+@pytest.mark.parametrize("shared", [False, True])
+def test_a_model_does_not_depend_on_the_other_sizes_asked_for(name, log2_lambda, shared):
+    X, y = noisy_rings(90, n_features=3)
+    y = three_classes(X) if shared else y
+    curve = METHODS[name].fit(X, y, requested(name, range(1, 61), log2_lambda))
+    for sizes in [1], [19], [7, 33, 200]:
+        path = METHODS[name].fit(X, y, requested(name, sizes, log2_lambda))
+        np.testing.assert_array_equal(path.centres, X[path.rows])
+        for place, size in enumerate(sizes[:2]):
+            assert path.n_used[place] == curve.n_used[size - 1] == path.kept[:, place].sum() or size == 1
+            np.testing.assert_allclose(path.decisions(X)[:, place], curve.decisions(X)[:, size - 1], atol=1e-5)
+
+
+@pytest.mark.parametrize("name", ["lssvm", "fs-lssvm", "p-lssvm", "nystroem", "fvs-lssvm"])
+@pytest.mark.parametrize("log2_lambda", [-6, 1])
+def test_on_a_basis_that_ignores_the_labels_each_class_has_its_own_model(name, log2_lambda):
+    X, request = noisy_rings(70)[0], requested(name, [2, 9, 40], log2_lambda)
+    shared = METHODS[name].fit(X, three_classes(X), request).decisions(X)
+    for output, y in enumerate(three_classes(X).T):
+        np.testing.assert_allclose(shared[..., output], METHODS[name].fit(X, y, request).decisions(X), atol=1e-6)
+
+
+@pytest.mark.parametrize("name", ["lssvm", "fs-lssvm", "p-lssvm", "nystroem"])
+def test_shared_left_out_outputs_are_each_classs_own(name):
+    X, request, Cs = noisy_rings(50)[0], requested(name, [9]), np.array([0.5, 32.0])
+    left_out = METHODS[name].tuners[0].left_out
+    own = [left_out(X, y, request, Cs)[0] for y in three_classes(X).T]
+    np.testing.assert_allclose(left_out(X, three_classes(X), request, Cs)[0], np.stack(own, axis=2), atol=1e-9)
+
+
+def test_a_shared_spsvm_of_opposite_targets_is_the_two_class_one():
+    (X, y), request = noisy_rings(70), requested("spsvm", [2, 9, 30])
+    alone = METHODS["spsvm"].fit(X, y, request).decisions(X)
+    shared = METHODS["spsvm"].fit(X, np.column_stack([y, -y]), request).decisions(X)
+    np.testing.assert_allclose(shared, np.stack([alone, -alone], axis=2), atol=1e-8)
+
+
+def test_a_shared_l0_equals_a_plain_iteration_on_the_norms_of_the_weights():
+    X = noisy_rings(60)[0]
+    K, y = plain_kernel(X, X), three_classes(X)
+    [rows] = entropy_prototypes(X, K, [20], 0)
+    bordered = np.pad(K[np.ix_(rows, rows)] + np.eye(20) / 4, (0, 1), constant_values=1.0)
+    bordered[-1, -1] = 0
+    weights = np.linalg.solve(bordered, np.vstack([y[rows], np.zeros(3)]))[:-1]
+    for _ in range(50):
+        scales = np.linalg.norm(weights, axis=1)
+        ridge = Ridge(1 / 4).fit(K[:, rows] * scales, y)
+        previous, weights = weights, (ridge.coef_ * scales).T
+        if np.linalg.norm(weights - previous) / 20 < 1e-4:
+            break
+    [path] = fit_l0_lssvm(X, y, Gaussian(1.0), [4.0], [20], 0)
+    assert path.n_used[0] == np.sum(np.linalg.norm(weights, axis=1) > 1e-6) < 20
+    np.testing.assert_allclose(path.decisions(X)[:, 0], K[:, rows] @ weights + ridge.intercept_, atol=1e-4)

@@ -1,4 +1,4 @@
-"""Fits the paper's kernel methods to data that is full of ties. As a script, it saves them in the named file."""
+"""Fits the kernel methods to data that is full of ties. As a script, it saves them in the named file."""
 
 import sys
 from itertools import product
@@ -7,10 +7,13 @@ import numpy as np
 from samples import noisy_rings
 
 from kmpsvm_cli.core.kernels import Gaussian
-from kmpsvm_cli.solvers.baselines.fslssvm import fit_fslssvm
-from kmpsvm_cli.solvers.baselines.l0lssvm import fit_l0lssvm
+from kmpsvm_cli.solvers.baselines.fs_lssvm import fit_fs_lssvm
+from kmpsvm_cli.solvers.baselines.fsa_lssvm import fit_fsa_lssvm
+from kmpsvm_cli.solvers.baselines.fvs_lssvm import fit_fvs_lssvm
+from kmpsvm_cli.solvers.baselines.l0_lssvm import fit_l0_lssvm
 from kmpsvm_cli.solvers.baselines.lssvm import fit_lssvm
-from kmpsvm_cli.solvers.baselines.plssvm import fit_plssvm
+from kmpsvm_cli.solvers.baselines.p_lssvm import fit_p_lssvm
+from kmpsvm_cli.solvers.baselines.pruned_lssvm import fit_pruned_lssvm
 from kmpsvm_cli.solvers.baselines.spsvm import fit_spsvm
 from kmpsvm_cli.solvers.baselines.svm import fit_svm
 from kmpsvm_cli.solvers.pursuit.kmp import pursue
@@ -22,11 +25,15 @@ FITS = {
     "kmp-loo": lambda X, y, kernel, C: pursue(X, y, kernel, SIZES[-1], "loo").path(SIZES),
     "kmp-loowb": lambda X, y, kernel, C: pursue(X, y, kernel, SIZES[-1], "loo", "constrained").path(SIZES),
     "spsvm": lambda X, y, kernel, C: fit_spsvm(X, y, kernel, [C], SIZES, seed=1)[0],
-    "p-lssvm": lambda X, y, kernel, C: fit_plssvm(X, y, kernel, C, SIZES),
-    "fs-lssvm": lambda X, y, kernel, C: fit_fslssvm(X, y, kernel, C, SIZES, seed=1),
-    "l0-lssvm": lambda X, y, kernel, C: fit_l0lssvm(X, y, kernel, [C], SIZES, seed=1)[0],
+    "p-lssvm": lambda X, y, kernel, C: fit_p_lssvm(X, y, kernel, np.array([C]), SIZES)[0],
+    "fs-lssvm": lambda X, y, kernel, C: fit_fs_lssvm(X, y, kernel, np.array([C]), SIZES, seed=1)[0],
+    "l0-lssvm": lambda X, y, kernel, C: fit_l0_lssvm(X, y, kernel, [C], SIZES, seed=1)[0],
     "svm": lambda X, y, kernel, C: fit_svm(X, y, kernel, [C])[0],
-    "lssvm": fit_lssvm,
+    "lssvm": lambda X, y, kernel, C: fit_lssvm(X, y, kernel, [C])[0],
+    "fsa-lssvm": lambda X, y, kernel, C: fit_fsa_lssvm(X, y, kernel, [C], SIZES)[0],
+    "fvs-lssvm": lambda X, y, kernel, C: fit_fvs_lssvm(X, y, kernel, [C], SIZES)[0],
+    "pruned by weight": lambda X, y, kernel, C: fit_pruned_lssvm(X, y, kernel, [C], SIZES, "weight")[0],
+    "pruned by error": lambda X, y, kernel, C: fit_pruned_lssvm(X, y, kernel, [C], SIZES, "error")[0],
 }
 
 

@@ -1,30 +1,72 @@
-"""The full LS-SVM, with a bias, and its exact leave-one-out residuals."""
+"""The LS-SVM, with a bias: on all rows, on the leading rows of an order, and its exact leave-one-out residuals.
+
+`y` is one target, or a column for each class. The results then have a last axis for the class.
+"""
+
+from collections.abc import Sequence
 
 import numpy as np
+from scipy.linalg import solve_triangular
 from scipy.linalg.lapack import dposv
 
-from ...core.arrays import Floats, row_blocks
+from ...core.arrays import Floats, Indices, row_blocks
 from ...core.kernels import Kernel
-from ...core.path import KernelPath
+from ...core.path import KernelPath, Stop
 from ..candidates import distinct_rows
-from ..ridge import ridge_of
+from ..ridge import back_substitute, nested_cholesky, prefixes, ridge_of
+from ..ties import TIE
 from .shifted_inverses import Inverses, shifted_inverses
 
 
-def solve_dual(matrix: Floats, y: Floats, C: float) -> tuple[Floats, float]:
-    """Weights and bias with (K + I/C) a + b = y and sum(a) = 0. Overwrites `matrix`."""
-    matrix.flat[:: len(y) + 1] += ridge_of(C, matrix)
-    _, solutions, failed = dposv(matrix.T, np.array([y, np.ones(len(y))]).T, lower=True, overwrite_a=True)
+def solve_dual(matrix: Floats, y: Floats, C: float | Floats) -> tuple[Floats, Floats]:
+    """Weights and bias with (K + I/C) a + b = y and sum(a) = 0. Each row may have its own C. Overwrites `matrix`."""
+    matrix.flat[:: len(y) + 1] += ridge_of(C, matrix.trace())
+    _, solutions, failed = dposv(matrix.T, np.column_stack([np.ones(len(y)), y]), lower=True, overwrite_a=True)
     if failed:
         raise np.linalg.LinAlgError("the kernel matrix is not positive definite")
-    from_labels, from_ones = solutions.T
-    bias = from_labels.sum() / from_ones.sum()
-    return from_labels - bias * from_ones, bias
+    sums = solutions.sum(axis=0)
+    biases = sums[1:] / sums[0]
+    weights = solutions[:, 1:] - solutions[:, :1] * biases
+    return np.ascontiguousarray(weights).reshape(y.shape), biases.reshape(y.shape[1:])
 
 
-def fit_lssvm(X: Floats, y: Floats, kernel: Kernel, C: float) -> KernelPath:
-    weights, bias = solve_dual(kernel.square(X), y, C)
-    return KernelPath(X, weights[:, None], np.array([bias]), kernel, used=np.array([len(X)]))
+def _sums_by_group(values: Floats, group: Indices) -> Floats:
+    sums = np.zeros((group.max() + 1, *values.shape[1:]))
+    np.add.at(sums, group, values)
+    return sums
+
+
+def fit_lssvm(X: Floats, y: Floats, kernel: Kernel, Cs: Floats) -> list[KernelPath]:
+    """One path for each C. Equal rows are one vector, with their mean target and with C times their number."""
+    rows, group = distinct_rows(X)
+    centres, counts = X[rows], np.bincount(group)
+    matrix, means = kernel.square(centres), (_sums_by_group(y, group).T / counts).T
+    paths = []
+    for C in Cs:
+        weights, bias = solve_dual(matrix.copy() if len(Cs) > 1 else matrix, means, C * counts)
+        paths.append(KernelPath(centres, weights[:, None], bias[None], kernel, used=np.array([len(rows)]), rows=rows))
+    return paths
+
+
+def nested_lssvms(
+    X: Floats, y: Floats, matrix: Floats, order: Indices, kernel: Kernel, C: float, sizes: Sequence[int]
+) -> KernelPath:
+    """For each size, the LS-SVM on that many leading rows of `order` alone. Equal rows become one vector."""
+    lengths = np.minimum(sizes, len(order))
+    triangle = nested_cholesky(matrix[np.ix_(order, order)], C)
+    whitened = solve_triangular(triangle, np.column_stack([np.ones(len(order)), y[order]]), trans="T")
+    ones, targets = whitened[:, :1], whitened[:, 1:]
+    biases = (np.cumsum(ones * targets, axis=0) / np.cumsum(ones**2, axis=0))[lengths - 1]
+    weights = back_substitute(triangle, prefixes(targets, lengths) - prefixes(ones, lengths) * biases)
+
+    first, group = distinct_rows(X[order])
+    shape, rows = (len(sizes), *y.shape[1:]), order[first]
+    merged, used = _sums_by_group(weights, group), np.searchsorted(first, lengths)
+    # Copies with opposite labels can cancel to a model that is zero, to which only rounding would give a sign.
+    merged[np.abs(merged) < TIE * np.abs(weights).max(axis=0)] = 0.0
+    biases[np.abs(biases) < TIE * np.abs(y).max(axis=0)] = 0.0
+    stop = Stop.SIZE if len(order) == sizes[-1] else Stop.ROWS
+    return KernelPath(X[rows], merged.reshape(-1, *shape), biases.reshape(shape), kernel, stop, used, rows)
 
 
 def lssvm_loo_residuals(X: Floats, y: Floats, kernel: Kernel, Cs: Floats) -> Floats:
@@ -34,16 +76,17 @@ def lssvm_loo_residuals(X: Floats, y: Floats, kernel: Kernel, Cs: Floats) -> Flo
     multiplies what differs among them by C, and acts on their means as it does for K weighted by their numbers.
     """
     first, group = distinct_rows(X)
-    counts = np.bincount(group)
-    roots, means = np.sqrt(counts), np.bincount(group, y) / counts
-    ridges = ridge_of(Cs, kernel.diagonal(X).sum(keepdims=True)[None])
-    diagonals, products = _weighted_inverses(X[first], roots, kernel, np.array([roots * means, roots]), ridges)
+    counts, targets = np.bincount(group), y.reshape(len(y), -1)
+    roots, means = np.sqrt(counts), _sums_by_group(targets, group).T / counts
+    ridges = ridge_of(Cs, kernel.diagonal(X).sum())
+    diagonals, products = _weighted_inverses(X[first], roots, kernel, np.vstack([roots, roots * means]), ridges)
     diagonals = ((diagonals + (counts[:, None] - 1) / ridges) / counts[:, None])[group]
-    from_labels, from_ones = (products / roots[:, None])[:, group]
-    from_labels += (y - means[group])[:, None] / ridges
+    products = (products / roots[:, None])[:, group]
+    from_ones, from_labels = products[0], products[1:] + (targets.T - means[:, group])[:, :, None] / ridges
     total = from_ones.sum(axis=0)
-    weights = from_labels - from_labels.sum(axis=0) / total * from_ones
-    return weights / (diagonals - from_ones**2 / total)
+    weights = from_labels - from_labels.sum(axis=1, keepdims=True) / total * from_ones
+    residuals = weights / (diagonals - from_ones**2 / total)
+    return np.moveaxis(residuals, 0, -1).reshape(len(y), len(Cs), *y.shape[1:])
 
 
 def _weighted_inverses(X: Floats, roots: Floats, kernel: Kernel, vectors: Floats, ridges: Floats) -> Inverses:

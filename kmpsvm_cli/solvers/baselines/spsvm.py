@@ -1,9 +1,11 @@
 """spSVM (Keerthi, Chapelle and DeCoste): a squared-hinge SVM on a greedily grown basis.
 
-The objective is a'K_BB a / 2 + (C/2) sum max(0, 1 - y f)^2. Rows with y f < 1 are called active.
+The objective is a'K_BB a / 2 + (C/2) sum max(0, 1 - y f)^2. Rows with y f < 1 are called active. With a column of `y`
+for each class, each has a machine of its own on one basis, and a candidate's gain is the sum of its gains.
 """
 
 from collections.abc import Sequence
+from itertools import pairwise
 from math import log2
 
 import numpy as np
@@ -14,53 +16,150 @@ from ...core.path import KernelPath, Stop
 from ..candidates import candidate_rows
 from ..compiled import compiled
 from ..ties import TIE
-from .newton import NewtonSystem
+from .cholesky import Workspace
+from .spsvm_hessian import Hessian, LeadingSystems, NewtonStep
 
 DRAWS = 10
 NEWTON_STEPS = 100
 HALVINGS = 30
 
 
-class GrowingSVM:
-    """The model on a growing basis. Position 0 of its columns and weights is the bias."""
+def fit_spsvm(
+    X: Floats, y: Floats, kernel: Kernel, Cs: Floats, sizes: Sequence[int], seed: int, draws: int = DRAWS
+) -> list[KernelPath]:
+    """One path for each C. The model at each size is the one that a run stopped there would give."""
+    candidates = candidate_rows(X)
+    used = np.minimum(sizes, len(candidates))
+    stop = Stop.SIZE if used[-1] == sizes[-1] else Stop.ROWS
+    basis = Basis(X, kernel, candidates, _drawn_places(len(candidates), used[-1], draws, seed))
+    targets, paths = np.array(y.reshape(len(y), -1).T, dtype=float, order="C"), []
+    for C in Cs:
+        models = _grow(basis, targets, float(C), set(used.tolist()))
+        weights = np.stack([models[size] for size in used], axis=1).reshape(-1, len(used), *y.shape[1:])
+        paths.append(KernelPath(X[basis.rows], weights[1:], weights[0], kernel, stop, used, basis.rows.copy()))
+    return paths
 
-    def __init__(self, matrix: Floats, y: Floats, C: float, rows: Indices) -> None:
-        """`rows` is the basis. Each entry is needed only once `retrain` reaches it."""
-        self.matrix, self.y, self.C, self.rows = matrix, y, C, rows
-        self.columns = np.ones((len(rows) + 1, len(y)))
-        self.penalty = np.zeros((len(rows) + 1, len(rows) + 1))
-        self.weights = np.zeros(len(rows) + 1)
-        self.fitted = np.zeros(len(y))
-        self.active = np.ones(len(y), dtype=bool)
-        self._system = NewtonSystem(self.columns)
-        self._system.extend(np.zeros((1, 1)))
-        self.retrain(0)
 
-    def retrain(self, vectors: int) -> None:
-        """Newton's method with step halving, until a full step leaves the active rows as they were."""
-        size, known = vectors + 1, self._system.size
-        columns, weights = self.columns[:size], self.weights[:size]
-        if size > known:
-            _take_in(self.matrix, self.rows, known, columns, self.penalty)
-            self._system.extend(self.penalty[:size, known:size] / self.C)
-        model = (self.y, self.C, columns, self.penalty, weights, self.fitted)
-        pull = np.empty(size)
-        for _ in range(NEWTON_STEPS):
-            self.active, gradient = _downhill(*model, pull)
-            if not _descend(*model, pull, self._system.step(self.active, gradient)):
-                break
-        self.active = self.y * self.fitted < 1
+def _drawn_places(n_candidates: int, steps: int, draws: int, seed: int) -> Indices:
+    """(steps, draws): places among the rows that are left at each step. With few rows left, some repeat."""
+    generator, lefts = np.random.default_rng(seed), n_candidates - np.arange(steps)
+    return np.array(
+        [generator.choice(left, min(draws, left), replace=False)[np.arange(draws) % left] for left in lefts]
+    )
+
+
+class Basis:
+    """The chosen rows, their kernel columns, each stored as a row, and K_BB. Column 0 is the bias's.
+
+    The last candidate takes the place of one that is chosen. So the rows that can ever be drawn are known beforehand,
+    whatever C is, and only their kernel columns are computed.
+    """
+
+    def __init__(self, X: Floats, kernel: Kernel, candidates: Indices, drawn: Indices) -> None:
+        largest = len(drawn)
+        self.drawable = np.union1d(candidates[drawn], candidates[-largest:])
+        self.drawable_columns = kernel.columns(X, self.drawable)
+        self.drawn, self.first_pool = drawn, np.searchsorted(self.drawable, candidates)
+        self.rows = np.zeros(largest, dtype=np.intp)
+        self.columns, self.penalty = np.ones((largest + 1, len(X))), np.zeros((largest + 1, largest + 1))
+        self.workspace = Workspace(largest + 1)
+
+    def take_in(self, known: int, size: int) -> None:
+        """Fills in what the rows from `known` to `size` add."""
+        new = slice(known + 1, size + 1)
+        self.columns[new] = self.drawable_columns[np.searchsorted(self.drawable, self.rows[known:size])]
+        self.penalty[new, 1 : size + 1] = self.columns[new].take(self.rows[:size], axis=1)
+        self.penalty[: size + 1, new] = self.penalty[new, : size + 1].T
+
+
+def _grow(basis: Basis, targets: Floats, C: float, sizes: set[int]) -> dict[int, Floats]:
+    """Chooses the basis, and gives the weights at each size, (1 + largest size, outputs).
+
+    The weights are retrained whenever floor(4 log2 size) changes. For the sizes between, copies of them are.
+    """
+
+    def retrained(size: int, weights: Floats, fitted: Floats, steps: Sequence[NewtonStep]) -> Floats:
+        for y, own_weights, own_fitted, step in zip(targets, weights, fitted, steps, strict=True):
+            _newton(y, C, basis.columns[: size + 1], basis.penalty, own_weights[: size + 1], own_fitted, step)
+        return weights.T.copy()
+
+    largest, pool, models = len(basis.rows), basis.first_pool.copy(), {}
+    weights, fitted = np.zeros((len(targets), largest + 1)), np.zeros(targets.shape)
+    no_rows = np.zeros(targets.shape[1], dtype=bool)
+    hessians = [Hessian(basis.columns, basis.penalty, C, basis.workspace, np.zeros((1, 1)), no_rows) for _ in targets]
+    retrained(0, weights, fitted, [hessian.step for hessian in hessians])
+    schedule = [size for size in range(1, largest + 1) if size == 1 or int(4 * log2(size)) > int(4 * log2(size - 1))]
+    for known, size in pairwise(sorted({0, *schedule, largest})):
+        model = targets, C, weights.copy(), fitted.copy()
+        _add_rows(basis.drawable, basis.drawable_columns, pool, basis.drawn[known:size], basis.rows[:size], *model)
+        basis.take_in(known, size)
+        for hessian in hessians:
+            hessian.extend(size + 1)
+        if between := sizes.intersection(range(known + 1, size + 1)).difference(schedule):
+            systems = [LeadingSystems(hessian) for hessian in hessians]
+            for each in between:
+                steps = [system.steps_for(each + 1) for system in systems]
+                models[each] = retrained(each, weights.copy(), fitted.copy(), steps)
+        if size in schedule:
+            models[size] = retrained(size, weights, fitted, [hessian.step for hessian in hessians])
+    return models
 
 
 @compiled
-def _take_in(matrix: Floats, rows: Indices, known: int, columns: Floats, penalty: Floats) -> None:
-    """Fills in the columns from `known` on, and their part of K_BB."""
-    for new in range(known, len(columns)):
-        source = matrix[rows[new - 1]]
-        for i in range(len(source)):
-            columns[new, i] = source[i]
-        for other in range(1, new + 1):
-            penalty[new, other] = penalty[other, new] = source[rows[other - 1]]
+def _add_rows(
+    drawable: Indices,
+    columns: Floats,
+    pool: Indices,
+    drawn: Indices,
+    rows: Indices,
+    targets: Floats,
+    C: float,
+    weights: Floats,
+    fitted: Floats,
+) -> None:
+    """Fills each of the last `rows` with the drawn candidate whose own weights, with all else fixed, gain most.
+
+    `pool` holds the candidates as places in `drawable`. The active rows stay as they are.
+    """
+    active, residual = np.empty(targets.shape), np.empty(targets.shape[1])
+    for output, i in np.ndindex(targets.shape):
+        active[output, i] = targets[output, i] * fitted[output, i] < 1
+    for step, places in enumerate(drawn):
+        size = len(rows) - len(drawn) + step
+        own_weights, gains = np.zeros((len(targets), len(places))), np.zeros(len(places))
+        for output in range(len(targets)):
+            counts = active[output]
+            for i in range(len(residual)):
+                residual[i] = counts[i] * (targets[output, i] - fitted[output, i])
+            # With K_jB a folded into the residual, one pass over a column gives the whole slope.
+            for j in range(size):
+                residual[rows[j]] -= weights[output, j + 1] / C
+            for draw, place in enumerate(places):
+                column, slope, squares = columns[pool[place]], 0.0, 0.0
+                for i in range(len(column)):
+                    slope += column[i] * residual[i]
+                    squares += column[i] * column[i] * counts[i]
+                curvature = column[drawable[pool[place]]] / C + squares
+                if curvature > 0:
+                    own_weights[output, draw] = slope / curvature
+                    gains[draw] += slope**2 / curvature
+        best = np.argmax(gains >= (1 - TIE) * gains.max())
+        rows[size], column = drawable[pool[places[best]]], columns[pool[places[best]]]
+        pool[places[best]] = pool[len(pool) - 1 - size]
+        for output in range(len(targets)):
+            weights[output, size + 1] = own_weights[output, best]
+            for i in range(len(column)):
+                fitted[output, i] += own_weights[output, best] * column[i]
+
+
+def _newton(
+    y: Floats, C: float, columns: Floats, penalty: Floats, weights: Floats, fitted: Floats, step: NewtonStep
+) -> None:
+    """Updates the weights and fitted values, until a full step leaves the active rows as they were."""
+    model = y, C, columns, penalty, weights, fitted, np.empty(len(weights))
+    for _ in range(NEWTON_STEPS):
+        if not _descend(*model, step(*_downhill(*model))):
+            break
 
 
 @compiled
@@ -117,79 +216,3 @@ def _descend(
                 crossings += was_active != (y[i] * fitted[i] < 1)
             return objective - trial > 1e-12 * trial and (halvings > 0 or crossings > 0)
     return False
-
-
-@compiled
-def _add_best(
-    matrix: Floats,
-    y: Floats,
-    C: float,
-    active: np.ndarray,
-    fitted: Floats,
-    rows: Indices,
-    weights: Floats,
-    pool: Indices,
-    drawn: Indices,
-) -> None:
-    """Fill the last row and weight with the drawn candidate whose own weight, with all else fixed, gains most.
-
-    The row then leaves `pool`, and those after it move up.
-    """
-    own_weights, gains, largest = np.empty(len(drawn)), np.empty(len(drawn)), 0.0
-    for draw in range(len(drawn)):
-        column, pull, push, squares = matrix[pool[drawn[draw]]], 0.0, 0.0, 0.0
-        for j in range(len(rows) - 1):
-            pull += column[rows[j]] * weights[j]
-        for i in range(len(y)):
-            entry = column[i]
-            if not active[i]:
-                entry = 0.0
-            push += entry * (y[i] - fitted[i])
-            squares += entry**2
-        curvature = column[pool[drawn[draw]]] + C * squares
-        own_weights[draw] = (C * push - pull) / curvature if curvature else 0.0
-        gains[draw] = own_weights[draw] * (C * push - pull)
-        largest = max(largest, gains[draw])
-    best = 0
-    while gains[best] < largest - TIE * largest and best < len(drawn) - 1:
-        best += 1
-    rows[-1], weights[-1] = pool[drawn[best]], own_weights[best]
-    for i in range(len(y)):
-        fitted[i] += own_weights[best] * matrix[rows[-1], i]
-    for place in range(drawn[best], len(pool) - 1):
-        pool[place] = pool[place + 1]
-
-
-def select_basis(matrix: Floats, y: Floats, C: float, pool: Indices, drawn: Sequence[Indices]) -> GrowingSVM:
-    """Add the best of the rows drawn for each step, and retrain whenever floor(4 log2 size) changes."""
-    svm, pool = GrowingSVM(matrix, y, C, np.zeros(len(drawn), dtype=np.intp)), pool.copy()
-    for size, places in enumerate(drawn, 1):
-        _add_best(matrix, y, C, svm.active, svm.fitted, svm.rows[:size], svm.weights[1 : size + 1], pool, places)
-        if size in (1, len(drawn)) or int(4 * log2(size)) != int(4 * log2(size - 1)):
-            svm.retrain(size)
-    return svm
-
-
-def fit_spsvm(
-    X: Floats, y: Floats, kernel: Kernel, Cs: Floats, sizes: Sequence[int], seed: int, draws: int = DRAWS
-) -> list[KernelPath]:
-    """One path for each C. The model at each size is the one that a run stopped there would give."""
-    matrix, pool, generator = kernel.square(X), candidate_rows(X), np.random.default_rng(seed)
-    used = np.minimum(sizes, len(pool))
-    stop = Stop.SIZE if used[-1] == sizes[-1] else Stop.ROWS
-    # Places among the rows that are left at each step, which serve every C.
-    drawn = [generator.choice(left, min(draws, left), replace=False) for left in len(pool) - np.arange(used[-1])]
-
-    def path(C: float) -> KernelPath:
-        final = select_basis(matrix, y, C, pool, drawn)
-        rows, weights = final.rows, np.tile(final.weights[:, None], len(sizes))
-        del final
-        if used[0] < used[-1]:
-            # A second machine retrains the smaller bases, so that asking for them cannot change the selection.
-            smaller = GrowingSVM(matrix, y, C, rows)
-            for position, size in enumerate(used[used < used[-1]]):
-                smaller.retrain(size)
-                weights[:, position] = smaller.weights
-        return KernelPath(X[rows], weights[1:], weights[0], kernel, stop, used)
-
-    return [path(float(C)) for C in Cs]

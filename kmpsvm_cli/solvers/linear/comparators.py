@@ -9,8 +9,8 @@ from sklearn.svm import SVC
 
 from ...core.arrays import Floats, Indices
 from ...core.path import ModelPath, Stop, linear_path
-from ..baselines.libsvm import ITERATIONS
 from ..baselines.lssvm import solve_dual
+from ..baselines.svm import ITERATIONS
 from ..ridge import nested_ridge
 
 EPSILON = 1e-6
@@ -22,7 +22,7 @@ NO_PRESOLVE = {"presolve": False}  # On these dense programmes it only takes tim
 def fit_linear_lssvm(X: Floats, y: Floats, C: float) -> ModelPath:
     """Minimise |w|^2 + C |y - X w - b|^2, in the dual when features outnumber rows."""
     if len(X) >= X.shape[1]:
-        weights, biases = nested_ridge(X, y, C, np.array([X.shape[1]]))
+        [(weights, biases)] = nested_ridge(X, y, np.array([C]), np.array([X.shape[1]]))
         return linear_path(weights[:, 0], biases[0])
     means = X.mean(axis=0)
     centred = X - means

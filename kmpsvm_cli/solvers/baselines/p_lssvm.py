@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.linalg import solve_triangular
 from scipy.linalg.blas import dgemm
 
 from ...core.arrays import Floats, Indices
 from ...core.kernels import Kernel
 from ...core.path import KernelPath, Stop
-from ..ridge import nested_ridge
+from ..ridge import back_substitute, nested_ridge
 from ..ties import TIE, first_largest
 
 TRACE_TOLERANCE = 0.1  # in units of the mean diagonal entry, which is 1 for the Gaussian
@@ -52,12 +51,21 @@ def _tie_tolerance(remaining: float, original: float, starts_exact: bool) -> flo
     return min(TIE * uncertain, abs(remaining) / 2)
 
 
-def fit_plssvm(
-    X: Floats, y: Floats, kernel: Kernel, C: float, sizes: Sequence[int], tolerance: float = TRACE_TOLERANCE
-) -> KernelPath:
-    """Bases and their factors are nested, so one factorisation gives every size."""
-    pivots, features = pivoted_cholesky(X, kernel, max(sizes), tolerance)
-    used = np.minimum(sizes, len(pivots))
-    coefficients, biases = nested_ridge(features, y, C, used)
-    weights = solve_triangular(features[pivots].T, coefficients)
-    return KernelPath(X[pivots], weights, biases, kernel, Stop.SIZE if len(pivots) == max(sizes) else Stop.TRACE, used)
+def fit_p_lssvm(
+    X: Floats, y: Floats, kernel: Kernel, Cs: Floats, sizes: Sequence[int], tolerance: float = TRACE_TOLERANCE
+) -> list[KernelPath]:
+    """One path for each C."""
+    pivots, features = pivoted_cholesky(X, kernel, sizes[-1], tolerance)
+    stop = Stop.SIZE if len(pivots) == sizes[-1] else Stop.TRACE
+    return paths_on_a_factor(X, y, kernel, pivots, features, Cs, sizes, stop)
+
+
+def paths_on_a_factor(
+    X: Floats, y: Floats, kernel: Kernel, pivots: Indices, features: Floats, Cs: Floats, sizes: Sequence[int], stop: str
+) -> list[KernelPath]:
+    """The reduced LS-SVMs on the leading pivots of K ~ P P'. The factors are nested, so one gives every size."""
+    used, centres, triangle = np.minimum(sizes, len(pivots)), X[pivots], features[pivots].T
+    return [
+        KernelPath(centres, back_substitute(triangle, coefficients), biases, kernel, stop, used, pivots)
+        for coefficients, biases in nested_ridge(features, y, Cs, used)
+    ]

@@ -1,0 +1,90 @@
+"""Reduced LS-SVMs on a fixed number of rows that are chosen without their labels.
+
+FS-LSSVM (Suykens; Mall) takes prototypes of high quadratic Renyi entropy, -log(mean(K_BB)). Nystroem's method takes
+rows at random.
+"""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from ...core.arrays import Floats, Indices
+from ...core.kernels import Kernel
+from ...core.path import KernelPath, Stop
+from ..candidates import candidate_rows
+from ..compiled import compiled
+from ..ties import TIE
+from .reduced_lssvm import PooledColumns, paths_on_one_pool, reduced_lssvms
+
+
+def fit_fs_lssvm(X: Floats, y: Floats, kernel: Kernel, Cs: Floats, sizes: Sequence[int], seed: int) -> list[KernelPath]:
+    """One path for each C."""
+    return _paths(X, pooled_prototypes(X, y, kernel, sizes, seed), kernel, Cs, sizes[-1])
+
+
+def fit_nystroem(X: Floats, y: Floats, kernel: Kernel, Cs: Floats, sizes: Sequence[int], seed: int) -> list[KernelPath]:
+    """One path for each C. The bases are nested."""
+    order = random_order(X, seed)
+    pool = PooledColumns(partial(kernel.columns, X), y, [order[:size] for size in sizes])
+    return _paths(X, pool, kernel, Cs, sizes[-1])
+
+
+def _paths(X: Floats, pool: PooledColumns, kernel: Kernel, Cs: Floats, largest: int) -> list[KernelPath]:
+    stop = Stop.SIZE if len(pool.bases[-1]) == largest else Stop.ROWS
+    return paths_on_one_pool(X, reduced_lssvms(pool, kernel.diagonal(X).sum(), Cs), kernel, [stop] * len(Cs))
+
+
+def random_order(X: Floats, seed: int) -> Indices:
+    """Of the distinct rows."""
+    return np.random.default_rng(seed).permutation(candidate_rows(X))
+
+
+def pooled_prototypes(X: Floats, y: Floats, kernel: Kernel, sizes: Sequence[int], seed: int) -> PooledColumns:
+    matrix = kernel.square(X)
+    return PooledColumns(lambda rows: matrix[rows], y, entropy_prototypes(X, matrix, sizes, seed))
+
+
+def entropy_prototypes(X: Floats, matrix: Floats, sizes: Sequence[int], seed: int) -> list[Indices]:
+    """Distinct rows for each of the rising `sizes`. Each set starts from the one of a row fewer, and a random row.
+
+    Every size is passed through, so that a set does not depend on which others are asked for.
+    """
+    generator, candidates = np.random.default_rng(seed), candidate_rows(X)
+    sets = [candidates[:0]]
+    sums = np.zeros(len(X))  # every row's sum over the prototypes, so that a try costs O(1)
+    for _ in range(min(sizes[-1], len(candidates))):
+        outside = np.ones(len(X), dtype=bool)
+        outside[sets[-1]] = False
+        outsiders = generator.permutation(candidates[outside[candidates]])
+        sets.append(np.append(sets[-1], outsiders[0]))
+        sums += matrix[outsiders[0]]
+        _swap_once_through(matrix, sums, sets[-1], outsiders[1:])
+    return [sets[min(size, len(candidates))] for size in sizes]
+
+
+@compiled
+def _swap_once_through(matrix: Floats, sums: Floats, prototypes: Indices, outsiders: Indices) -> None:
+    """Try each outsider in place of the prototype with the largest row sum, and keep the swaps that lower sum(K_BB)."""
+    worst = _most_crowded(matrix, sums, prototypes)
+    own = np.diag(matrix)
+    for row in outsiders:
+        leaving = prototypes[worst]
+        if sums[row] - matrix[leaving, row] + (own[row] + own[leaving]) / 2 < _lowest_tie(matrix, sums, leaving):
+            for i in range(len(sums)):
+                sums[i] += matrix[row, i] - matrix[leaving, i]
+            prototypes[worst] = row
+            worst = _most_crowded(matrix, sums, prototypes)
+
+
+@compiled
+def _most_crowded(matrix: Floats, sums: Floats, prototypes: Indices) -> int:
+    """The first of the prototypes with the largest row sum. Two that are near only to each other always tie."""
+    own_sums = sums[prototypes]
+    return int(np.argmax(own_sums >= _lowest_tie(matrix, sums, prototypes[np.argmax(own_sums)])))
+
+
+@compiled
+def _lowest_tie(matrix: Floats, sums: Floats, row: int) -> float:
+    """The least sum that ties with this row's. Its own term keeps the scale where the other terms cancel."""
+    return sums[row] - TIE * (abs(sums[row]) + matrix[row, row])
