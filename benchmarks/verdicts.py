@@ -1,45 +1,67 @@
-"""How often a claim of a lead gets a decisive verdict: between methods that are equal by construction, and with a lead.
+"""How often a claim gets a decisive verdict: between methods that are equal by construction, and with a real lead.
 
-A simulated table has three blocks of features, which are independent given the label. The first two are equally
-informative and the third less so, and a method sees one block. The splits, errors and judges are the product's own.
+A simulated table has blocks of features that are independent given the label, and a method sees one block. Four blocks
+are equally informative, which gives six pairs of equals, and the fifth is less so. The splits, errors and judges are
+the product's own.
 """
 
+from dataclasses import dataclass, replace
+from itertools import combinations
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
 from measure import TARGET_HEADER, against, print_table
+from scipy.signal import lfilter
+from scipy.spatial.distance import cdist
 
 from kmpsvm_cli.core.kernels import Gaussian
 from kmpsvm_cli.datasets.dataset import Dataset
-from kmpsvm_cli.evaluation.estimate import Sample
 from kmpsvm_cli.experiment.analysis.judges import JUDGES
-from kmpsvm_cli.experiment.analysis.judges.finding import HOLDS, INCONCLUSIVE, Case
+from kmpsvm_cli.experiment.analysis.judges.verdict import FAILS, HOLDS, INCONCLUSIVE, Case
 from kmpsvm_cli.experiment.config.claim import Claim
+from kmpsvm_cli.experiment.config.schema import Config
+from kmpsvm_cli.experiment.plan import Plan
 from kmpsvm_cli.experiment.splits import Splitter
 from kmpsvm_cli.solvers.pursuit.kmp import pursue
 
 ROWS, WIDTH = 600, 3
-SEPARATIONS = (0.7, 0.7, 0.47)  # The best possible accuracies are 0.76, 0.76 and 0.68.
+SEPARATIONS = (0.7, 0.7, 0.7, 0.7, 0.47)  # The best possible accuracies are 0.76 and 0.68.
 SIZES = tuple(range(3, 13))
-# The splitter, the realisations, the rows of a fixed test file, and the rows of each subject.
+CONFIG = Config(name="simulated", dataset="banana", methods={"any": {}})
+
+
+@dataclass(frozen=True)
+class Design:
+    splitter: Splitter
+    realizations: int
+    test_file: int = 0  # rows
+    subject: int = 1  # rows of each
+    published: bool = False  # as pairs of files, so that nothing says which rows are the same
+    log: bool = False  # whose neighbouring rows are alike
+
+
 DESIGNS = {
-    "20 splits, 70% train": (Splitter(0.7), 20, 0, 1),
-    "20 splits, 10% train": (Splitter(0.1), 20, 0, 1),
-    "3 splits, 70% train": (Splitter(0.7), 3, 0, 1),
-    "one split, 70% train": (Splitter(0.7), 1, 0, 1),
-    "5 folds": (Splitter(folds=5, stratify=True), 5, 0, 1),
-    "4 × 5 folds": (Splitter(folds=5, stratify=True), 20, 0, 1),
-    "a fixed test file of 30%": (Splitter(), 1, 180, 1),
-    "5 folds of 120 subjects": (Splitter(folds=5), 5, 0, 5),
-}
-# One training set tells nothing of the luck of training rows, so a verdict there is about the two fitted models.
-LIMIT = {"one split, 10% train": (Splitter(0.1), 1, 0, 1)}
-CLAIMS = {
-    "at one size": {"sizes": [8]},
-    "at every size": {"sizes": list(SIZES), "every_size": True},
-    "at the best size": {},
+    "20 splits, 5% train": Design(Splitter(0.05), 20),
+    "20 splits, 10% train": Design(Splitter(0.1), 20),
+    "60 splits, 10% train": Design(Splitter(0.1), 60),
+    "2 splits, 10% train": Design(Splitter(0.1), 2),
+    "20 splits, 50% train": Design(Splitter(0.5), 20),
+    "3 splits, 70% train": Design(Splitter(0.7), 3),
+    "20 splits, 90% train": Design(Splitter(0.9), 20),
+    "2 folds": Design(Splitter(folds=2, stratify=True), 2),
+    "5 folds": Design(Splitter(folds=5, stratify=True), 5),
+    "20 folds": Design(Splitter(folds=20, stratify=True), 20),
+    "4 × 5 folds": Design(Splitter(folds=5, stratify=True), 20),
+    "5 folds of 120 subjects": Design(Splitter(folds=5), 5, subject=5),
+    "5 folds of 20 subjects": Design(Splitter(folds=5), 5, subject=30),
+    "10 splits of 120 subjects, 20% train": Design(Splitter(0.2), 10, subject=5),
+    "5 stretches of a log": Design(Splitter(folds=5, scheme="stretches"), 5, log=True),
+    "a test file, 10 × 50% of the rest": Design(Splitter(0.5), 10, test_file=300),
+    "a test file, 10 × 90% of the rest": Design(Splitter(0.9), 10, test_file=480),
+    "10 published splits, 20% train": Design(Splitter(0.2), 10, published=True),
+    "10 published splits, 80% train": Design(Splitter(0.8), 10, published=True),
 }
 
 
@@ -48,67 +70,121 @@ def linear(X, y, X_test):
     return (X_test @ weights[:-1] + weights[-1])[:, None]
 
 
+def nearest(X, y, X_test):
+    return y[cdist(X_test, X, "sqeuclidean").argmin(axis=1), None]
+
+
 def kmp(X, y, X_test):
     return pursue(X, y, Gaussian(0.25), SIZES[-1], candidates=40).path(SIZES).decisions(X_test)
 
 
-MODELS = {"linear": (linear, (), ["at one size"]), "KMP": (kmp, SIZES, list(CLAIMS))}
+def claim(kind, **keys):
+    return Claim(claim=kind, kind=kind, method="a", against="b", **keys)
 
 
-def simulated_table(seed, n_test, rows_each):
+KMP_CLAIMS = {
+    "KMP at one size": claim("leads", sizes=[8]),
+    "at every size": claim("leads", sizes=list(SIZES), every_size=True),
+    "at its best size": claim("leads"),
+    "with fewer vectors": claim("sparser"),
+}
+# Each model's sizes, the claims about it, and how many tables it is tried on.
+MODELS = {
+    linear: ((), {"linear": claim("leads")}, 150),
+    nearest: ((), {"nearest neighbour": claim("leads")}, 150),
+    kmp: (SIZES, KMP_CLAIMS, 60),
+}
+
+
+def simulated_table(design, seed):
     generator = np.random.default_rng(seed)
-    subjects = np.arange(ROWS) // rows_each
-    labels = generator.integers(2, size=ROWS)[subjects]
-    noise = generator.standard_normal((ROWS, 3 * WIDTH))[subjects]
-    if rows_each > 1:
+    subjects = np.arange(ROWS) // design.subject
+    if design.subject > 1:
+        labels = generator.permutation(subjects[-1] + 1)[subjects] % 2
+    else:
+        labels = generator.integers(2, size=ROWS)[np.arange(ROWS) // (10 if design.log else 1)]
+    noise = generator.standard_normal((ROWS, len(SEPARATIONS) * WIDTH))[subjects]
+    if design.subject > 1:
         noise = 0.95 * noise + 0.3 * generator.standard_normal(noise.shape)
+    if design.log:
+        noise = lfilter([0.6], [1, -0.8], noise, axis=0)
     X = noise + np.outer(2 * labels - 1, np.repeat(SEPARATIONS, WIDTH) / np.sqrt(WIDTH))
-    return Dataset(pd.DataFrame(X), labels, ("a", "b"), n_test, groups=subjects if rows_each > 1 else None)
+    return Dataset(
+        pd.DataFrame(X), labels, ("a", "b"), design.test_file, groups=subjects if design.subject > 1 else None
+    )
+
+
+def simulated_plan(design, seed):
+    plan = Plan("", CONFIG, (), Path(), simulated_table(design, seed), (), design.splitter, design.realizations, ())
+    if not design.published:
+        return plan
+    rows, n_train = np.concatenate([np.concatenate(split) for split in plan.splits]), len(plan.splits[0][0])
+    pairs = [tuple(np.split(own, [n_train])) for own in np.arange(len(rows)).reshape(-1, ROWS)]
+    features, labels = plan.dataset.features.iloc[rows], plan.dataset.labels[rows]
+    return replace(plan, dataset=Dataset(features, labels, ("a", "b"), published=tuple(pairs)), splitter=Splitter())
+
+
+def sweep_of(model, plan, block, numbers):
+    """With as much of a `Sweep` as the judges use."""
+    X, y = np.split(plan.dataset.features.to_numpy(), len(SEPARATIONS), axis=1)[block], 2.0 * plan.dataset.labels - 1
+    splits = [plan.splits[number] for number in numbers]
+    right = [y[test, None] * model(X[rows], y[rows], X[test]) > 0 for rows, test in splits]
+    curve = plan.sample(numbers).estimates(np.array([each.mean(axis=0) for each in right]), right, counted=True)
+    entry = SimpleNamespace(label="", sizes=MODELS[model][0])
+    sweep = SimpleNamespace(entry=entry, plan=plan, numbers=numbers, choices=[], on=lambda _: sweep)
+    sweep.curve = sweep.models = sweep.selected = curve
+    return sweep
+
+
+def verdict(claim, subject, *rivals):
+    return JUDGES[claim.kind](Case(claim, [subject], list(rivals), [], [])).verdict
 
 
 def verdicts(model, design, seed):
-    """For each claim: did equals get a verdict, did a real lead hold, and would the splits alone give equals one?"""
-    (fit, sizes, claims), (splitter, count, n_test, rows_each) = MODELS[model], design
-    dataset = simulated_table(seed, n_test, rows_each)
-    X, y = dataset.features.to_numpy(), 2.0 * dataset.labels - 1
-    splits = [splitter.rows(dataset, number) for number in range(count)]
-    sample, sweeps = Sample([test for _, test in splits], dataset.groups), []
-    for block in np.split(X, 3, axis=1):
-        right = [1.0 * (y[test, None] * fit(block[rows], y[rows], block[test]) > 0) for rows, test in splits]
-        curve = sample.estimates(np.array([each.mean(axis=0) for each in right]), right, counted=True)
-        entry, plan = SimpleNamespace(label="", sizes=sizes), SimpleNamespace(metrics=["accuracy"])
-        sweeps.append(SimpleNamespace(entry=entry, plan=plan, curve=curve, models=curve))
+    """For each claim, the share of pairs of equals that get a decisive verdict, and whether a real lead holds."""
+    plan = simulated_plan(design, seed)
+    *equals, weaker = (sweep_of(model, plan, block, range(design.realizations)) for block in range(len(SEPARATIONS)))
+    return [
+        (
+            np.mean([verdict(claim, *pair) != INCONCLUSIVE for pair in combinations(equals, 2)]),
+            verdict(claim, equals[0], weaker) == HOLDS,
+        )
+        for claim in MODELS[model][1].values()
+    ]
 
-    leads = (sweeps[0].curve.splits - sweeps[1].curve.splits)[:, sizes.index(8) if sizes else 0]
-    by_splits = abs(leads.mean()) > (2 * leads.std(ddof=1) / np.sqrt(count) if count > 1 else 0)
+
+def rates(model, design, tables):
+    """(claims, 2): the means of `verdicts` over seeded tables."""
+    return np.mean([verdicts(model, design, seed) for seed in range(tables)], axis=0)
+
+
+def refuted_figures(model, train, tables):
+    """How often one random split refutes the accuracy that another split of the same table gave."""
     found = []
-    for name in claims:
-        claim = Claim(claim=name, kind="leads", method="a", against="b", **CLAIMS[name])
-        equal, weaker = (JUDGES["leads"](Case(claim, sweeps[:1], [rival], [], [])).verdict for rival in sweeps[1:])
-        found.append((equal != INCONCLUSIVE, weaker == HOLDS, by_splits))
-    return found
-
-
-def rates(model, design, tables, jobs=1):
-    """(claims, 3): the means of `verdicts` over seeded tables."""
-    return np.mean(Parallel(jobs)(delayed(verdicts)(model, design, seed) for seed in range(tables)), axis=0)
+    for seed in range(tables):
+        plan = simulated_plan(Design(Splitter(train), 2), seed)
+        ours, theirs = (sweep_of(model, plan, 0, [number]) for number in (0, 1))
+        printed = Claim(claim="", kind="accuracy", method="a", size=SIZES[-1], paper=float(theirs.curve.mean[-1]))
+        found.append(verdict(printed, ours) == FAILS)
+    return np.mean(found)
 
 
 if __name__ == "__main__":
-    rows, between_equals = [], []
-    for name, design in (DESIGNS | LIMIT).items():
-        line, of_kmp = rates("linear", design, 300, -1), rates("KMP", design, 100, -1)
-        both = np.vstack([line, of_kmp])
-        rows.append((name, f"{line[0, 2]:.2f}", *(f"{equal:.2f}; {lead:.2f}" for equal, lead, _ in both)))
-        if name in DESIGNS:
-            between_equals.append(both[:, 0])
+    found = {
+        name: np.vstack([rates(model, design, tables) for model, (_, _, tables) in MODELS.items()])
+        for name, design in DESIGNS.items()
+    }
+    claims = [name for _, claims, _ in MODELS.values() for name in claims]
     print_table(
-        "Decisive verdicts between equals; and real leads that hold",
-        ("design", "linear, by the splits alone", "linear", *(f"KMP, {name}" for name in CLAIMS)),
-        rows,
+        "Percent of verdicts between equals that are decisive; and of real leads that hold",
+        ("design", *claims),
+        [(name, *(f"{equal:.1f}; {lead:.0f}" for equal, lead in 100 * own)) for name, own in found.items()],
     )
-    names = ["linear", *(f"KMP, {name}" for name in CLAIMS)]
-    shares = zip(names, np.mean(between_equals, axis=0), strict=True)
-    print_table(
-        "Targets", TARGET_HEADER, [against(f"between equals, {name}", share, high=0.07) for name, share in shares]
-    )
+    worst = np.max([own[:, 0] for own in found.values()], axis=0)
+    targets = [
+        against(f"between equals, worst design: {name}", share, high=0.07)
+        for name, share in zip(claims, worst, strict=True)
+    ]
+    refuted = max(refuted_figures(model, train, 200) for model in MODELS for train in (0.1, 0.7))
+    targets.append(against("true printed figures that one split refutes, worst case", refuted, high=0.07))
+    print_table("Targets", TARGET_HEADER, targets)

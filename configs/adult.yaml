@@ -1,4 +1,6 @@
 name: adult
+source: the KMP paper
+figures: [7]
 description: >-
   Figure 7 of the KMP paper. The LS-SVM and the KMP methods are tuned by exact leave-one-out on all 6,000 rows of one
   training set. To save time, the other methods are tuned on 2,000 rows of one or two training sets, the sparse ones
@@ -16,7 +18,8 @@ grid:
   rows: 2000
 sweep: {from: 1, to: 400}
 methods:  # `fixed` holds the paper's values; docs/readings.md explains the sign of log2_C
-  kmp-sse: {fixed: {log2_lambda: -6}, tune_by: lssvm-loo, grid: &whole {realizations: 1, rows: null}}
+  kmp-sse: {bias: free, fixed: {log2_lambda: -6}, tune_by: lssvm-loo, grid: &whole {realizations: 1, rows: null}}
+  kmp-sse-nobias: {method: kmp-sse, reading_of: kmp-sse, fixed: {log2_lambda: -6}, tune_by: lssvm-loo, grid: *whole}
   kmp-loo: {fixed: {log2_lambda: -6}, tune_by: lssvm-loo, grid: *whole}
   kmp-loowb: {fixed: {log2_lambda: -6}, tune_by: lssvm-loo, grid: *whole}
   spsvm: {fixed: {log2_lambda: -6, log2_C: 2}, grid: {realizations: 1}}

@@ -1,4 +1,6 @@
 name: banana
+source: the KMP paper
+figures: [4]
 description: >-
   Figure 4 of the KMP paper. Tuning sees five whole training sets, and spSVM's two. The sparse baselines are tuned at
   100 vectors, and spSVM at 50.
@@ -14,7 +16,8 @@ grid:
   realizations: 5
 sweep: {from: 1, to: 400}
 methods:  # `fixed` holds the paper's values; docs/readings.md explains the sign of log2_C
-  kmp-sse: {fixed: {log2_lambda: -1}}
+  kmp-sse: {bias: free, fixed: {log2_lambda: -1}}
+  kmp-sse-nobias: {method: kmp-sse, reading_of: kmp-sse, fixed: {log2_lambda: -1}}
   kmp-loo: {fixed: {log2_lambda: -1}}
   kmp-loowb: {fixed: {log2_lambda: -1}}
   spsvm: {fixed: {log2_lambda: 1, log2_C: 6}, grid: {realizations: 2, vectors: 50}}
@@ -24,54 +27,61 @@ methods:  # `fixed` holds the paper's values; docs/readings.md explains the sign
   svm: {}
   lssvm: {}
 claims:
-  - claim: KMP-SSE reaches 0.8933 with 8 vectors
+  - &reaches
+    claim: KMP-SSE reaches 0.8933 with 8 vectors
     kind: accuracy
     method: kmp-sse
     size: 8
     paper: 0.8933
-    tried: [{bias: free}, {log2_lambda: -2}, {log2_lambda: 0}, {log2_lambda: 2}, {size: 32}]
-    remark: &times_four >-
-      The last size is four times the paper's. That fits all three KMP methods, but it was noticed after the fact and the
-      curve is flat there, so it is a conjecture and changes no verdict.
-  - claim: KMP-LOOwb reaches 0.8925 with 9 vectors
-    kind: accuracy
+    paper_realizations: 20
+    tried: [{log2_lambda: -2}, {log2_lambda: 0}, {log2_lambda: 2}, {size: 32}]
+    remark: >-
+      The last size is four times the paper's. It was chosen after seeing the curves, which are flat there, so it is a
+      conjecture and changes no verdict.
+  - <<: *reaches
+    claim: KMP-LOOwb reaches 0.8925 with 9 vectors
     method: kmp-loowb
     size: 9
     paper: 0.8925
     tried: [{bias: free}, {log2_lambda: -2}, {log2_lambda: 0}, {log2_lambda: 2}, {size: 36}]
-    remark: *times_four
-  - claim: KMP-LOO reaches 0.8916 with 11 vectors
-    kind: accuracy
+  - <<: *reaches
+    claim: KMP-LOO reaches 0.8916 with 11 vectors
     method: kmp-loo
     size: 11
     paper: 0.8916
     tried: [{bias: free}, {log2_lambda: -2}, {log2_lambda: 0}, {log2_lambda: 2}, {size: 44}]
-    remark: *times_four
-  - {claim: KMP-SSE's best accuracy is 0.8933, kind: accuracy, method: kmp-sse, paper: 0.8933}
-  - {claim: KMP-SSE peaks at 4 vectors, kind: peak, method: kmp-sse, paper: 4, tried: &leads [{bias: free}, {log2_lambda: -2}, {log2_lambda: 0}]}
-  - {claim: KMP-LOO peaks at 24 vectors, kind: peak, method: kmp-loo, paper: 24, tried: *leads}
-  - {claim: KMP-LOOwb peaks at 8 vectors, kind: peak, method: kmp-loowb, paper: 8, tried: *leads}
-  - {claim: KMP-SSE loses accuracy after about 10 vectors, kind: falls, method: kmp-sse, size: 10, sizes: &later {from: 11, to: 60}, tried: *leads}
-  - {claim: KMP-LOO loses accuracy after about 10 vectors, kind: falls, method: kmp-loo, size: 10, sizes: *later, tried: *leads}
-  - {claim: KMP-LOOwb loses accuracy after about 10 vectors, kind: falls, method: kmp-loowb, size: 10, sizes: *later, tried: *leads}
+  - {claim: spSVM reaches 0.8923 with 23 vectors, kind: accuracy, method: spsvm, size: 23, paper: 0.8923, paper_realizations: 20}
+  - {claim: KMP-SSE's best accuracy is 0.8933, kind: accuracy, method: kmp-sse, paper: 0.8933, paper_realizations: 20}
+  - claim: At their best, the KMP methods are comparable to the other sparse methods
+    kind: similar
+    method: [kmp-sse, kmp-loo, kmp-loowb]
+    against: [spsvm, p-lssvm, fs-lssvm, l0-lssvm]
+  - {claim: KMP-SSE peaks at 4 vectors, kind: peak, method: kmp-sse, paper: 4, tried: &widths [{log2_lambda: -2}, {log2_lambda: 0}]}
+  - {claim: KMP-LOO peaks at 24 vectors, kind: peak, method: kmp-loo, paper: 24, tried: &changes [{bias: free}, {log2_lambda: -2}, {log2_lambda: 0}]}
+  - {claim: KMP-LOOwb peaks at 8 vectors, kind: peak, method: kmp-loowb, paper: 8, tried: *changes}
+  - {claim: spSVM peaks at 23 vectors, kind: peak, method: spsvm, paper: 23}
+  - {claim: KMP-SSE loses accuracy after about 10 vectors, kind: falls, method: kmp-sse, size: 10, sizes: &later {from: 11, to: 60}, tried: *widths}
+  - {claim: KMP-LOO loses accuracy after about 10 vectors, kind: falls, method: kmp-loo, size: 10, sizes: *later, tried: *changes}
+  - {claim: KMP-LOOwb loses accuracy after about 10 vectors, kind: falls, method: kmp-loowb, size: 10, sizes: *later, tried: *changes}
+  - &sparser
+    claim: KMP-SSE reaches spSVM's best accuracy with fewer vectors
+    kind: sparser
+    method: kmp-sse
+    against: spsvm
+    tried: *widths
+  - {<<: *sparser, claim: KMP-LOO reaches spSVM's best accuracy with fewer vectors, method: kmp-loo, tried: *changes}
+  - {<<: *sparser, claim: KMP-LOOwb reaches spSVM's best accuracy with fewer vectors, method: kmp-loowb, tried: *changes}
   - &stops
-    claim: KMP-SSE stops at 61 vectors
+    claim: KMP-SSE stops at about 61 vectors
     kind: size
     method: kmp-sse
     paper: 61
     circular: true
     tried: [{threshold: 1.0e-6}, {threshold: 1.0e-8}, {threshold: 1.0e-10}, {threshold: 1.0e-12}]
     remark: We chose our threshold to give the paper's size, so agreement is no evidence.
-  - {<<: *stops, claim: KMP-LOO stops at 63 vectors, method: kmp-loo, paper: 63}
-  - {<<: *stops, claim: KMP-LOOwb stops at 61 vectors, method: kmp-loowb, paper: 61}
-  - {<<: *stops, claim: P-LSSVM stops at 111 vectors, method: p-lssvm, paper: 111, tried: [{threshold: 1}, {threshold: 0.01}, {threshold: 0.001}]}
-  - {claim: spSVM reaches 0.8923 with 23 vectors, kind: accuracy, method: spsvm, size: 23, paper: 0.8923}
-  - {claim: spSVM peaks at 23 vectors, kind: peak, method: spsvm, paper: 23}
-  - claim: The KMP methods need fewer vectors than spSVM for its accuracy
-    kind: sparser
-    method: [kmp-sse, kmp-loo, kmp-loowb]
-    against: [spsvm]
-    tried: *leads
+  - {<<: *stops, claim: KMP-LOO stops at about 63 vectors, method: kmp-loo, paper: 63}
+  - {<<: *stops, claim: KMP-LOOwb stops at about 61 vectors, method: kmp-loowb, paper: 61}
+  - {<<: *stops, claim: P-LSSVM stops at about 111 vectors, method: p-lssvm, paper: 111, tried: [{threshold: 1}, {threshold: 0.01}, {threshold: 0.001}]}
   - {claim: KMP's best λ is 2^-1, kind: optimum, method: kmp-sse}
   - {claim: "spSVM's best (λ, C) is (2^1, 2^6)", kind: optimum, method: spsvm}
   - {claim: "P-LSSVM's best (λ, C) is (2^1, 2^8)", kind: optimum, method: p-lssvm}

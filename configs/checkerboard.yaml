@@ -1,4 +1,6 @@
 name: checkerboard
+source: the KMP paper
+figures: [1, 2, 3]
 description: >-
   Figures 1 to 3 of the KMP paper. Each realisation is a fresh sample of 1,000 points, not Ho and Kleinberg's, and is
   scored on all 40,000 points of the board. Tuning sees the whole of the first sample, and the regions are that
@@ -18,13 +20,14 @@ regions: [50, 60]
 methods:
   lssvm: {fixed: {log2_lambda: 6, log2_C: 3}}
   svm: {fixed: {log2_lambda: 3, log2_C: 10}}
-  kmp-sse: {fixed: {log2_lambda: 6}, tune_by: lssvm-loo}
+  kmp-sse: {bias: free, fixed: {log2_lambda: 6}, tune_by: lssvm-loo}
+  kmp-sse-nobias: {method: kmp-sse, reading_of: kmp-sse, fixed: {log2_lambda: 6}, tune_by: lssvm-loo}
   kmp-loo: {fixed: {log2_lambda: 6}, tune_by: lssvm-loo}
   kmp-loowb: {fixed: {log2_lambda: 6}, tune_by: lssvm-loo}
 claims:
-  - {claim: KMP-LOO beats KMP-SSE at 50 and 60 vectors, kind: leads, method: kmp-loo, against: [kmp-sse], sizes: [50, 60], every_size: true, tried: &widths [{log2_lambda: 5}, {log2_lambda: 7}]}
-  - {claim: KMP-LOO beats KMP-LOOwb at 50 and 60 vectors, kind: leads, method: kmp-loo, against: [kmp-loowb], sizes: [50, 60], every_size: true, tried: *widths}
-  - {claim: The SVM keeps 70 vectors, kind: size, method: svm, paper: 70, paper_realizations: 1}
-  - {claim: KMP's best λ is 2^6, kind: optimum, method: kmp-sse}
-  - {claim: "The LS-SVM's best (λ, C) is (2^6, 2^3)", kind: optimum, method: lssvm}
-  - {claim: "The SVM's best (λ, C) is (2^3, 2^10)", kind: optimum, method: svm}
+  - {claim: KMP-LOO beats KMP-SSE at 50 and 60 vectors, figure: 3, kind: leads, method: kmp-loo, against: [kmp-sse], sizes: [50, 60], every_size: true, tried: &widths [{log2_lambda: 5}, {log2_lambda: 7}]}
+  - {claim: KMP-LOO beats KMP-LOOwb at 50 and 60 vectors, figure: 3, kind: leads, method: kmp-loo, against: [kmp-loowb], sizes: [50, 60], every_size: true, tried: *widths}
+  - {claim: The SVM keeps 70 vectors, figure: 2, kind: size, method: svm, paper: 70, paper_realizations: 1}
+  - {claim: KMP's best λ is 2^6, figure: 3, kind: optimum, method: kmp-sse}
+  - {claim: "The LS-SVM's best (λ, C) is (2^6, 2^3)", figure: 2, kind: optimum, method: lssvm}
+  - {claim: "The SVM's best (λ, C) is (2^3, 2^10)", figure: 2, kind: optimum, method: svm}

@@ -1,4 +1,6 @@
 name: dna
+source: the KMP paper
+figures: [8]
 description: >-
   Figure 8 of the KMP paper: a chain of two binary nodes, at all 65 × 65 pairs of sizes. The KMP methods are tuned by
   exact leave-one-out on all the rows of both nodes of one training set, and the nodes share one λ. To save time, the
@@ -18,7 +20,8 @@ node_sweeps:
   - {from: 25, to: 2265, step: 35}
   - {from: 12, to: 1100, step: 17}
 methods:
-  kmp-sse: {fixed: {log2_lambda: -6}, tune_by: lssvm-loo, grid: &whole {rows: null}}
+  kmp-sse: {bias: free, fixed: {log2_lambda: -6}, tune_by: lssvm-loo, grid: &whole {rows: null}}
+  kmp-sse-nobias: {method: kmp-sse, reading_of: kmp-sse, fixed: {log2_lambda: -6}, tune_by: lssvm-loo, grid: *whole}
   kmp-loo: {fixed: {log2_lambda: -6}, tune_by: lssvm-loo, grid: *whole}
   kmp-loowb: {fixed: {log2_lambda: -6}, tune_by: lssvm-loo, grid: *whole}
   spsvm: {fixed: {log2_lambda: -6, log2_C: 2}, grid: false}

@@ -1,4 +1,6 @@
 name: image
+source: the KMP paper
+figures: [6]
 description: >-
   Figure 6 of the KMP paper. Tuning sees five whole training sets; to save time, L0 LS-SVM's and the SVM's sees two,
   and spSVM's one. The sparse baselines are tuned at 100 vectors.
@@ -14,7 +16,8 @@ grid:
   realizations: 5
 sweep: {from: 1, to: 400}
 methods:  # `fixed` holds the paper's values; docs/readings.md explains the sign of log2_C
-  kmp-sse: {fixed: {log2_lambda: -1}, tune_by: lssvm-loo}
+  kmp-sse: {bias: free, fixed: {log2_lambda: -1}, tune_by: lssvm-loo}
+  kmp-sse-nobias: {method: kmp-sse, reading_of: kmp-sse, fixed: {log2_lambda: -1}, tune_by: lssvm-loo}
   kmp-loo: {fixed: {log2_lambda: -1}, tune_by: lssvm-loo}
   kmp-loowb: {fixed: {log2_lambda: -1}, tune_by: lssvm-loo}
   spsvm: {fixed: {log2_lambda: -1, log2_C: 4}, grid: {realizations: 1}}

@@ -1,4 +1,5 @@
 name: leukemia
+source: the Lq-norm paper
 description: >-
   Feature selection on Golub's 38 samples and 3,051 genes, by five-fold cross-validation repeated four times. Scaling,
   tuning and selection see each training set only. The Lq-norm paper's tables are not available for comparison.

@@ -1,4 +1,5 @@
 name: planted
+source: the Lq-norm paper
 description: >-
   Feature selection on synthetic data: the label depends on the 5 features named true_*, and 495 more are noise.
   Scaling, tuning and selection see each training set only.

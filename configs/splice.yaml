@@ -1,4 +1,6 @@
 name: splice
+source: the KMP paper
+figures: [5]
 description: >-
   Figure 5 of the KMP paper. Tuning sees five whole training sets; to save time, L0 LS-SVM's and the SVM's sees two,
   and spSVM's one. The sparse baselines are tuned at 100 vectors.
@@ -14,7 +16,8 @@ grid:
   realizations: 5
 sweep: {from: 1, to: 400}
 methods:  # `fixed` holds the paper's values; docs/readings.md explains the sign of log2_C
-  kmp-sse: {fixed: {log2_lambda: -6}, tune_by: lssvm-loo}
+  kmp-sse: {bias: free, fixed: {log2_lambda: -6}, tune_by: lssvm-loo}
+  kmp-sse-nobias: {method: kmp-sse, reading_of: kmp-sse, fixed: {log2_lambda: -6}, tune_by: lssvm-loo}
   kmp-loo: {fixed: {log2_lambda: -6}, tune_by: lssvm-loo}
   kmp-loowb: {fixed: {log2_lambda: -6}, tune_by: lssvm-loo}
   spsvm: {fixed: {log2_lambda: -6, log2_C: 2}, grid: {realizations: 1}}
@@ -24,13 +27,13 @@ methods:  # `fixed` holds the paper's values; docs/readings.md explains the sign
   svm: {grid: {realizations: 2}}
   lssvm: {}
 claims:
-  - claim: KMP-SSE is the most accurate
+  - claim: KMP-SSE is the most accurate, on average over 1 to 400 vectors
     kind: leads
     method: kmp-sse
     against: [kmp-loo, kmp-loowb, spsvm, p-lssvm, fs-lssvm, l0-lssvm]
     sizes: {from: 1, to: 400}
-    every_size: true
-  - claim: All methods meet near 400 vectors
+    remark: The paper does not say that this is so at every size, as it does for Image, so it is judged on average.
+  - claim: All methods are alike near 400 vectors
     kind: similar
     method: &all [kmp-sse, kmp-loo, kmp-loowb, spsvm, p-lssvm, fs-lssvm, l0-lssvm]
     against: *all

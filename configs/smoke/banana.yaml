@@ -9,7 +9,8 @@ grid:
   vectors: 10
 sweep: {from: 1, to: 20}
 methods:
-  kmp-sse: {fixed: {log2_lambda: -1}}
+  kmp-sse: {bias: free, fixed: {log2_lambda: -1}}
+  kmp-sse-nobias: {method: kmp-sse, reading_of: kmp-sse, fixed: {log2_lambda: -1}}
   kmp-loo: {fixed: {log2_lambda: -1}}
   kmp-loowb: {fixed: {log2_lambda: -1}}
   spsvm: {}

@@ -7,6 +7,7 @@ regions: [50]
 methods:
   lssvm: {fixed: {log2_lambda: 6, log2_C: 3}}
   svm: {fixed: {log2_lambda: 3, log2_C: 10}}
-  kmp-sse: {fixed: {log2_lambda: 6}}
+  kmp-sse: {bias: free, fixed: {log2_lambda: 6}}
+  kmp-sse-nobias: {method: kmp-sse, reading_of: kmp-sse, fixed: {log2_lambda: 6}}
   kmp-loo: {fixed: {log2_lambda: 6}}
   kmp-loowb: {fixed: {log2_lambda: 6}}

@@ -7,7 +7,8 @@ node_sweeps:
   - {from: 25, to: 130, step: 35}
   - {from: 12, to: 63, step: 17}
 methods:
-  kmp-sse: {fixed: {log2_lambda: -6}, grid: false}
+  kmp-sse: {bias: free, fixed: {log2_lambda: -6}, grid: false}
+  kmp-sse-nobias: {method: kmp-sse, reading_of: kmp-sse, fixed: {log2_lambda: -6}, grid: false}
   kmp-loo: {fixed: {log2_lambda: -6}, grid: false}
   kmp-loowb: {fixed: {log2_lambda: -6}, grid: false}
   spsvm: {fixed: {log2_lambda: -6, log2_C: 2}, grid: false}

@@ -9,7 +9,8 @@ grid:
   vectors: 10
 sweep: {from: 1, to: 20}
 methods:
-  kmp-sse: {fixed: {log2_lambda: -6}}
+  kmp-sse: {bias: free, fixed: {log2_lambda: -6}}
+  kmp-sse-nobias: {method: kmp-sse, reading_of: kmp-sse, fixed: {log2_lambda: -6}}
   kmp-loo: {fixed: {log2_lambda: -6}}
   kmp-loowb: {fixed: {log2_lambda: -6}}
   spsvm: {}

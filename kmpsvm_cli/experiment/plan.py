@@ -101,9 +101,9 @@ class Plan:
     def sample(self, numbers: Sequence[int]) -> Sample:
         """The rows of these realisations."""
         if tuple(numbers) not in self._samples:
-            tested = [self.splits[number][1] for number in numbers]
+            trained, tested = zip(*(self.splits[number] for number in numbers), strict=True)
             population = self.dataset.population and not self.splitter.folds
-            self._samples[*numbers,] = Sample(tested, self.groups, population, self.dataset.most_independent)
+            self._samples[*numbers,] = Sample(tested, self.groups, population, self.dataset.most_independent, trained)
         return self._samples[*numbers,]
 
     def realization(self, number: int) -> Realization:

@@ -16,7 +16,7 @@ _MEANS = ["n_sv", "mean_n_used", _SPREADS, "realizations", "standard_error"]
 _MODELS = ["method", "setting", "realization", "n_sv", "n_used", _METRICS]
 _VERDICTS = ["claim", "kind", "paper", "ours", "standard_error", "verdict", "chosen_on_test", "detail", "low", "high"]
 _REMARKS = ["by_size", "tried", "remark", "on_average", "agrees_at", "holds_at", "fails_at"]
-_SOURCES = ["source", "topic", "reading", "holds_under", "fails_under"]
+_SOURCES = ["reason", "source", "topic", "reading", "holds_under", "fails_under"]
 _SUBJECTS = ["figure", "method", "against", "n_sv", "n_sv_last", "realizations", "true_low", "true_high"]
 TABLES = {
     "sweep": _MODELS,
@@ -28,7 +28,7 @@ TABLES = {
     "failures": ["method", "realization", _PARAMETERS, "error", "stage"],
     "stops": ["method", "setting", "reason", "realizations", "mean_size"],
     "claims": [*_VERDICTS, *_REMARKS, *_SOURCES, *_SUBJECTS],
-    "trials": ["number", "change", "ours", "verdict"],
+    "trials": ["number", "cause", "change", "ours", "verdict"],
     "pairs": ["method", "setting", "n_sv_1", "n_sv_2", _SPREADS, "standard_error"],
     "variations": ["method", "setting", _PARAMETERS, *_MEANS],
     "features": ["method", "setting", "feature", "times_chosen", "realizations"],
@@ -61,7 +61,7 @@ Amount = Annotated[float, Field(allow_inf_nan=False, ge=0, le=LARGEST)]
 Count = Annotated[int, Field(ge=0, le=2**53)]
 Size = Annotated[int, Field(ge=1, le=2**53)]
 _TEXT = ["method", "against", "ahead", "set", "criterion", "reason", "feature", "label", "error"]
-_TEXT += ["claim", "kind", "detail", "change", *_REMARKS, *_SOURCES, "task", "stage", "solver"]
+_TEXT += ["claim", "kind", "detail", "cause", "change", *_REMARKS, *_SOURCES, "task", "stage", "solver"]
 CELLS: dict[str, Any] = {
     **dict.fromkeys(_TEXT, str),
     **dict.fromkeys(["chosen", "chosen_on_test"], bool),

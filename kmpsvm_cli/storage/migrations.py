@@ -118,7 +118,7 @@ _BY_SIZE = (
 
 _TOPICS = {"accuracy": "accuracy", "optimum": "parameters", "adjusts": "parameters", "benchmark": "cost"}
 _TOPICS |= dict.fromkeys(["size", "peak", "sparser", "selects"], "size")
-_UNKNOWN_IN_2 = ["source", "reading", "holds_under", "fails_under", "figure", "method", "against"]
+_UNKNOWN_IN_2 = ["reason", "source", "reading", "holds_under", "fails_under", "figure", "method", "against"]
 _UNKNOWN_IN_2 += ["n_sv", "n_sv_last", "realizations", "true_low", "true_high"]
 
 
@@ -126,7 +126,7 @@ def _table_from_2(read: Reader, name: str) -> pd.DataFrame:
     if name == "trials":
         tried = enumerate(read("claims")["tried"], start=1)
         rows = [[str(number), *trial] for number, text in tried for trial in _trials_and_remark(text)[0]]
-        return pd.DataFrame(rows, columns=["number", "change", "ours", "verdict"], dtype=str)
+        return pd.DataFrame(rows, columns=["number", "cause", "change", "ours", "verdict"], dtype=str)
     table = read(name)
     if name in ("grid", "parameters"):
         return table.assign(n_sv="")
@@ -143,7 +143,8 @@ def _table_from_2(read: Reader, name: str) -> pd.DataFrame:
 def _trials_and_remark(tried: str) -> tuple[list[list[str]], str]:
     trials = []
     while trial := _TRIAL.match(tried):
-        trials.append([trial[1], trial[2].replace("nan", ""), trial[3] or "not counted"])
+        cause = "tried" if trial[0].startswith("With") else "tuned"
+        trials.append([cause, trial[1], trial[2].replace("nan", ""), trial[3] or "not counted"])
         tried = tried[trial.end() :]
     return trials, tried
 

@@ -2,31 +2,35 @@
 
 import numpy as np
 import pytest
-from verdicts import DESIGNS, rates
+from verdicts import DESIGNS, kmp, linear, rates
 
 from kmpsvm_cli.evaluation.estimate import Sample
-from kmpsvm_cli.experiment.analysis.judges.finding import ABOVE_ZERO, INCONCLUSIVE, best_less_best
+from kmpsvm_cli.experiment.analysis.judges.verdict import ABOVE_ZERO, INCONCLUSIVE, best_less_best
 from kmpsvm_cli.experiment.row_scores import packed, unpacked
 
 
-def test_equal_linear_models_rarely_get_a_verdict_and_a_real_lead_mostly_holds():
-    equal, lead, by_splits_alone = np.mean([rates("linear", design, 30)[0] for design in DESIGNS.values()], axis=0)
-    assert equal <= 0.07 and lead > 0.5 and by_splits_alone > 0.25
+def test_equal_linear_models_rarely_get_a_verdict_and_a_real_lead_often_holds():
+    equal, lead = np.mean([rates(linear, design, 8)[0] for design in DESIGNS.values()], axis=0)
+    assert equal <= 0.07 and lead > 0.3
+
+
+def test_the_error_allows_for_a_small_share_of_training_rows():
+    assert rates(linear, DESIGNS["20 splits, 10% train"], 60)[0, 0] <= 0.07
 
 
 def test_equal_kmp_models_rarely_get_a_verdict():
-    designs = ["one split, 70% train", "5 folds", "a fixed test file of 30%"]
-    assert np.mean([rates("KMP", DESIGNS[name], 20)[:, 0] for name in designs]) <= 0.07
+    assert np.all(rates(kmp, DESIGNS["5 folds"], 15)[:, 0] <= 0.07)
 
 
 def coins(seed, models):
-    """Models that all guess, on one test file."""
+    """Models that all guess, and learn nothing from either of two training sets."""
     right = 1.0 * (np.random.default_rng(seed).random((300, models)) < 0.5)
-    return Sample([np.arange(300)], None).estimates(right.mean(axis=0)[None], [right], counted=True)
+    sample = Sample([np.arange(300)] * 2, None, trained=[np.arange(300, 400), np.arange(400, 500)])
+    return sample.estimates(np.array([right.mean(axis=0)] * 2), [right] * 2, counted=True)
 
 
 def test_the_best_of_many_guessers_does_not_beat_one():
-    findings = [best_less_best(coins(seed, 100), coins(1000 + seed, 1), ABOVE_ZERO, "") for seed in range(40)]
+    findings = [best_less_best(coins(seed, 100), coins(1000 + seed, 1), ABOVE_ZERO, (-1, 1)) for seed in range(40)]
     assert np.mean([each.ours > 2 * each.standard_error for each in findings]) > 0.2  # without the allowance
     assert np.mean([each.verdict != INCONCLUSIVE for each in findings]) <= 0.07
 

@@ -6,9 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-import yaml
-from projects import table, write_config
-from samples import ROOT
+from projects import FIXED, case, table, write_config, write_rings
 
 from kmpsvm_cli.experiment.planning import make_plan
 
@@ -79,7 +77,7 @@ VERDICTS = [
 
 @pytest.fixture
 def judge(kmpsvm):
-    def run(*claims, rows=10_000, split=None, groups=None):
+    def run(*claims, rows=10_000, split=None, groups=None, readings=None, **changes):
         generator = np.random.default_rng(0)
         sign = generator.choice([-1, 1], rows)
         data = pd.DataFrame(
@@ -90,13 +88,15 @@ def judge(kmpsvm):
         data.to_csv("oracle.csv", index=False)
         Path("oracle.py").write_text(ORACLE)
         named = {label for claim in claims for key in ("method", "against") for label in np.ravel(claim.get(key, []))}
+        entries = {label: CURVES[label] for label in CURVES if label in named} | (readings or {})
         config = write_config(
             dataset={"path": "oracle.csv", "scale": "none", "keep": ["a", "b"]},
             split=split or {"train": 0.1, "realizations": 10},
             grid=None,
             sweep=[5, 10, 20],
-            methods={label: {"method": "oracle:METHOD", **CURVES[label]} for label in CURVES if label in named},
+            methods={label: {"method": "oracle:METHOD", **entry} for label, entry in entries.items()},
             claims=[{"claim": f"claim {number}", **claim} for number, claim in enumerate(claims)],
+            **changes,
         )
         return kmpsvm("run", config).stderr, table("claims"), data
 
@@ -139,12 +139,93 @@ def test_copies_of_a_subjects_row_do_not_shrink_the_error(judge):
     assert five_times["standard_error"].item() == pytest.approx(once["standard_error"].item(), rel=1e-3)
 
 
-def test_one_split_cannot_be_held_against_the_papers_figure(judge):
+def test_one_training_set_checks_a_printed_figure_but_says_nothing_of_methods(judge):
     printed, claims, _ = judge(
-        {"kind": "accuracy", "method": "peaked", "size": 10, "paper": 0.95}, rows=300, split={"train": 0.5}
+        {"kind": "accuracy", "method": "peaked", "size": 10, "paper": 0.95},
+        {"kind": "accuracy", "method": "peaked", "size": 10, "paper": 0.7},
+        {"kind": "leads", "method": "peaked", "against": "rising", "sizes": [10]},
+        {"kind": "leads", "method": "peaked", "against": "rising"},
+        {"kind": "similar", "method": "twin", "against": "rising", "sizes": [10]},
+        {"kind": "sparser", "method": "peaked", "against": "rising"},
+        {"kind": "peak", "method": "peaked", "paper": 10},
+        {"kind": "selects", "method": "peaked", "size": 15},
+        rows=1000,
+        split={"train": 0.5},
     )
-    assert claims["verdict"].item() == "inconclusive" and np.isnan(claims["standard_error"].item())
-    assert "with one training set" in printed
+    assert list(claims["reason"]) == ["too-wide", "outside", *["one-training-set"] * 6]
+    assert set(claims["verdict"][2:]) == {"inconclusive"} and "one training set gives no verdict" in printed
+
+
+@pytest.mark.parametrize("realizations", [1, 3])
+def test_a_figure_from_the_papers_own_split_is_compared_as_it_is(kmpsvm, realizations):
+    dataset = {"path": write_rings(), "test": write_rings("test.csv", seed=1)}
+    keys = {"dataset": dataset, "split": {"realizations": realizations}, "grid": None, "methods": {"kmp-sse": FIXED}}
+    kmpsvm("run", write_config(**keys))
+    ours = float(table("summary").set_index("n_sv")["mean_accuracy"][5])
+    claims = [
+        {"claim": "a", "kind": "accuracy", "method": "kmp-sse", "size": 5, "paper": ours - by} for by in (0.004, 0.01)
+    ]
+    kmpsvm("run", write_config(**keys, claims=claims))
+    assert list(table("claims")["verdict"]) == ["holds", "does not hold"]
+
+
+def test_an_interval_stays_within_the_metrics_range(judge):
+    claim = {"kind": "accuracy", "method": "peaked", "size": 10, "paper": 0.99}
+    lead = {"kind": "leads", "method": "peaked", "against": "level", "sizes": [10]}
+    _, claims, _ = judge(claim, lead, rows=20, split={"train": 0.5, "realizations": 2})
+    assert claims["high"].max() == claims["high"][0] == 1 and (claims["low"] >= [0, -1]).all()
+
+
+def test_a_claim_is_refuted_only_if_it_fails_under_every_reading(judge):
+    claim = {"kind": "accuracy", "method": "rising", "size": 10, "figure": 2}
+    lead = {"kind": "leads", "method": "peaked", "against": "rising", "sizes": [10]}
+    claims = [claim | {"paper": 0.8}, claim | {"paper": 0.95}, claim | {"paper": 0.955}, claim | {"paper": 0.5}, lead]
+    _, claims, _ = judge(
+        *claims, readings={"other": {"reading_of": "rising", **CURVES["peaked"]}}, source="A", figures=[3]
+    )
+    assert claims[["verdict", "reading", "holds_under", "fails_under"]].fillna("").to_numpy().tolist() == [
+        ["holds", "rising", "rising", "other"],
+        ["holds", "other", "other", "rising"],
+        ["inconclusive", "other", "", "rising"],
+        ["does not hold", "rising", "", "rising; other"],
+        ["holds", "rising", "rising", ""],
+    ]
+    assert list(claims["figure"]) == [2, 2, 2, 2, 3] and set(claims["source"]) == {"A"}
+    assert table("trials").loc[1, ["number", "cause", "change"]].tolist() == [2, "reading", "rising"]
+
+
+def test_a_reading_must_be_of_an_entry(refusal):
+    methods = {"kmp-sse": FIXED, "kmp-loo": FIXED | {"reading_of": "kmp-see"}}
+    message = refusal("run", write_config(methods=methods))
+    assert "kmp-loo.reading_of" in message and "kmp-sse" in message
+
+
+def test_comparisons_pair_the_realisations_that_both_sides_have(kmpsvm):
+    methods = {
+        "kmp-sse": FIXED | {"grid": False},
+        "kmp-loo": FIXED | {"grid": False},
+        "lssvm": {"grid": {"realizations": 3}},
+    }
+    claims = [
+        {"claim": rival, "kind": "leads", "method": "kmp-sse", "against": rival, "sizes": [5]}
+        for rival in list(methods)[1:]
+    ]
+    kmpsvm("run", write_config(methods=methods, claims=claims, split={"train": 60, "realizations": 5}))
+    scores = (
+        table("sweep").fillna({"n_sv": 5}).query("n_sv == 5").pivot(index="realization", columns="method")["accuracy"]
+    )
+    assert list(table("claims")["realizations"]) == [5, 3]
+    assert list(table("claims")["ours"]) == pytest.approx(
+        [(scores["kmp-sse"] - scores[rival]).mean() for rival in list(methods)[1:]]
+    )
+
+
+def test_methods_are_compared_at_the_sizes_that_their_training_rows_chose(kmpsvm):
+    claims = [{"claim": "a", "kind": "leads", "method": "kmp-sse", "against": "kmp-loo"}]
+    methods = {"kmp-sse": FIXED, "kmp-loo": FIXED}
+    kmpsvm("run", write_config(methods=methods, claims=claims, grid=None, choose_size=True, sweep=[5, 15, 25, 35]))
+    means, (row,) = table("selected").groupby("method")["accuracy"].mean(), table("claims").itertuples()
+    assert row.ours == pytest.approx(means["kmp-sse"] - means["kmp-loo"]) and not row.chosen_on_test
 
 
 def test_skipped_claims_are_named_with_the_reason(judge):
@@ -153,10 +234,14 @@ def test_skipped_claims_are_named_with_the_reason(judge):
         *({"kind": "accuracy", "method": "peaked", "paper": 0.9} | each for each in claims), rows=100
     )
     reasons = ["no method 'Peeked'; the nearest is 'peaked'", "not swept at 7 vectors", "has no fixed setting"]
-    notes = [note for note in json.loads(Path("results/small/run.json").read_text())["notes"] if "skipped" in note]
+    notes = [
+        note["facts"]
+        for note in json.loads(Path("results/small/run.json").read_text())["notes"]
+        if note["kind"] == "skipped-claim"
+    ]
     assert judged.empty
     for number, (note, reason) in enumerate(zip(notes, reasons, strict=True)):
-        assert f"'claim {number}'" in note and reason in note and note in printed
+        assert note["claim"] == f"claim {number}" and reason in note["why"] and note["why"] in printed
 
 
 def test_what_was_tried_is_run_and_listed(kmpsvm):
@@ -176,18 +261,26 @@ def test_what_was_tried_is_run_and_listed(kmpsvm):
     )
 
 
-def test_the_papers_optimum_agrees_with_our_grid_within_error(kmpsvm):
-    methods = {
-        str(value): {"method": "kmp-sse", "fixed": {"log2_lambda": value}, "tune_by": "lssvm-loo"}
-        for value in (-10, 0, 1)
-    }
+def test_not_every_width_is_the_best(kmpsvm):
+    kmpsvm("run", case("any-width-is-best"), "--out", "out")
+    (folder,) = Path("out").iterdir()
+    claims = table("claims", folder)
+    assert "holds" not in claims["verdict"][[0, 2]].tolist() and set(claims["topic"]) == {"parameters"}
+    assert list(claims["verdict"] == "holds") == list(claims["high"] <= claims["true_high"])
+
+
+@pytest.mark.parametrize(
+    ("realizations", "reasons"), [(8, ["outside", "inside", "too-wide"]), (1, ["one-training-set"] * 3)]
+)
+def test_an_optimum_holds_only_if_it_is_shown_to_be_near_the_best(kmpsvm, realizations, reasons):
+    methods = {str(value): {"method": "kmp-sse", "fixed": {"log2_lambda": value}} for value in (-10, 0, 1)}
     claims = [{"claim": label, "kind": "optimum", "method": label} for label in methods]
-    grid = {"log2_lambda": [-10, 0, 1], "log2_C": [0, 4], "realizations": 3}
-    printed = kmpsvm("run", write_config(methods=methods, claims=claims, grid=grid, split={"train": 200})).stderr
-    best = table("grid").query("method == 0").groupby("log2_lambda")["score"].max()
-    assert list(table("claims")["verdict"]) == ["does not hold", "holds", "holds"]
-    np.testing.assert_allclose(table("claims")["ours"], best.max() - best, atol=1e-9)
-    assert "the tuned log2_lambda of 0 lies on the grid's edge, at 1" in printed
+    claims[1]["tolerance"], claims[2]["tolerance"] = 0.05, 0.001
+    grid = {"log2_lambda": [-10, 0, 1], "log2_C": [0, 4], "realizations": realizations, "tune_by": "lssvm-loo"}
+    kmpsvm("run", write_config(methods=methods, claims=claims, grid=grid, split={"train": 200, "realizations": 8}))
+    cells = table("grid").query("method == 0").groupby(["log2_lambda", "log2_C"])["score"].mean()
+    assert list(table("claims")["reason"]) == reasons and set(table("claims")["realizations"]) == {realizations}
+    np.testing.assert_allclose(table("claims")["ours"], cells.max() - cells.groupby(level=0).max(), atol=1e-9)
 
 
 def test_a_parameter_adjusts_the_number_of_features(kmpsvm):
@@ -198,12 +291,3 @@ def test_a_parameter_adjusts_the_number_of_features(kmpsvm):
         "does not `vary` q" in kmpsvm("run", write_config(methods={"lq-lssvm": entry}, claims=claims, **changes)).stderr
     )
     assert table("claims")[["ours", "verdict"]].to_numpy().tolist() == [[-1, "holds"]]
-
-
-def test_shipped_claims_about_a_range_of_sizes_share_one_rule():
-    claims = [
-        claim
-        for file in (ROOT / "configs").glob("*.yaml")
-        for claim in yaml.safe_load(file.read_text()).get("claims", [])
-    ]
-    assert {claim.get("every_size") for claim in claims if "against" in claim and "sizes" in claim} == {True}

@@ -58,15 +58,6 @@ def metric_notices(plan: Plan, sweeps: Sequence[Sweep]) -> Iterator[Notice]:
             yield Notice("missing-metric", "{metric} ({title}) is left empty for {methods}: " + why, facts)
 
 
-def single_training_set_notices(plan: Plan) -> Iterator[Notice]:
-    if plan.config.claims and not plan.dataset.population and np.array_equal(plan.splits[0][0], plan.splits[-1][0]):
-        yield Notice(
-            "one-training-set",
-            "one training set gives no verdict about methods, as other training rows may change it; "
-            "set split.folds, or split.train with more realizations",
-        )
-
-
 def failure_notices(failures: pd.DataFrame) -> Iterator[Notice]:
     for (label, stage), own in failures.groupby(["method", "stage"], sort=False) if len(failures) else ():
         facts: dict[str, Fact] = {"method": label, "count": len(own), "error": own["error"].iloc[0][:300]}

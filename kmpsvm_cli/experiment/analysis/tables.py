@@ -17,7 +17,7 @@ from ..row_scores import Result
 from ..tasks import Task
 from .claims import judge_claims
 from .failures import failure_table
-from .notes import failure_notices, grid_edge_notices, metric_notices, single_training_set_notices
+from .notes import failure_notices, grid_edge_notices, metric_notices
 from .selection import ScoredGrid, grid_table
 from .sweeps import Sweep
 
@@ -49,9 +49,8 @@ def analyse(
     failures = failure_table(grids, planned, results)
     sweeps = [sweep for sweep in (sweep.finished(results) for sweep in planned) if sweep.fits]
     main = [sweep for sweep in sweeps if sweep.role == "main"]
-    claims, remarks = judge_claims(plan, sweeps, grids)
-    notices = [Notice.plain(each) if isinstance(each, str) else each for each in remarks]
-    notices += [*failure_notices(failures), *single_training_set_notices(plan), *metric_notices(plan, main)]
+    verdicts = judge_claims(plan, sweeps, grids)
+    notices = [*verdicts.notices, *failure_notices(failures), *metric_notices(plan, main)]
     for entry in plan.entries:
         notices += grid_edge_notices(entry, grids, results)
     tables = {
@@ -61,7 +60,8 @@ def analyse(
         "grid": grid_table(grids),
         "parameters": _joined(_parameters, main),
         "stops": _joined(_stops, main),
-        "claims": claims,
+        "claims": verdicts.claims,
+        "trials": verdicts.trials,
         "failures": failures,
         "timings": pd.DataFrame(_timing(task, results[key]) for key, task in tasks.items()),
     }

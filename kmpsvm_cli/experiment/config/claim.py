@@ -18,6 +18,13 @@ _NEEDS = {
     "selects": ("method", "size"),
     "adjusts": ("method", "parameter"),
 }
+_TOPICS = {
+    "accuracy": ("accuracy",),
+    "ranking": ("leads", "similar", "falls"),
+    "size": ("size", "peak", "sparser", "selects"),
+    "parameters": ("optimum", "adjusts"),
+    "cost": ("benchmark",),
+}
 
 
 class Claim(Section):
@@ -27,6 +34,7 @@ class Claim(Section):
     ]
     method: Names = ()
     against: Names = ()
+    figure: Count | None = None  # of the paper; by default the first of the experiment's
     paper: Number | None = None
     paper_realizations: Count | None = None  # that the paper's figure is a mean of; by default as many as ours
     size: Count | None = None
@@ -41,9 +49,9 @@ class Claim(Section):
     remark: str = ""
 
     @property
-    def counts_vectors(self) -> bool:
-        """Or features, rather than a metric."""
-        return self.kind in ("size", "peak", "sparser", "selects")
+    def topic(self) -> str:
+        """Reports count the verdicts of each topic apart."""
+        return next(topic for topic, kinds in _TOPICS.items() if self.kind in kinds)
 
     @model_validator(mode="after")
     def _complete(self) -> "Claim":

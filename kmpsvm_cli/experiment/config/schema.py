@@ -13,6 +13,7 @@ from .claim import Claim
 from .sources import MAX_REALIZATIONS, DataSource, Folds, Split, StudySource
 
 MAX_SETS = 1000
+MAX_READINGS = 6  # A claim is judged under every combination of them.
 
 
 class Grid(Section):
@@ -52,6 +53,7 @@ class MethodEntry(Section):
     grid: Any = True  # false, or keys that replace the experiment's
     tune_by: Annotated[Names, BeforeValidator(lambda given: given or ())] = ()
     vary: dict[str, Any] | None = None
+    reading_of: str | None = None  # the entry whose claims are also judged with this one in its place
 
     @property
     def fixed_values(self) -> dict[str, Any]:
@@ -63,6 +65,8 @@ class Design(Section):
 
     name: str
     description: Annotated[str, BeforeValidator(lambda given: "" if given is None else given)] = ""
+    source: str = ""  # the paper that it reproduces
+    figures: tuple[Count, ...] = ()  # of that paper
     readings: Names = ()  # where we read the paper differently, for the report
     task: Literal["classify", "regress"] = "classify"
     metrics: Names = ()
@@ -110,6 +114,18 @@ class Design(Section):
         for label in methods:
             if not (0 < len(label) <= 80 and label.isprintable()):
                 raise ValueError(f"the label {label!r} must be one line of 1 to 80 characters")
+        return methods
+
+    @field_validator("methods")
+    @classmethod
+    def _readings_of_known_entries(cls, methods: dict[str, MethodEntry]) -> dict[str, MethodEntry]:
+        first_readings = [label for label, entry in methods.items() if entry.reading_of is None]
+        for label, entry in methods.items():
+            if entry.reading_of is not None and entry.reading_of not in first_readings:
+                advice = suggestion(entry.reading_of, first_readings)
+                raise ValueError(f"{label}.reading_of must name an entry that has no reading_of itself; {advice}")
+        if len(methods) - len(first_readings) > MAX_READINGS:
+            raise ValueError(f"at most {MAX_READINGS} entries may have a reading_of")
         return methods
 
 

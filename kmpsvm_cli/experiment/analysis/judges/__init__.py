@@ -1,14 +1,13 @@
-"""A judge for each kind of claim. It turns the sweeps that the claim names into a finding."""
+"""A judge for each kind of claim. It turns the sweeps that the claim names into a judgement."""
 
 from collections.abc import Callable
 
 from .comparisons import judge_comparison, judge_fall
-from .finding import Case, Finding
-from .parameters import judge_adjustment, judge_optimum
-from .sizes import judge_peak, judge_selection, judge_sparsity
-from .stated import judge_accuracy, judge_size
+from .reported import judge_accuracy, judge_optimum, judge_peak, judge_size
+from .sparsity import judge_adjustment, judge_selection, judge_sparsity
+from .verdict import Case, Judgement
 
-JUDGES: dict[str, Callable[[Case], Finding]] = {
+JUDGES: dict[str, Callable[[Case], Judgement]] = {
     "accuracy": judge_accuracy,
     "size": judge_size,
     "peak": judge_peak,
