@@ -12,8 +12,9 @@ from ..core.table_model import ModelError
 from .expansion import Expansion
 from .trial_rows import Rows, likely_rows
 
-MOST_LABELS = 0.01  # the share that may change
-MOST_OF_A_CLASS = 0.05
+MOST_LABELS = 0.01  # the share that may change, toss-ups apart
+MOST_OF_A_CLASS = 0.05  # toss-ups included
+TOSS_UP = 0.05  # log-odds: 51 to 49, where either label is as often right
 MOST_MOVEMENT = 0.02  # of a predicted value, as a share of the values' standard deviation
 CHANCE = 0.05  # A count is over its limit if one so high is less likely than this at the limit.
 ENOUGH_ROWS = 100  # of the user's, to outweigh the made-up ones
@@ -54,7 +55,7 @@ def compare(expansion: Expansion, rows: Rows, outputs: Floats) -> Agreement:
     wanted, given = expansion.predictions(rows.outputs), expansion.predictions(outputs)
     if expansion.source.problem.numeric:
         return _compare_values(rows, wanted, given)
-    return _compare_labels(rows, wanted, given, expansion.source.classes)
+    return _compare_labels(expansion, rows, wanted, given)
 
 
 def _compare_values(rows: Rows, wanted: Floats, given: Floats) -> Agreement:
@@ -68,8 +69,8 @@ def _compare_values(rows: Rows, wanted: Floats, given: Floats) -> Agreement:
     return Agreement(change, change <= MOST_MOVEMENT or len(wanted) < 10, text)
 
 
-def _compare_labels(rows: Rows, wanted: np.ndarray, given: np.ndarray, classes: list[str]) -> Agreement:
-    changed, points_lost = wanted != given, 0.0
+def _compare_labels(expansion: Expansion, rows: Rows, wanted: np.ndarray, given: np.ndarray) -> Agreement:
+    changed, classes, points_lost = wanted != given, expansion.source.classes, 0.0
     text = f"on {rows.name}, {changed.mean():.2%} of labels change ({changed.sum():,})"
     if rows.truth is not None and (known := ~pd.isna(rows.truth)).any():
         names = np.array(classes, dtype=object)
@@ -78,10 +79,21 @@ def _compare_labels(rows: Rows, wanted: np.ndarray, given: np.ndarray, classes: 
         points_lost = round(100 * (before - after), 9)
 
     by_class = {name: (int(changed[wanted == k].sum()), int(np.sum(wanted == k))) for k, name in enumerate(classes)}
-    too_many = _chance(int(changed.sum()), len(changed), MOST_LABELS) < CHANCE or any(
+    clear = changed & ~_toss_ups(expansion, rows.outputs, wanted, given)
+    too_many = _chance(int(clear.sum()), len(changed), MOST_LABELS) < CHANCE or any(
         _chance(lost, had, MOST_OF_A_CLASS) < CHANCE / len(classes) for lost, had in by_class.values()
     )
     return Agreement(float(changed.mean()), not too_many, text, points_lost, by_class)
+
+
+def _toss_ups(expansion: Expansion, outputs: Floats, wanted: np.ndarray, given: np.ndarray) -> np.ndarray:
+    """The rows for which the model itself finds the given label about as likely as the wanted one."""
+    if not expansion.source.has_probabilities:
+        return np.zeros(len(outputs), dtype=bool)
+    scores = expansion.source.problem.scores(outputs - (expansion.alarm.cut if expansion.alarm else 0.0))
+    rows = np.arange(len(scores))
+    with np.errstate(invalid="ignore"):  # A threshold of 0 or 1 is an infinite cut.
+        return scores[rows, wanted] - scores[rows, given] < TOSS_UP
 
 
 def _chance(count: int, rows: int, share: float) -> float:

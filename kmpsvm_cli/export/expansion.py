@@ -17,7 +17,7 @@ from ..core.problem import Chain
 from ..core.scaling import Transform
 from ..core.table_model import Alarm, ModelError, TableModel
 
-LONGEST_WINDOW = 2**16 - 1  # rows; this many squares of 16 bits, times their number, fit in 64 bits
+LONGEST_WINDOW = 2**15 - 1  # rows; up to this, no sum of 16-bit readings overflows in the int8 header
 TERMS: dict[str, Callable[[Any, Any], Any]] = {
     "square": lambda position, centre: (position - centre) ** 2,
     "absolute": lambda position, centre: np.abs(position - centre),

@@ -14,7 +14,7 @@ from ..c_arrays import Table
 from ..expansion import TERMS, Expansion
 from ..precision import coarse_float
 from ..trial_rows import Rows, likely_rows, self_test_rows
-from .fixed_point import GAP, INT16_MAX
+from .fixed_point import GAP, INT16_MAX, UINT32_MAX
 from .integer_inputs import HALVINGS, IntegerInputs
 
 INT32_MAX = 2**31 - 1
@@ -42,7 +42,19 @@ class IntegerModel:
 
     def sums(self, rows: np.ndarray) -> np.ndarray:
         blocks = row_blocks(len(rows), len(self.weights), 2**20)
-        return np.vstack([kernel_values(self.inputs, rows[block]) @ self.weights + self.biases for block in blocks])
+        return np.vstack([self._sums(distances(self.inputs, rows[block])) for block in blocks])
+
+    def _sums(self, distances: np.ndarray) -> np.ndarray:
+        bits = self.inputs.grid.bits
+        if not self.inputs.expansion.decided_by_signs:
+            return kernel_values(distances, bits) @ self.weights + self.biases
+        sums = np.zeros((len(distances), len(self.biases)), np.int64)
+        nearest = np.full_like(sums, UINT32_MAX)
+        for distance, weights in zip(distances.T[:, :, None], self.weights, strict=True):
+            halvings, terms = distance >> bits, kernel_values(distance % 2**bits, bits) * weights
+            least = np.where(weights != 0, np.minimum(nearest, halvings), nearest)
+            sums, nearest = _halved(sums, nearest - least) + _halved(terms, halvings - least), least
+        return _halved(sums, nearest)
 
     def integer_outputs(self, rows: np.ndarray) -> np.ndarray:
         sums = self.sums(rows)
@@ -79,11 +91,13 @@ class IntegerModel:
 def integer_model(expansion: Expansion) -> IntegerModel:
     inputs = IntegerInputs.of(expansion)
     probes = likely_rows(expansion, REFIT_SEED)
-    values = kernel_values(inputs, inputs.multiplied(probes.readings)) / INT16_MAX
+    values = kernel_values(distances(inputs, inputs.multiplied(probes.readings)), inputs.grid.bits) / INT16_MAX
     gram = values.T @ values
     gram += (PULL * gram.diagonal().mean() or 1.0) * np.eye(len(gram))
     errors = probes.outputs - expansion.biases - values @ expansion.weights
-    weights = expansion.weights + np.linalg.solve(gram, values.T @ errors)
+    weights = expansion.weights.copy()
+    for output, own in enumerate(expansion.weights.T != 0):  # In a chain, each output has vectors of its own.
+        weights[own, output] += np.linalg.solve(gram[np.ix_(own, own)], values.T[own] @ errors[:, output])
 
     if not expansion.source.problem.numeric:
         scale = _largest_scale(weights, expansion.biases)
@@ -100,21 +114,30 @@ def integer_model(expansion: Expansion) -> IntegerModel:
     return IntegerModel(inputs, rounded, np.zeros(1, np.int32), 1 / multiplier, divisor, offset)
 
 
-def kernel_values(inputs: IntegerInputs, given: np.ndarray) -> np.ndarray:
-    """(rows, vectors), from 0 to 32767. Rows of int16 take the integer entry, and any others the float entry."""
+def distances(inputs: IntegerInputs, given: np.ndarray) -> np.ndarray:
+    """(rows, vectors). Rows of int16 take the integer entry, and any others the float entry."""
     expansion, bits, rows = inputs.expansion, inputs.grid.bits, inputs.received(given)
     sums = np.full((len(rows), len(expansion.weights)), first_sum(bits))
     for number, integer in zip(expansion.numbers, inputs.numbers, strict=True):
         positions = integer.positions(rows[:, number.place])
         sums += TERMS[expansion.kernel.term](positions[:, None], integer.centres.astype(np.int64) * integer.step)
-    for category, (distances, step) in zip(expansion.categories, inputs.categories, strict=True):
+    for category, (by_level, step) in zip(expansion.categories, inputs.categories, strict=True):
         levels = category.levels_of(np.where(rows[:, category.place] == GAP, np.nan, rows[:, category.place]))
-        sums += (distances[levels].astype(np.int64) * step) ** 2
+        sums += (by_level[levels].astype(np.int64) * step) ** 2
+    return sums
 
+
+def kernel_values(sums: np.ndarray, bits: int) -> np.ndarray:
+    """32767 times a half to the power of sums / 2^bits."""
     exponents = sums >> bits - 16 if bits >= 16 else sums << 16 - bits
     halvings, index, rest = np.minimum(exponents >> 16, HALVINGS), exponents >> 11 & 31, exponents & 2047
     power = POWERS[index] - ((POWERS[index] - POWERS[index + 1]) * rest >> 11)
     return np.where(halvings < HALVINGS, (power >> halvings) + 1 >> 1, 0)
+
+
+def _halved(values: np.ndarray, times: np.ndarray) -> np.ndarray:
+    """Rounded away from 0."""
+    return np.sign(values) * ((np.abs(values) - 1 >> np.clip(times, 0, 31)) + 1)
 
 
 def first_sum(bits: int) -> int:
