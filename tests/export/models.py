@@ -60,31 +60,36 @@ def sample(name):
     return fitted(makers, **options)
 
 
-def fitted(makers, classes=3, vectors=12, bend=False, widths=None, kernel="gaussian"):
+def fitted(makers, classes=3, **options):
     generator = np.random.default_rng(0)
     causes = generator.standard_normal((ROWS, 3))
     noise = 0.3 * generator.standard_normal((len(makers), ROWS))
     table = pd.DataFrame({f"x{j}": make(causes[:, j % 3] + noise[j]) for j, make in enumerate(makers)})
     table = table.apply(lambda values: values if values.dtype == "str" else values.astype(np.float32).astype(float))
     signal = (causes[:, 0] + np.sin(causes[:, 1]) + 0.5 * causes[:, 2] ** 2)[:TRAINING]
-    if classes:
-        problem, labels = OneVsRest(classes), np.argsort(np.argsort(signal)) * classes // TRAINING
-    else:
-        problem, labels = Regression(), 2000 + 50 * signal
+    model = least_squares(table[:TRAINING], signal if classes else 2000 + 50 * signal, classes, **options)
+    return model, table[TRAINING:].reset_index(drop=True)
 
-    encoding = Encoding.learn(table[:TRAINING])
-    X = encoding.apply(table[:TRAINING])
+
+def least_squares(table, signal, classes, vectors=12, bend=False, widths=None, kernel="gaussian"):
+    """A model of the signal or, with classes, of equal bands of it."""
+    if classes:
+        problem, labels = OneVsRest(classes), np.argsort(np.argsort(signal)) * classes // len(signal)
+    else:
+        problem, labels = Regression(), signal
+    encoding = Encoding.learn(table)
+    X = encoding.apply(table)
     transform = (quantile_scaling if bend else robust_scaling)(X)
     if widths:
         transform = transform.rescaled(np.array(widths)[encoding.owners])
-    kernel, Z = make_kernel(kernel, {"gamma": 0.5 / len(makers)}), transform.apply(X)
-    design = np.c_[kernel.matrix(Z, Z[:vectors]), np.ones(TRAINING)]
+    kernel, Z = make_kernel(kernel, {"gamma": 0.5 / table.shape[1]}), transform.apply(X)
+    design = np.c_[kernel.matrix(Z, Z[:vectors]), np.ones(len(X))]
     targets = np.column_stack([values for _, values in problem.parts(labels)])
     solution = np.linalg.solve(design.T @ design + np.diag([0.01] * vectors + [0]), design.T @ targets)
     model = Model(kernel, Z[:vectors], solution[:-1], solution[-1], transform)
     names = [f"class {k}" for k in range(classes)]
     named = TableModel(model, problem, "y", names, encoding, [*table, "y"], True)
-    return replace(named, familiar=Familiar.learn(model, X)), table[TRAINING:].reset_index(drop=True)
+    return replace(named, familiar=Familiar.learn(model, X))
 
 
 def saved_estimator(kernel, classes):

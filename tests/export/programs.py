@@ -1,10 +1,11 @@
-"""Compiling a header on this computer, and asking it about rows."""
+"""Running a header or an ONNX file on this computer, and asking it about rows."""
 
 import re
 import subprocess
 from pathlib import Path
 
 import numpy as np
+import onnxruntime
 
 WARNINGS = ["-pedantic", "-Wall", "-Wextra", "-Werror"]
 SANITISED = ["-fsanitize=undefined,float-cast-overflow", "-fno-sanitize-recover=all"]
@@ -40,6 +41,14 @@ def ask(rows, *statements):
     return np.loadtxt(run_c(CALLER % (kind, "".join(statements)), rows.tobytes()).splitlines(), ndmin=2)
 
 
+def run_onnx(rows):
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    session = onnxruntime.InferenceSession("model.onnx", options, providers=["CPUExecutionProvider"])
+    names = [output.name for output in session.get_outputs()]
+    return dict(zip(names, session.run(None, {"x": rows.astype(np.float32)}), strict=True))
+
+
 def macro(name):
     """The numbers in one of the header's lists."""
     (items,) = re.findall(rf"#define KMPSVM_{name} {{(.*?)}}", Path("model.h").read_text(), re.DOTALL)
@@ -52,8 +61,8 @@ def multiplied(rows):
     return np.nan_to_num(np.clip(counts, -32767, 32767), nan=-32768).astype(np.int16)
 
 
-def array_bytes():
+def array_bytes(only=None):
     """Of all the header's arrays but the table of exp and the labels, by the compiler's count."""
     names = set(re.findall(r"^static const [^=(]*?(kmpsvm_\w+)\[", Path("model.h").read_text(), re.MULTILINE))
-    total = " + ".join(f"sizeof {name}" for name in names - {"kmpsvm_exp_table", "kmpsvm_labels"})
+    total = " + ".join(f"sizeof {name}" for name in only or names - {"kmpsvm_exp_table", "kmpsvm_labels"})
     return int(run_c(f'#include "model.h"\n#include <stdio.h>\nint main(void) {{ printf("%zu", {total}); }}\n'))

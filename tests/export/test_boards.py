@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 import simulators
-from export.models import as_given, fitted, readings, sample, stretched
-from export.programs import WARNINGS, multiplied
+from export.models import as_given, fitted, readings, sample, saved_estimator, stretched
+from export.programs import PREDICT, WARNINGS, ask, multiplied
 from export.simulated import needs_simulators
 
 from kmpsvm_cli import load_model
@@ -121,3 +121,26 @@ def test_a_header_that_needs_a_real_double_compiles_only_where_there_is_one(kmps
     model, table = sample("plain")
     export(model, "--precision", "double")  # Asked for, but not needed.
     assert run("uno", "kmpsvm_predict(x)", table[:10].to_numpy()).answers == labels(model, model.outputs(table[:10]))
+
+
+@pytest.mark.parametrize("vectors, precision", [(130, "float"), (130, "int8"), (260, "float")])
+def test_a_large_model_compiles_for_an_atmega2560_or_says_why_not(export, vectors, precision):
+    model, table = fitted([as_given] * 64, vectors=vectors)
+    said = export(model, "--precision", precision).stderr
+    Path("mega.c").write_text('#include "model.h"\nfloat x[64];\nint main(void) { return kmpsvm_predict(x); }\n')
+    built = simulators.call(["avr-gcc", "-mmcu=atmega2560", "-std=c99", "-Os", *WARNINGS, "mega.c", "-lm"], Path())
+    if vectors == 260:
+        assert "only the first 64 KB" in said
+        assert "too large for an AVR" in built.stdout
+    else:
+        assert built.returncode == 0, built.stdout
+        assert np.mean(ask(table.to_numpy(), PREDICT)[:, 0] != labels(model, model.outputs(table))) < 0.01
+
+
+@pytest.mark.parametrize("kernel, classes", [("gaussian", 3), ("laplacian", 2)])
+def test_an_int8_header_with_no_bias_on_the_uno(export, kernel, classes):
+    model, table = saved_estimator(kernel, classes)
+    export(model, "--precision", "int8", "--self-test")
+    rows = multiplied(2 * table[:15].to_numpy())
+    result = run("uno", "kmpsvm_predict_q(x) + 10 * kmpsvm_self_test_q()", rows)
+    assert result.answers == labels(model, integer_model(expand(model)).outputs(rows))

@@ -7,26 +7,18 @@ from pathlib import Path
 
 import numpy as np
 import onnx
-import onnxruntime
 import pytest
 from export.models import NO_INT8, RECIPES, readings, sample, saved_estimator, stretched
+from export.programs import run_onnx
 from samples import ROOT
 
 from kmpsvm_cli import load_model, save_model
 
 
-def run(rows):
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    session = onnxruntime.InferenceSession("model.onnx", options, providers=["CPUExecutionProvider"])
-    names = [output.name for output in session.get_outputs()]
-    return dict(zip(names, session.run(None, {"x": rows.astype(np.float32)}), strict=True))
-
-
 def assert_onnx_agrees(model, table, rows):
     onnx.checker.check_model("model.onnx", full_check=True)
     assert {node.domain for node in onnx.load("model.onnx").graph.node} == {""}
-    results = run(rows)
+    results = run_onnx(rows)
     if model.classes:
         assert list(results.pop("label")) == list(model.predict(table))
     else:
@@ -68,7 +60,7 @@ def test_odd_readings_and_the_lists_in_the_file(export, precision):
     rows[rows[:, 3] < 0, 3] = 1e30
     rows[np.isnan(rows[:, 3]), 3] = -np.inf
     assert_onnx_agrees(model, table, rows)
-    assert run(rows[:0])["probabilities"].shape == (0, 3)
+    assert run_onnx(rows[:0])["probabilities"].shape == (0, 3)
     listed = {entry.key: json.loads(entry.value) for entry in onnx.load("model.onnx").metadata_props}
     assert (listed["inputs"], listed["unused"], listed["classes"]) == (model.inputs, model.unused, model.classes)
     assert listed["categories"]["x3"] == ["high", "low", "mid", ""]

@@ -1,0 +1,195 @@
+"""Streams in both headers, and windows in ONNX, against `predict` on the same readings."""
+
+from dataclasses import replace
+from functools import cache
+from math import isqrt
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import simulators
+from export import programs
+from export.models import least_squares
+from export.programs import WARNINGS, ask, multiplied, run_c, run_onnx
+from export.simulated import needs_simulators
+
+from kmpsvm_cli import save_model
+from kmpsvm_cli.core.encoding import Windowing
+from kmpsvm_cli.core.windows import Window, runs
+from kmpsvm_cli.export.expansion import LONGEST_WINDOW, expand
+from kmpsvm_cli.export.int8.integer_model import integer_model
+from kmpsvm_cli.export.int8.size import STREAM_CODE, int8_bytes, planned_bytes
+
+ROWS, WINDOWS = 10, 300  # The quarters of ten rows differ in length.
+STREAMS = [("float", ""), ("int8", ""), ("int8", "_q")]
+CHANNELS = {
+    "motion": [lambda z: z, lambda z: 9.8 + z, lambda z: np.rint(900 * z)] * 2,
+    "large values": [lambda z: 101325 + z, lambda z: np.rint(8e6 + 30 * z), lambda z: 47.4 + z / 1000],
+}
+
+
+def recording(name, seed):
+    """Windows that differ in how widely they swing, and each one's width. Floats hold the readings exactly."""
+    generator = np.random.default_rng(seed)
+    widths = generator.choice([0.5, 1.5, 4], WINDOWS)
+    swings = {f"c{j}": np.repeat(widths, ROWS) * generator.uniform(-1, 1, WINDOWS * ROWS) for j in range(6)}
+    table = pd.DataFrame({c: make(swings[c]) for c, make in zip(swings, CHANNELS[name], strict=False)})
+    return table.astype(np.float32).astype(float), widths
+
+
+@cache
+def windowed(name="motion", classes=3, gaps=False):
+    table, widths = recording(name, 0)
+    if gaps:
+        table.loc[::7, ["c0", "c1"]] = np.nan
+    windowing = Windowing.learn(table, ROWS, runs(len(table)), {"c1": -200.0} if gaps else None)
+    model = least_squares(windowing.statistics(table), widths, classes)
+    return replace(model, encoding=replace(model.encoding, windowing=windowing), file_columns=[*table, "y"])
+
+
+def with_window(model, window):
+    windowing = model.windowing.model_copy(update={"window": window})
+    return replace(model, encoding=replace(model.encoding, windowing=windowing))
+
+
+def pushed(table, entry, *more):
+    """What `push` and `unfamiliar` give as each window ends. `push` must give -1 for every other row."""
+    push = f'static kmpsvm_stream{entry} s = {{0}}; printf(" %d", kmpsvm_push{entry}(&s, x));'
+    rows = multiplied(table.to_numpy()) if entry else table.to_numpy()
+    printed = ask(rows, push, f'printf(" %d", kmpsvm_unfamiliar{entry}(&s));', *more)
+    assert (np.delete(printed[:, 0], np.s_[ROWS - 1 :: ROWS]) == -1).all()
+    return printed[ROWS - 1 :: ROWS].T
+
+
+def labels(model, table):
+    return model.problem.predictions(model.outputs(table))
+
+
+@pytest.mark.parametrize("name", CHANNELS)
+@pytest.mark.parametrize("precision, entry", STREAMS)
+def test_push_agrees_with_predict(export, name, precision, entry):
+    model, (table, _) = windowed(name), recording(name, 1)
+    export(model, "--precision", precision)
+    answers, far = pushed(table, entry)
+    assert set(answers) == {0, 1, 2}
+    assert np.mean(answers == labels(model, table)) >= 0.99
+    assert np.mean(far == model.unfamiliar(table)) >= 0.99
+    assert "kmpsvm_predict" not in Path("model.h").read_text()
+
+
+def test_a_large_reading_keeps_its_small_standard_deviation(export):
+    model, (table, _) = windowed("large values"), recording("large values", 1)
+    wanted = table["c1"].to_numpy().reshape(-1, ROWS).std(axis=1)
+    export(model)
+    np.testing.assert_allclose(pushed(table, "", 'printf(" %.9g", s.statistics[10]);')[2], wanted, rtol=1e-5)
+    export(model, "--precision", "int8")
+    totals = pushed(table, "_q", 'printf(" %lu", (unsigned long)s.totals[10]);')[2]
+    np.testing.assert_allclose(totals / ROWS, wanted, atol=1 / ROWS)
+
+
+@pytest.mark.parametrize("precision, entry", STREAMS)
+def test_a_gap_repeats_the_last_reading_and_a_new_kind_of_gap_is_unfamiliar(export, precision, entry):
+    model, (table, _) = windowed(classes=0, gaps=True), recording("motion", 1)
+    table.loc[::5, "c0"], table.loc[::3, "c1"], table.loc[[15, 49], "c2"] = np.nan, -200, np.nan
+    export(model, "--precision", precision)
+    _, far, values = pushed(table, entry, 'printf(" %.9g", kmpsvm_value(&s));')
+    np.testing.assert_allclose(values, model.predict(table), atol=0.03 if precision == "int8" else 1e-4)
+    assert far[:6].tolist() == model.unfamiliar(table)[:6].tolist() == [0, 1, 0, 0, 1, 0]
+
+
+@pytest.mark.parametrize("name, classes, gaps", [("motion", 0, True), ("large values", 3, False)])
+def test_onnx_takes_the_readings_of_whole_windows(export, name, classes, gaps):
+    model, (table, _) = windowed(name, classes, gaps), recording(name, 1)
+    if gaps:
+        table.loc[::5, "c0"], table.loc[::3, "c1"] = np.nan, -200
+    export(model, to="model.onnx")
+    results = run_onnx(table.to_numpy().reshape(WINDOWS, ROWS, -1))
+    if classes:
+        assert np.mean(results["label"] == model.predict(table)) >= 0.99
+    else:
+        np.testing.assert_allclose(results["value"], model.predict(table), atol=1e-4)
+
+
+@pytest.mark.parametrize("precision, entry", STREAMS)
+def test_the_state_is_small_however_long_the_window(export, precision, entry):
+    export(with_window(windowed(), Window(LONGEST_WINDOW)), "--precision", precision)
+    size = f'int main(void) {{ printf("%zu", sizeof(kmpsvm_stream{entry})); }}\n'
+    assert int(run_c(f'#include "model.h"\n#include <stdio.h>\n{size}')) < 600
+
+
+def test_no_total_overflows_in_the_longest_window(export):
+    export(with_window(windowed(), Window(LONGEST_WINDOW)), "--precision", "int8")
+    top, ticks = 32767, np.arange(LONGEST_WINDOW)
+    channels = [top + 0 * ticks, -top + 0 * ticks, top * (-1) ** ticks, np.where(ticks < top // 2, top, -top)]
+    channels += [top - ticks % 2, np.random.default_rng(0).integers(-top, top, LONGEST_WINDOW)]
+    show = 'for (int j = 0; j < 54; j++) printf(" %lu", (unsigned long)s.totals[j]);'
+    push = f"static kmpsvm_stream_q s; if (kmpsvm_push_q(&s, x) >= 0) {show}"
+    totals = ask(np.column_stack(channels).astype(np.int16), push).reshape(6, 9)
+    for found, readings in zip(totals, channels, strict=True):
+        x = (readings + 2**15).astype(object)  # Python's integers have no limit.
+        spread = isqrt(len(x) * sum(x**2) - sum(x) ** 2)
+        quarters = [sum(x[4 * ticks // len(x) == quarter]) for quarter in range(4)]
+        assert found.tolist() == [sum(x), spread, min(x), max(x), sum(abs(np.diff(x))), *quarters]
+
+
+def test_windows_that_a_header_cannot_have_are_refused(export, refusal):
+    for window, cause in [(Window(None, whole=True), "a fixed length"), (Window(LONGEST_WINDOW + 1), "too long")]:
+        save_model(with_window(windowed(), window), "model.json")
+        assert cause in refusal("export", "model.json", "-o", "model.h")
+    export(with_window(windowed(), Window(ROWS, whole=True)))
+    assert f"#define KMPSVM_WINDOW {ROWS}\n" in Path("model.h").read_text()
+
+
+def test_no_window_of_the_users_spans_two_files(export):
+    table, _ = recording("motion", 1)
+    table[:25].to_csv("a.csv", index=False)
+    table[25:60].to_csv("b.csv", index=False)
+    assert "on your 5 windows, 0.00% of labels" in export(windowed(), "a.csv", "b.csv", "--precision", "int8").stdout
+
+
+def test_a_budget_counts_the_streaming_code(export):
+    printed = export(windowed(), "--precision", "int8").stdout
+    assert int8_bytes(windowed()) == programs.array_bytes() + STREAM_CODE
+    assert f"size: {int8_bytes(windowed()):,} bytes" in printed
+    assert abs(planned_bytes(12, 54, 3, channels=6) - int8_bytes(windowed())) <= 8
+
+
+def on_board(board, expression, rows):
+    result = simulators.run(board, "model.h", expression, rows, "board", WARNINGS)
+    assert result.fits, result.log
+    return result
+
+
+@needs_simulators
+@pytest.mark.parametrize("board", ["uno", "m0"])
+@pytest.mark.parametrize("precision, entry", STREAMS)
+def test_push_on_a_board(export, board, precision, entry):
+    model, table = windowed(), recording("motion", 1)[0][: 30 * ROWS]
+    export(model, "--precision", precision, "--self-test")
+    with Path("model.h").open("a") as header:
+        header.write(f"kmpsvm_stream{entry} s;\n")
+    rows = multiplied(table.to_numpy()) if entry else table.to_numpy()
+    result = on_board(board, f"kmpsvm_push{entry}(&s, x)", rows)
+    assert result.answers[ROWS - 1 :: ROWS] == labels(model, table).tolist()
+    if entry:
+        statistics = integer_model(expand(model)).inputs.received(rows[: 2 * ROWS].reshape(2, ROWS, -1))
+        alone = on_board(board, "kmpsvm_push_q(&s, x) < 0 ? kmpsvm_self_test_q() : s.statistics[1]", rows[: 2 * ROWS])
+        assert alone.answers == [0] * (ROWS - 1) + [statistics[0, 1]] + [0] * (ROWS - 1) + [statistics[1, 1]]
+
+
+@needs_simulators
+@pytest.mark.parametrize("board", ["uno", "m0"])
+def test_the_streaming_code_is_no_larger_than_a_budget_counts(export, board):
+    export(windowed(), "--precision", "int8")
+    with Path("model.h").open("a") as header:
+        header.write("""kmpsvm_stream_q s;
+        static inline int predict(void) {
+            int32_t outputs[3];
+            kmpsvm_evaluate(s.statistics, kmpsvm_locate_q, outputs);
+            return kmpsvm_decide(outputs);
+        }\n""")
+    rows = np.zeros((1, 6), np.int16)
+    added = on_board(board, "kmpsvm_push_q(&s, x)", rows).flash - on_board(board, "predict()", rows).flash
+    arrays = programs.array_bytes(only={"kmpsvm_fills", "kmpsvm_gap_weights", "kmpsvm_origins", "kmpsvm_shifts"})
+    assert added - arrays <= STREAM_CODE
