@@ -29,14 +29,6 @@ class Dataset:
     other_labels: tuple[str, ...] = ()  # the likeliest other columns, if so
 
     @property
-    def notes(self) -> list[str]:
-        return [notice.sentence() for notice in self.notices if not notice.warning]
-
-    @property
-    def warnings(self) -> list[str]:
-        return [notice.sentence() for notice in self.notices if notice.warning]
-
-    @property
     def n_pool(self) -> int:
         """The number of rows that splits divide."""
         return len(self.labels) - self.n_test

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from samples import ROOT
 
-from kmpsvm_cli.datasets.bundled import DESCRIPTIONS, load_bundled
+from kmpsvm_cli.datasets.bundled import DESCRIPTIONS, load_bundled, load_dataset
 from kmpsvm_cli.experiment.splits import Splitter
 
 COUNTS = {
@@ -65,3 +65,11 @@ def test_dna_nodes_have_the_papers_rows():
     dna = load_bundled("dna")
     counts = np.bincount(dna.labels[Splitter(0.8, stratify=True).rows(dna, 0)[0]])
     assert (counts.sum(), counts.sum() - counts.max()) == (2548, 1225)
+
+
+def test_a_set_is_loaded_as_arrays():
+    X, y = load_dataset("banana")
+    assert X.shape == (5300, 2) and X.dtype == float and np.unique(y, return_counts=True)[1].tolist() == [2924, 2376]
+    assert load_dataset("iris")[0].shape == (150, 4) and len(np.unique(load_dataset("diabetes")[1])) > 200
+    with pytest.raises(ValueError, match="banana"):
+        load_dataset("bananas")

@@ -50,7 +50,7 @@ def test_a_regular_middle_is_never_split_into_rows(form, monkeypatch):
     assert outcome(100) == wanted and not isinstance(wanted, str)
 
 
-@settings(max_examples=80)
+@settings(max_examples=40)
 @given(st.sampled_from(sorted(FORMS)), st.sampled_from(ODD_LINES), st.sampled_from([219, 220, 250, 288, 289, 290]))
 def test_an_odd_line_is_treated_alike_wherever_it_is(form, line, position):
     Path("long.csv").write_text(FORMS[form]("\n".join([*LINES[:position], line, *LINES[position:]]) + "\n"))

@@ -42,7 +42,7 @@ def table_in(grid: Grid, options: ReadOptions, known: Collection[str]) -> Table:
         span = range(lines[0], lines[-1] + 1)
         is_plain = text.middle in span and not any(row.line in span for row, _ in outside)
         whole = text.columns(span, numeric + [False] * (width - used), mark) if is_plain else None
-        if whole is None or any(map(any, whole[used:])) or _repeats_header(whole, header):
+        if whole is None or any(map(any, whole[used:])) or _repeats_header(whole, header) or _ends_in_sums(whole):
             return table_in(replace(grid, rows=text.rows(), long_text=None), options, known)
         columns, lines = whole[:used], np.arange(span.start, span.stop)
 
@@ -133,6 +133,12 @@ def _is_measurement(
     at_an_end = position in (0, len(header) - 1)
     may_be_label = at_an_end or is_named(name, LABEL, OUTCOME) or folded(options.target or "") in aliases
     return len(values) > MANY_VALUES or not (may_be_label or known)
+
+
+def _ends_in_sums(columns: list[np.ndarray]) -> bool:
+    """A total with no word beside it cannot be told from the file's two ends."""
+    filled = [column for column in columns if column.dtype != object and not np.isnan(column[-1])]
+    return bool(filled) and all(np.isclose(np.nansum(column[:-1]), column[-1], rtol=1e-6) for column in filled)
 
 
 def _repeats_header(columns: list[np.ndarray], header: list[str]) -> bool:

@@ -76,7 +76,7 @@ def _are_mostly_numbers(cells: Sequence[str]) -> bool:
 
 def is_second_header(rows: Sequence[Sequence[str]]) -> bool:
     """Whether the first of the rows under a header has words above numbers, and nothing that a row of data has."""
-    if len(rows) < 3:
+    if len(rows) < 2:
         return False
     words, numbers, texts = 0, 0, 0
     for cell, *below in zip(*rows, strict=True):

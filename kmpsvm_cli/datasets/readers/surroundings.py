@@ -54,14 +54,16 @@ def _kind_of_footer(row: Row, above: list[Row], width: int) -> str | None:
 
 
 def _adds_up(row: Row, above: list[Row]) -> bool:
-    """Whether each of the row's numbers is the sum of three or more that are above it."""
+    """Whether each of the row's numbers is the sum of three or more above it, and one is too large for a reading."""
+    stands_out = False
     for position, cell in enumerate(row.cells):
         if is_number(cell):
             cells = (other.cells[position] for other in above if position < len(other.cells))
-            parts = [_rough_value(text) for text in cells if is_number(text)]
-            if sum(map(bool, parts)) < 3 or not math.isclose(sum(parts), _rough_value(cell), rel_tol=1e-6):
+            parts, total = [_rough_value(text) for text in cells if is_number(text)], _rough_value(cell)
+            if sum(map(bool, parts)) < 3 or not math.isclose(sum(parts), total, rel_tol=1e-6):
                 return False
-    return any(map(is_number, row.cells))
+            stands_out |= abs(total) > max(map(abs, parts))
+    return stands_out and len(row.cells) > 1
 
 
 def _rough_value(text: str) -> float:
