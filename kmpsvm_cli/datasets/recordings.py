@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
+from itertools import zip_longest
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +21,7 @@ from .readers.source import unpacked_name
 from .table import Table
 
 PREDICTABLE = 0.5  # of the last column's variance
-_COUNTER = re.compile(r"\d+|(?=.*\d)[0-9a-f]{4,}|\d+t\d+z?|copy", re.IGNORECASE)
+_COUNTER = re.compile(r"\d+|(?=.*\d)[0-9a-f]{4,}|\d+t\d+z?|\w*[a-z]\d+[a-z]\w*|copy", re.IGNORECASE)
 
 
 def label_by_file(table: Table, files: Sequence[Path], options: ReadOptions) -> None:
@@ -34,7 +35,7 @@ def label_by_file(table: Table, files: Sequence[Path], options: ReadOptions) -> 
         return
     else:
         classes = classes_of(files, None)
-        _check_not_one_table(table, candidates(table, options), classes)
+        _check_not_one_table(table, candidates(table, options), files, classes)
     name = "label"
     while table.find(name):
         name = f"file {name}"
@@ -63,10 +64,10 @@ def _has_a_label(table: Table, files: Sequence[Path], options: ReadOptions) -> b
     return False
 
 
-def _check_not_one_table(table: Table, names: list[str], classes: list[str]) -> None:
+def _check_not_one_table(table: Table, names: list[str], files: Sequence[Path], classes: list[str]) -> None:
     """One file for each town, whose last column follows from the others, is more likely a table of a quantity."""
     assert table.files is not None
-    if _are_parts(classes):
+    if _are_parts(classes) and len(set(_by_folder(files))) < 2:
         raise _table_or_classes(names[-1])
     if len(set(classes)) < len(classes) or len(names) < 2:
         return
@@ -95,7 +96,7 @@ def classes_of(files: Sequence[Path], source: str | None) -> list[str]:
     if len(set(folders)) < 2:
         return names
     recurs = pd.Series(folders).groupby(names).nunique() > 1
-    if not _are_parts(names) and recurs.all():
+    if len(recurs) > 1 and recurs.all() and not all(map(_is_part, names)):
         wording = (
             "the classes may be the folders, {folders}, or the files' names, {names}; "
             "set {--class-from folder} or {--class-from name}"
@@ -126,10 +127,11 @@ def _by_folder(files: Sequence[Path]) -> list[str]:
     folders = [Path(os.path.abspath(file)).parent for file in files]  # noqa: PTH100 (links keep their own names)
     root = os.path.commonpath(folders)
     paths = [folder.relative_to(root).parts for folder in folders]
-    found = [next((part for part in path if not _is_part(part)), "") for path in paths]
-    if any(found) or not _are_parts(_by_name(files)):
-        return found
-    return [path[-1] if path and re.fullmatch(r"\w?\d*", path[-1]) else "" for path in paths]  # classes such as 0 or A
+    levels = [list(level) for level in zip_longest(*paths, fillvalue="")]
+    found = [level for level in levels if len(set(level)) > 1 and not all(map(_is_part, level))]
+    if not found and all(map(_is_part, _by_name(files))):  # Then classes such as 0 or A are all that there is.
+        found = [level for level in levels if all(re.fullmatch(r"\w|\d+", name) for name in level)]
+    return found[0] if found else [""] * len(files)
 
 
 def _by_name(files: Sequence[Path]) -> list[str]:
@@ -137,7 +139,7 @@ def _by_name(files: Sequence[Path]) -> list[str]:
     names = [_without_counters(stem) for stem in stems]
     if len(set(map(class_key, names))) == 1:  # The classes may differ only in a number, as in rpm_900_1.
         numbered = [_without_last_counter(stem) for stem in stems]
-        return numbered if 1 < len(set(numbered)) <= len(stems) / 2 else names
+        return numbered if 1 < len(set(numbered)) <= len(stems) / 2 and numbered != stems else names
     spellings: dict[str, str] = {}
     return [spellings.setdefault(class_key(name) if len(name) > 1 else name, name) for name in names]
 
@@ -149,7 +151,7 @@ def _without_counters(stem: str) -> str:
         bool(_COUNTER.fullmatch(token[0])) or (token[0][-1].isdigit() and _is_part(token[0])) for token in tokens
     ]
     if not (kept := [token for token, is_counter in zip(tokens, counters, strict=True) if not is_counter]):
-        return ""
+        return re.sub(r"\d.*", "", stem)
     name = stem[kept[0].start() : kept[-1].end()]
     return name if any(counters) or "." in stem else name.rstrip("0123456789")
 

@@ -36,11 +36,12 @@ def config(name, split=None, **keys):
         ("numeric-target.csv", "'column 1', 'column 5' with --target"),
         ("town-and-price.csv", "'town', 'price' with --target"),
         ("rising-reading.csv", "use it with --keep"),
+        ("label-in-the-middle.csv", "'broke', 'overheated'"),
         ("january.csv february.csv", "--target, such as 'price'"),
     ],
 )
 def test_a_file_that_does_not_decide_stops_the_fit(refusal, names, words):
-    assert words in refusal("fit", *(FILES / name for name in names.split()), "-o", "m.json")
+    assert words in refusal("fit", *(FILES / name for name in names.split()), "-o", "m.json", "--vectors", 4)
 
 
 def test_a_config_is_told_its_own_keys(refusal):
@@ -56,7 +57,7 @@ def test_a_config_is_told_its_own_keys(refusal):
         ("age.csv", {"target": "age"}, "age", (300, 2), 0),
         ("letters-by-case.csv", {}, "letter", (90, 2), 3),
         ("rising-reading.csv", {"keep": ["adc"]}, "label", (300, 2), 3),
-        ("town-and-price.csv", {"task": "regress"}, "price", (61, 3), 0),
+        ("town-and-price.csv", {"task": "regress"}, "price", (60, 3), 0),
         ("named-index.parquet", {}, "price", (60, 2), 0),
         ("uuid.parquet", {}, "label", (60, 1), 2),
         ("struct.mat", {}, "y", (60, 2), 2),

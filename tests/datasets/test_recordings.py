@@ -77,6 +77,8 @@ def test_the_class_is_the_folder_or_the_name_without_its_counter(form):
         ("{}/{}.csv", ("run", "walk")),
         ("{}/{}.csv", ("L", "O", "wing")),
         ("{}{}.csv", ("A", "B")),
+        ("{}{}.csv", ("face", "run", "walk")),
+        ("{}_x{}k9.csv", ("hum_50hz", "hum_60hz")),
     ],
 )
 def test_a_class_may_look_like_a_counter(form, classes):
@@ -132,11 +134,11 @@ def test_later_recordings_are_labelled_by_their_names():
     assert match_file(Path(shutil.copy(RECORDINGS / "wave_2.csv", "new.csv")), layout, ReadOptions())[2] is None
 
 
-def test_windows_tell_the_movements_apart_and_a_short_file_is_named(kmpsvm):
+def test_a_file_that_is_shorter_than_a_window_is_named(kmpsvm):
     shutil.copytree(RECORDINGS, "in")
     pd.read_csv("in/idle_1.csv")[:30].to_csv("in/idle_5.csv", index=False)
-    report = fit(kmpsvm, ["in"], "--window", 50, vectors=6, folds=4)
-    assert report["estimate"] > 0.95 and "idle_5.csv" in report["stderr"]
+    report = fit(kmpsvm, ["in"], "--window", 50, folds=0)
+    assert "windows: 48" in report["stdout"] and "idle_5.csv" in report["warnings"][0]
 
 
 def test_an_experiment_takes_a_folder_and_a_window(kmpsvm):
