@@ -12,8 +12,8 @@ from measure import TARGET_HEADER, against, print_table
 from peers import contests, mean_outcome, outcome_table
 from sklearn.model_selection import StratifiedShuffleSplit
 
-# Each set, with the accuracy of version 0.1.0 on the same splits.
-FIRST_RELEASE = {
+# Each set, with an accuracy that kmp-compact has reached on the same splits, and should keep.
+REACHED = {
     "chess": 0.993,
     "contraceptive": 0.551,
     "heart": 0.830,
@@ -29,7 +29,7 @@ FIRST_RELEASE = {
     "wdbc": 0.980,
     "wine": 0.963,
 }
-SETS = list(FIRST_RELEASE)
+SETS = list(REACHED)
 MANY_CLASSES = "optdigits", "penbased", "texture"
 USELESS = "10 classes, 5 useful features of 50"
 
@@ -74,12 +74,12 @@ def targets(outcomes):
         return 100 * (outcome.scores[1] - outcome.scores[0])
 
     mean = mean_outcome(outcomes.values())
-    lost = max(100 * (FIRST_RELEASE[name] - outcome.scores[0]) for name, outcome in outcomes.items())
+    lost = max(100 * (REACHED[name] - outcome.scores[0]) for name, outcome in outcomes.items())
     slow = [outcome.seconds[0] / outcome.seconds[1] for outcome in outcomes.values() if outcome.seconds[1] > 1]
     return [
         against("points behind the SVC, on average", behind(mean), high=0),
         *(against(f"points behind the SVC on {name}", behind(outcomes[name]), high=0.5) for name in MANY_CLASSES),
-        against("the most points lost on a set since version 0.1.0", lost, high=1),
+        against("the most points below the recorded accuracy on a set", lost, high=1),
         against("our time over the SVC search's, in total", mean.seconds[0] / mean.seconds[1], high=1),
         against("the same at worst, where that search takes over a second", max(slow, default=0), high=2),
     ]

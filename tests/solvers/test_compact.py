@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from samples import noisy_rings, plain_kernel
 from scipy.optimize import minimize
-from scipy.special import log_softmax
+from scipy.special import huber, log_softmax
 
 from kmpsvm_cli.core.kernels import Gaussian
 from kmpsvm_cli.solvers.compact.calibration import guess, judge, probabilities
@@ -31,11 +31,11 @@ def problem(outputs, numeric, seed=0):
     return rows, Parameters(*(random.standard_normal(shape) / 2 for shape in (3, (4, 3), (4, outputs), outputs)))
 
 
-def plain_objective(rows, at):
+def plain_objective(rows, at, cutoff=np.inf):
     X, Z = rows.X * at.scales, at.centres * at.scales
     outputs, targets = plain_kernel(X, Z) @ at.weights + at.biases, rows.targets
     if rows.numeric:
-        losses = (outputs - targets) ** 2 / 2
+        losses = huber(cutoff, outputs - targets)
     elif outputs.shape[1] == 1:
         losses = np.logaddexp(0, outputs) - targets * outputs
     else:
@@ -54,13 +54,15 @@ def test_the_compiled_exponential_is_right_to_single_precision():
 
 
 @KINDS
-@pytest.mark.parametrize("seed", range(2))
-def test_the_objective_and_its_gradient_are_those_of_the_formula(outputs, numeric, seed):
+@pytest.mark.parametrize(("seed", "cutoff"), [(0, np.inf), (1, np.inf), (1, 0.7)])
+def test_the_objective_and_its_gradient_are_those_of_the_formula(outputs, numeric, seed, cutoff):
     rows, at = problem(outputs, numeric, seed)
-    value, gradient = Objective(rows, at, PENALTY)(at.flat())
-    assert value == pytest.approx(plain_objective(rows, at), rel=1e-5)
+    value, gradient = Objective(rows, at, PENALTY, cutoff)(at.flat())
+    assert value == pytest.approx(plain_objective(rows, at, cutoff), rel=1e-5)
     steps = 1e-5 * np.eye(len(gradient))
-    up, down = ([plain_objective(rows, at.viewing(at.flat() + step)) for step in side] for side in (steps, -steps))
+    up, down = (
+        [plain_objective(rows, at.viewing(at.flat() + step), cutoff) for step in side] for side in (steps, -steps)
+    )
     np.testing.assert_allclose(gradient, np.subtract(up, down) / 2e-5, atol=1e-3)
 
 

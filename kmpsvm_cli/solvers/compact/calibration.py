@@ -18,7 +18,7 @@ FIRMNESS = 2.0  # of the belief that the slope is 1, which keeps it finite when 
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Validation:
     slope: float
     losses: Floats  # each row's log loss or squared error, times its share of the weight
     score: float  # accuracy or R²
@@ -47,7 +47,7 @@ def guess(rows: Rows) -> Floats:
     return np.log(means / (1 - means)) if len(means) == 1 else np.log(means * len(means))
 
 
-def judge(outputs: Floats, rows: Rows, constant: Floats) -> Verdict:
+def judge(outputs: Floats, rows: Rows, constant: Floats) -> Validation:
     leads, shares = outputs - constant, rows.weights / rows.weights.sum()
     if rows.numeric:
         return _judge_numbers(leads[:, 0], (rows.targets - constant)[:, 0], shares)
@@ -60,16 +60,16 @@ def judge(outputs: Floats, rows: Rows, constant: Floats) -> Verdict:
     accuracy = float(shares @ right)
     # A perfect score is still uncertain by about one row.
     spread = np.hypot(np.linalg.norm(shares * (right - accuracy)), 1 / len(rows))
-    return Verdict(slope, shares * losses, accuracy, float(spread), NEGLIGIBLE_LOG_LOSS)
+    return Validation(slope, shares * losses, accuracy, float(spread), NEGLIGIBLE_LOG_LOSS)
 
 
-def _judge_numbers(leads: Floats, truth: Floats, shares: Floats) -> Verdict:
+def _judge_numbers(leads: Floats, truth: Floats, shares: Floats) -> Validation:
     belief = FIRMNESS * (shares @ (truth - leads) ** 2) / len(truth) + 1e-12
     slope = float(np.clip((shares @ (leads * truth) + belief) / (shares @ leads**2 + belief), *SLOPES))
     errors, variance = (truth - slope * leads) ** 2, shares @ truth**2 or 1.0
     error = shares @ errors
     spread = np.linalg.norm(shares * (errors - error))
-    return Verdict(
+    return Validation(
         slope, shares * errors, float(1 - error / variance), float(spread / variance), NEGLIGIBLE_SQUARED_ERROR
     )
 

@@ -1,4 +1,7 @@
-"""Letting the vectors move, as in reduced-set methods: L-BFGS on scales, centres, weights and biases together."""
+"""Letting the vectors move, as in reduced-set methods: L-BFGS on scales, centres, weights and biases together.
+
+The descents are many and short, so SciPy's L-BFGS would spend as long on its own steps as on a small table's objective.
+"""
 
 from typing import NamedTuple
 
@@ -62,7 +65,7 @@ def descend(
 
 
 def _preconditioner(rows: Rows, at: Parameters, penalty: Penalty) -> Preconditioner:
-    """From Gauss-Newton blocks. Without them, L-BFGS needs many times the iterations."""
+    """From Gauss-Newton blocks, as the objective bends far more along some parameters than along others."""
     rows = rows.thinned(max(SAMPLE_ROWS, 4 * len(at.centres)))
     size, outputs = at.weights.shape
     both = at.kernel(np.concatenate([rows.X, at.centres]))

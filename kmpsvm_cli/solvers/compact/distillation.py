@@ -29,8 +29,9 @@ REACH = 0.8  # of the way to a neighbour
 BOLDNESS = 1.4  # times the teacher's log-odds; softer answers would spend the few vectors on classes that never win
 TEACHER_ROWS = 3000  # The teacher's time grows as the cube of the rows, and with more of them it has little to add.
 TEACHER_SHARPNESSES = 1.5, 5.0
-# The teacher's loss over its pupil's. With many classes, even a teacher that is no better smooths the boundaries.
-WORTH_HEARING, WORTH_HEARING_OF_TWO = 1.15, 0.95
+# The most that a teacher's loss may be, over its student's. With many classes, even one that is no better smooths the
+# boundaries.
+WORST_RATIO, WORST_RATIO_OF_TWO = 1.15, 0.95
 
 ENSEMBLE_ROWS = 1500  # at most, for a numeric target, whose LS-SVM is tuned over more settings
 SHARPNESSES, RIDGES = 0.4 * 3.0 ** np.arange(-2, 4), 0.3 * 3.0 ** np.arange(-5, 5)
@@ -45,16 +46,16 @@ class Teacher(NamedTuple):
     sharpness: float  # as in `Rows.log_scale`
     slope: float = 1.0
 
-    def fit(self, rows: Rows, pupil: Parameters) -> Parameters:
-        """A model whose outputs are log-odds. It weighs the features as the pupil has learnt to."""
-        log_scales = pupil.log_scales + np.log(self.sharpness / (pupil.scales**2 @ rows.variances or 1.0)) / 2
+    def fit(self, rows: Rows, student: Parameters) -> Parameters:
+        """A model whose outputs are log-odds. It weighs the features as the student has learnt to."""
+        log_scales = student.log_scales + np.log(self.sharpness / (student.scales**2 @ rows.variances or 1.0)) / 2
         leads = rows.targets - np.average(rows.targets, axis=0, weights=rows.weights)
         weights = _ls_svm_solver(rows, log_scales, RIDGE)(leads)
         return Parameters(log_scales, rows.X, self.slope * LOG_ODDS * weights, guess(rows))
 
-    def extend(self, rows: Rows, pupil: Parameters, seed: int) -> Rows:
+    def extend(self, rows: Rows, student: Parameters, seed: int) -> Rows:
         """The rows, and made-up ones with the teacher's answers."""
-        teacher = self.fit(rows, pupil)
+        teacher = self.fit(rows, student)
         X, weights = _with_made_up_rows(rows, teacher.scales, MADE_UP_EACH, seed)
         answers = probabilities(BOLDNESS * _outputs(teacher, X[len(rows) :]))
         return Rows(X, np.vstack([rows.targets, answers]), weights, numeric=False)
@@ -91,28 +92,28 @@ def _jitter(X: Floats, scales: Floats, count: int, random: np.random.Generator) 
 def distilled_classifier(folds: Folds, trial: Trial) -> tuple[Trial, Teacher | None]:
     """The trial after learning from a teacher, unless that clearly does worse on the held-out rows."""
     rows = folds.scalings[0]
-    if rows.numeric or len(rows) > TEACHER_ROWS or trial.verdict.score == 1:
+    if rows.numeric or len(rows) > TEACHER_ROWS or trial.validation.score == 1:
         return trial, None
     teacher, loss = _best_teacher(folds, trial)
-    worth_hearing = WORTH_HEARING if rows.targets.shape[1] > 1 else WORTH_HEARING_OF_TWO
-    if loss > worth_hearing * trial.loss - trial.verdict.negligible:
+    worst_ratio = WORST_RATIO if rows.targets.shape[1] > 1 else WORST_RATIO_OF_TWO
+    if loss > worst_ratio * trial.loss - trial.validation.negligible:
         return trial, None
 
-    def with_lessons(fold: FoldModel) -> FoldModel:
+    def with_transfer_set(fold: FoldModel) -> FoldModel:
         return replace(fold, training=teacher.extend(fold.training, fold.model, folds.seed))
 
-    pupil = folds.changed(trial, with_lessons, rounds=2, C=16 * trial.setting.C)
-    pupil = best_of(pupil, folds.moved(pupil, rounds=3))
-    return (trial, None) if trial.beats(pupil) else (pupil, teacher)
+    student = folds.changed(trial, with_transfer_set, rounds=2, C=16 * trial.setting.C)
+    student = best_of(student, folds.moved(student, rounds=3))
+    return (trial, None) if trial.beats(student) else (student, teacher)
 
 
 def _best_teacher(folds: Folds, trial: Trial) -> tuple[Teacher, float]:
     best, lowest = Teacher(0.0), np.inf
     for teacher in map(Teacher, TEACHER_SHARPNESSES):
-        verdict = folds.judged(folds.each(partial(_answers, teacher), trial.fold_models))
-        if verdict.loss > lowest:
+        validation = folds.validated(folds.each(partial(_answers, teacher), trial.fold_models))
+        if validation.loss > lowest:
             break
-        best, lowest = teacher._replace(slope=verdict.slope), verdict.loss
+        best, lowest = teacher._replace(slope=validation.slope), validation.loss
     return best, lowest
 
 
@@ -125,14 +126,14 @@ def needs_ensemble(rows: Rows, trial: Trial) -> bool:
     return rows.numeric and len(rows) <= ENSEMBLE_ROWS and trial.loss >= NOISY
 
 
-def ensemble_lessons(folds: Folds, trial: Trial) -> tuple[Rows, Setting]:
+def ensemble_transfer_set(folds: Folds, trial: Trial) -> tuple[Rows, Setting]:
     """Real and made-up rows, all with the ensemble's answers for targets, and the setting to fit them at."""
     rows = folds.scalings[trial.scaling]
     ls_svm, held_out = _tuned_ls_svm(folds, rows, trial.setting.cutoff)
     share = _stacking_share(folds.held_out, trial, held_out)
     X, weights = _with_made_up_rows(rows, ls_svm.scales, ENSEMBLE_MADE_UP_EACH, folds.seed)
     of_folds = np.mean([fold.model.outputs(X[:, fold.features]) for fold in trial.fold_models], axis=0)
-    answers = share * _outputs(ls_svm, X) + (1 - share) * trial.verdict.slope * of_folds
+    answers = share * _outputs(ls_svm, X) + (1 - share) * trial.validation.slope * of_folds
     setting = trial.setting._replace(noise=trial.setting.noise / QUIETER, cutoff=np.inf)
     return Rows(X, answers, weights, numeric=True), setting
 

@@ -30,7 +30,7 @@ def backward_elimination(folds: Folds, trial: Trial, input_of: Indices, most: in
     """With at most `most` inputs, and then as few as do no harm."""
     while (count := trial.count_inputs(input_of)) > most:
         trial = _cut(folds, trial, input_of, max(most, count // 2))
-    if len(trial.verdict.losses) < FEWEST_ROWS:
+    if len(trial.validation.losses) < FEWEST_ROWS:
         return trial
     gradual = _eliminated_stepwise(folds, trial, input_of)
     # Many short steps let the vectors learn the noise in useless inputs, so one long step is tried as well.

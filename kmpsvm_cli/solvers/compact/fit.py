@@ -11,7 +11,7 @@ from ...core.scaling import Transform, bulk, quantile_scaling, robust_scaling
 from ...evaluation.holdout import Fold, Holdout, strata_of, stratified_sample
 from ..compiled import ThreadTeam
 from .calibration import judge
-from .distillation import distilled_classifier, ensemble_lessons, needs_ensemble
+from .distillation import distilled_classifier, ensemble_transfer_set, needs_ensemble
 from .parameters import KERNEL, Parameters, Rows
 from .trials import FoldModel, Folds, Setting, Trial
 from .tuning import FIRST_SIZE, SizeScore, size_trials, smallest_good, tuned
@@ -75,17 +75,17 @@ def fit_compact(
         fold, scaling = _best_fold(folds, trial), scalings[trial.scaling]
         rows = rows_of(scaling, slice(None)).keep(fold.features)
         if needs_ensemble(rows, trial):
-            lessons, setting = ensemble_lessons(folds, trial)
-            last, slope = _finished(lessons.keep(fold.features), fold.model, setting), 1.0
+            transfer_set, setting = ensemble_transfer_set(folds, trial)
+            last, slope = _finished(transfer_set.keep(fold.features), fold.model, setting), 1.0
         else:
             last = _finished(teacher.extend(rows, fold.model, seed) if teacher else rows, fold.model, trial.setting)
-            slope = _last_slope(rows, last, fold.model, trial.verdict.slope, folds.guess)
+            slope = _last_slope(rows, last, fold.model, trial.validation.slope, folds.guess)
 
     scales, centres = np.zeros(X.shape[1]), np.zeros((len(last.centres), X.shape[1]))
     scales[fold.features], centres[:, fold.features] = last.scales, last.centres * last.scales
     biases = origin + unit * (folds.guess + slope * (last.biases - folds.guess))
     model = Model(KERNEL, centres, unit * slope * last.weights, biases, scaling.rescaled(scales))
-    curve = [SizeScore(size, tried.verdict.score, tried.verdict.standard_error) for size, tried in trials.items()]
+    curve = [SizeScore(size, tried.validation.score, tried.validation.standard_error) for size, tried in trials.items()]
     return CompactFit(model, curve)
 
 

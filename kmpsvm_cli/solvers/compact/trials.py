@@ -1,4 +1,4 @@
-"""A trial is one model for each fold, all at the same setting, and the verdict of their held-out rows on them."""
+"""A trial is one model for each fold, all at the same setting, and how well they do on their held-out rows."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -7,8 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...core.arrays import Floats, Indices
+from ...evaluation.cross_validation import cross_validate
+from ...evaluation.holdout import Fold
+from ...evaluation.metrics import Outcome
 from ..compiled import ThreadTeam
-from .calibration import Verdict, guess, judge
+from .calibration import Validation, guess, judge
 from .descent import descend
 from .greedy import first_vectors
 from .objective import Penalty
@@ -52,15 +55,15 @@ class Trial:
     scaling: int  # which of the scalings its rows have
     setting: Setting
     fold_models: list[FoldModel]
-    verdict: Verdict
+    validation: Validation
 
     @property
     def loss(self) -> float:
-        return self.verdict.loss
+        return self.validation.loss
 
     def outputs(self) -> Floats:
-        """For the held-out rows, fold after fold, after the slope of the verdict has stretched them about zero."""
-        return self.verdict.slope * np.vstack([fold.model.outputs(fold.held_out) for fold in self.fold_models])
+        """For the held-out rows, fold after fold, after the calibrating slope has stretched them about zero."""
+        return self.validation.slope * np.vstack([fold.model.outputs(fold.held_out) for fold in self.fold_models])
 
     def count_inputs(self, input_of: Indices) -> int:
         """Every fold keeps equally many."""
@@ -68,19 +71,19 @@ class Trial:
 
     def gains_on(self, other: "Trial", share: float = 0.01) -> bool:
         """Whether its held-out loss is lower by enough to be worth more work."""
-        return self.loss < (1 - share) * other.loss - self.verdict.negligible
+        return self.loss < (1 - share) * other.loss - self.validation.negligible
 
     def beats(self, other: "Trial") -> bool:
         """Whether its held-out loss is lower by more than chance explains."""
-        return self._sure_gain(other) > self.verdict.negligible
+        return self._sure_gain(other) > self.validation.negligible
 
     def matches(self, other: "Trial", share: float) -> bool:
         """Whether its held-out loss is higher by no more than a share, even allowing for chance."""
-        return self._sure_gain(other) > -share * other.loss - self.verdict.negligible
+        return self._sure_gain(other) > -share * other.loss - self.validation.negligible
 
     def _sure_gain(self, other: "Trial") -> float:
         """The fall in loss, less one standard error of the paired differences."""
-        gains = other.verdict.losses - self.verdict.losses
+        gains = other.validation.losses - self.validation.losses
         return float(gains.sum() - np.sqrt(len(gains)) * gains.std())
 
 
@@ -95,9 +98,7 @@ def preferred(favourite: Trial, rival: Trial) -> Trial:
 class Folds:
     """Makes trials. `scalings` holds the same rows under each scaling of the features."""
 
-    def __init__(
-        self, scalings: Sequence[Rows], folds: Sequence[tuple[Indices, Indices]], seed: int, threads: ThreadTeam
-    ) -> None:
+    def __init__(self, scalings: Sequence[Rows], folds: Sequence[Fold], seed: int, threads: ThreadTeam) -> None:
         self.scalings, self.seed, self._threads = scalings, seed, threads
         self.indices = folds
         self.splits = [[(rows.take(fit), rows.X[held]) for fit, held in folds] for rows in scalings]
@@ -122,9 +123,11 @@ class Folds:
         """The same, after `change` to each fold."""
         return self.moved(replace(trial, fold_models=self.each(change, trial.fold_models)), rounds, **changes)
 
-    def judged(self, outputs: Iterable[Floats]) -> Verdict:
-        """Of each fold's outputs for its held-out rows."""
-        return judge(np.vstack(list(outputs)), self.held_out, self.guess)
+    def validated(self, outputs: Iterable[Floats]) -> Validation:
+        """Of each fold's outputs for its held-out rows. The fits come first, as they go on from earlier ones."""
+        targets, in_turn = self.scalings[0].targets, iter(outputs)
+        held = cross_validate(lambda _, rows: Outcome(targets[rows], next(in_turn)), self.indices)
+        return judge(held.outcome.predicted, self.held_out, self.guess)
 
     def each(self, work: Callable[[FoldModel], Any], fold_models: list[FoldModel]) -> list[Any]:
         entries = len(fold_models[0].training) * sum(fold_models[0].model.centres.shape)
@@ -135,5 +138,5 @@ class Folds:
             return replace(fold, model=setting.descend(fold.training, fold.model, iterations))
 
         fold_models = self.each(move, fold_models)
-        verdict = self.judged(fold.model.outputs(fold.held_out) for fold in fold_models)
-        return Trial(scaling, setting, fold_models, verdict)
+        validation = self.validated(fold.model.outputs(fold.held_out) for fold in fold_models)
+        return Trial(scaling, setting, fold_models, validation)

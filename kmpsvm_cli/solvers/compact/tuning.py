@@ -55,7 +55,7 @@ def _best_start(folds: Folds, size: int) -> Trial:
 
 
 def _huber_cutoff(folds: Folds, trial: Trial) -> float | None:
-    """For a noisy numeric target whose errors have heavy tails. Least squares would spend vectors on the few largest."""
+    """For a noisy number whose errors have heavy tails. Least squares would spend vectors on the few largest."""
     if not folds.held_out.numeric or trial.loss < NOISY:
         return None
     deviation = np.sqrt(trial.loss)
@@ -106,8 +106,8 @@ def size_trials(folds: Folds, first: Trial) -> dict[int, Trial]:
 
 def smallest_good(trials: dict[int, Trial]) -> int:
     """The smallest size whose score is within one standard error of the best."""
-    best = max((trial.verdict for trial in trials.values()), key=lambda verdict: verdict.score)
-    return min(size for size, trial in trials.items() if trial.verdict.score >= best.score - best.standard_error)
+    best = max((trial.validation for trial in trials.values()), key=lambda it: it.score)
+    return min(size for size, trial in trials.items() if trial.validation.score >= best.score - best.standard_error)
 
 
 def _worth_doubling(trials: dict[int, Trial], size: int) -> bool:
