@@ -6,10 +6,14 @@ import numpy as np
 import pytest
 from sklearn.datasets import make_blobs, make_friedman1
 from sklearn.metrics import r2_score
+from sklearn.model_selection import GridSearchCV
+from sklearn.svm import SVR
 from threadpoolctl import threadpool_limits
 
 from kmpsvm_cli import CompactKernelClassifier, CompactKernelRegressor
 from kmpsvm_cli.core.problem import Regression
+from kmpsvm_cli.methods.method import Request
+from kmpsvm_cli.methods.registry import METHODS
 from kmpsvm_cli.solvers.compact.fit import fit_compact
 
 
@@ -47,6 +51,50 @@ def test_two_absurd_targets_do_no_harm():
     X, y = make_friedman1(100, 5, random_state=0)
     spoilt = CompactKernelRegressor(2).fit(X, np.append(y[:98], [65535, -9999]))
     np.testing.assert_allclose(spoilt.predict(X), CompactKernelRegressor(2).fit(X[:98], y[:98]).predict(X))
+
+
+def small_noisy_table(seed, features, noise):
+    """2,300 rows of correlated features. `noise` draws from a generator, and is added to a signal of variance 1."""
+    random = np.random.default_rng(seed)
+    X = random.normal(size=(2300, features)) @ (np.eye(features) + 0.4 * random.normal(size=(features, features)))
+    X /= X.std(axis=0)
+    signal = X @ random.normal(size=features) / features**0.5 + np.sin(1.5 * X[:, 0]) + np.tanh(X[:, 1]) * X[:, 2] / 2
+    return X, signal / signal.std() + noise(random)
+
+
+@pytest.mark.parametrize(
+    ("features", "noise", "lead"),
+    [
+        pytest.param(6, lambda random: 0.37 * random.lognormal(size=2300), -0.015, id="skewed noise"),
+        pytest.param(15, lambda random: 0.7 * random.normal(size=2300), 0.0, id="many features"),
+    ],
+)
+def test_a_small_noisy_table_is_fitted_as_well_as_by_a_tuned_svr(features, noise, lead):
+    svr = GridSearchCV(SVR(), {"C": [1, 10], "gamma": np.array([1 / 16, 1 / 4, 1]) / features}, cv=3)
+    scores = []
+    for seed in range(5):
+        X, y = small_noisy_table(seed, features, noise)
+        scores.append([model.fit(X[:300], y[:300]).score(X[300:], y[300:]) for model in (CompactKernelRegressor(), svr)])
+    ours, theirs = np.mean(scores, axis=0)
+    print("FIG", ours, theirs, np.round(np.diff(scores).ravel(), 3))
+    assert ours > theirs + lead
+
+
+def test_a_robust_loss_still_predicts_the_mean():
+    X, y = small_noisy_table(0, 3, lambda random: random.lognormal(size=2300))  # Its median is 0.65 below its mean.
+    predicted = CompactKernelRegressor(4).fit(X[:400], y[:400]).predict(X[:400])
+    assert predicted.mean() == pytest.approx(y[:400].mean(), abs=0.05)
+
+
+@pytest.mark.parametrize("numeric", [False, True])
+def test_the_model_at_one_size_does_not_depend_on_the_other_sizes(numeric):
+    X, y = make_friedman1(80, 5, noise=2.0, random_state=0)
+    labels = y if numeric else (y > np.median(y)).astype(int)
+    alone, among = (
+        METHODS["kmp-compact"].fit(X, labels, Request(sizes, {}, {}, seed=0, numeric=numeric))
+        for sizes in ((3,), (2, 3, 5))
+    )
+    np.testing.assert_array_equal(alone.models[0].outputs(X), among.models[1].outputs(X))
 
 
 def test_a_constant_target_is_predicted():

@@ -39,6 +39,7 @@ FIRST_CELL, MOVES = (2, 5), ((0, 0), (1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (
 HUBER_ROUNDS = 6
 EVEN_SHARES = 8.0  # the firmness of the belief that the LS-SVM deserves half of the say
 ENSEMBLE_MADE_UP_EACH = 4
+REFIT_ITERATIONS = 40  # of each fold's model on all rows, since a small table has none to spare
 QUIETER = 16  # The penalties shrink by this factor for a teacher's answers, which have no noise.
 
 
@@ -122,7 +123,7 @@ def _answers(teacher: Teacher, fold: FoldModel) -> Floats:
 
 
 def needs_ensemble(rows: Rows, trial: Trial) -> bool:
-    """Whether the target is a number, and so noisy for its few rows that a further descent on it would overfit."""
+    """Whether the target is a number, and so noisy for its few rows that any one model follows the noise."""
     return rows.numeric and len(rows) <= ENSEMBLE_ROWS and trial.loss >= NOISY
 
 
@@ -132,7 +133,12 @@ def ensemble_transfer_set(folds: Folds, trial: Trial) -> tuple[Rows, Setting]:
     ls_svm, held_out = _tuned_ls_svm(folds, rows, trial.setting.cutoff)
     share = _stacking_share(folds.held_out, trial, held_out)
     X, weights = _with_made_up_rows(rows, ls_svm.scales, ENSEMBLE_MADE_UP_EACH, folds.seed)
-    of_folds = np.mean([fold.model.outputs(X[:, fold.features]) for fold in trial.fold_models], axis=0)
+
+    def refitted_outputs(fold: FoldModel) -> Floats:
+        model = trial.setting.descend(rows.keep(fold.features), fold.model, REFIT_ITERATIONS)
+        return model.outputs(X[:, fold.features])
+
+    of_folds = np.mean(folds.each(refitted_outputs, trial.fold_models), axis=0)
     answers = share * _outputs(ls_svm, X) + (1 - share) * trial.validation.slope * of_folds
     setting = trial.setting._replace(noise=trial.setting.noise / QUIETER, cutoff=np.inf)
     return Rows(X, answers, weights, numeric=True), setting
