@@ -65,19 +65,20 @@ def small_noisy_table(seed, features, noise):
 @pytest.mark.parametrize(
     ("features", "noise", "lead"),
     [
-        pytest.param(6, lambda random: 0.37 * random.lognormal(size=2300), -0.015, id="skewed noise"),
-        pytest.param(15, lambda random: 0.7 * random.normal(size=2300), 0.0, id="many features"),
+        pytest.param(6, lambda random: 0.37 * random.lognormal(size=2300), 0.0, id="skewed noise"),
+        pytest.param(15, lambda random: 0.7 * random.normal(size=2300), 0.068, id="many features"),
     ],
 )
-def test_a_small_noisy_table_is_fitted_as_well_as_by_a_tuned_svr(features, noise, lead):
+def test_a_small_noisy_table_is_fitted_better_than_by_a_tuned_svr(features, noise, lead):
     svr = GridSearchCV(SVR(), {"C": [1, 10], "gamma": np.array([1 / 16, 1 / 4, 1]) / features}, cv=3)
     scores = []
     for seed in range(5):
         X, y = small_noisy_table(seed, features, noise)
-        scores.append([model.fit(X[:300], y[:300]).score(X[300:], y[300:]) for model in (CompactKernelRegressor(), svr)])
+        scores.append(
+            [model.fit(X[:300], y[:300]).score(X[300:], y[300:]) for model in (CompactKernelRegressor(), svr)]
+        )
     ours, theirs = np.mean(scores, axis=0)
-    print("FIG", ours, theirs, np.round(np.diff(scores).ravel(), 3))
-    assert ours > theirs + lead
+    assert ours > theirs + lead  # One least-squares model, with no teacher, leads by -0.01 and 0.06.
 
 
 def test_a_robust_loss_still_predicts_the_mean():
