@@ -14,6 +14,8 @@ _HOMES = {
     "LqLSSVMClassifier": "estimators.lq",
     "load_model": "storage.model_file",
     "save_model": "estimators.saving",
+    "run_experiment": "notebook",
+    "load_results": "notebook",
     "Method": "methods.method",
     "KernelOptions": "methods.method",
     "KernelPath": "core.path",

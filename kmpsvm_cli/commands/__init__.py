@@ -7,7 +7,7 @@ import click
 
 import kmpsvm_cli
 
-from . import datasets, export, fit, plot, predict, report, run, verify
+from . import datasets, export, fit, plot, predict, report, run, share, verify
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -24,5 +24,5 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")  # A terminal may lack some characters of a name.
 
 
-for _module in (run, plot, report, verify, datasets, fit, predict, export):
+for _module in (run, plot, report, verify, share, datasets, fit, predict, export):
     main.add_command(_module.command)

@@ -10,6 +10,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemaining
 @contextmanager
 def progress(stage: str, total: int, done: int) -> Iterator[Callable[[], None]]:
     columns = ("{task.description}", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn(elapsed_when_finished=True))
-    with Progress(*columns, console=Console(stderr=True), speed_estimate_period=3600, refresh_per_second=2) as bar:
+    console = Console(stderr=True, force_jupyter=False)  # rich's own way in a notebook needs ipywidgets.
+    with Progress(*columns, console=console, speed_estimate_period=3600, refresh_per_second=2) as bar:
         line = bar.add_task(stage, total=total, completed=done)
         yield lambda: bar.advance(line)

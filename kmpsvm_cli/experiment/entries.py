@@ -219,7 +219,7 @@ def plan_method(label: str, config: Design, n_classes: int, folder: Path) -> Met
     entry, place = config.methods[label], f"methods.{label}"
     name = entry.method or label
     try:
-        plugin = plugin_of(name, folder)
+        plugin = entry.plugin or plugin_of(name, folder)
         method, version = find_method(name, plugin)
     except ConfigError as error:
         raise ConfigError(f"{place}: {error}") from None

@@ -16,7 +16,7 @@ from ..datasets.patterns import NUMBER, is_pattern, matching
 from ..methods.fields import DEFAULT_AXES
 from ..methods.scikit_learn import class_number
 from ..storage.folder import RESULTS_FILES
-from .config.loading import checked_config, find_config, read_config
+from .config.loading import as_in_yaml, checked_config, find_config, read_config
 from .config.schema import MAX_SETS, Config, Design, Grid, StudyConfig, can_name_a_folder
 from .config.sources import DataSource, StudySource
 from .data import load_data
@@ -47,7 +47,7 @@ def plan_experiment(given: str | Path | Mapping[str, Any], overrides: Sequence[s
     source = "config" if isinstance(given, Mapping) else str(given)
     with refused_at(source):
         if isinstance(given, Mapping):
-            file, folder, config = None, Path(), checked_config({"name": "experiment", **given}, overrides)
+            file, folder, config = None, Path(), checked_config({"name": "experiment"} | as_in_yaml(given), overrides)
         else:
             found = find_config(source)
             file, folder, config = Path(given), found.parent, read_config(found, overrides)
@@ -105,7 +105,7 @@ def _set_configs(study: StudyConfig, entry: StudySource, folder: Path) -> Iterat
     for paths in every_paths:
         name = entry.called or entry.name or _stem(paths["path"])
         values: dict[str, Any] = shared | {"name": name, "dataset": DataSource.model_validate(given | paths)}
-        yield Config.model_construct(**values)
+        yield Config.model_construct(study.model_fields_set, **values)
 
 
 def _stem(path: str) -> str:

@@ -1,6 +1,7 @@
 """From a method's name to the method, and to a version that changes whenever its code does."""
 
 import hashlib
+import pickle
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,9 +13,25 @@ import numba
 
 from ..core.errors import ConfigError, suggestion
 from .method import Method
-from .plugins import Plugin, read_plugin
+from .plugins import Plugin, is_own_module, pickled_plugin, read_plugin
 from .registry import METHODS
 from .scikit_learn import estimator_method, is_estimator_class
+
+IN_PYTHON = "<python>"  # in place of a module, for a method that was given as an object
+
+
+def named_object(given: Method | type) -> tuple[str, Plugin | None]:
+    """What a config would call it, and its plug-in unless that name is enough to find it."""
+    if isinstance(given, type) and not is_own_module(given.__module__):
+        return f"{given.__module__}:{given.__name__}", None
+    name = getattr(given if isinstance(given, type) else given.fit, "__name__", "fit")
+    try:
+        return f"{IN_PYTHON}:{name}", pickled_plugin(given)
+    except Exception as error:  # Pickling runs the code of whatever the method uses.
+        raise ConfigError(
+            f"this method cannot be sent to workers ({type(error).__name__}: {error}); put it in a module, and give "
+            "its name as module:NAME"
+        ) from None
 
 
 def plugin_of(name: str, folder: Path) -> Plugin | None:
@@ -24,6 +41,11 @@ def plugin_of(name: str, folder: Path) -> Plugin | None:
     module, colon, _ = name.partition(":")
     if not colon:
         raise ConfigError(f"unknown method {name!r}; {suggestion(name, METHODS)}")
+    if module == IN_PYTHON:
+        raise ConfigError(
+            "this method was given as a Python object, so its code is not stored; put it in a module, and run the "
+            "experiment with its name, as module:NAME"
+        )
     return read_plugin(module, folder)
 
 
@@ -55,14 +77,15 @@ def _imported(name: str, plugin: Plugin) -> tuple[Method, str]:
     module, _, attribute = name.partition(":")
     with plugin.importable():
         try:
-            method = getattr(import_module(module), attribute)
+            method = pickle.loads(plugin.pickled) if plugin.pickled else getattr(import_module(module), attribute)
         except Exception as error:  # The module is the user's, and may raise anything.
             raise ConfigError(f"cannot import {name!r}: {type(error).__name__}: {error}") from None
         if is_estimator_class(method):
             method = estimator_method(method)
         if not isinstance(method, Method):
             raise ConfigError(f"{name!r} is neither a kmpsvm_cli.Method nor the class of a scikit-learn estimator")
-        return method, f"{method.version}-{plugin.digest if plugin.sources else _installed_version(module)}"
+        code = plugin.digest if plugin.sources or plugin.pickled else _installed_version(module)
+        return method, f"{method.version}-{code}"
 
 
 @cache

@@ -1,134 +1,148 @@
-"""A user's own modules. They are read once, and every task runs that very source, in whatever process.
+"""A user's own method. It is read once and travels with its tasks, so each runs that very code, in whatever process.
 
-Python keeps one module of each name for the life of a process. But a worker outlives an edit, and two configs may each
-have an `own.py`. So a plug-in's modules stand in `sys.modules` only while it is in use, and are put aside in between.
+A method in a module travels as source, and one that was given as a Python object is pickled by value.
 """
 
 import ast
 import hashlib
 import sys
+import sysconfig
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from importlib import invalidate_caches
-from importlib.abc import Loader, MetaPathFinder
-from importlib.machinery import EXTENSION_SUFFIXES, ModuleSpec, PathFinder
-from importlib.util import resolve_name, spec_from_file_location
+from importlib.machinery import EXTENSION_SUFFIXES, PathFinder
+from importlib.util import resolve_name
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from types import ModuleType
+
+import cloudpickle
+
+_ONE_AT_A_TIME = threading.RLock()
 
 
 @dataclass(frozen=True)
 class Plugin:
-    """A module and those of its neighbours that it imports. It has no sources if the module is installed."""
+    """It has neither sources nor a pickle if its module is installed."""
 
-    folder: str  # the config's
-    sources: dict[str, bytes] = field(default_factory=dict, hash=False)  # by the module's name
-    files: dict[str, str] = field(default_factory=dict, hash=False)
+    folder: str = ""  # from which its modules were read
+    sources: dict[str, bytes] = field(default_factory=dict, hash=False)  # by name: the module, and those it imports
+    files: dict[str, str] = field(default_factory=dict, hash=False)  # of the same, from the folder
+    pickled: bytes = b""
 
     @cached_property
     def digest(self) -> str:
         """Line ends do not count, since git may change them on checkout."""
         sources = sorted((name, source.replace(b"\r\n", b"\n")) for name, source in self.sources.items())
-        return hashlib.sha256(repr(sources).encode()).hexdigest()
+        return hashlib.sha256(self.pickled or repr(sources).encode()).hexdigest()
 
-    def clashes_with(self, other: "Plugin") -> bool:
-        return self != other and (self.folder != other.folder or bool(self.sources.keys() & other.sources.keys()))
+    def write_to(self, folder: Path) -> None:
+        for name, file in self.files.items():
+            (folder / file).parent.mkdir(parents=True, exist_ok=True)
+            (folder / file).write_bytes(self.sources[name])
+
+    def is_in(self, folder: Path) -> bool:
+        files = {name: folder / file for name, file in self.files.items()}
+        return all(file.is_file() and file.read_bytes() == self.sources[name] for name, file in files.items())
 
     @contextmanager
     def importable(self) -> Iterator[None]:
-        """Within this, importing one of these modules gives this source. A thread may have to wait for its turn."""
-        with _TURN:
-            _TURN.wait_for(lambda: not any(map(self.clashes_with, _IN_USE)))
-            importer = _IMPORTERS.setdefault(self, _Importer(self))
-            if self not in _IN_USE:
-                importer.enter()
-            _IN_USE.append(self)
-        try:
+        """Within this, importing one of these modules gives this source.
+
+        Python keeps one module of each name. But a worker outlives an edit, and two configs may each have an `own.py`.
+        So a plug-in's modules stand in `sys.modules` only while it is in use.
+        """
+        if not self.sources:
             yield
-        finally:
-            with _TURN:
-                _IN_USE.remove(self)
-                if self not in _IN_USE:
-                    importer.leave()
-                    _TURN.notify_all()
+            return
+        with _ONE_AT_A_TIME:
+            # Where it can, a module runs from the user's own folder, so that it finds the files beside it.
+            places = (Path(entry).resolve() for entry in (self.folder, *sys.path))
+            folder = next(filter(self.is_in, places), None) or Path(_unpacked(self).name)
+            displaced, before = self._take_modules(folder), (sys.path, sys.dont_write_bytecode)
+            sys.modules.update(_modules_of(self))
+            sys.path = sorted([str(folder), *sys.path], key=lambda entry: not _holds_installed(entry))
+            sys.dont_write_bytecode = True  # It would hide an edit that is made within the same second.
+            try:
+                yield
+            finally:
+                sys.path, sys.dont_write_bytecode = before
+                _modules_of(self).update(self._take_modules(folder))
+                sys.modules.update(displaced)
+
+    def _take_modules(self, folder: Path) -> dict[str, ModuleType]:
+        """Also neighbours that it may import by a name that its source does not show."""
+        neighbours = {file.stem for file in folder.glob("*.py") if not _is_library(file.stem, folder)}
+        own = self.sources.keys() | neighbours
+        return {name: sys.modules.pop(name) for name in list(sys.modules) if name.partition(".")[0] in own}
 
 
-class _Importer(MetaPathFinder, Loader):
-    """Imports one plug-in's modules from its sources, and keeps them while it is not in use."""
-
-    def __init__(self, plugin: Plugin) -> None:
-        self.plugin = plugin
-        self.own: dict[str, ModuleType] = {}
-        self.displaced: dict[str, ModuleType] = {}
-        self.present: set[str] = set()
-
-    def enter(self) -> None:
-        names = self.plugin.sources.keys() | self.own.keys()
-        self.displaced = {name: sys.modules.pop(name) for name in names if name in sys.modules}
-        self.present = set(sys.modules)
-        sys.modules.update(self.own)
-        sys.meta_path.insert(0, self)
-        sys.path.append(self.plugin.folder)
-
-    def leave(self) -> None:
-        sys.meta_path.remove(self)
-        del sys.path[-1 - sys.path[::-1].index(self.plugin.folder)]
-        self.own = {name: sys.modules.pop(name) for name in set(sys.modules) - self.present if self._owns(name)}
-        sys.modules.update(self.displaced)
-
-    def _owns(self, name: str) -> bool:
-        """Also what it imported from its folder by a name that its source does not show."""
-        if name.partition(".")[0] in self.plugin.sources:
-            return True
-        file = getattr(getattr(sys.modules.get(name), "__spec__", None), "origin", None)
-        return bool(self.plugin.sources and file and Path(file) == Path(self.plugin.folder, f"{name}.py"))
-
-    def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
-        if name not in self.plugin.sources:
-            return None
-        file = Path(self.plugin.files[name])
-        # On another machine, an equal copy there lets the module find the files beside it.
-        copy = None if file.exists() else PathFinder.find_spec(name, path)
-        if copy and copy.origin and Path(copy.origin).read_bytes() == self.plugin.sources[name]:
-            file = Path(copy.origin)
-        within = [str(file.parent)] if file.name == "__init__.py" else None
-        return spec_from_file_location(name, file, loader=self, submodule_search_locations=within)
-
-    def exec_module(self, module: ModuleType) -> None:
-        source = self.plugin.sources[module.__name__]
-        exec(compile(source, str(module.__file__), "exec", dont_inherit=True), vars(module))
+@cache
+def _modules_of(plugin: Plugin) -> dict[str, ModuleType]:
+    """Kept from one task to the next, with whatever numba has compiled in them."""
+    return {}
 
 
-_TURN = threading.Condition()
-_IN_USE: list[Plugin] = []  # once for each thread that uses it
-_IMPORTERS: dict[Plugin, _Importer] = {}
+@cache
+def _unpacked(plugin: Plugin) -> TemporaryDirectory[str]:
+    copy = TemporaryDirectory(prefix="kmpsvm-plugin-")
+    plugin.write_to(Path(copy.name))
+    return copy
 
 
 def read_plugin(module: str, beside: Path) -> Plugin:
     """From the config's folder, or else from a folder on Python's path that is not one of installed packages."""
     invalidate_caches()
-    folders = [beside, *(Path(entry).resolve() for entry in sys.path if not _holds_installed(entry))]
-    folder = next((folder for folder in folders if _own_file(module, folder)), None)
+    folder = next((folder for folder in (beside, *_own_folders()) if _own_file(module, folder)), None)
     if folder is None:
-        return Plugin(str(beside))
+        return Plugin()
     sources, files, wanted = {}, {}, [module]
     while wanted:
         name = wanted.pop()
-        if name not in files and (file := _own_file(name, folder)):
-            files[name] = str(file)
+        if name not in sources and (file := _own_file(name, folder)):
             sources[name] = file.read_bytes() if file.exists() else b""
+            if file.exists():
+                files[name] = file.relative_to(folder).as_posix()
             package = name if file.name == "__init__.py" else name.rpartition(".")[0]
             wanted += [name.rpartition(".")[0], *_imported(sources[name], package)]
-    return Plugin(str(beside), sources, files)
+    return Plugin(str(folder), sources, files)
+
+
+def pickled_plugin(method: object) -> Plugin:
+    """With all that it uses of a notebook, a script or the user's own modules, as they are at this moment."""
+    registered = cloudpickle.list_registry_pickle_by_value()
+    with ExitStack() as stack:
+        for name, module in list(sys.modules.items()):
+            if "." not in name and name not in registered and is_own_module(name):
+                cloudpickle.register_pickle_by_value(module)
+                stack.callback(cloudpickle.unregister_pickle_by_value, module)
+        return Plugin(pickled=cloudpickle.dumps(method))
+
+
+def is_own_module(name: str) -> bool:
+    """Whether a module that has been imported is the user's, and not an installed one."""
+    top = name.partition(".")[0]
+    module = sys.modules.get(top)
+    if top == "__main__" or getattr(module, "__name__", None) != top:
+        return top == "__main__"
+    place = next(iter(getattr(module, "__path__", ())), None) or getattr(module, "__file__", None)
+    folder = Path(place or "").parent
+    return bool(place and not _holds_installed(str(folder)) and _own_file(top, folder))
+
+
+def _own_folders() -> list[Path]:
+    return [Path(entry).resolve() for entry in sys.path if not _holds_installed(entry)]
 
 
 @cache
 def _holds_installed(entry: str) -> bool:
-    """Clusters often put such folders on PYTHONPATH."""
-    return Path(entry).name in ("site-packages", "dist-packages") or any(Path(entry).glob("*.dist-info"))
+    """Python's own library, or packages. Clusters often put folders of those on PYTHONPATH."""
+    folder = Path(entry)
+    is_standard = folder.is_relative_to(sysconfig.get_path("stdlib"))
+    return is_standard or folder.name in ("site-packages", "dist-packages") or any(folder.glob("*.dist-info"))
 
 
 def _own_file(name: str, folder: Path) -> Path | None:
@@ -145,7 +159,7 @@ def _own_file(name: str, folder: Path) -> Path | None:
 
 def _is_library(top: str, folder: Path) -> bool:
     """Whether this name is left to Python's own importing, though the folder has something of that name."""
-    if top in sys.stdlib_module_names or top == __name__.partition(".")[0]:
+    if top in sys.stdlib_module_names or top in ("__main__", __name__.partition(".")[0]):
         return True
     is_package = (folder / top / "__init__.py").is_file()
     if is_package and any((folder / top).rglob(f"*{EXTENSION_SUFFIXES[-1]}")):

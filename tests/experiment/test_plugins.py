@@ -13,6 +13,7 @@ from projects import table, tasks_run, write_config, write_plugin
 from kmpsvm_cli.experiment.execution import workers
 from kmpsvm_cli.experiment.planning import make_plan
 from kmpsvm_cli.methods.plugins import read_plugin
+from kmpsvm_cli.storage.results import open_results
 
 OWN = {"grid": None, "methods": {"own": {"method": "own:METHOD"}}}
 
@@ -89,6 +90,21 @@ def test_packages_are_followed_and_libraries_left_alone():
     with plugin.importable():
         assert import_module("lab.method").VALUE == 7
     assert not read_plugin("sklearn.ensemble", Path.cwd()).sources
+
+
+def test_a_module_finds_the_files_beside_it_and_leaves_none(kmpsvm):
+    write_plugin("a", 'int(open(__file__.replace("own_settings.py", "size.txt")).read())')
+    Path("a/size.txt").write_text("5")
+    kmpsvm("run", write_config("a/any.yaml", **OWN))
+    assert size_in() == 5 and not Path("a/__pycache__").exists()
+
+
+def test_a_plugin_goes_by_its_title_unless_two_entries_share_it(kmpsvm):
+    write_plugin(".", 3)
+    Path("own.py").write_text(Path("own.py").read_text().replace("sized=False", "sized=False, title='First rows'"))
+    for labels, titles in [("a", ["First rows"]), ("ab", ["a", "b"])]:
+        kmpsvm("run", write_config(grid=None, methods={label: {"method": "own:METHOD"} for label in labels}))
+        assert [method.title for method in open_results(Path("results/small")).run.methods.values()] == titles
 
 
 def test_numba_in_a_plugin_has_one_thread(kmpsvm):

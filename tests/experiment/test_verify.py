@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 import yaml
-from projects import SMALL, table, write_config, write_rings
+from projects import SMALL, table, write_config, write_plugin, write_rings, write_study
 from samples import ROOT
 
 from kmpsvm_cli.methods import registry
@@ -111,6 +111,39 @@ def test_a_project_can_move_and_records_no_path_of_this_machine(project, verify)
     verify("moved/results", "--quick", "--config-folder", "elsewhere")
 
 
+@pytest.mark.parametrize("path", ["../data/rings.csv", "ABSOLUTE"])
+def test_a_shared_copy_is_verified_without_the_project(kmpsvm, verify, refusal, path):
+    Path("project/data").mkdir(parents=True)
+    data = Path(write_rings("project/data/rings.csv")).resolve()
+    write_plugin("project/configs", 3)
+    Path("project/configs/own.py").write_text(
+        Path("project/configs/own.py").read_text().replace('"fitted-by"', "os.devnull")
+    )
+    Path("project/configs/private.py").write_text("KEY = 1")
+    sets = ["iris", path.replace("ABSOLUTE", str(data))]
+    methods = {"own": {"method": "own:METHOD"}, "bayes": {"method": "sklearn.naive_bayes:GaussianNB"}}
+    kmpsvm("run", write_study("project/configs/study.yaml", datasets=sets, methods=methods), "--out", "project/results")
+    Path("project/results/study/notes.txt").write_text("private")
+    assert "lacks your data" in kmpsvm("share", "project/results", "bare").stderr
+    names = {file.name for file in Path("bare").rglob("*")}
+    assert {"own.py", "own_settings.py"} <= names and not names & {"rings.csv", "private.py", "notes.txt", "tasks"}
+    kmpsvm("share", "project/results/study", "whole", "--with-data")
+    assert "exists already" in refusal("share", "project/results", "whole")
+    write_plugin("project/configs", 4)
+    assert "has changed since the run" in refusal("share", "project/results", "late")
+
+    shutil.rmtree("project/configs")
+    verify("bare", "--quick", "--config-folder", "project/data")
+    shutil.rmtree("project")
+    assert "Agreeing: 3." in verify("whole")
+    assert "rings.csv is missing" in verify("bare", "--quick", status=2)
+
+
+def test_drawn_rows_of_the_users_data_are_shared_only_when_asked(kmpsvm, refusal):
+    kmpsvm("run", write_config(dataset={"path": write_rings()}, split=SPLIT, regions=[2], grid=None))
+    assert "--with-data" in refusal("share", "results", "copy")
+
+
 def test_changed_data_and_plugins_are_named(project, verify):
     data, plugin = Path("project/configs/rings.csv"), Path("project/configs/own.py")
     data.write_bytes(data.read_bytes().replace(b"\n", b"\r\n"))
@@ -129,7 +162,7 @@ def test_nulls_number_keys_and_parameters_of_any_kind_survive(kmpsvm, verify, fl
         "kmp-sse": {"fixed": {"log2_lambda": -1}, "grid": None},
     }
     changes = {"split": SPLIT, "methods": methods, "metrics": ["auc"], "choose_size": True}
-    kmpsvm("run", write_config(dataset={"path": write_rings()}, **changes))
+    kmpsvm("run", write_config(dataset={"path": write_rings(classes=(0, 1))}, **changes))
     verify("results", *flags)
 
 

@@ -99,7 +99,7 @@ def test_odd_names_and_each_sets_own_files_and_split(kmpsvm):
     odd = ["my data (1)", "données", "=1+1", "NA", "007", "a[1]"]
     write_sets(*odd)
     for seed, name in enumerate(["x_train", "x_test", "y_train", "y_test"]):
-        write_rings(f"{name}.csv", rows=30 + seed)
+        write_rings(f"{name}.csv", rows=30 + seed, seed=seed)
     paired = {"path": "*_train.csv", "test": "*_test.csv", "split": {}}
     stderr = kmpsvm("run", write_study(datasets=["sets/*", paired, {"path": "sets/a[1].csv", "called": "twin"}])).stderr
     found = {name: results.run.data for name, results in open_results(Path(STUDY)).sets.items()}
@@ -197,12 +197,12 @@ def test_a_copy_is_found_whatever_its_order_and_names_and_other_labels_are_no_co
 
 def test_a_control_is_tested_against_each_other_method_and_the_leader_is_named(kmpsvm):
     methods = {
-        "guess": {"method": "sklearn.dummy:DummyClassifier"},
+        "guess": {"method": "sklearn.dummy:DummyClassifier", "fixed": {"strategy": "prior"}},
         "lssvm": RIDGE,
         "twin": RIDGE | {"method": "lssvm"},
     }
     kmpsvm("run", write_study(datasets=write_sets(*"abcdefg"), methods=methods, control="lssvm"))
-    pairs = table("pairwise", STUDY).fillna("")
+    pairs = pd.read_csv(f"{STUDY}/pairwise.csv", keep_default_na=False)
     assert pairs[["method", "against", "ahead"]].values.tolist() == [["guess", "lssvm", "lssvm"], ["twin", "lssvm", ""]]
     assert pairs["p_holm"][0] == 2 * 2 / 2**7
 

@@ -1,8 +1,10 @@
 """Finding a config, reading it and applying `--set`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from ...core.errors import ConfigError, suggestion
 from ...datasets.bundled import SHIPPED
@@ -43,6 +45,17 @@ def checked_config(document: dict[str, Any], overrides: Sequence[str] = ()) -> C
     if {"dataset", "datasets"} <= document.keys():
         raise ConfigError("give `dataset` for one experiment or `datasets` for a study, not both")
     return validated(StudyConfig, document) if "datasets" in document else validated(Config, document)
+
+
+def as_in_yaml(value: Any) -> Any:
+    """A config from Python, with lists in place of ranges and arrays, and text in place of paths."""
+    if isinstance(value, Mapping):
+        return {key: as_in_yaml(item) for key, item in value.items()}
+    if isinstance(value, list | tuple | range | np.ndarray):
+        return [as_in_yaml(item) for item in value]
+    if isinstance(value, np.generic):
+        return value.item()
+    return str(value) if isinstance(value, Path) else value
 
 
 def _replaced(mapping: Any, keys: list[str], value: Any) -> dict[str, Any]:

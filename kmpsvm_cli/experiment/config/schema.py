@@ -9,6 +9,9 @@ from ...core.errors import suggestion
 from ...core.problem import Classification, Regression
 from ...evaluation.metrics import METRICS
 from ...methods.fields import Axes, Count, Names, Section, Values, checked_axes, number
+from ...methods.lookup import named_object
+from ...methods.method import Method
+from ...methods.plugins import Plugin
 from .claim import Claim
 from .sources import MAX_REALIZATIONS, DataSource, Folds, Split, StudySource
 
@@ -54,6 +57,24 @@ class MethodEntry(Section):
     tune_by: Annotated[Names, BeforeValidator(lambda given: given or ())] = ()
     vary: dict[str, Any] | None = None
     reading_of: str | None = None  # the entry whose claims are also judged with this one in its place
+    _plugin: Plugin | None = None
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _name_or_object(cls, given: Any, validate: Any) -> Any:
+        """In Python, an entry or its `method` may be a Method, or the class of an estimator."""
+        keys = given if isinstance(given, dict) else {"method": given}
+        if not isinstance(keys.get("method"), Method | type):
+            return validate(given)
+        name, plugin = named_object(keys["method"])
+        entry = validate(keys | {"method": name})
+        entry._plugin = plugin
+        return entry
+
+    @property
+    def plugin(self) -> Plugin | None:
+        """Of a method that was given as an object."""
+        return self._plugin
 
     @property
     def fixed_values(self) -> dict[str, Any]:

@@ -19,7 +19,6 @@ from llvmlite.binding import get_host_cpu_name
 import kmpsvm_cli
 
 from ...methods.fields import plain
-from ...methods.plugins import Plugin
 from ...solvers.compiled import blas_pools
 from ...storage.layout import parameter_column
 from ...storage.migrations import FORMAT_VERSION
@@ -70,7 +69,8 @@ def run_record(plan: Plan, folder: Path, analysis: Analysis, n_computed: int, wa
 
 
 def origin_of(plan: Plan, results_folder: Path) -> Origin:
-    plugins = [name for entry in plan.entries if entry.plugin for name in plugin_files(entry.plugin)]
+    beside = [entry.plugin for entry in plan.entries if entry.plugin and Path(entry.plugin.folder) == plan.folder]
+    plugins = [file for plugin in beside for file in plugin.files.values()]  # Others are found on Python's path.
     has_neighbours = bool(plan.files or plugins)
     named = Path(plan.source).parent
     entries = {label: entry.model_dump(exclude_unset=True) for label, entry in plan.config.methods.items()}
@@ -102,13 +102,6 @@ def file_digests(plan: Plan) -> dict[str, str]:
             name = file if file.parent in absolute_folders else Path(route)
             digests[name.as_posix()] = hashlib.file_digest(stream, "sha256").hexdigest()
     return digests
-
-
-def plugin_files(plugin: Plugin) -> list[str]:
-    """Those in the config's folder. Others are found on Python's path."""
-    files = [Path(file) for file in plugin.files.values()]
-    own = [file.relative_to(plugin.folder) for file in files if file.is_file() and file.is_relative_to(plugin.folder)]
-    return sorted(file.as_posix() for file in own)
 
 
 def _title(entry: MethodPlan, plan: Plan) -> str:

@@ -64,13 +64,14 @@ class Run:
             names = [RUN_FILE, *(f"{name}.csv" for name in tables)]
             self._destination(work.folder).check(names, config, file_digests(work.plan).values())
 
-    def complete(self, progress: Progress) -> Results:
+    def complete(self, progress: Progress, allow_empty: bool = False) -> Results:
         """Runs what the store lacks. No table is replaced until every set is finished, so all agree with each other."""
         start = time.perf_counter()
         self.check_destination()
         with Store(self.folder).locked():
             finish(self.sets, self.name, self.pool, self.task_bytes, progress)
-            self._refuse_no_results()
+            if not allow_empty:
+                self._refuse_no_results()
             self.check_destination()  # Again, after the long work and before the first table is replaced.
             records = [self._write_set(work, time.perf_counter() - start) for work in self.sets]
             self.notices = self._write_ranks(records) if self.experiment.is_study else self.sets[0].analysis.notices

@@ -1,5 +1,6 @@
 """From a results folder back to its plan, and what has changed in its data, plug-ins and methods."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -14,35 +15,48 @@ from ...storage.run_record import RUN_FILE, RunRecord
 from ..config.schema import Config
 from ..data import load_data
 from ..entries import MethodPlan
-from ..execution.provenance import file_digests, plugin_files
+from ..execution.provenance import file_digests
 from ..plan import Plan
 from ..planning import checked_plan, plan_entries
 from .comparing import Finding, Unverifiable
 
 _WHERE_ELSE = "if the config lies in another folder, name that with --config-folder"
+# In a results folder that was handed over: copies of the plug-ins and the data, and where in the latter each path leads.
+PLUGIN_COPIES, DATA_COPIES, DATA_PATHS = "inputs/plugins", "inputs/data", "inputs/paths.json"
 
 
 def restore_plan(results: Results, config_folder: Path | None, finding: Finding) -> Plan | None:
     """None if the data has changed, since a rerun would then be another experiment."""
-    record = results.run
+    record, origin = results.run, results.run.origin
     try:
         config = recorded_config(record)
-        needed = dict.fromkeys(record.origin.data_files, "data file") | dict.fromkeys(record.origin.plugins, "plug-in")
-        folder = config_folder or _find_config_folder(results, needed)
-        missing = [f"the {kind} {name} is missing" for name, kind in needed.items() if not (folder / name).is_file()]
-        if missing:
-            raise Unverifiable(f"{', '.join(missing[:5])} (looked for in {folder}); {_WHERE_ELSE}")
+        beside = folder = plugin_folder = config_folder or _find_config_folder(results)
+        needed = {}
+        if (results.folder / DATA_PATHS).is_file():
+            folder, paths = results.folder / DATA_COPIES, json.loads((results.folder / DATA_PATHS).read_bytes())
+            config = config.model_copy(update={"dataset": config.dataset.model_copy(update=paths)})
+        else:
+            needed |= dict.fromkeys(origin.data_files, "data file")
+        if (results.folder / PLUGIN_COPIES).is_dir():
+            plugin_folder = results.folder / PLUGIN_COPIES
+        else:
+            needed |= dict.fromkeys(origin.plugins, "plug-in")
+        if missing := [
+            f"the {kind} {name} is missing" for name, kind in needed.items() if not (beside / name).exists()
+        ]:
+            raise Unverifiable(f"{', '.join(missing[:5])} (looked for in {beside}); {_WHERE_ELSE}")
         dataset, files = load_data(config, folder)
-        entries = tuple(_as_swept(entry, record) for entry in plan_entries(config, len(dataset.classes), folder))
+        entries = plan_entries(config, len(dataset.classes), plugin_folder)
+        entries = tuple(_as_swept(entry, record) for entry in entries)
         plan = checked_plan(config, folder, str(results.folder / RUN_FILE), record.overrides, dataset, files, entries)
-    except (ConfigError, InputError, OSError, yaml.YAMLError) as error:
+    except (ConfigError, InputError, OSError, json.JSONDecodeError, yaml.YAMLError) as error:
         raise Unverifiable(f"the recorded experiment cannot be set up: {error}") from None
 
     if list(plan.metrics) != record.metrics:
         raise Unverifiable(f"{RUN_FILE} is damaged: its metrics are not those of its config")
     recorded, found = record.origin.data_files, file_digests(plan)
     resaved = ", ".join(name for name in found if recorded.get(name) not in (None, found[name]))
-    if plan.dataset.digest != record.data.sha256 and found and found == recorded:
+    if plan.dataset.digest != record.data.sha256 and found and set(found.values()) == set(recorded.values()):
         finding.notes.append("the data files are the same, but this version of kmpsvm reads them differently")
     elif plan.dataset.digest != record.data.sha256:
         where = f", in {resaved}" if resaved else ", or this version of kmpsvm reads it differently"
@@ -55,7 +69,7 @@ def restore_plan(results: Results, config_folder: Path | None, finding: Finding)
             if entry.label not in record.origin.versions:
                 finding.notes.append(f"{RUN_FILE} does not tell whether the plug-in {entry.name} has changed")
             elif record.origin.versions[entry.label] != entry.version:
-                files = ", ".join(plugin_files(entry.plugin))
+                files = ", ".join(sorted(entry.plugin.files.values()))
                 finding.problems.append(f"the plug-in {entry.name} has changed since the run ({files})")
     return plan
 
@@ -76,9 +90,10 @@ def recorded_config(record: RunRecord) -> Config:
     return validated(Config, given | {"methods": yaml.safe_load(record.origin.methods)})
 
 
-def _find_config_folder(results: Results, needed: dict[str, str]) -> Path:
+def _find_config_folder(results: Results) -> Path:
     """Where it lay beside the results. Else the config's name is followed from here, and from above the results."""
     origin, here = results.run.origin, results.folder.resolve()
+    needed = [*origin.data_files, *origin.plugins]
     candidates = [here / origin.config_folder] if origin.config_folder else []
     candidates += [start / origin.named_folder for start in (Path.cwd(), *here.parents[:3])]
     return max(candidates, key=lambda folder: sum((folder / name).is_file() for name in needed)).resolve()

@@ -78,7 +78,7 @@ def _rerun(stored: Results, plan: Plan, pool: Pool, progress: Progress, finding:
         # Deep enough that a run's search for outdated reports above its folder stays in here.
         folder = Path(temporary, "rerun", "results")
         run = Run(Experiment(None, plan.config, (plan,)), folder, pool)
-        found = run.complete(progress)
+        found = run.complete(progress, allow_empty=True)
         finding.scope = "everything was computed again"
         for name in sorted(found.run.table_names(), key=lambda name: name != "summary"):
             try:

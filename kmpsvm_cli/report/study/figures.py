@@ -23,12 +23,17 @@ def study_pictures(study: Results, formats: Sequence[str], column: bool = False)
     if not ranking.has_enough_sets:
         remarks.append("There are too few sets to tell any methods apart.")
     with house_style(column):
-        drawings = [_diagram(study, ranking), *_by_size(study, ranking, tables)]
         return [
             picture
-            for drawing in drawings
+            for drawing in study_drawings(study)
             for picture in pictures_of(drawing, study.folder, formats, study.run.name, remarks)
         ]
+
+
+def study_drawings(study: Results) -> Iterator[Drawing]:
+    if ranking := main_ranking(study.tables()):
+        yield _diagram(study, ranking)
+        yield from _by_size(study, ranking, study.tables())
 
 
 def _diagram(study: Results, ranking: Ranking) -> Drawing:
