@@ -63,11 +63,11 @@ def _own_files(folder: Path, found: list[Results]) -> set[Path]:
 
 def _copy_data(plan: Plan, place: Path) -> None:
     """From the nearest folder that holds all the files, since a config's paths may lead anywhere."""
-    paths = {key: os.path.abspath(plan.folder / path) for key, path in plan.config.dataset.paths.items()}
-    top = os.path.commonpath([os.path.dirname(path) for path in paths.values()])
+    paths = {key: Path(os.path.normpath(plan.folder / path)) for key, path in plan.config.dataset.paths.items()}
+    top = os.path.commonpath([path.parent for path in paths.values()])
     for file in plan.files:
         _copy(file, place / DATA_COPIES / os.path.relpath(file, top))
-    routes = {key: Path(path).relative_to(top).as_posix() for key, path in paths.items()}
+    routes = {key: path.relative_to(top).as_posix() for key, path in paths.items()}
     (place / DATA_PATHS).write_text(json.dumps(routes))
 
 

@@ -21,7 +21,7 @@ from ..planning import checked_plan, plan_entries
 from .comparing import Finding, Unverifiable
 
 _WHERE_ELSE = "if the config lies in another folder, name that with --config-folder"
-# In a results folder that was handed over: copies of the plug-ins and the data, and where in the latter each path leads.
+# What `kmpsvm share` adds to a results folder. The last holds the config's paths, as they are within the second.
 PLUGIN_COPIES, DATA_COPIES, DATA_PATHS = "inputs/plugins", "inputs/data", "inputs/paths.json"
 
 

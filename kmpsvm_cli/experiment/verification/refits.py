@@ -90,6 +90,9 @@ def _of_sweep(table: pd.DataFrame, entry: MethodPlan, setting: str) -> pd.DataFr
 def _sample(results: Results, finding: Finding) -> pd.DataFrame:
     """Each sweep's first realisation in spot_check.csv, and its others while the budget lasts."""
     record, sample = results.run, results.table("spot_check")
+    if results.table("summary").empty:
+        finding.scope = "every fit failed on this set, so there is no model to check"
+        return sample
     if sample.empty:
         raise Unverifiable("spot_check.csv is missing or empty; use the full check, without --quick")
     cost = sum(value for own in record.seconds.values() for setting, value in own.items() if setting != "tuning")
