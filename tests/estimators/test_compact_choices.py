@@ -121,6 +121,13 @@ def test_the_size_curve_rises_to_the_chosen_size():
     assert scores[1] < 0.5 and scores[model.n_vectors_] == pytest.approx(0.93, abs=0.03)
 
 
+@pytest.mark.parametrize(("fewest", "smallest"), [(3, 4), (16, 16), (20, 20)])
+def test_no_size_under_the_fewest_is_tried(fewest, smallest):
+    X, y = make_friedman1(60, 5, random_state=0)
+    fit = fit_compact(X, y, Regression(), fewest=fewest)
+    assert fit.curve[0].size == smallest <= len(fit.model.centres)
+
+
 @pytest.mark.parametrize("seed", range(2))
 def test_noise_gives_a_model_near_guessing(seed):
     X = np.random.default_rng(seed).standard_normal((1200, 9))

@@ -43,12 +43,15 @@ def fit_compact(
     weights: Floats | None = None,
     holdout: Holdout | None = None,
     size: int | None = None,
+    fewest: int = 1,
     seed: int = 0,
     quantiles: bool = True,
     max_inputs: int | None = None,
     input_of: Indices | None = None,
 ) -> CompactFit:
     """`labels` are a numeric target, or classes from 0 with none missing. `weights` are positive.
+
+    With no `size`, the smallest good one from `fewest` up is chosen.
 
     The folds follow `holdout`, which by default takes rows as independent. `input_of` numbers each feature's input from
     0; an input's features are kept or dropped together, and at most `max_inputs` inputs are kept.
@@ -69,8 +72,9 @@ def fit_compact(
         sample = stratified_sample(strata_of(labels, problem.numeric), TUNING_ROWS, seed)
         splits = _splits(labels[sample], problem, holdout.take(sample), seed)
         folds = Folds([rows_of(scaling, sample) for scaling in scalings], splits, seed, threads)
-        first = tuned(folds, size or FIRST_SIZE, input_of, max_inputs or len(input_of))
-        trials = {size: first} if size else size_trials(folds, first)
+        first_size = size or max(FIRST_SIZE, fewest)
+        first = tuned(folds, first_size, input_of, max_inputs or len(input_of))
+        trials = {size: first} if size else size_trials(folds, first, first_size, fewest)
         trial, teacher = distilled_classifier(folds, trials[smallest_good(trials)])
         fold, scaling = _best_fold(folds, trial), scalings[trial.scaling]
         rows = rows_of(scaling, slice(None)).keep(fold.features)

@@ -94,10 +94,10 @@ def _refined_C(folds: Folds, trial: Trial) -> Trial:
     return trial
 
 
-def size_trials(folds: Folds, first: Trial) -> dict[int, Trial]:
-    """By size, from the smallest: every halving of the first size, and its doublings while they are needed."""
-    trials = {FIRST_SIZE: first}
-    while (size := min(trials)) > 1:
+def size_trials(folds: Folds, first: Trial, first_size: int, fewest: int) -> dict[int, Trial]:
+    """By size, from the smallest: the first size halved down to `fewest`, and doubled while that is needed."""
+    trials = {first_size: first}
+    while (size := min(trials)) // 2 >= fewest:
         trials[size // 2] = _resized(folds, trials[size], size // 2)
     while (size := max(trials)) < LARGEST_SIZE and _worth_doubling(trials, size):
         trials[2 * size] = _resized(folds, trials[size], 2 * size)
