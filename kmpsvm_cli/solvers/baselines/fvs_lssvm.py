@@ -3,17 +3,18 @@
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.linalg.blas import dgemm, dsymv
 
-from ...core.arrays import Floats, Indices
+from ...core.arrays import Floats, Indices, row_blocks
 from ...core.kernels import Kernel
 from ...core.path import KernelPath, Stop
 from ..candidates import candidate_rows
-from ..compiled import compiled
 from ..ties import TIE, first_largest
 from .p_lssvm import paths_on_a_factor
 
 DEPENDENT = 1e-9  # a row is no candidate once the chosen ones explain all but this share of its k(x, x)
 ROUNDING = 1e-13  # the error in what is left of an entry, as a share of the entry
+SHRINKAGE = 1e3  # running sums are taken anew once they have lost this factor, and so three digits
 
 
 def fit_fvs_lssvm(X: Floats, y: Floats, kernel: Kernel, Cs: Floats, sizes: Sequence[int]) -> list[KernelPath]:
@@ -26,39 +27,36 @@ def fit_fvs_lssvm(X: Floats, y: Floats, kernel: Kernel, Cs: Floats, sizes: Seque
 def feature_vectors(X: Floats, kernel: Kernel, size: int) -> tuple[Indices, Floats]:
     """Pivots and P (rows, pivots) of a Cholesky factorisation K ~ P P'.
 
-    With R = K - P P', the next pivot is the row j with the largest sum_i R_ij^2 / (K_ii R_jj). R itself is kept up to
-    date, because running sums would lose all their digits as it shrinks.
+    With R = K - P P', the next pivot is the row j with the largest sum_i R_ij^2 / (K_ii R_jj). A step updates those
+    sums by one product with R.
     """
-    rest = kernel.square(X)
-    own, candidates = rest.diagonal().copy(), candidate_rows(X)
+    rest = kernel.square(X)  # R as it was after `taken` steps
+    own, candidates, taken = rest.diagonal().copy(), candidate_rows(X), 0
     shares = np.divide(1.0, own, out=np.zeros(len(X)), where=own > 0)
-    factor, column = np.empty((min(size, len(X)), len(X))), np.zeros(len(X))
+    factor, diagonal = np.empty((min(size, len(X)), len(X))), own.copy()
+    sums = exact_sums = _weighted_squares(rest, shares)
     pivots: list[int] = []
     for step in range(len(factor)):
-        sums = _take_off(rest, column, shares)
-        candidates = candidates[rest.diagonal()[candidates] > DEPENDENT * own[candidates]]
+        candidates = candidates[diagonal[candidates] > DEPENDENT * own[candidates]]
         if not len(candidates):
             break
-        left = rest.diagonal()[candidates]
+        left = diagonal[candidates]
+        if np.max(exact_sums[candidates] / left) > SHRINKAGE * np.max(sums[candidates] / left):
+            dgemm(-1.0, factor[taken:step].T, factor[taken:step].T, 1.0, rest.T, trans_b=True, overwrite_c=True)
+            sums = exact_sums = _weighted_squares(rest, shares)
+            taken = step
         gains = sums[candidates] / left
         pivot = candidates[first_largest(gains, np.max(gains * (TIE + ROUNDING * own[candidates] / left)))]
-        column = factor[step] = np.concatenate([rest[:pivot, pivot], rest[pivot, pivot:]]) / np.sqrt(rest[pivot, pivot])
         pivots.append(pivot)
+
+        since = factor[taken:step]
+        column = factor[step] = (rest[pivot] - since[:, pivot] @ since) / np.sqrt(diagonal[pivot])
+        weighted = shares * column
+        product = dsymv(1.0, rest.T, weighted, lower=True) - (since @ weighted) @ since
+        sums = sums - column * (2 * product - column * (column @ weighted))
+        diagonal -= column**2
     return np.array(pivots, dtype=np.intp), factor[: len(pivots)].T
 
 
-@compiled
-def _take_off(rest: Floats, column: Floats, shares: Floats) -> Floats:
-    """Takes column column' off the upper triangle of `rest`. In the same pass, sums shares_i rest_ij^2 for each j."""
-    sums = np.zeros(len(rest))
-    for i in range(len(rest)):
-        row, entries, later_shares, later_sums = rest[i, i:], column[i:], shares[i:], sums[i:]
-        entry, share, total = column[i], shares[i], 0.0
-        before = sums[i]
-        for j in range(len(row)):
-            left = row[j] - entry * entries[j]
-            row[j] = left
-            total += later_shares[j] * left**2
-            later_sums[j] += share * left**2
-        sums[i] = before + total
-    return sums
+def _weighted_squares(matrix: Floats, shares: Floats) -> Floats:
+    return np.concatenate([matrix[rows] ** 2 @ shares for rows in row_blocks(*matrix.shape)])
