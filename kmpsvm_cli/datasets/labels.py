@@ -64,7 +64,7 @@ def holds(table: Table, name: str) -> Holds:
     """The one rule for classes or a quantity, however the column was chosen."""
     column = table.columns[name]
     if name in table.categorical or not holds_numbers(column[:SAMPLE_ROWS]):
-        count = len({class_key(text) for text in pd.unique(as_text(column))} - {"", "?"})
+        count = len({class_key(text) for text in set(as_text(column))} - {"", "?"})
         return Holds.CLASSES if 2 <= count <= min(MAX_CLASSES, max(2, 0.6 * len(table))) else Holds.NEITHER
     if len(pd.unique(column[:SAMPLE_ROWS])) > 2 * MAX_CLASSES:
         return Holds.QUANTITY

@@ -53,7 +53,10 @@ def _own_code(values: np.ndarray) -> float | None:
         is_usual = bool(_NINES.fullmatch(number_as_text(code))) or abs(code) in _TYPE_ENDS
         if not is_usual and not (code < 0 and code.is_integer()):
             continue
-        is_repeated = np.count_nonzero(values == code) >= REPEATED
+        sample = _other_levels(values[:: 1 + len(values) // 1000], code)
+        if len(sample) >= MANY_LEVELS and not _lies_apart(sample, code, True, is_usual):  # This usually settles it.
+            continue
+        is_repeated = bool(np.count_nonzero(values == code) >= REPEATED)
         if (is_repeated or (is_usual and abs(code) > 100)) and _lies_apart(values, code, is_repeated, is_usual):
             return code
     return None

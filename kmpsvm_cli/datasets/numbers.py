@@ -110,7 +110,8 @@ def read_numbers(table: Table, name: str) -> np.ndarray:
                 raise refusal("not-a-number", wording, place=place, text=text[:60], mark=table.decimal or "")
             parsed.append(readings.pop())
         values = np.array(parsed, dtype=float)[positions]
-    if len(wild := np.flatnonzero(np.abs(values) > LARGEST)):
+    if max(np.fmax.reduce(values, initial=0), -np.fmin.reduce(values, initial=0)) > LARGEST:
+        wild = np.flatnonzero(np.abs(values) > LARGEST)
         shown = str(column[wild[0]])[:60]
         raise DataError(f"{table.place(wild[0], name)}: {shown} is infinite, or past the limit of {LARGEST:g}")
     return values

@@ -13,7 +13,7 @@ from .classes import class_key
 from .columns import read_column
 from .errors import DataError, refusal
 from .identifiers import why_not_a_feature
-from .labels import Holds, candidates, holds, named_label, predictability
+from .labels import NOTABLE, Holds, candidates, holds, named_label, predictability
 from .names import PART, PERSON, UNIT, is_named
 from .numbers import holds_numbers
 from .options import ReadOptions
@@ -65,7 +65,7 @@ def _has_a_label(table: Table, files: Sequence[Path], options: ReadOptions) -> b
 
 
 def _check_not_one_table(table: Table, names: list[str], files: Sequence[Path], classes: list[str]) -> None:
-    """One file for each town, whose last column follows from the others, is more likely a table of a quantity."""
+    """If the other columns tell the last one, but not the file, the files are more likely one table of a quantity."""
     assert table.files is not None
     if _are_parts(classes) and len(set(_by_folder(files))) < 2:
         raise _table_or_classes(names[-1])
@@ -76,7 +76,10 @@ def _check_not_one_table(table: Table, names: list[str], files: Sequence[Path], 
     are_axes = sum(a != b for a, b in zip(names[-1], names[-2], strict=False)) <= 1  # as `ay` and `az` are
     if has_a_clock or are_axes:
         return
-    if predictability(table.only(table.files.codes == 0), names[-1], names[:-1]) > PREDICTABLE:
+    if predictability(table.only(table.files.codes == 0), names[-1], names[:-1]) < PREDICTABLE:
+        return
+    with_files = Table({**table.columns, "": table.files.codes.astype(float)}, decimal=table.decimal)
+    if predictability(with_files, "", names[:-1]) < NOTABLE:
         raise _table_or_classes(names[-1])
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ..core.notice import Notice
+from ..core.notice import Fact, Notice
 from .classes import MAX_CLASSES, class_key, match_classes, read_classes
 from .columns import feature_columns
 from .dataset import Dataset
@@ -193,7 +193,7 @@ def _with_new_classes(table: Table, truth: np.ndarray, classes: tuple[str, ...])
     is_new = match_classes(truth, classes) < 0
     if not (new := [*{class_key(text): text for text in pd.unique(truth[is_new])}.values()]):
         return classes
-    facts = {"new": new, "classes": [*classes], "count": int(is_new.sum())}
+    facts: dict[str, Fact] = {"new": new, "classes": [*classes], "count": int(is_new.sum())}
     if is_new.mean() > MOST_NEW or len(classes) + len(new) > MAX_CLASSES:
         wording = (
             "{count:,} rows have the labels {new}, and the training file's classes are {classes}; spell them alike"
