@@ -77,7 +77,7 @@ def test_other_mistakes_are_refused(refusal):
     assert "no file matches 'train_{n}.asc'" in refusal("run", config())
     write_splits([1])
     assert "need `test` files" in refusal("run", config(dataset={"path": "train_{n}.asc"}))
-    assert "only 1 published" in refusal("run", config(grid={"realizations": 5}))
+    assert make_plan(config(grid={"realizations": 5})).n_realizations == 1
     write_splits(["01"])
     assert "are both split 1" in refusal("run", config())
 
