@@ -1,27 +1,29 @@
 name: banana
 source: the KMP paper
 figures: [4]
-description: >-
-  Figure 4 of the KMP paper. Tuning sees five whole training sets, and spSVM's two. The sparse baselines are tuned at
-  100 vectors, and spSVM at 50.
+description: Accuracy against the number of vectors on Banana, from 400 training rows.
 readings:
   - >-
     The paper prints C = 2^-8 for P-LSSVM.
     We take the reciprocal, as the printed values hardly fit at all; docs/readings.md has the evidence.
 dataset: banana
-split: {train: 400, realizations: 20, seed: 0}
+split: {train: 400, realizations: 20, seed: 0, scheme: rows}
 grid:
   log2_lambda: {from: -10, to: 10}
   log2_C: {from: -10, to: 10}
-  realizations: 5
+  search: coarse-to-fine
+  beyond: 4
 sweep: {from: 1, to: 400}
 methods:  # `fixed` holds the paper's values; docs/readings.md explains the sign of log2_C
-  kmp-sse: {bias: free, fixed: {log2_lambda: -1}}
-  kmp-sse-nobias: {method: kmp-sse, reading_of: kmp-sse, fixed: {log2_lambda: -1}}
-  kmp-loo: {fixed: {log2_lambda: -1}}
-  kmp-loowb: {fixed: {log2_lambda: -1}}
-  spsvm: {fixed: {log2_lambda: 1, log2_C: 6}, grid: {realizations: 2, vectors: 50}}
-  p-lssvm: {fixed: {log2_lambda: 1, log2_C: 8}}
+  kmp-sse:
+    bias: free
+    fixed: {log2_lambda: -1}
+    grid: &papers-protocol {tune_by: [lssvm-loo, path-loo], search: full, realizations: 5}
+  kmp-sse-nobias: {method: kmp-sse, reading_of: kmp-sse, fixed: {log2_lambda: -1}, grid: *papers-protocol}
+  kmp-loo: {fixed: {log2_lambda: -1}, grid: *papers-protocol}
+  kmp-loowb: {fixed: {log2_lambda: -1}, grid: *papers-protocol}
+  spsvm: {fixed: {log2_lambda: 1, log2_C: 6}, grid: &whole-grid {search: full, realizations: 5, vectors: 100}}
+  p-lssvm: {fixed: {log2_lambda: 1, log2_C: 8}, grid: *whole-grid}
   fs-lssvm: {}
   l0-lssvm: {}
   svm: {}

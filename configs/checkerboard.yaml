@@ -2,28 +2,31 @@ name: checkerboard
 source: the KMP paper
 figures: [1, 2, 3]
 description: >-
-  Figures 1 to 3 of the KMP paper. Each realisation is a fresh sample of 1,000 points, not Ho and Kleinberg's, and is
-  scored on all 40,000 points of the board. Tuning sees the whole of the first sample, and the regions are that
-  sample's.
+  Each realisation is a fresh sample of 1,000 points, not Ho and Kleinberg's, and is scored on all 40,000 points of the
+  board. The regions are the first sample's.
 readings:
   - >-
     The paper prints C = 2^-10 for the SVM and 2^-3 for the LS-SVM. We take the reciprocals, as at 2^-10 the SVM
     predicts one class; docs/readings.md has the evidence.
 dataset: checkerboard
-split: {realizations: 20, seed: 0}
+split: {realizations: 20, seed: 0, scheme: rows}
 grid:
   log2_lambda: {from: -10, to: 10}
   log2_C: {from: -10, to: 10}
-  realizations: 1
+  search: coarse-to-fine
+  beyond: 4
 sweep: {from: 1, to: 100}
 regions: [50, 60]
-methods:
-  lssvm: {fixed: {log2_lambda: 6, log2_C: 3}}
-  svm: {fixed: {log2_lambda: 3, log2_C: 10}}
-  kmp-sse: {bias: free, fixed: {log2_lambda: 6}, tune_by: lssvm-loo}
-  kmp-sse-nobias: {method: kmp-sse, reading_of: kmp-sse, fixed: {log2_lambda: 6}, tune_by: lssvm-loo}
-  kmp-loo: {fixed: {log2_lambda: 6}, tune_by: lssvm-loo}
-  kmp-loowb: {fixed: {log2_lambda: 6}, tune_by: lssvm-loo}
+methods:  # `fixed` holds the paper's values; docs/readings.md explains the sign of log2_C
+  kmp-sse:
+    bias: free
+    fixed: {log2_lambda: 6}
+    grid: &papers-protocol {tune_by: lssvm-loo, search: full, realizations: 5}
+  kmp-sse-nobias: {method: kmp-sse, reading_of: kmp-sse, fixed: {log2_lambda: 6}, grid: *papers-protocol}
+  kmp-loo: {fixed: {log2_lambda: 6}, grid: *papers-protocol}
+  kmp-loowb: {fixed: {log2_lambda: 6}, grid: *papers-protocol}
+  lssvm: {fixed: {log2_lambda: 6, log2_C: 3}, grid: *papers-protocol}
+  svm: {fixed: {log2_lambda: 3, log2_C: 10}, grid: {search: full, realizations: 5}}
 claims:
   - {claim: KMP-LOO beats KMP-SSE at 50 and 60 vectors, figure: 3, kind: leads, method: kmp-loo, against: [kmp-sse], sizes: [50, 60], every_size: true, tried: &widths [{log2_lambda: 5}, {log2_lambda: 7}]}
   - {claim: KMP-LOO beats KMP-LOOwb at 50 and 60 vectors, figure: 3, kind: leads, method: kmp-loo, against: [kmp-loowb], sizes: [50, 60], every_size: true, tried: *widths}

@@ -1,29 +1,29 @@
 name: dna
 source: the KMP paper
 figures: [8]
-description: >-
-  Figure 8 of the KMP paper: a chain of two binary nodes, at all 65 × 65 pairs of sizes. The KMP methods are tuned by
-  exact leave-one-out on all the rows of both nodes of one training set, and the nodes share one λ. To save time, the
-  other sparse methods run at the paper's values only, and the two SVMs are tuned on 1,200 rows of that set.
+description: Three classes in a chain of two nodes, which share one λ, at all 65 × 65 pairs of sizes.
 readings:
   - >-
     The paper prints C = 2^-8 for FS-LSSVM and 2^-3 for P-LSSVM.
     We take the reciprocal, by analogy with the other data sets; docs/readings.md has the evidence.
 dataset: dna
-split: {train: 0.8, stratify: true, realizations: 20, seed: 0}
+split: {train: 0.8, stratify: true, realizations: 20, seed: 0, scheme: rows}
 grid:
   log2_lambda: {from: -10, to: 10}
   log2_C: {from: -10, to: 10}
-  realizations: 1
-  rows: 1200
+  search: coarse-to-fine
+  beyond: 4
 node_sweeps:
   - {from: 25, to: 2265, step: 35}
   - {from: 12, to: 1100, step: 17}
-methods:
-  kmp-sse: {bias: free, fixed: {log2_lambda: -6}, tune_by: lssvm-loo, grid: &whole {rows: null}}
-  kmp-sse-nobias: {method: kmp-sse, reading_of: kmp-sse, fixed: {log2_lambda: -6}, tune_by: lssvm-loo, grid: *whole}
-  kmp-loo: {fixed: {log2_lambda: -6}, tune_by: lssvm-loo, grid: *whole}
-  kmp-loowb: {fixed: {log2_lambda: -6}, tune_by: lssvm-loo, grid: *whole}
+methods:  # `fixed` holds the paper's values; docs/readings.md explains the sign of log2_C
+  kmp-sse:
+    bias: free
+    fixed: {log2_lambda: -6}
+    grid: &papers-protocol {tune_by: lssvm-loo, search: full, realizations: 3}
+  kmp-sse-nobias: {method: kmp-sse, reading_of: kmp-sse, fixed: {log2_lambda: -6}, grid: *papers-protocol}
+  kmp-loo: {fixed: {log2_lambda: -6}, grid: *papers-protocol}
+  kmp-loowb: {fixed: {log2_lambda: -6}, grid: *papers-protocol}
   spsvm: {fixed: {log2_lambda: -6, log2_C: 2}, grid: false}
   fs-lssvm: {fixed: {log2_lambda: -6, log2_C: 8}, grid: false}
   l0-lssvm: {fixed: {log2_lambda: -6, log2_C: 8}, grid: false}

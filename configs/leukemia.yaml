@@ -4,12 +4,11 @@ description: >-
   Feature selection on Golub's 38 samples and 3,051 genes, by five-fold cross-validation repeated four times. Scaling,
   tuning and selection see each training set only. The Lq-norm paper's tables are not available for comparison.
 dataset: {name: leukemia, scale: standard}
-split: {folds: 5, realizations: 20, seed: 0}
+split: {folds: 5, realizations: 20, seed: 0, scheme: rows}
 grid:
   q: [0.25, 0.5, 0.75]
   log2_rho: {from: 0, to: 12, step: 4}
   log2_C: {from: -6, to: 6, step: 2}
-  realizations: each
 methods:
   lq-lssvm:
     fixed: {q: 0.5, log2_rho: 4, log2_C: 0}

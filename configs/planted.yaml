@@ -4,12 +4,11 @@ description: >-
   Feature selection on synthetic data: the label depends on the 5 features named true_*, and 495 more are noise.
   Scaling, tuning and selection see each training set only.
 dataset: {name: planted, scale: standard}
-split: {train: 80, stratify: true, realizations: 20, seed: 0}
+split: {train: 80, stratify: true, realizations: 20, seed: 0, scheme: rows}
 grid:
   q: [0.25, 0.5, 0.75]
   log2_rho: {from: 0, to: 12, step: 2}
   log2_C: {from: -6, to: 6, step: 2}
-  realizations: each
 methods:
   lq-lssvm:
     fixed: {q: 0.5, log2_rho: 4, log2_C: 0}

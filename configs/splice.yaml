@@ -1,30 +1,32 @@
 name: splice
 source: the KMP paper
 figures: [5]
-description: >-
-  Figure 5 of the KMP paper. Tuning sees five whole training sets; to save time, L0 LS-SVM's and the SVM's sees two,
-  and spSVM's one. The sparse baselines are tuned at 100 vectors.
+description: Accuracy against the number of vectors on Splice, from 1,000 training rows.
 readings:
   - >-
     The paper prints C = 2^-6 for P-LSSVM.
     We take the reciprocal, as the printed values hardly fit at all; docs/readings.md has the evidence.
 dataset: splice
-split: {train: 1000, realizations: 20, seed: 0}
+split: {train: 1000, realizations: 20, seed: 0, scheme: rows}
 grid:
   log2_lambda: {from: -10, to: 10}
   log2_C: {from: -10, to: 10}
-  realizations: 5
+  search: coarse-to-fine
+  beyond: 4
 sweep: {from: 1, to: 400}
 methods:  # `fixed` holds the paper's values; docs/readings.md explains the sign of log2_C
-  kmp-sse: {bias: free, fixed: {log2_lambda: -6}, tune_by: lssvm-loo}
-  kmp-sse-nobias: {method: kmp-sse, reading_of: kmp-sse, fixed: {log2_lambda: -6}, tune_by: lssvm-loo}
-  kmp-loo: {fixed: {log2_lambda: -6}, tune_by: lssvm-loo}
-  kmp-loowb: {fixed: {log2_lambda: -6}, tune_by: lssvm-loo}
-  spsvm: {fixed: {log2_lambda: -6, log2_C: 2}, grid: {realizations: 1}}
-  p-lssvm: {fixed: {log2_lambda: -8, log2_C: 6}}
+  kmp-sse:
+    bias: free
+    fixed: {log2_lambda: -6}
+    grid: &papers-protocol {tune_by: lssvm-loo, search: full, realizations: 5}
+  kmp-sse-nobias: {method: kmp-sse, reading_of: kmp-sse, fixed: {log2_lambda: -6}, grid: *papers-protocol}
+  kmp-loo: {fixed: {log2_lambda: -6}, grid: *papers-protocol}
+  kmp-loowb: {fixed: {log2_lambda: -6}, grid: *papers-protocol}
+  spsvm: {fixed: {log2_lambda: -6, log2_C: 2}, grid: &whole-grid {search: full, realizations: 3, vectors: 100}}
+  p-lssvm: {fixed: {log2_lambda: -8, log2_C: 6}, grid: *whole-grid}
   fs-lssvm: {}
-  l0-lssvm: {grid: {realizations: 2}}
-  svm: {grid: {realizations: 2}}
+  l0-lssvm: {}
+  svm: {}
   lssvm: {}
 claims:
   - claim: KMP-SSE is the most accurate, on average over 1 to 400 vectors

@@ -23,8 +23,8 @@ grid:
   log2_lambda: {from: -15, to: 3, step: 2}
   log2_C: {from: -2, to: 10, step: 4}
 methods:
-  kmp-sse: {tune_by: lssvm-loo}
-  kmp-loo: {tune_by: lssvm-loo}
-  nystroem: {}
+  kmp-sse: {bias: free, multiclass: shared}
+  kmp-loo: {multiclass: shared}
+  nystroem: {multiclass: shared}
   svm-ovo: {}
   random forest: {method: "sklearn.ensemble:RandomForestClassifier"}

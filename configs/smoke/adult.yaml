@@ -1,7 +1,7 @@
 name: smoke-adult
 description: A reduced adult experiment, to check that everything runs.
 dataset: adult
-split: {train: 200, realizations: 2, seed: 0}
+split: {train: 200, realizations: 2, seed: 0, scheme: rows}
 grid:
   log2_lambda: [-7, -5]
   log2_C: [0, 4]

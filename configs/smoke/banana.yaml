@@ -1,7 +1,7 @@
 name: smoke-banana
 description: A reduced banana experiment, to check that everything runs.
 dataset: banana
-split: {train: 150, realizations: 2, seed: 0}
+split: {train: 150, realizations: 2, seed: 0, scheme: rows}
 grid:
   log2_lambda: [-2, 0]
   log2_C: [0, 4]

@@ -1,7 +1,7 @@
 name: smoke-checkerboard
 description: A reduced checkerboard experiment, to check that everything runs.
 dataset: checkerboard
-split: {train: 400, realizations: 2, seed: 0}
+split: {train: 400, realizations: 2, seed: 0, scheme: rows}
 sweep: [10, 30, 50]
 regions: [50]
 methods:

@@ -1,8 +1,8 @@
 name: smoke-compact-image
 description: A reduced compact-image experiment, to check that everything runs.
 dataset: image
-split: {train: 150, realizations: 2, seed: 0}
-grid: {log2_lambda: [-2, 0], log2_C: [0, 4], realizations: each}
+split: {train: 150, realizations: 2, seed: 0, scheme: rows}
+grid: {log2_lambda: [-2, 0], log2_C: [0, 4]}
 sweep: [2, 4]
 methods:
   kmp-compact: {}

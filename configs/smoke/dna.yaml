@@ -1,7 +1,7 @@
 name: smoke-dna
 description: A reduced dna experiment, to check that everything runs.
 dataset: dna
-split: {train: 0.1, stratify: true, realizations: 2, seed: 0}
+split: {train: 0.1, stratify: true, realizations: 2, seed: 0, scheme: rows}
 grid: {log2_lambda: [-8, -6], log2_C: [0, 4], realizations: 1}
 node_sweeps:
   - {from: 25, to: 130, step: 35}

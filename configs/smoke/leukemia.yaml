@@ -1,8 +1,8 @@
 name: smoke-leukemia
 description: A reduced leukemia experiment, to check that everything runs.
 dataset: {name: leukemia, scale: standard}
-split: {folds: 3, seed: 0}
-grid: {q: [0.5], log2_rho: [0, 8], log2_C: [-2, 0], realizations: each}
+split: {folds: 3, seed: 0, scheme: rows}
+grid: {q: [0.5], log2_rho: [0, 8], log2_C: [-2, 0]}
 methods:
   lq-lssvm: {fixed: {q: 0.5, log2_rho: 4, log2_C: 0}, vary: {q: [0.25, 0.75], log2_rho: [0, 6, 12]}}
   lq-svm: {}

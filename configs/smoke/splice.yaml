@@ -1,7 +1,7 @@
 name: smoke-splice
 description: A reduced splice experiment, to check that everything runs.
 dataset: splice
-split: {train: 150, realizations: 2, seed: 0}
+split: {train: 150, realizations: 2, seed: 0, scheme: rows}
 grid:
   log2_lambda: [-7, -5]
   log2_C: [0, 4]

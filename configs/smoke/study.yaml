@@ -7,8 +7,8 @@ choose_size: true
 sweep: [5, 10]
 grid: {log2_lambda: [-5, -1], log2_C: [2, 6]}
 methods:
-  kmp-sse: {tune_by: lssvm-loo}
-  kmp-loo: {tune_by: lssvm-loo}
+  kmp-sse: {}
+  kmp-loo: {}
   nystroem: {}
   svm-ovo: {}
   random forest: {method: "sklearn.ensemble:RandomForestClassifier", n_estimators: 10}
