@@ -55,7 +55,7 @@ def main():
         file = Path(folder) / "table.csv"
         for name, (n_columns, megabytes, form) in TABLES.items():
             write_table(file, n_columns, megabytes, form)
-            ours, theirs, memory = in_fresh_process(measured, file, 2 if megabytes < 100 else 1)
+            ours, theirs, memory = in_fresh_process(measured, file, 3)
             times[name] = ours
             rows.append((name, f"{ours:.2f}", f"{theirs:.2f}", f"{memory / 1e6:.0f}"))
             targets.append(against(f"{name}: time over pandas'", ours / theirs, high=2))

@@ -92,6 +92,8 @@ def _is_quantity(table: Table, name: str, task: str | None) -> bool:
         raise refusal("task", wording, label=name)
     if task:
         return task == "regress"
+    if not holds_numbers(table.columns[name][:SAMPLE_ROWS]):
+        return False
     if (kind := holds(table, name)) is Holds.EITHER:
         wording = "the label {label!r} may hold classes or a quantity; set {--task classify} or {--task regress}"
         raise refusal("task", wording, label=name)

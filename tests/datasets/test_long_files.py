@@ -35,6 +35,7 @@ ODD_LINES += [f"{cell},01,3,a,1" for cell in ("", "?", "NA", "-", "inf", "oops",
 def outcome(long_file):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(delimited, "LONG_FILE", long_file)
+        patch.setattr(delimited, "CHUNK_CELLS", 5 * 249)
         try:
             dataset, _ = read_dataset(Path("long.csv"), ReadOptions(categorical=["2"], target="5"))
         except DataError as error:
@@ -51,7 +52,7 @@ def test_a_regular_middle_is_never_split_into_rows(form, monkeypatch):
 
 
 @settings(max_examples=40)
-@given(st.sampled_from(sorted(FORMS)), st.sampled_from(ODD_LINES), st.sampled_from([219, 220, 250, 288, 289, 290]))
+@given(st.sampled_from(sorted(FORMS)), st.sampled_from(ODD_LINES), st.sampled_from([219, 220, 250, 251, 288, 289, 290]))
 def test_an_odd_line_is_treated_alike_wherever_it_is(form, line, position):
     Path("long.csv").write_text(FORMS[form]("\n".join([*LINES[:position], line, *LINES[position:]]) + "\n"))
     assert outcome(100) == outcome(10**9)

@@ -19,6 +19,7 @@ from .source import Source
 DELIMITERS = [",", ";", "\t", "|", " "]
 NO_DELIMITER = "\0"
 LONG_FILE = 100_000  # characters
+CHUNK_CELLS = 2**21
 LAST_LINES = 12  # room for totals and remarks
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _SPACED_NUMBERS = re.compile(r" *-?\d*\.\d+ +-?[\d.]+ ")
@@ -45,31 +46,38 @@ class _LongText:
         start, end = _after_lines(self.text, lines.start - 1), _before_lines(self.text, self.n_lines + 1 - lines.stop)
         if mark is None and any(self.text.find(sign, start, end) >= 0 for sign in ".,"):
             return None
+        columns = [np.empty(len(lines), float if is_numeric else object) for is_numeric in numeric]
+        filled = 0
         try:
             with warnings.catch_warnings(action="error"):
-                frame = pd.read_csv(
-                    _Window(self.text, start, end),
-                    sep=r"\s+" if self.dialect.delimiter == " " else self.dialect.delimiter,
-                    quotechar=self.dialect.quote,
-                    decimal=mark or ".",
-                    header=None,
-                    # Naming a type for the numbers, or skipping spaces that are not there, makes pandas slower.
-                    dtype={j: object for j, is_numeric in enumerate(numeric) if not is_numeric},
-                    na_values={j: USUAL_GAPS for j, is_numeric in enumerate(numeric) if is_numeric},
-                    keep_default_na=False,
-                    skipinitialspace=self.text.find(" ", start, end) >= 0,
-                )
+                for chunk in self._chunks(start, end, numeric, mark):
+                    for column, (_, cells) in zip(columns, chunk.items(), strict=True):
+                        if column.dtype != object and cells.dtype.kind not in "iuf":
+                            return None
+                        values = cells.to_numpy()
+                        column[filled : filled + len(chunk)] = (
+                            mapped(values, _stripped) if column.dtype == object else values
+                        )
+                    filled += len(chunk)
         except (ValueError, TypeError, Warning):
             return None
-        if frame.shape != (len(lines), len(numeric)):
-            return None
-        columns = [column.to_numpy() for _, column in frame.items()]
-        del frame
-        for j, is_numeric in enumerate(numeric):
-            if is_numeric and columns[j].dtype.kind not in "iuf":
-                return None
-            columns[j] = columns[j].astype(float, copy=False) if is_numeric else mapped(columns[j], _stripped)
-        return columns if self._is_regular(columns, start, end) else None
+        return columns if filled == len(lines) and self._is_regular(columns, start, end) else None
+
+    def _chunks(self, start: int, end: int, numeric: Sequence[bool], mark: str | None) -> Iterator[pd.DataFrame]:
+        """Asking for the whole would hold every number twice while pandas joins its pieces."""
+        return pd.read_csv(
+            _Window(self.text, start, end),
+            sep=r"\s+" if self.dialect.delimiter == " " else self.dialect.delimiter,
+            quotechar=self.dialect.quote,
+            decimal=mark or ".",
+            header=None,
+            # Naming a type for the numbers, or skipping spaces that are not there, makes pandas slower.
+            dtype={j: object for j, is_numeric in enumerate(numeric) if not is_numeric},
+            na_values={j: USUAL_GAPS for j, is_numeric in enumerate(numeric) if is_numeric},
+            keep_default_na=False,
+            skipinitialspace=self.text.find(" ", start, end) >= 0,
+            chunksize=1 + CHUNK_CELLS // len(numeric),
+        )
 
     def _is_regular(self, columns: list[np.ndarray], start: int, end: int) -> bool:
         """pandas pads a short row in silence, and keeps one that holds only delimiters."""
