@@ -16,6 +16,7 @@ _HOMES = {
     "save_model": "estimators.saving",
     "run_experiment": "notebook",
     "load_results": "notebook",
+    "load_dataset": "datasets.bundled",
     "Method": "methods.method",
     "KernelOptions": "methods.method",
     "KernelPath": "core.path",

@@ -11,7 +11,7 @@ CASES = Path(__file__).parent / "cases"
 SMALL = {
     "name": "small",
     "dataset": "banana",
-    "split": {"train": 60, "realizations": 2},
+    "split": {"train": 60, "realizations": 2, "scheme": "rows"},
     "grid": {"log2_lambda": [-1, 1], "log2_C": [0, 4], "realizations": 1},
     "sweep": [2, 5, 10],
     "methods": {"kmp-sse": {"fixed": {"log2_lambda": -1}}, "lssvm": {}},

@@ -33,7 +33,7 @@ def test_the_examples_of_fitting_and_of_loading_a_model(kmpsvm, capsys):
 
 
 def test_the_example_method_runs_and_loses_to_greedy_selection(kmpsvm):
-    kmpsvm(*shlex.split(*blocks("methods.md", "sh"))[1:])
+    kmpsvm(*shlex.split(*blocks("plugins.md", "sh"))[1:])
     assert table("claims", "trial/random-basis")["verdict"].item() == "holds"
 
 

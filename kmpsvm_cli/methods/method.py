@@ -60,9 +60,6 @@ def kernel_keys(options: Mapping[str, Any]) -> dict[str, Any]:
     return {key: options[key] for key in KernelOptions.model_fields if key in options}
 
 
-PathLike = ModelPath
-
-
 @dataclass(frozen=True)
 class Request:
     """All that a fit is told besides its data."""
@@ -113,7 +110,6 @@ class Tuner:
     left_out: Callable[[Floats, Floats, Request, Floats], tuple[Floats, Floats]]
     memory: Callable[[int, Request], int] | None = None  # by default, the method's
     borrowed: bool = False  # scores the full LS-SVM, so methods share its tasks
-    whole_path: bool = False
 
 
 def kernel_matrices(count: float) -> Callable[[int, Request], int]:

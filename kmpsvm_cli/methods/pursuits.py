@@ -53,7 +53,7 @@ def _path(X: Floats, y: Floats, request: Request, _: Floats) -> LeftOut:
     return outputs[:, [best]], np.array([float(best)])
 
 
-PATH_LOO = Tuner("path-loo", ("log2_lambda",), _path, whole_path=True)
+PATH_LOO = Tuner("path-loo", ("log2_lambda",), _path)
 
 
 def _kmp(title: str, default_criterion: Criterion, default_bias: Bias) -> Method:

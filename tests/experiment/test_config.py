@@ -67,7 +67,10 @@ def test_a_bad_file_is_refused(refusal, text, cause):
         ("sweep={from: 1, to: 1e12}", "at most 10,000 values"),
         ("sweep=[0, 1]", "sweep.0"),
         ("sweep=null", "needs sizes"),
-        ("grid={log2_lambda: {from: -10, to: 10, step: 0.01}, realizations: 100}", "the limits are 100,000"),
+        (
+            "grid={log2_lambda: {from: -10, to: 10, step: 0.01}, log2_C: {from: -10, to: 10, step: 0.01}}",
+            "the limits are 100,000",
+        ),
         ("methods={svm: {fixed: {log2_C: 1}}}", "also needs log2_lambda"),
         ("methods.kmp-sse.bias=fre", "methods.kmp-sse.bias"),
         ("methods={own: {method: 'absent:METHOD'}}", "cannot import"),

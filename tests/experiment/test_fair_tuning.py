@@ -7,10 +7,10 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from projects import table, write_config, write_rings
+from projects import CASES, table, write_config, write_rings
 from sklearn.model_selection import ParameterGrid
 
-from kmpsvm_cli.experiment.plan import make_plan
+from kmpsvm_cli.experiment.planning import make_plan
 from kmpsvm_cli.experiment.tuning import probes
 from kmpsvm_cli.methods.method import Request
 from kmpsvm_cli.methods.registry import METHODS
@@ -38,11 +38,14 @@ def test_a_method_ties_with_itself_as_a_plug_in(kmpsvm, number, name):
     labels = ("a", "z") if number % 2 else ("z", "a")
     entries = [(labels[0], {"method": name}), (labels[1], {"method": "twin:METHOD"})]
     grid = {key: GRID.get(key, [0.5] if key == "q" else [0, 3]) for key in METHODS[name].parameters}
+    data = {"dataset": "iris" if number % 3 == 0 else "banana"}
+    if "classify" not in METHODS[name].tasks:
+        data = {"dataset": {"path": str(CASES / "runs/leave-one-out-rmse/loo.csv")}, "task": "regress"}
     kmpsvm(
         "run",
         write_config(
-            dataset="iris" if number % 3 == 0 else "banana",
-            split={"train": 45, "realizations": 2, "seed": number, "stratify": True},
+            **data,
+            split={"train": 27, "realizations": 2, "seed": number},
             grid=grid,
             sweep=[3, 9],
             methods=dict(entries if number % 4 < 2 else entries[::-1]),

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from processes import finish, start, wait_until, waiting_workers, write_gated_config
-from projects import tasks_run, timeless_tables, write_config
+from projects import table, tasks_run, timeless_tables, write_config
 from samples import ROOT
 
 RUN = ("run", "small.yaml", "--jobs", "2")
@@ -123,7 +123,9 @@ def test_corrupt_task_files_run_again(undisturbed, assert_resumes):
 
 def test_a_failing_task_lets_the_others_finish(undisturbed, assert_resumes):
     Path("broken").touch()
-    assert "gated:METHOD, realisation 0, log2_lambda = 1: ValueError: broken on purpose" in finish(start(*RUN), 1)
+    assert "ValueError: broken on purpose" in finish(start(*RUN))
+    (failure,) = table("failures").itertuples()
+    assert (failure.method, failure.realization, failure.log2_lambda) == ("gated", 0, 1)
     assert len(stored()) > len(stored(undisturbed)) / 2
     Path("broken").unlink()
     assert_resumes()
@@ -149,8 +151,8 @@ CAPPED = limited(resource.RLIMIT_AS, 2 * 2**30) | {"env": os.environ | {"OPENBLA
 
 
 def test_a_kernel_too_large_is_refused_until_candidates_are_set():
-    methods = {"kmp-sse": {"fixed": {"log2_lambda": -6}}}
-    run = ("run", write_config(dataset="adult", split={"train": 30_000}, grid=None, methods=methods), "--jobs", "1")
+    methods, split = {"kmp-sse": {"fixed": {"log2_lambda": -6}}}, {"train": 30_000, "scheme": "rows"}
+    run = ("run", write_config(dataset="adult", split=split, grid=None, methods=methods), "--jobs", "1")
     stderr = finish(start(*run, **CAPPED), 2)
     assert "30,000 rows needs 6.9" in stderr and "methods.kmp-sse.candidates" in stderr
     assert tasks_run(finish(start(*run, "--set", "methods.kmp-sse.candidates=50", **CAPPED))) == 1

@@ -47,7 +47,7 @@ WITH_DEFAULTS = Method(Tree, parameters={"depth": np.array([1, 4]), "score": ["=
 
 def arrays(number=0):
     plan = make_plan("small.yaml")
-    (training, test), _ = plan.realization(number).arrays(plan.dataset, with_test=True)
+    training, test, _ = plan.realization(number).encoded(plan.dataset)
     return training.X, training.labels, test.X, test.labels
 
 
@@ -98,7 +98,7 @@ def test_a_method_brings_default_grids_and_any_name_gets_a_column(kmpsvm):
 def test_an_option_can_be_tuned(kmpsvm):
     methods = {"kmp-sse": {"kernel": "polynomial", "grid": {"degree": [1, 2], "log2_lambda": 0}}}
     kmpsvm("run", write_config(dataset={"path": write_rings()}, methods=methods))
-    assert table("grid").query("chosen")[["criterion", "degree"]].to_numpy().tolist() == [["3-fold-cv", 2]]
+    assert table("grid").query("chosen")[["criterion", "degree"]].to_numpy().tolist() == [["3-fold-cv", 2]] * 3
 
 
 def test_an_estimator_is_seeded_and_every_metric_equals_scikit_learns(kmpsvm):
@@ -124,7 +124,7 @@ def test_an_estimator_is_seeded_and_every_metric_equals_scikit_learns(kmpsvm):
 
 
 def test_tuning_follows_the_first_metric(kmpsvm):
-    kmpsvm("run", write_config(metrics=["auc"], methods={"lssvm": {}}))
+    kmpsvm("run", write_config(metrics=["auc"], methods={"lssvm": {"tune_by": "lssvm-loo"}}))
     X, labels, *_ = arrays()
     for cell in table("grid").itertuples():
         left_out = literal_left_out(plain_kernel(X, X, 2.0**cell.log2_lambda), 2.0 * labels - 1, 2.0**cell.log2_C)
@@ -143,15 +143,16 @@ def literal_left_out(matrix, y, C):
 
 def test_regression_equals_direct_fits_and_tunes_for_the_least_error(kmpsvm):
     methods = {
-        "lssvm": {},
+        "lssvm": {"tune_by": "lssvm-loo"},
         "kmp-loo": {"bias": "free", "fixed": {"log2_lambda": -1}, "grid": False},
         "svr": {"fixed": {"log2_lambda": -1, "log2_C": 2}, "grid": False},
     }
     claims = [{"claim": "more is better", "kind": "leads", "method": "lssvm", "against": "kmp-loo", "sizes": [2]}]
-    changes = {"task": "regress", "sweep": [2, 8], "split": {"train": 60}, "claims": claims}
-    kmpsvm("run", write_config(dataset={"path": write_curve(), "scale": "none"}, methods=methods, **changes))
+    changes = {"task": "regress", "sweep": [2, 8], "split": {"train": 60, "realizations": 8}, "claims": claims}
+    config = write_config(dataset={"path": write_curve(), "scale": "none"}, methods=methods, **changes)
+    kmpsvm("run", config, "--set", "grid.realizations=each")
     X, y, X_test, truth = arrays()
-    grid, sweep = table("grid"), table("sweep")
+    grid, sweep = table("grid").query("realization == 0"), table("sweep").query("realization == 0")
     for cell in grid.itertuples():
         left_out = literal_left_out(plain_kernel(X, X, 2.0**cell.log2_lambda), y, 2.0**cell.log2_C)
         assert cell.score == pytest.approx(metrics.root_mean_squared_error(y, left_out))
@@ -163,7 +164,7 @@ def test_regression_equals_direct_fits_and_tunes_for_the_least_error(kmpsvm):
             sweep[["rmse", "mae", "r2"]].iloc[row], [peer(truth, predicted) for peer in peers], 1e-3
         )
     assert table("claims")["verdict"].item() == "holds"
-    assert table("claims")["ours"].item() == pytest.approx(sweep["rmse"][1] - sweep["rmse"][0])
+    assert table("claims")["ours"].item() == pytest.approx(table("summary")["mean_rmse"].diff()[1])
 
 
 def test_regression_does_not_depend_on_the_targets_units(kmpsvm):

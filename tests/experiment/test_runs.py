@@ -48,7 +48,8 @@ def test_the_sweep_equals_direct_fits_and_the_summary_is_its_mean(kmpsvm):
 
 
 def test_the_grid_equals_literal_refits_and_kmp_borrows_its_choice(kmpsvm):
-    kmpsvm("run", write_config())
+    methods = {"kmp-sse": {"tune_by": ["lssvm-loo", "path-loo"]}, "lssvm": {"tune_by": "lssvm-loo"}}
+    kmpsvm("run", write_config(methods=methods))
     X, labels, *_ = arrays("banana", Splitter(60), 0)
     y, grid = 2.0 * labels - 1, table("grid").query("method == 'lssvm'")
     for cell in grid.itertuples():
@@ -62,7 +63,7 @@ def test_the_grid_equals_literal_refits_and_kmp_borrows_its_choice(kmpsvm):
     (chosen,) = grid[grid["chosen"]].itertuples()
     assert chosen.score == grid["score"].max() and len(grid) == 4
     assert set(table("parameters").query("setting == 'tuned'")["log2_lambda"]) == {chosen.log2_lambda}
-    assert not table("grid").query("criterion == 'path-loo'")["chosen"].any()
+    assert set(table("grid").query("criterion == 'path-loo'")["chosen"]) == {False}
 
 
 def test_each_realisation_can_be_tuned_on_its_own_rows(kmpsvm):
@@ -76,7 +77,8 @@ def test_each_realisation_can_be_tuned_on_its_own_rows(kmpsvm):
 
 
 def test_pairs_of_sizes_equal_a_literal_chain(kmpsvm):
-    changes = {"dataset": "dna", "split": {"train": 150}, "grid": None, "sweep": None, "node_sweeps": [[3, 9], [2, 6]]}
+    changes = {"dataset": "dna", "split": {"train": 150, "scheme": "rows"}, "grid": None, "sweep": None}
+    changes["node_sweeps"] = [[3, 9], [2, 6]]
     kmpsvm("run", write_config(methods=at_values(["kmp-sse"], log2_lambda=-6), **changes))
     X, y, X_test, y_test = arrays("dna", Splitter(150), 0)
     largest = np.bincount(y).argmax()
@@ -157,7 +159,7 @@ def test_a_test_file_is_scored_but_teaches_nothing(kmpsvm):
 def test_the_record_names_what_was_run(kmpsvm):
     kmpsvm("run", write_config(), "--set", "split.realizations=1")
     record = json.loads(Path("results/small/run.json").read_text())
-    assert (record["format_version"], record["overrides"]) == (2, ["split.realizations=1"])
+    assert (record["format_version"], record["overrides"]) == (3, ["split.realizations=1"])
     assert record["config"]["sweep"] == SMALL["sweep"] and record["data"]["sha256"] == load_bundled("banana").digest
 
 
