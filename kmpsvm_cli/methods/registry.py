@@ -14,7 +14,7 @@ from ..solvers.baselines.fsa_lssvm import fit_fsa_lssvm
 from ..solvers.baselines.fvs_lssvm import fit_fvs_lssvm
 from ..solvers.baselines.l0_lssvm import fit_l0_lssvm
 from ..solvers.baselines.lssvm import fit_lssvm
-from ..solvers.baselines.p_lssvm import TRACE_TOLERANCE, fit_p_lssvm
+from ..solvers.baselines.p_lssvm import TRACE_TOLERANCE, fit_p_lssvm, holds_whole_matrix
 from ..solvers.baselines.pruned_lssvm import Criterion, fit_pruned_lssvm
 from ..solvers.baselines.spsvm import fit_spsvm
 from ..solvers.baselines.svm import fit_committee, fit_svm
@@ -117,7 +117,7 @@ METHODS = {
         options=_PLSSVMOptions,
         version=3,
         tuners=[PIVOT_LOO],
-        memory=kernel_matrices(0),
+        memory=lambda rows, r: kernel_matrices(holds_whole_matrix(rows, r.sizes[-1]))(rows, r),
     ),
     "nystroem": _along_C(
         "Nystroem",

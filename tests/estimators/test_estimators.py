@@ -42,6 +42,10 @@ def test_the_public_names_are_the_promised_ones():
     promised = {"KMPClassifier", "CompactKernelClassifier", "LqLSSVMClassifier", "load_model", "Method", "KernelPath"}
     assert {getattr(kmpsvm_cli, name).__name__ for name in kmpsvm_cli.__all__} == promised | {
         "KMPRegressor",
+        "LSSVMClassifier",
+        "LSSVMRegressor",
+        "SparseLSSVMClassifier",
+        "SparseLSSVMRegressor",
         "CompactKernelRegressor",
         "KernelOptions",
         "save_model",

@@ -59,13 +59,13 @@ def test_plssvm_equals_the_authors_code():
 
 
 @pytest.mark.parametrize("gamma", [2.0**-7, 2.0**-3, 4.0])
-def test_a_long_factor_by_panels_equals_the_one_by_columns(gamma, monkeypatch):
+def test_a_factor_from_the_whole_matrix_equals_the_one_by_columns(gamma, monkeypatch):
     """Binary features make many exact ties, and some rows are repeated."""
     rows = np.random.default_rng(0).integers(0, 2, (600, 30)).astype(float)
     rows[-40:] = rows[:40]
     pivots, factor = pivoted_cholesky(rows, Gaussian(gamma), 600)
     close(factor @ factor[pivots].T, np.exp(-gamma * ((rows[:, None] - rows[pivots]) ** 2).sum(axis=2)))
-    monkeypatch.setattr(p_lssvm, "PANEL", 600)
+    monkeypatch.setattr(p_lssvm, "MOST_ROWS_HELD", 0)
     assert len(pivots) > 256 and list(pivots) == list(pivoted_cholesky(rows, Gaussian(gamma), 600)[0])
 
 

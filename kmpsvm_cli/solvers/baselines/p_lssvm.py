@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.linalg.blas import dgemm
 
 from ...core.arrays import Floats, Indices
 from ...core.kernels import Kernel
@@ -13,7 +12,12 @@ from ..ties import TIE, first_largest
 
 TRACE_TOLERANCE = 0.1  # in units of the mean diagonal entry, which is 1 for the Gaussian
 ROUNDING = 1e-12  # a diagonal entry this small beside the largest is noise
-PANEL = 128
+MOST_ROWS_HELD = 8000  # their kernel matrix takes half a gigabyte
+
+
+def holds_whole_matrix(n_rows: int, rank: int) -> bool:
+    """A column costs far more alone than as a part of the matrix, so it pays to compute some that are never used."""
+    return n_rows <= min(16 * rank, MOST_ROWS_HELD)
 
 
 def pivoted_cholesky(
@@ -25,17 +29,13 @@ def pivoted_cholesky(
     largest, starts_exact = diagonal.max(), bool(np.all(diagonal == 1))
     enough, noise = tolerance * diagonal.mean(), ROUNDING * largest
     pivots: list[int] = []
-    # For a long factor it pays to hold the matrix, and to take whole panels of the factor off it.
-    rest, taken = kernel.square(X) if 2 * len(factor) >= len(X) > 4 * PANEL else None, 0
+    matrix = kernel.square(X) if holds_whole_matrix(len(X), rank) else None
     for step in range(len(factor)):
         pivot = first_largest(diagonal, _tie_tolerance(diagonal.max(), largest, starts_exact))
         if pivots and (diagonal.sum() <= enough or diagonal[pivot] <= noise):
             break
-        if rest is not None and step - taken == PANEL:
-            panel, taken = factor[taken:step].T, step
-            dgemm(-1.0, panel, panel, 1.0, rest.T, trans_b=True, overwrite_c=True)
-        column = kernel.training_matrix(X, X[[pivot]])[:, 0] if rest is None else rest[pivot]
-        factor[step] = (column - factor[taken:step, pivot] @ factor[taken:step]) / np.sqrt(diagonal[pivot])
+        column = kernel.training_matrix(X, X[[pivot]])[:, 0] if matrix is None else matrix[pivot]
+        factor[step] = (column - factor[:step, pivot] @ factor[:step]) / np.sqrt(diagonal[pivot])
         diagonal -= factor[step] ** 2
         pivots.append(pivot)
     return np.array(pivots), factor[: len(pivots)].T

@@ -113,12 +113,12 @@ def _by_features(pool: PooledColumns, places: Indices, Cs: Floats, workspace: Wo
     columns, y = triangle.T[places].T, triangle[:, len(pool.rows) :].reshape(-1, *pool.y.shape[1:])
     features = dtrsm(1.0, factor, columns, side=1, lower=True, trans_a=True, overwrite_b=True)
     gram, moments = dsyrk(1.0, features, trans=True, lower=True), features.T @ y
-    squares, models = gram.diagonal().copy(), []
+    squares, in_order, models = gram.diagonal().copy(), np.argsort(places), []
     for C in Cs:
         np.fill_diagonal(gram, squares + ridge_of(C, squares.sum()))
         coefficients = dposv(gram, moments, lower=True)[1]
         weights = solve_triangular(factor, coefficients, lower=True, trans="T", check_finite=False)
-        models.append(pool.model(places, weights))
+        models.append(pool.model(places[in_order], weights[in_order]))
     return models
 
 

@@ -1,0 +1,226 @@
+"""The full LS-SVM and every sparse method as scikit-learn estimators, which fit what an experiment would."""
+
+from collections.abc import Mapping
+from math import log2
+from typing import Any, ClassVar, Self, cast
+
+import numpy as np
+from sklearn.base import ClassifierMixin, RegressorMixin, is_regressor
+
+from ..core.arrays import Floats, Indices
+from ..core.errors import ConfigError, suggestion
+from ..core.kernels import KERNELS, Kernel, kernel_parameters
+from ..core.memory import available_bytes, gibibytes
+from ..core.model import Model
+from ..core.path import KernelPath
+from ..core.problem import OneVsRest, Part
+from ..evaluation.holdout import Holdout
+from ..methods.fields import DEFAULT_AXES, validated
+from ..methods.fitted import UNUSABLE, Fitted, Rows, fit_model, problem_of
+from ..methods.method import Method, Request
+from ..methods.registry import METHODS
+from ..methods.tuners import LSSVM_LOO
+from ..solvers.ties import first_largest
+from .base import KernelEstimator
+from .parameters import NONE, POSITIVE, Rule, instance_of, one_of, whole
+
+
+class _MethodEstimator(KernelEstimator):
+    def _request(self, gamma: float, C: float, options: dict[str, Any], sizes: tuple[int, ...] = ()) -> Request:
+        parameters = {"log2_lambda": log2(gamma), "log2_C": log2(C)}
+        return Request(sizes, parameters, options, seed=0, numeric=is_regressor(self))
+
+    def _fit(self, method: Method, X: Floats, labels: np.ndarray, request: Request) -> Self:
+        _check_memory(method.memory(len(X), request), len(X))
+        fitted = fit_model(method, Rows(X, labels, Holdout.of_rows(len(X))), request)
+        first = fitted.nodes[0].paths[0]
+        if first.problem:  # Its vectors have moved, so they are not training rows.
+            self.support_, self._model, self._problem = np.arange(0), first.models[0], first.problem
+        else:
+            self.support_, self._model = _joined(fitted, X, request.kernel)
+            self._problem = fitted.problem or OneVsRest(fitted.n_classes)
+        if not (np.isfinite(self._model.weights).all() and np.isfinite(self._model.biases).all()):
+            raise ArithmeticError(UNUSABLE)
+        self.support_vectors_ = self._model.centres
+        self.dual_coef_, self.intercept_ = self._model.weights.T, self._model.biases
+        return self
+
+
+def _check_memory(needed: int, n_rows: int) -> None:
+    if needed > (available := available_bytes()):
+        raise MemoryError(
+            f"fitting on {n_rows:,} rows needs {gibibytes(needed)} of memory, and {gibibytes(available)} is available; "
+            "use fewer rows, or the method p-lssvm or nystroem, which need no whole kernel matrix"
+        )
+
+
+def _joined(fitted: Fitted, X: Floats, kernel: Kernel) -> tuple[Indices, Model]:
+    """The training rows that any node keeps, and one model on them with every node's outputs."""
+    parts = []
+    for node in fitted.nodes:
+        if node.paths:
+            path = cast(KernelPath, node.paths[0])
+            parts.append((node.rows[path.rows], path.models[0].weights, path.models[0].biases))
+        else:
+            parts.append((node.rows[:0], np.zeros((0, 1)), np.array([node.constant])))
+    support = np.array(list(dict.fromkeys(np.concatenate([rows for rows, _, _ in parts]))), dtype=np.intp)
+    columns = []
+    for rows, weights, _ in parts:
+        for_all_rows = np.zeros((len(X), weights.shape[1]))
+        for_all_rows[rows] = weights
+        columns.append(for_all_rows[support])
+    return support, Model.plain(kernel, X[support], np.hstack(columns), np.concatenate([part[2] for part in parts]))
+
+
+class _LSSVM(_MethodEstimator):
+    _rules: ClassVar[dict[str, Rule]] = {"gamma": POSITIVE | NONE, "C": POSITIVE | NONE, "kernel": one_of(KERNELS)}
+
+    def __init__(self, gamma: float | None = None, C: float | None = None, kernel: str = "gaussian") -> None:
+        self.gamma, self.C, self.kernel = gamma, C, kernel
+
+    def fit(self, X: Any, y: Any) -> Self:
+        X, labels = self._training_arrays(X, y)
+        gammas = _values(self.gamma if "gamma" in kernel_parameters(self.kernel) else self.gamma or 1.0, "log2_lambda")
+        Cs, best = _values(self.C, "log2_C"), 0
+        requests = [self._request(gamma, Cs[0], {"kernel": self.kernel}) for gamma in gammas]
+        if len(gammas) * len(Cs) > 1:
+            best = _best_by_leave_one_out(X, problem_of(labels, is_regressor(self), "none").parts(labels), requests, Cs)
+        self.gamma_, self.C_ = float(gammas[best // len(Cs)]), float(Cs[best % len(Cs)])
+        return self._fit(METHODS["lssvm"], X, labels, self._request(self.gamma_, self.C_, {"kernel": self.kernel}))
+
+
+def _values(given: float | None, axis: str) -> Floats:
+    return 2.0 ** np.array(DEFAULT_AXES[axis]) if given is None else np.array([float(given)])
+
+
+def _best_by_leave_one_out(X: Floats, parts: list[Part], requests: list[Request], Cs: Floats) -> int:
+    """The cell, with C changing fastest, that has the fewest errors, and then the least squared residuals."""
+    if len(X) < 2:
+        raise ValueError("leave-one-out cannot tune on 1 sample; give gamma and C")
+    _check_memory((LSSVM_LOO.memory or METHODS["lssvm"].memory)(len(X), requests[0]), len(X))
+    errors, squares = np.zeros((2, len(requests), len(Cs)))
+    for line, request in enumerate(requests):
+        for rows, targets in parts:
+            outputs, mean_squares = LSSVM_LOO.left_out(X[rows], targets, request, Cs)
+            squares[line] += len(rows) * mean_squares
+            if not request.numeric:
+                errors[line] += np.sum((outputs > 0) != (targets > 0)[:, None], axis=0)
+    cells = np.flatnonzero(np.isfinite(squares))
+    if not len(cells):
+        raise ValueError("no gamma and C give finite outputs; scale the features")
+    cells = cells[errors.flat[cells] == errors.flat[cells].min()]
+    return int(cells[first_largest(-squares.flat[cells])])
+
+
+class _SparseLSSVM(_MethodEstimator):
+    _rules: ClassVar[dict[str, Rule]] = {
+        "method": instance_of(str),
+        "n_vectors": whole(1),
+        "gamma": POSITIVE,
+        "C": POSITIVE,
+        "options": instance_of(Mapping) | NONE,
+    }
+
+    def __init__(
+        self,
+        method: str = "p-lssvm",
+        n_vectors: int = 20,
+        gamma: float = 0.5,
+        C: float = 1.0,
+        options: Mapping[str, Any] | None = None,
+    ) -> None:
+        self.method, self.n_vectors, self.gamma, self.C, self.options = method, n_vectors, gamma, C, options
+
+    def fit(self, X: Any, y: Any) -> Self:
+        X, labels = self._training_arrays(X, y)
+        method = _sized_method(self.method, "regress" if is_regressor(self) else "classify")
+        options = validated(method.options, dict(self.options or {}), "options").model_dump()
+        return self._fit(method, X, labels, self._request(self.gamma, self.C, options, (int(self.n_vectors),)))
+
+
+def _sized_method(name: str, task: str) -> Method:
+    sized = [known for known, method in METHODS.items() if method.sized]
+    if name not in METHODS:
+        raise ConfigError(f"unknown method {name!r}; {suggestion(name, sized)}")
+    if name not in sized:
+        raise ConfigError(f"{name} has no size; the choices are: {', '.join(sized)}")
+    if task not in METHODS[name].tasks:
+        raise ConfigError(f"{name} does not suit `task: {task}`; it can only {METHODS[name].tasks[0]}")
+    return METHODS[name]
+
+
+class _Classifier(ClassifierMixin, KernelEstimator):
+    def decision_function(self, X: Any) -> Floats:
+        outputs = self._outputs(X)
+        return outputs[:, 0] if len(self.classes_) == 2 else self._problem.scores(outputs)
+
+    def predict(self, X: Any) -> np.ndarray:
+        outputs = self._outputs(X)
+        return self.classes_[self._problem.predictions(outputs)]
+
+
+class _Regressor(RegressorMixin, KernelEstimator):
+    def predict(self, X: Any) -> Floats:
+        return self._outputs(X)[:, 0]
+
+
+class LSSVMClassifier(_Classifier, _LSSVM):
+    """The full least-squares SVM, on X as given. More than two classes make a chain.
+
+    Parameters
+    ----------
+    gamma : the kernel's scale, which the paper calls lambda. The linear kernel has none.
+    C : the weight of the squared errors. Where it or gamma is None, that is chosen among 2^-10, ..., 2^10 for the
+        fewest leave-one-out errors, which are computed exactly.
+    kernel : "gaussian", "laplacian", "polynomial" (cubic) or "linear".
+
+    Attributes
+    ----------
+    gamma_, C_ : the values that were given or chosen.
+    support_ : (vectors,) the training rows, without the copies of a row.
+    support_vectors_ : (vectors, features)
+    dual_coef_ : (outputs, vectors)
+    intercept_ : (outputs,)
+    """
+
+
+class LSSVMRegressor(_Regressor, _LSSVM):
+    """The full least-squares SVM for a numeric target, on X and y as given.
+
+    Its parameters and attributes are those of `LSSVMClassifier`. It is tuned for the least squared leave-one-out
+    residuals.
+    """
+
+
+class SparseLSSVMClassifier(_Classifier, _SparseLSSVM):
+    """Any built-in method that has a size, on X as given. A method that draws rows at random always draws the same.
+
+    Parameters
+    ----------
+    method : its name in a config, such as "p-lssvm", "fvs-lssvm" or "kmp-swap".
+    n_vectors : the most vectors of the whole model, which a chain divides among its nodes.
+    gamma : the kernel's scale, which the paper calls lambda.
+    C : the weight of the errors, for a method that has one.
+    options : the method's other config keys, as in {"kernel": "laplacian", "multiclass": "shared"}.
+
+    Attributes
+    ----------
+    support_ : (vectors,) the training rows that are kept, in the order of selection where there is one. It is empty for
+        "kmp-compact", whose vectors move, and which chooses its own gamma and C.
+    support_vectors_ : (vectors, features); for "kmp-compact", in its own scaled features.
+    dual_coef_ : (outputs, vectors)
+    intercept_ : (outputs,)
+    """
+
+
+class SparseLSSVMRegressor(_Regressor, _SparseLSSVM):
+    """Any built-in method that has a size, for a numeric target, on X and y as given.
+
+    Its parameters and attributes are those of `SparseLSSVMClassifier`.
+    """
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        # The width is not tuned, and the default is too narrow for the ten features of scikit-learn's own check.
+        tags.regressor_tags.poor_score = POSITIVE.allows(self.gamma) and self.gamma >= 0.5
+        return tags
