@@ -9,6 +9,7 @@ from kmpsvm_cli.core.path import Stop
 from kmpsvm_cli.solvers.compiled import ThreadTeam
 from kmpsvm_cli.solvers.pursuit import kmp, squared_error
 from kmpsvm_cli.solvers.pursuit.leave_one_out import LeaveOneOut
+from kmpsvm_cli.solvers.pursuit.remainders import Remainders
 from kmpsvm_cli.solvers.pursuit.screening import ErrorBounds, ScreenedLeaveOneOut
 from kmpsvm_cli.solvers.pursuit.stored_kernel import SymmetricColumns
 
@@ -72,14 +73,16 @@ def always_screened(monkeypatch):
 
 
 @pytest.mark.parametrize("n_rows", [1, 3, 64, 67, 401, 1502])
-def test_the_stored_triangle_acts_as_the_whole_matrix(n_rows):
+@pytest.mark.parametrize("in_layers", [False, True])
+def test_the_stored_triangle_acts_as_the_whole_matrix(n_rows, in_layers):
     generator = np.random.default_rng(n_rows)
     X, vectors = generator.normal(size=(n_rows, 3)), generator.normal(size=(n_rows, 5))
     whole, some = plain_kernel(X, X, 0.3), generator.integers(n_rows, size=9)
     with ThreadTeam() as team:
-        stored = SymmetricColumns(X, Gaussian(0.3), team)
+        stored = SymmetricColumns(X, Gaussian(0.3), team, in_layers)
+        stored.coarse = False
         np.testing.assert_allclose(stored.times(vectors.T), vectors.T @ whole, atol=1e-12)
-        for count in (1, 4):
+        for count in (1, 3):
             np.testing.assert_allclose(stored.times(vectors.T[:count]), vectors.T[:count] @ whole, atol=1e-12)
     np.testing.assert_allclose(stored.entries(some, some[::-1]), whole[np.ix_(some, some[::-1])], atol=1e-14)
     np.testing.assert_allclose(stored.squared_norms(vectors[:, 1].copy()), whole**2 @ vectors[:, 1], atol=1e-12)
@@ -107,6 +110,38 @@ def test_screening_changes_no_pick(seed, request, monkeypatch):
     screened = kmp.pursue(X, y, kernel, 70, "loo", bias)
     np.testing.assert_array_equal(screened.rows, plain.rows)
     assert screened.stop == plain.stop
+
+
+@pytest.mark.parametrize("seed", range(21))
+def test_float32_changes_no_pick_and_errs_within_its_bound(seed, request, monkeypatch):
+    X, y, kernel, bias = random_problem(seed)
+    plain, states, add = kmp.pursue(X, y, kernel, 70, "sse", bias), [], Remainders.add
+
+    def recorded(self, *arguments):
+        alive = np.flatnonzero(self.alive)
+        if self.coarse:
+            states.append((alive, np.sqrt(self.gains()[alive]), self.coarseness(alive) * self.basis.residual_norm))
+        add(self, *arguments)
+
+    request.getfixturevalue("always_screened")
+    monkeypatch.setattr(Remainders, "add", recorded)
+    screened = kmp.pursue(X, y, kernel, 70, "sse", bias)
+    assert (list(screened.rows), screened.stop) == (list(plain.rows), plain.stop)
+    assert bool(states) == isinstance(kernel, Gaussian)
+    for (alive, coarse, error), (_, left, g, _) in zip(
+        states, plain_steps(X, y, kernel, bias, plain.rows), strict=False
+    ):
+        assert np.all(np.abs(coarse - g[alive]) <= error)
+        assert set(np.flatnonzero(left > 1e-9)) <= set(alive)
+
+
+@pytest.mark.parametrize("gamma", [2.0**-8, 1.0, 2.0**12])
+def test_float32_decides_no_tie(gamma, request):
+    X = 0.3 * np.indices((12, 12)).reshape(2, -1).T
+    y = np.where(X[:, :1] // 1 == np.arange(4), 1.0, -1.0)
+    plain = kmp.pursue(X, y, Gaussian(gamma), 60).rows
+    request.getfixturevalue("always_screened")
+    np.testing.assert_array_equal(kmp.pursue(X, y, Gaussian(gamma), 60).rows, plain)
 
 
 @pytest.mark.usefixtures("always_screened")

@@ -5,6 +5,7 @@ from dataclasses import fields
 from typing import Any
 
 from .gaussian import Gaussian
+from .kernel import DecayingKernel as DecayingKernel
 from .kernel import Kernel
 from .laplacian import Laplacian
 from .linear import Linear

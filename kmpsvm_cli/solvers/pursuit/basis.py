@@ -12,7 +12,7 @@ MARGIN_FLOOR = 1e-12  # left-out margins at or under this are errors: below it, 
 LEVERAGE_GAP = 1e-10  # a row whose leverage is this near to 1 cannot be predicted from the others
 ORTHOGONAL = 3e-14  # a cosine this small cannot move a margin across that floor
 LARGEST_TARGET = 1e100
-LEADING = 32
+LEADING = 32  # vectors that every new one is made orthogonal to twice
 PROBES = 4
 
 
@@ -63,10 +63,6 @@ class Basis:
     def add(self, column: Floats) -> None:
         """Extend the basis by a column that has been made orthogonal to it once; this is the second time."""
         self.append(_reorthogonalised(self._storage, self.size, self._probes, column))
-
-    def reorthogonalised(self, columns: Floats) -> Floats:
-        """For several columns at once, each stored as a row."""
-        return columns - (columns @ self.vectors.T) @ self.vectors
 
     def next_vectors(self, columns: Floats) -> Floats:
         """Up to their signs, the vectors that `add` would make of these columns, one after the other."""

@@ -108,10 +108,10 @@ def _steps(
 ) -> Generator[int, None, None]:
     """Adds a candidate to the basis and yields its place in the pool, until all are dependent."""
     problem = (X, pool, kernel, basis, threshold)
-    if criterion == "sse":
-        yield from iter(SquaredError(Remainders(*problem, threads), n_vectors).add_best, None)
-        return
     is_large = len(pool) >= max(SCREENED_FROM, CANDIDATES_FOR_EACH_VECTOR * n_vectors)
+    if criterion == "sse":
+        yield from iter(SquaredError(Remainders(*problem, threads, coarse=is_large), n_vectors).add_best, None)
+        return
     if is_large and not numeric and len(basis.target) == 1 and len(pool) == len(candidate_rows(X)):
         screened = ScreenedLeaveOneOut(Remainders(*problem, threads))
         while screened.pays:

@@ -1,28 +1,17 @@
 """What the basis leaves of each candidate's column, followed without ever changing the kernel matrix."""
 
-import math
-from typing import NamedTuple
-
 import numpy as np
 from numpy.typing import NDArray
 
 from ...core.arrays import Floats, Indices, row_blocks
-from ...core.kernels import Kernel
+from ...core.kernels import DecayingKernel, Kernel
 from ..candidates import distinct_rows
 from ..compiled import ThreadTeam, compiled
-from .basis import Basis, add_multiple, dot, refuse_overflow
-from .stored_kernel import VECTORS_A_PASS, SampledColumns, SymmetricColumns
+from .basis import DEPENDENT, Basis, add_multiple, refuse_overflow
+from .stored_kernel import UNIT, SampledColumns, SymmetricColumns
 
 STALE = 1e-8  # a squared norm that has shrunk by this factor since it was last computed has lost half its digits
 BLOCK = 2**19  # entries of remainders that are formed at once
-CACHED = 64  # runners-up whose products are kept
-MOST_GROWTH = 16.0  # of the rounding errors in a cached product, over those of a fresh one
-
-
-class CachedProduct(NamedTuple):
-    size: int  # of the basis when it was made
-    remainder: Floats
-    products: Floats  # of the remainder with every candidate
 
 
 class Remainders:
@@ -30,80 +19,77 @@ class Remainders:
 
     With p the newest basis vector and a = K p, the first falls by a_j^2, and the second by a_j (p'y).
 
-    The pass over K that gives a also multiplies the remainders of a few runners-up. If one of them is picked later, its
-    p is a combination of that remainder and the vectors added since, and so its a needs no pass.
+    While `coarse`, they are those of K rounded to float32, which halves the bytes that a step reads. The basis is still
+    made of exact columns, so however many steps are taken, a remainder is off by no more than its column's rounding.
     """
 
     def __init__(
-        self, X: Floats, rows: Indices, kernel: Kernel, basis: Basis, threshold: float, threads: ThreadTeam
+        self,
+        X: Floats,
+        rows: Indices,
+        kernel: Kernel,
+        basis: Basis,
+        threshold: float,
+        threads: ThreadTeam,
+        coarse: bool = False,
     ) -> None:
-        self.basis, self.threads, self.n_rows = basis, threads, len(X)
+        self.basis, self.threshold, self.threads, self.n_rows = basis, threshold, threads, len(X)
         distinct, group = distinct_rows(X)
+        # Other kernels' values may lie beyond float32's range, and smaller remainders under its rounding.
+        suits_float32 = isinstance(kernel, DecayingKernel) and threshold >= DEPENDENT
+        self.coarse = coarse and suits_float32 and len(rows) == len(distinct)
         self.matrix: SymmetricColumns | SampledColumns
         if len(rows) == len(distinct):  # Storing equal rows once leaves a symmetric matrix.
-            self.matrix, self.group = SymmetricColumns(X[rows], kernel, threads), group
+            self.matrix, self.group = SymmetricColumns(X[rows], kernel, threads, self.coarse), group
         else:
             self.matrix, self.group = SampledColumns(X, rows, kernel, threads), np.arange(len(X))
         self.repeats = np.bincount(self.group).astype(float)
         # Every column has 1 in the constraint row, if there is one. A copy of the first row holds its place.
-        constraint_rows = len(basis.leverage) - len(X)
-        self.group = np.pad(self.group, (0, constraint_rows))
-        with np.errstate(over="ignore", invalid="ignore"):
-            self.norms = self.matrix.squared_norms(self.repeats) + constraint_rows
-        refuse_overflow(self.norms)
-        self.first_norms, self.computed_norms = self.norms.copy(), self.norms.copy()
-        self.dependent_below = threshold * self.norms
-        self.alive = self.norms > self.dependent_below
-        self.correlations = self.products(basis.target)  # (outputs, candidates)
+        self.group = np.pad(self.group, (0, len(basis.leverage) - len(X)))
         self.projections = np.empty((basis.capacity, len(rows)))  # each basis vector's a
-        self.growths = np.ones(basis.capacity)  # of the rounding errors in each
-        self.cache: dict[int, CachedProduct] = {}
-        if len(basis):
-            self.follow()
+        self.alive = np.ones(len(rows), dtype=bool)
+        self._start()
 
-    def add(self, best: int, merits: Floats | None = None) -> None:
-        """Extends the basis by a candidate. Those with the highest `merits` are the runners-up."""
+    def _start(self) -> None:
+        with np.errstate(over="ignore", invalid="ignore"):
+            self.first_norms = self.matrix.squared_norms(self.repeats) + (len(self.group) - self.n_rows)
+        refuse_overflow(self.first_norms)
+        self.computed_norms, self.dependent_below = self.first_norms.copy(), self.threshold * self.first_norms
+        self.correlations = self.products(self.basis.residual)  # (outputs, candidates)
+        if len(self.basis):
+            self.projections[: len(self.basis)] = self.products(self.basis.vectors)
+        self.norms = self.first_norms - np.sum(self.projections[: len(self.basis)] ** 2, axis=0)
+        self._drop_dependent()
+
+    def refine(self) -> None:
+        """Turns to the exact matrix for good."""
+        self.coarse = self.matrix.coarse = False
+        self._start()
+
+    def add(self, best: int, column: Floats | None = None) -> None:
+        """Extends the basis by a candidate, whose `column` may be known already."""
         self.alive[best] = False
-        if merits is None:
-            self.basis.add(self.columns(np.array([best]))[0])
-            self.follow()
-        elif not self._add_cached(best):
-            self._fill_cache(best, merits)
-            self._add_cached(best)
-
-    def _add_cached(self, best: int) -> bool:
-        if best not in self.cache:
-            return False
-        size, remainder, products = self.cache.pop(best)
-        since = slice(size, len(self.basis))
-        growth = _catch_up(remainder, products, self.basis.vectors[since], self.projections[since], self.growths[since])
-        if not growth <= MOST_GROWTH:
-            return False
-        self.growths[len(self.basis)] = growth
-        self.basis.add(remainder)
-        self.follow(products)
-        return True
-
-    def _fill_cache(self, best: int, merits: Floats) -> None:
-        self.cache = {kept: self.cache[kept] for kept in list(self.cache)[-CACHED:]}
-        is_new = self.alive.copy()
-        is_new[list(self.cache)] = False
-        others = np.flatnonzero(is_new)
-        if len(others) >= VECTORS_A_PASS:
-            others = others[np.argpartition(-merits[others], VECTORS_A_PASS - 1)[: VECTORS_A_PASS - 1]]
-        candidates = np.append(best, others)
-        remainders = self.basis.reorthogonalised(self.columns(candidates))
-        for candidate, remainder, products in zip(candidates, remainders, self.products(remainders), strict=True):
-            self.cache[candidate] = CachedProduct(len(self.basis), remainder, products)
+        self.basis.add(self.column(best) if column is None else column)
+        self.follow()
 
     def follow(self, products: Floats | None = None) -> None:
         """After the basis has grown. Its new vector's `products` may be known already."""
         newest = len(self.basis) - 1
         self.projections[newest] = self.products(self.basis.vectors[newest:])[0] if products is None else products
-        state = (self.norms, self.correlations, self.computed_norms, self.dependent_below, self.alive)
-        if _downdate(self.projections[newest], self.basis.coordinates[newest], *state):
-            self.recompute(np.flatnonzero(self.alive & (self.norms < STALE * self.computed_norms)))
-            self.alive &= self.norms > self.dependent_below
+        _downdate(self.projections[newest], self.basis.coordinates[newest], self.norms, self.correlations)
+        self._drop_dependent()
+
+    def _drop_dependent(self) -> None:
+        if self.coarse:  # A doubtful candidate stays, until its exact column is looked at.
+            self.alive &= self.norms > (self.threshold**0.5 - 2 * UNIT) ** 2 * self.first_norms
+            return
+        if (is_stale := self.alive & (self.norms < STALE * self.computed_norms)).any():
+            self.recompute(np.flatnonzero(is_stale))
+        self.alive &= self.norms > self.dependent_below
+
+    def coarseness(self, candidates: Indices) -> Floats:
+        """How far each remainder, at unit length, may lie from the exact one. Half of this covers float64's errors."""
+        return 2 * UNIT * self.coarse * np.sqrt(self.first_norms[candidates] / self.norms[candidates])
 
     def recompute(self, candidates: Indices) -> None:
         for block in row_blocks(len(candidates), self.n_rows, BLOCK):
@@ -116,14 +102,19 @@ class Remainders:
         """How much each candidate would lower the squared error, or -1 if it is chosen or dependent."""
         return gains_of(self.correlations, self.norms, self.alive)
 
+    def column(self, candidate: int) -> Floats:
+        """The remainder itself, over the rows of the least-squares problem."""
+        column = self.matrix.entries(np.array([candidate]), self.group)[0]
+        column[self.n_rows :] = 1.0
+        return self.basis.remainder(column)
+
     def columns(self, candidates: Indices) -> Floats:
-        """The remainders themselves, (candidates, rows of the least-squares problem)."""
-        columns = self.matrix.entries(candidates, self.group)
+        """Several of them, (candidates, rows). They are exact even while the rest is coarse."""
+        if len(candidates) == 1:  # BLAS would read the basis more slowly.
+            return self.column(candidates[0])[None]
+        columns, vectors = self.matrix.entries(candidates, self.group), self.basis.vectors
         columns[:, self.n_rows :] = 1.0
-        if len(candidates) == 1:
-            return self.basis.remainder(columns[0])[None]
-        if len(self.basis):
-            columns -= self.projections[: len(self.basis), candidates].T @ self.basis.vectors
+        columns -= (columns @ vectors.T if self.coarse else self.projections[: len(vectors), candidates].T) @ vectors
         return columns
 
     def at_rows(self, rows: Indices) -> Floats:
@@ -146,42 +137,11 @@ class Remainders:
 
 
 @compiled
-def _catch_up(remainder: Floats, products: Floats, vectors: Floats, projections: Floats, growths: Floats) -> float:
-    """Turns a remainder into the next unit vector, and its products with it. Returns how much their errors grow."""
-    variance = dot(remainder, remainder)
-    for k in range(len(vectors)):
-        overlap = dot(remainder, vectors[k])
-        add_multiple(remainder, -overlap, vectors[k])
-        add_multiple(products, -overlap, projections[k])
-        variance += (overlap * growths[k]) ** 2
-    scale = 1 / math.sqrt(dot(remainder, remainder))
-    for i in range(len(remainder)):
-        remainder[i] *= scale
-    for j in range(len(products)):
-        products[j] *= scale
-    return math.sqrt(variance) * scale
-
-
-@compiled
-def _downdate(
-    products: Floats,
-    coordinates: Floats,
-    norms: Floats,
-    correlations: Floats,
-    computed_norms: Floats,
-    dependent_below: Floats,
-    alive: NDArray[np.bool_],
-) -> bool:
-    """Returns whether a norm is stale. Such a candidate stays alive until its norm is known."""
+def _downdate(products: Floats, coordinates: Floats, norms: Floats, correlations: Floats) -> None:
     for output in range(len(coordinates)):
         add_multiple(correlations[output], -coordinates[output], products)
-    any_stale = False
     for j in range(len(norms)):
         norms[j] -= products[j] ** 2
-        is_stale = norms[j] < STALE * computed_norms[j]
-        any_stale |= alive[j] & is_stale
-        alive[j] &= is_stale | (norms[j] > dependent_below[j])
-    return any_stale
 
 
 @compiled

@@ -7,13 +7,13 @@ from ...core.arrays import Floats, Indices, row_blocks
 from ..compiled import compiled
 from ..ties import TIE
 from .remainders import BLOCK, Remainders
+from .stored_kernel import UNIT
 
 Singles = NDArray[np.float32]
 
 ROUNDING = 1e-13  # above float64's error in a sum of products, as a share of the product of the two lengths
 GROWTH = 8  # from one batch to the next
 FEW_ROWS, MANY_ROWS = 0.08, 0.25  # the shares watched besides the wrong rows, while the bounds are tight or loose
-UNIT = 2.0**-24  # float32's rounding
 MOST_WATCHED = 0.7  # as a share of the rows
 MOST_MISSING = 0.002  # the share that may wait to be watched
 MOST_DRIFT = 1e-4  # the typical d at which the copies are made afresh
@@ -43,10 +43,8 @@ class ScreenedLeaveOneOut:
         rounding = self._rounding(alive)
         nearly_wrong = MANY_ROWS if sum(self.counted[-10:]) > 0.25 else FEW_ROWS
         least_errors = self.bounds.least_errors(rounding, nearly_wrong)
-        best = self._best(alive, least_errors, rounding)
-        merits = self.remainders.gains() / len(self.remainders.group)  # under 1, so that they only break ties
-        merits[alive] -= least_errors
-        self.remainders.add(best, merits)
+        best, column = self._best(alive, least_errors, rounding)
+        self.remainders.add(best, column)
         return best
 
     def _rounding(self, candidates: Indices) -> Floats:
@@ -60,8 +58,11 @@ class ScreenedLeaveOneOut:
         from_norm = np.sqrt(remainders.computed_norms[candidates] / norms) * (1 + g)
         return ROUNDING * shrinkage * (from_norm + np.sqrt(len(remainders.group)))
 
-    def _best(self, candidates: Indices, least_errors: Floats, rounding: Floats) -> int:
-        """Counts the most promising candidates in growing batches, until no other could win or tie."""
+    def _best(self, candidates: Indices, least_errors: Floats, rounding: Floats) -> tuple[int, Floats | None]:
+        """Counts the most promising candidates in growing batches, until no other could win or tie.
+
+        Where the first of them wins, its column is returned too.
+        """
         most_g = np.sqrt(self.remainders.gains()[candidates]) + rounding + TIE * self.basis.residual_norm
         errors, gains = np.full(len(candidates), np.inf), np.zeros(len(candidates))
 
@@ -72,17 +73,21 @@ class ScreenedLeaveOneOut:
 
         fewest = np.flatnonzero(least_errors == least_errors.min())
         first = fewest[np.argmax(most_g[fewest])]  # It rules out most of the others, which then need no sorting.
-        waiting, size = np.append(first, np.delete(np.arange(len(candidates)), first)), 1
-        while len(waiting):
-            batch, waiting, size = np.sort(waiting[:size]), waiting[size:], GROWTH * size  # Neighbours are read faster.
-            self.remainders.threads.share(count, batch, 8 * self.remainders.n_rows)
+        column = self.remainders.column(candidates[first])
+        errors[[first]], gains[[first]] = self._errors_and_gains(column[None])
+        waiting, size = np.flatnonzero(np.isinf(errors) & (least_errors <= errors[first])), GROWTH
+        while True:
             tied = np.flatnonzero(errors == errors.min())
             may_win = least_errors[waiting] < errors.min()
             may_tie = (least_errors[waiting] == errors.min()) & (most_g[waiting] ** 2 >= gains[tied].max())
-            waiting = waiting[may_win | may_tie]
+            if not len(waiting := waiting[may_win | may_tie]):
+                break
             waiting = waiting[np.lexsort((-most_g[waiting], least_errors[waiting]))]
+            batch, waiting, size = np.sort(waiting[:size]), waiting[size:], GROWTH * size  # Neighbours are read faster.
+            self.remainders.threads.share(count, batch, 8 * self.remainders.n_rows)
         self.counted.append(np.isfinite(errors).mean())
-        return int(candidates[tied[self.basis.tied_for_best(gains[tied], TIE)[0]]])
+        best = tied[self.basis.tied_for_best(gains[tied], TIE)[0]]
+        return int(candidates[best]), column if best == first else None
 
     def _errors_and_gains(self, columns: Floats) -> tuple[Floats, Floats]:
         norms, correlations = np.einsum("ij,ij->i", columns, columns), columns @ self.basis.residual[0]

@@ -5,7 +5,7 @@ from collections import deque
 import numpy as np
 from scipy.linalg.blas import dsyrk
 
-from ...core.arrays import Floats, Indices, row_blocks
+from ...core.arrays import Floats, row_blocks
 from ..ties import TIE
 from .remainders import BLOCK, Remainders, gains_of
 
@@ -13,15 +13,16 @@ INEXACT = 1e-3  # a squared norm that has shrunk by this factor has lost too man
 CLOSE = 1e-7  # the share to which gains can be trusted while their norms are inexact
 FORECAST_UP_TO = 2  # candidates for each vector; with more, the forecast's Gram matrix is too dear
 PANEL = 128  # steps of a forecast whose updates are applied together
+RECHECKS_A_STEP = 4  # More than this cost what float32 saves.
 
 
-def best_candidates(remainders: Remainders, gains: Floats) -> Indices:
-    """Those that tie for the largest of the current gains, in order. Some candidate must be alive."""
-    leaders = remainders.basis.tied_for_best(gains, CLOSE)
-    if len(leaders) == 1:
-        return leaders
-    remainders.recompute(leaders[remainders.norms[leaders] < INEXACT * remainders.computed_norms[leaders]])
-    return leaders[remainders.basis.tied_for_best(remainders.gains()[leaders], TIE)]
+def best_candidate(remainders: Remainders) -> int:
+    """The first of those that tie for the largest gain. Some candidate must be alive."""
+    leaders = remainders.basis.tied_for_best(remainders.gains(), CLOSE)
+    if len(leaders) > 1:
+        remainders.recompute(leaders[remainders.norms[leaders] < INEXACT * remainders.computed_norms[leaders]])
+        leaders = leaders[remainders.basis.tied_for_best(remainders.gains()[leaders], TIE)]
+    return int(leaders[0])
 
 
 class SquaredError:
@@ -33,22 +34,46 @@ class SquaredError:
 
     def __init__(self, remainders: Remainders, n_vectors: int) -> None:
         self.remainders, self.basis = remainders, remainders.basis
-        is_long = FORECAST_UP_TO * n_vectors >= len(remainders.norms)
+        is_long = FORECAST_UP_TO * n_vectors >= len(remainders.norms) and not remainders.coarse
         self.forecast = deque(forecast_picks(remainders, n_vectors) if is_long else [])
         self.prepared: deque[tuple[Floats, Floats]] = deque()
+        self.rechecks = 0
 
     def add_best(self) -> int | None:
         """Extends the basis by the best candidate and returns it, or None when all are dependent."""
+        if self.remainders.coarse and (best := self._add_screened()) is not None:
+            return best
         if not self.remainders.alive.any():
             return None
-        gains = self.remainders.gains()
-        best = int(best_candidates(self.remainders, gains)[0])
+        best = best_candidate(self.remainders)
         if self.forecast and self.forecast[0] == best:
             self._add_forecast_pick()
         else:
             self.forecast.clear()
-            self.remainders.add(best, gains)
+            self.remainders.add(best)
         return best
+
+    def _add_screened(self) -> int | None:
+        """Float32 rules out the candidates that cannot win or tie, and exact columns decide among the others.
+
+        Where it leaves too many, or a dependent one, this adds nothing and turns to the exact matrix.
+        """
+        alive, length = np.flatnonzero(self.remainders.alive), self.basis.residual_norm
+        g, error = np.sqrt(self.remainders.gains()[alive]), self.remainders.coarseness(alive) * length
+        contenders = alive[g + error >= np.max(g - error, initial=0.0) - TIE * length]
+        self.rechecks += len(contenders)
+        if not len(contenders) or self.rechecks > RECHECKS_A_STEP * (len(self.basis) + 10):
+            self.remainders.refine()
+            return None
+        columns = np.array([self.remainders.column(contender) for contender in contenders])
+        norms = np.einsum("ij,ij->i", columns, columns)
+        if np.any(norms <= self.remainders.dependent_below[contenders]):
+            self.remainders.refine()
+            return None
+        gains = np.sum((self.basis.residual @ columns.T) ** 2, axis=0) / norms
+        place = self.basis.tied_for_best(gains, TIE)[0]
+        self.remainders.add(contenders[place], columns[place])
+        return int(contenders[place])
 
     def _add_forecast_pick(self) -> None:
         if not self.prepared:

@@ -9,14 +9,15 @@ from ...core.kernels import Kernel
 from ..compiled import ThreadTeam, compiled
 
 BANDS = 24  # More would waste less room above the diagonal, but each costs a call of the kernel.
-VECTORS_A_PASS = 4  # Memory sets the pace of a pass, so the product with this many takes little longer than with one.
+FEW_VECTORS = 3  # Up to here, a pass for each is quicker than BLAS's product with all.
 MOST_PARTS = 8  # of a pass, for threads to share
-
-Four = tuple[float, float, float, float]
+UNIT = 2.0**-24  # float32's rounding
 
 
 class SampledColumns:
     """A row for each of some candidates, with an entry for every training row."""
+
+    coarse = False
 
     def __init__(self, X: Floats, rows: Indices, kernel: Kernel, threads: ThreadTeam) -> None:
         self.matrix, self.threads = kernel.columns(X, rows), threads
@@ -45,95 +46,100 @@ class SampledColumns:
 class SymmetricColumns:
     """The matrix of distinct rows, as bands of rows that each end at the diagonal. That halves memory and its traffic.
 
-    Rows of zeros make the size a multiple of four.
+    A `coarse` one has two layers in the same memory: the nearest float32, and what that leaves, which together are
+    right to 4e-15. Until `coarse` is turned off, norms and products read only the first.
     """
 
-    def __init__(self, X: Floats, kernel: Kernel, threads: ThreadTeam) -> None:
-        self.size, self.threads = len(X), threads
-        self.padded = len(X) + -len(X) % 4
+    def __init__(self, X: Floats, kernel: Kernel, threads: ThreadTeam, coarse: bool = False) -> None:
+        self.size, self.threads, self.coarse = len(X), threads, coarse
+        self.padded = len(X) + -len(X) % 4  # by rows of zeros
         self.height = max(64, 4 * (self.padded // (4 * BANDS) + 1))
         widths = np.minimum((np.arange(self.padded) // self.height + 1) * self.height, self.padded)
-        self.starts = np.append(0, np.cumsum(widths))  # of each row in `values`
-        self.values = np.zeros(self.starts[-1])
+        self.starts = np.append(0, np.cumsum(widths))  # of each row in a layer
+        self.layers = np.zeros((2, self.starts[-1]), np.float32) if coarse else np.zeros((1, self.starts[-1]))
         self.tops = np.arange(0, len(X), self.height)
-        parts = min(MOST_PARTS, 2 ** int(np.log2(1 + len(self.values) // threads.WORTH_SHARING)))
-        self.edges = 4 * np.rint(self.padded / 4 * np.sqrt(np.linspace(0, 1, parts + 1))).astype(np.intp)  # equal areas
+        # A pass is cut into parts of equal area. Each has its own sums, so no total depends on the number of threads.
+        parts = min(MOST_PARTS, 2 ** int(np.log2(1 + self.starts[-1] // threads.WORTH_SHARING)))
+        self.edges = 4 * np.rint(self.padded / 4 * np.sqrt(np.linspace(0, 1, parts + 1))).astype(np.intp)
 
         def fill(bands: Indices) -> None:
             for top in self.tops[bands]:
                 band = self._band(top)
-                band[:] = kernel.columns(X[: band.shape[1]], np.arange(top, band.shape[1]))
+                values = kernel.columns(X[: band.shape[2]], np.arange(top, band.shape[2]))
+                band[0] = values
+                if coarse:
+                    np.subtract(values, band[0], out=band[1])
 
-        self._share(fill)
+        numbers = np.arange(len(self.tops))  # Wide and narrow bands take turns, so that threads get equal shares.
+        turns = np.column_stack([numbers[::-1], numbers]).ravel()[: len(numbers)]
+        threads.share(fill, turns, self.starts[-1] // len(turns))
+
+    @property
+    def _in_use(self) -> slice:
+        return slice(1 if self.coarse else None)
 
     def entries(self, candidates: Indices, rows: Indices) -> Floats:
-        return _gather(self.values, self.starts, candidates, rows)
+        """Always exact."""
+        return _gather(self.layers, self.starts, candidates, rows)
 
     def at_rows(self, rows: Indices) -> Floats:
-        return self.entries(rows, np.arange(self.size))
+        return _gather(self.layers[self._in_use], self.starts, rows, np.arange(self.size))
 
     def squared_norms(self, repeats: Floats) -> Floats:
-        sums = np.zeros((len(self.tops), self.size))
-
-        def add_up(bands: Indices) -> None:
-            for number in bands:
-                top = int(self.tops[number])
-                _add_squares(self.values, self.starts, top, min(top + self.height, self.size), repeats, sums[number])
-
-        self._share(add_up)
-        return sums.sum(axis=0)
+        return self._pass(_add_squares, repeats)
 
     def times(self, vectors: Floats) -> Floats:
         """(vectors, rows) to (vectors, candidates)."""
-        if len(vectors) <= VECTORS_A_PASS:
-            return self._times_few(vectors)
+        if len(vectors) <= FEW_VECTORS:
+            return np.array([self._pass(_multiply, vector) for vector in vectors])
         products = np.zeros(vectors.shape)
         for top in self.tops.tolist():
-            band = self._band(top)
+            layers = self._band(top)[self._in_use]
+            band = layers[0] if len(layers) == 1 else np.add(*layers, dtype=float)
             products[:, top : top + self.height] += vectors[:, : band.shape[1]] @ band.T
             products[:, :top] += vectors[:, top : top + self.height] @ band[:, :top]
         return products
 
-    def _times_few(self, vectors: Floats) -> Floats:
-        """Each part has its own sums, so that the total does not depend on the number of threads."""
-        padded = np.zeros((VECTORS_A_PASS, self.padded))
-        padded[: len(vectors), : self.size] = vectors
-        sums = np.zeros((len(self.edges) - 1, *padded.shape))
+    def _pass(self, loop: Callable[..., None], vector: Floats) -> Floats:
+        padded, sums = np.zeros(self.padded), np.zeros((len(self.edges) - 1, self.padded))
+        padded[: self.size] = vector
 
-        def multiply(parts: Indices) -> None:
+        def add_up(parts: Indices) -> None:
             for part in parts:
-                _multiply(self.values, self.starts, self.edges[part], self.edges[part + 1], padded, sums[part])
+                loop(self.layers[self._in_use], self.starts, self.edges[part], self.edges[part + 1], padded, sums[part])
 
-        self.threads.share(multiply, np.arange(len(sums)), len(self.values) // len(sums))
-        return sums[:, : len(vectors), : self.size].sum(axis=0)
+        self.threads.share(add_up, np.arange(len(sums)), self.layers.shape[1] // len(sums))
+        return sums.sum(axis=0)[: self.size]
 
-    def _share(self, loop: Callable[[Indices], None]) -> None:
-        """Wide and narrow bands take turns, so that threads get equal shares."""
-        numbers = np.arange(len(self.tops))
-        turns = np.column_stack([numbers[::-1], numbers]).ravel()[: len(numbers)]
-        self.threads.share(loop, turns, len(self.values) // len(numbers))
-
-    def _band(self, top: int) -> Floats:
+    def _band(self, top: int) -> np.ndarray:
+        """(layers, rows, columns)."""
         bottom = min(top + self.height, self.padded)
-        band = self.values[self.starts[top] : self.starts[bottom]].reshape(bottom - top, bottom)
-        return band[: self.size - top, : self.size]
+        band = self.layers[:, self.starts[top] : self.starts[bottom]].reshape(-1, bottom - top, bottom)
+        return band[:, : self.size - top, : self.size]
 
 
 @compiled
-def _gather(values: Floats, starts: Indices, rows: Indices, columns: Indices) -> Floats:
+def _gather(layers: np.ndarray, starts: Indices, rows: Indices, columns: Indices) -> Floats:
     """Right of the diagonal, each column lies in another page of memory. So all rows take a few columns in turn."""
-    entries = np.empty((len(rows), len(columns)))
-    for left in range(0, len(columns), 32):
-        for i, row in enumerate(rows):
-            for j in range(left, min(left + 32, len(columns))):
-                entries[i, j] = values[starts[max(row, columns[j])] + min(row, columns[j])]
+    entries = np.zeros((len(rows), len(columns)))
+    for values in layers:
+        for left in range(0, len(columns), 32):
+            for i, row in enumerate(rows):
+                for j in range(left, min(left + 32, len(columns))):
+                    entries[i, j] += values[starts[max(row, columns[j])] + min(row, columns[j])]
     return entries
 
 
 @compiled
-def _add_squares(values: Floats, starts: Indices, top: int, bottom: int, repeats: Floats, sums: Floats) -> None:
+def _add_squares(layers: np.ndarray, starts: Indices, top: int, bottom: int, repeats: Floats, sums: Floats) -> None:
+    entries = np.empty(bottom)
     for row in range(top, bottom):
-        entries, own_repeats, total = values[starts[row] :], repeats[row], 0.0
+        entries[: row + 1] = 0.0
+        for layer in range(len(layers)):
+            values = layers[layer, starts[row] :]
+            for i in range(row + 1):
+                entries[i] += values[i]
+        own_repeats, total = repeats[row], 0.0
         for i in range(row):
             total += entries[i] ** 2 * repeats[i]
             sums[i] += entries[i] ** 2 * own_repeats
@@ -141,42 +147,21 @@ def _add_squares(values: Floats, starts: Indices, top: int, bottom: int, repeats
 
 
 @compiled
-def _multiply(values: Floats, starts: Indices, top: int, bottom: int, vectors: Floats, sums: Floats) -> None:
-    """Four rows by four vectors at a time, in registers. An entry left of the diagonal serves its row and column."""
-    v0, v1, v2, v3 = vectors[0], vectors[1], vectors[2], vectors[3]
-    s0, s1, s2, s3 = sums[0], sums[1], sums[2], sums[3]
-    for row in range(top, bottom, 4):
-        first, second = values[starts[row] :], values[starts[row + 1] :]
-        third, fourth = values[starts[row + 2] :], values[starts[row + 3] :]
-        w0, w1, w2, w3 = _four(v0, row), _four(v1, row), _four(v2, row), _four(v3, row)
-        a0 = a1 = a2 = a3 = (0.0, 0.0, 0.0, 0.0)
-        for i in range(row):
-            entries = first[i], second[i], third[i], fourth[i]
-            a0, a1 = _plus_multiple(a0, v0[i], entries), _plus_multiple(a1, v1[i], entries)
-            a2, a3 = _plus_multiple(a2, v2[i], entries), _plus_multiple(a3, v3[i], entries)
-            s0[i] += _inner(w0, entries)
-            s1[i] += _inner(w1, entries)
-            s2[i] += _inner(w2, entries)
-            s3[i] += _inner(w3, entries)
-        for i in range(4):
-            k = row + i
-            entries = first[k], second[k], third[k], fourth[k]
-            s0[k] += a0[i] + _inner(w0, entries)
-            s1[k] += a1[i] + _inner(w1, entries)
-            s2[k] += a2[i] + _inner(w2, entries)
-            s3[k] += a3[i] + _inner(w3, entries)
-
-
-@compiled
-def _four(vector: Floats, start: int) -> Four:
-    return vector[start], vector[start + 1], vector[start + 2], vector[start + 3]
-
-
-@compiled
-def _inner(a: Four, b: Four) -> float:
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3]
-
-
-@compiled
-def _plus_multiple(a: Four, factor: float, b: Four) -> Four:
-    return a[0] + factor * b[0], a[1] + factor * b[1], a[2] + factor * b[2], a[3] + factor * b[3]
+def _multiply(layers: np.ndarray, starts: Indices, top: int, bottom: int, vector: Floats, sums: Floats) -> None:
+    """Every entry left of the diagonal serves its row and its column. Memory serves four rows faster than one."""
+    for layer in range(len(layers)):
+        values = layers[layer]
+        for row in range(top, bottom, 4):
+            first, second = values[starts[row] :], values[starts[row + 1] :]
+            third, fourth = values[starts[row + 2] :], values[starts[row + 3] :]
+            w, x, y, z = vector[row], vector[row + 1], vector[row + 2], vector[row + 3]
+            a = b = c = d = 0.0
+            for i in range(row):
+                a += first[i] * vector[i]
+                b += second[i] * vector[i]
+                c += third[i] * vector[i]
+                d += fourth[i] * vector[i]
+                sums[i] += w * first[i] + x * second[i] + y * third[i] + z * fourth[i]
+            for i, left in enumerate((a, b, c, d)):
+                k = row + i
+                sums[k] += left + w * first[k] + x * second[k] + y * third[k] + z * fourth[k]

@@ -14,7 +14,7 @@ from ..compiled import ThreadTeam, compiled
 from ..ties import TIE
 from .basis import DEPENDENT, Basis, add_multiple
 from .remainders import Remainders
-from .squared_error import CLOSE, best_candidates
+from .squared_error import CLOSE, best_candidate
 
 EXACT_FIT = 1e-12  # a residual under this share of the target is rounding, which no exchange should chase
 
@@ -62,7 +62,7 @@ class _Subset:
         self.noise = EXACT_FIT * float(np.linalg.norm(self.basis.target))
 
     def grow(self) -> None:
-        best = best_candidates(self.remainders, self.remainders.gains())[0]
+        best = best_candidate(self.remainders)
         self.remainders.add(best)
         self.chosen, self.pivots = np.append(self.chosen, best), np.append(self.pivots, best)
 
@@ -95,8 +95,8 @@ class _Subset:
 
         # Its gain is measured on the new basis itself, so the error falls with every exchange, and they come to an end.
         if remainders.alive.any():
-            best = best_candidates(remainders, remainders.gains())[0]
-            column = basis.remainder(remainders.columns(np.array([best]))[0])
+            best = best_candidate(remainders)
+            column = basis.remainder(remainders.column(best))
             lead = np.linalg.norm(basis.residual @ column) / np.linalg.norm(column) - np.linalg.norm(coordinates)
             if lead > TIE * basis.residual_norm + self.noise:
                 self.chosen[place] = self.pivots[-1] = best
