@@ -123,7 +123,7 @@ def test_only_what_changed_runs_again(kmpsvm, monkeypatch):
     assert run(methods=dict(reversed(two.items()))) == 0
     assert run(methods=two | at_values(["kmp-loo"], log2_lambda=1)) == 2
     assert run(methods=two | at_values(["kmp-sse"], log2_lambda=-1)) == 2
-    assert run(methods=two, split={"train": 60, "realizations": 3}) == 2
+    assert run(methods=two, split=SMALL["split"] | {"realizations": 3}) == 2
     monkeypatch.setitem(METHODS, "p-lssvm", replace(METHODS["p-lssvm"], version=99))
     assert run(methods=two) == 2
     write_rings(seed=1)
