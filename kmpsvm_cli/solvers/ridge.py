@@ -1,12 +1,17 @@
-"""Ridge regression with a free bias on a fixed set of features: the core of the reduced LS-SVMs.
+"""Ridge regression with a free bias on a fixed set of features, and the Cholesky solves that it takes.
 
 `y` is one target, or a column for each class. The results then have a last axis for the class.
 """
 
 import numpy as np
 from scipy.linalg import cholesky, solve_triangular, svd
+from scipy.linalg.blas import dtrsv
+from scipy.linalg.lapack import dpotrf, dpotrs
 
 from ..core.arrays import Floats, Indices
+from .compiled import compiled
+
+NO_RIDGE = np.zeros(0)
 
 
 def ridge_of(C: float | Floats, trace: float | Floats) -> Floats:
@@ -57,3 +62,40 @@ def ridge_loo_residuals(features: Floats, y: Floats, Cs: Floats) -> Floats:
     explained = np.tensordot(left, np.einsum("jc,j...->jc...", shrinkage, left.T @ y), 1)
     leverages = 1 / len(y) + left**2 @ shrinkage
     return np.einsum("ic...,ic->ic...", (y - y.mean(axis=0))[:, None] - explained, 1 / (1 - leverages))
+
+
+class Workspace:
+    """Memory for systems that are cut from a larger matrix, one at a time. Fresh memory would be paged in for each."""
+
+    def __init__(self, largest: int) -> None:
+        self._memory = np.zeros(largest * largest)
+
+    def block(self, matrix: Floats, places: Indices, ridge: Floats = NO_RIDGE) -> Floats:
+        """The upper triangle of matrix[places][:, places] + diag(ridge). What lies below it is left over."""
+        block = self._memory[: len(places) ** 2].reshape(len(places), len(places))
+        _gather(matrix, places, ridge, block)
+        return block
+
+    def factor(self, matrix: Floats, places: Indices, ridge: Floats = NO_RIDGE) -> Floats | None:
+        """The lower Cholesky factor of that block, with waste above it; or None if the block is not definite."""
+        factor, failed = dpotrf(self.block(matrix, places, ridge).T, lower=True, clean=False, overwrite_a=True)
+        return None if failed else factor
+
+
+@compiled
+def _gather(matrix: Floats, places: Indices, ridge: Floats, block: Floats) -> None:
+    for i in range(len(places)):
+        source, target, later = matrix[places[i]], block[i, i:], places[i:]
+        for j in range(len(later)):
+            target[j] = source[np.uint64(later[j])]  # An unsigned index needs no test for counting from the end.
+        if len(ridge):
+            target[0] += ridge[i]
+
+
+def substitute(factor: Floats, right_side: Floats) -> Floats:
+    """Solve L L' a = right_side. For a single vector, two triangular solves are about twice as fast as LAPACK's."""
+    if right_side.size > len(factor):
+        return np.ascontiguousarray(dpotrs(factor, right_side, lower=True)[0])
+    return dtrsv(factor, dtrsv(factor, right_side.ravel(), lower=True), lower=True, trans=True).reshape(
+        right_side.shape
+    )

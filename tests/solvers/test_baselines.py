@@ -12,7 +12,6 @@ from kmpsvm_cli.core.model import outputs_of_each
 from kmpsvm_cli.core.path import Stop
 from kmpsvm_cli.core.problem import OneVsOne, OneVsRest
 from kmpsvm_cli.solvers.baselines import p_lssvm
-from kmpsvm_cli.solvers.baselines.cholesky import Workspace
 from kmpsvm_cli.solvers.baselines.fs_lssvm import _swap_once_through, entropy_prototypes, fit_fs_lssvm
 from kmpsvm_cli.solvers.baselines.l0_lssvm import RidgeFits, fit_l0_lssvm, reweighted_ridge
 from kmpsvm_cli.solvers.baselines.lssvm import fit_lssvm, lssvm_loo_residuals
@@ -20,7 +19,7 @@ from kmpsvm_cli.solvers.baselines.p_lssvm import fit_p_lssvm, pivoted_cholesky
 from kmpsvm_cli.solvers.baselines.reduced_lssvm import PooledColumns, nystroem_features, reduced_lssvms
 from kmpsvm_cli.solvers.baselines.spsvm import fit_spsvm
 from kmpsvm_cli.solvers.baselines.svm import fit_committee, fit_svm
-from kmpsvm_cli.solvers.ridge import ridge_loo_residuals
+from kmpsvm_cli.solvers.ridge import Workspace, ridge_loo_residuals
 
 X, y = labelled("moons_train")
 X_test, _ = labelled("moons_test")

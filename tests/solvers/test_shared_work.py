@@ -1,5 +1,7 @@
 """Each shortcut of the baselines gives what the plain way gives."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from samples import noisy_rings, plain_kernel
@@ -10,11 +12,11 @@ from kmpsvm_cli.core.path import pooled_path
 from kmpsvm_cli.methods.method import Request
 from kmpsvm_cli.methods.registry import METHODS
 from kmpsvm_cli.solvers.baselines import spsvm_hessian
-from kmpsvm_cli.solvers.baselines.cholesky import Workspace
 from kmpsvm_cli.solvers.baselines.fs_lssvm import entropy_prototypes, fit_fs_lssvm
 from kmpsvm_cli.solvers.baselines.l0_lssvm import RidgeFits, fit_l0_lssvm
 from kmpsvm_cli.solvers.baselines.reduced_lssvm import PooledColumns, independent_rows
 from kmpsvm_cli.solvers.baselines.spsvm import fit_spsvm
+from kmpsvm_cli.solvers.ridge import Workspace
 
 SIZED = ["spsvm", "fs-lssvm", "l0-lssvm", "p-lssvm", "nystroem", "pruned-lssvm", "fsa-lssvm", "fvs-lssvm"]
 
@@ -131,8 +133,16 @@ def test_a_model_does_not_depend_on_the_other_sizes_asked_for(name, log2_lambda,
         path = METHODS[name].fit(X, y, requested(name, sizes, log2_lambda))
         np.testing.assert_array_equal(path.centres, X[path.rows])
         for place, size in enumerate(sizes[:2]):
-            assert path.n_used[place] == curve.n_used[size - 1] == path.kept[:, place].sum() or size == 1
+            assert path.n_used[place] == curve.n_used[size - 1]
             np.testing.assert_allclose(path.decisions(X)[:, place], curve.decisions(X)[:, size - 1], atol=1e-5)
+
+
+@pytest.mark.parametrize("name", SIZED)
+@pytest.mark.parametrize("kernel", ["gaussian", "linear"])
+def test_rows_that_say_nothing_give_the_mean(name, kernel):
+    X, y, request = np.zeros((8, 2)), np.repeat([1.0, -1.0], [6, 2]), requested(name, [8])
+    path = METHODS[name].fit(X, y, replace(request, options=request.options | {"kernel": kernel}))
+    np.testing.assert_allclose(path.decisions(X), 0.5, atol=1e-6)
 
 
 @pytest.mark.parametrize("name", ["lssvm", "fs-lssvm", "p-lssvm", "nystroem", "fvs-lssvm"])

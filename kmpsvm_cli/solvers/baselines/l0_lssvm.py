@@ -13,7 +13,7 @@ from ...core.arrays import Floats, Indices
 from ...core.kernels import Kernel
 from ...core.path import KernelPath, RowModel, Stop
 from ..compiled import compiled
-from .cholesky import Workspace, substitute
+from ..ridge import Workspace, substitute
 from .fs_lssvm import pooled_prototypes
 from .lssvm import solve_dual
 from .reduced_lssvm import PooledColumns, paths_on_one_pool

@@ -32,13 +32,13 @@ def pivoted_cholesky(
     matrix = kernel.square(X) if holds_whole_matrix(len(X), rank) else None
     for step in range(len(factor)):
         pivot = first_largest(diagonal, _tie_tolerance(diagonal.max(), largest, starts_exact))
-        if pivots and (diagonal.sum() <= enough or diagonal[pivot] <= noise):
+        if diagonal[pivot] <= noise or (pivots and diagonal.sum() <= enough):
             break
         column = kernel.training_matrix(X, X[[pivot]])[:, 0] if matrix is None else matrix[pivot]
         factor[step] = (column - factor[:step, pivot] @ factor[:step]) / np.sqrt(diagonal[pivot])
         diagonal -= factor[step] ** 2
         pivots.append(pivot)
-    return np.array(pivots), factor[: len(pivots)].T
+    return np.array(pivots, dtype=np.intp), factor[: len(pivots)].T
 
 
 def _tie_tolerance(remaining: float, original: float, starts_exact: bool) -> float:

@@ -15,8 +15,8 @@ from ...core.kernels import Kernel
 from ...core.path import KernelPath, Stop
 from ..candidates import candidate_rows
 from ..compiled import compiled
+from ..ridge import Workspace
 from ..ties import TIE
-from .cholesky import Workspace
 from .spsvm_hessian import Hessian, LeadingSystems, NewtonStep
 
 DRAWS = 10

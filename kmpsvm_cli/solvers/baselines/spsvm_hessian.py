@@ -8,7 +8,7 @@ from scipy.linalg.blas import dsyrk, dtrsm, dtrsv
 from scipy.linalg.lapack import dgesv
 
 from ...core.arrays import Floats
-from .cholesky import Workspace, substitute
+from ..ridge import Workspace, substitute
 
 CORRECTED_FROM = 100  # a smaller system is factorised in less time than a correction takes
 MOST_CHANGED = 0.6  # rows that a factor is corrected for, as a share of its size
