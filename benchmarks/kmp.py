@@ -1,5 +1,9 @@
-"""KMP's speed and memory: 400 vectors from 6,000 Adult rows, on all cores, building the kernel included."""
+"""KMP's speed and memory: 400 vectors from 6,000 Adult rows, on all cores, building the kernel included.
 
+`python benchmarks/kmp.py speed` prints the first table alone.
+"""
+
+import sys
 from functools import partial
 from unittest.mock import patch
 
@@ -10,7 +14,9 @@ from sklearn.linear_model import OrthogonalMatchingPursuit
 
 from kmpsvm_cli import KMPClassifier
 from kmpsvm_cli.core.kernels import Gaussian
-from kmpsvm_cli.solvers.pursuit import kmp
+from kmpsvm_cli.solvers.pursuit import kmp, squared_error
+from kmpsvm_cli.solvers.pursuit.dual import fit_kmp_dual
+from kmpsvm_cli.solvers.pursuit.swap import fit_kmp_swap
 
 ROWS, VECTORS, GAMMA = 6000, 400, 2.0**-6
 METHODS = {
@@ -19,26 +25,24 @@ METHODS = {
     "KMP-LOO": ("loo", "none"),
     "KMP-LOOwb": ("loo", "constrained"),
 }
+MOST_PASSES = {"KMP-SSE": 0.5, "KMP-LOO": 1.3, "KMP-LOOwb": 1.3}
+MOST_MEMORY = {"KMP-SSE": 0.73, "KMP-LOO": 0.96, "KMP-LOOwb": 0.88}  # those of release 0.2
 
 
 def fit(name, X, y, vectors=VECTORS):
     return KMPClassifier(vectors, *METHODS[name], GAMMA).fit(X, y)
 
 
-def fit_unscreened(X, y):
-    with patch.object(kmp, "SCREENED_FROM", np.inf):
-        return fit("KMP-LOO", X, y)
-
-
-def load_compiled_code(name, X, y):
-    with patch.object(kmp, "SCREENED_FROM", 0):
-        for vectors in (5, 20):
-            fit(name, X[:60], y[:60], vectors)
+def load_compiled_code(X, y):
+    for name in METHODS:
+        fit(name, X[:60], y[:60], 40)
+        with patch.object(kmp, "SCREENED_FROM", 0):
+            fit(name, X[:60], y[:60], 5)
 
 
 def memory_of(name):
     X, y, *_ = split_of("adult", ROWS)
-    load_compiled_code(name, X, y)
+    load_compiled_code(X, y)
     before = peak_bytes()
     fit(name, X, y)
     return (peak_bytes() - before) / (8 * ROWS**2)
@@ -46,47 +50,81 @@ def memory_of(name):
 
 def speed():
     X, y, *_ = split_of("adult", ROWS)
-    load_compiled_code("KMP-LOO", X, y)
+    load_compiled_code(X, y)
     kernel, vector, passes = Gaussian(GAMMA).square(X), np.ones(ROWS), []
 
     def measure(action):
         """Seconds, and passes a step. A shared machine's memory speed drifts, so passes are timed on either side."""
-        before = np.median([seconds(lambda: kernel @ vector) for _ in range(50)])
+        before = np.median([seconds(lambda: kernel @ vector) for _ in range(15)])
         time = seconds(action)
-        passes.append((before + np.median([seconds(lambda: kernel @ vector) for _ in range(50)])) / 2)
+        passes.append((before + np.median([seconds(lambda: kernel @ vector) for _ in range(15)])) / 2)
         return time, time / VECTORS / passes[-1]
 
-    fits = {name: partial(fit, name, X, y) for name in METHODS}
-    fits["KMP-LOO without its screen"] = partial(fit_unscreened, X, y)
-    rounds = [[measure(action) for action in fits.values()] for _ in range(5)]
-    figures = dict(zip(fits, np.median(rounds, axis=0), strict=True))
-    screened, plain = fit("KMP-LOO", X, y), fit_unscreened(X, y)
+    rounds = [[measure(partial(fit, name, X, y)) for name in METHODS] for _ in range(5)]
+    figures = dict(zip(METHODS, np.median(rounds, axis=0), strict=True))
     peer, omp = FastCan(VECTORS, verbose=0), OrthogonalMatchingPursuit(n_nonzero_coefs=VECTORS, precompute=False)
     figures["fastcan"] = measure(lambda: peer.fit(Gaussian(GAMMA).square(X), y))
     figures["scikit-learn's OMP"] = measure(lambda: omp.fit(Gaussian(GAMMA).square(X), y))
     same = np.all(X[peer.indices_] == X[fit("KMP-SSE, free bias", X, y).support_], axis=1).sum()
     print_table(
-        f"A pass takes {1000 * min(passes):.1f} to {1000 * max(passes):.1f} ms; "
-        f"fastcan makes the same pick at {same} of {VECTORS} steps",
+        f"Ours are medians of five, and the peers fit once. A pass takes {1000 * min(passes):.1f} to "
+        f"{1000 * max(passes):.1f} ms; fastcan makes the same pick at {same} of {VECTORS} steps",
         ("method", "seconds", "passes a step"),
         [(name, f"{time:.2f}", f"{steps:.2f}") for name, (time, steps) in figures.items()],
     )
     lead = figures["fastcan"][0] / figures["KMP-SSE, free bias"][0]
     rows = [against("fastcan's time over KMP-SSE's (free bias)", lead, 10)]
-    rows.append(against("picks that the screen changes", np.sum(screened.support_ != plain.support_), high=0))
-    for name, most, memory in (("KMP-SSE", 0.7, 0.97), ("KMP-LOO", 1.3, 1.18), ("KMP-LOOwb", 1.3, 1.18)):
-        rows.append(against(f"{name}, passes a step", figures[name][1], high=most))
-        rows.append(against(f"{name}, peak memory in kernel matrices", in_fresh_process(memory_of, name), high=memory))
+    rows += [against(f"{name}, passes a step", figures[name][1], high=most) for name, most in MOST_PASSES.items()]
     print_table("Targets", TARGET_HEADER, rows)
 
 
-def near_the_rank():
-    """DNA's first node at the paper's largest size."""
-    X, y, *_ = split_of("dna", 2548)
-    y = y == np.median(y)
-    names = ("KMP-SSE", "KMP-LOO")
-    times = np.median([[seconds(partial(fit, name, X, y, 2265)) for name in names] for _ in range(3)], axis=0)
-    print_table("2,265 vectors from 2,548 rows of DNA", names, [[f"{time:.2f} s" for time in times]])
+def memory():
+    rows = [against(name, in_fresh_process(memory_of, name), high=most) for name, most in MOST_MEMORY.items()]
+    print_table("Peak memory above the imports, in kernel matrices", TARGET_HEADER, rows)
+
+
+def shortcuts():
+    """The forecast is for long paths, such as DNA's first node at the paper's largest size."""
+    adult, (X, y, *_) = split_of("adult", ROWS)[:2], split_of("dna", 2548)
+    load_compiled_code(*adult)
+    no_screen, no_forecast = (kmp, "SCREENED_FROM", np.inf), (squared_error, "FORECAST_UP_TO", 0)
+    rows = []
+    for shortcut, arguments, switch in (
+        ("KMP-SSE's screen", ("KMP-SSE", *adult), no_screen),
+        ("KMP-LOO's screen", ("KMP-LOO", *adult), no_screen),
+        (
+            "KMP-SSE's forecast, 2,265 vectors from 2,548 rows of DNA",
+            ("KMP-SSE", X, y == np.median(y), 2265),
+            no_forecast,
+        ),
+    ):
+        time, picks = time_and_picks(*arguments)
+        with patch.object(*switch):
+            plain_time, plain_picks = time_and_picks(*arguments)
+        rows.append((shortcut, f"{time:.2f}", f"{plain_time:.2f}", np.sum(picks != plain_picks)))
+    print_table("Shortcuts", ("shortcut", "seconds with it", "without it", "picks changed"), rows)
+
+
+def time_and_picks(*arguments):
+    models = []
+    return seconds(lambda: models.append(fit(*arguments)), 2), models[0].support_
+
+
+def variants():
+    X, y, *_ = split_of("adult", 3000)
+    kernel = Gaussian(GAMMA)
+    fits = {
+        "KMP-SSE": lambda size: fit("KMP-SSE", X, y, size),
+        "KMP-dual": lambda size: fit_kmp_dual(X, y, kernel, 4.0, [size]),
+        "KMP-swap": lambda size: fit_kmp_swap(X, y, kernel, [size]),
+    }
+    for action in fits.values():
+        action(20)  # loads the compiled code
+    times = {name: [seconds(partial(action, size)) for size in (100, VECTORS)] for name, action in fits.items()}
+    rows = [(name, *(f"{time:.2f}" for time in own)) for name, own in times.items()]
+    print_table("Seconds on 3,000 rows", ("method", "100 vectors", f"{VECTORS} vectors"), rows)
+    ratio = times["KMP-dual"][1] / times["KMP-SSE"][1]
+    print_table("Targets", TARGET_HEADER, [against("KMP-dual's time over KMP-SSE's", ratio, high=10)])
 
 
 def growth():
@@ -107,6 +145,6 @@ def growth():
 
 
 if __name__ == "__main__":
-    speed()
-    near_the_rank()
-    growth()
+    sections = (speed, memory, shortcuts, variants, growth)
+    for section in [section for section in sections if section.__name__ in sys.argv] or sections:
+        section()
