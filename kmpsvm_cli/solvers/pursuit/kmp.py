@@ -90,8 +90,9 @@ def pursue(
         steps.close()  # frees the kernel matrix
 
     rows = pool[picks]
-    chosen = np.pad(kernel.columns(X, rows), ((0, 0), (0, constraint_rows)), constant_values=1.0)
-    triangle = np.triu(basis.vectors @ np.vstack([*bias_columns, chosen]).T)
+    on_rows, on_constraint = np.hsplit(basis.vectors, [len(X)])
+    chosen = on_rows @ kernel.columns(X, rows).T + on_constraint.sum(axis=1, keepdims=True)
+    triangle = np.triu(np.column_stack([*(basis.vectors @ column for column in bias_columns), chosen]))
     return Pursuit(rows, X[rows], kernel, basis, triangle, Stop.SIZE if len(picks) == n_vectors else Stop.RANK)
 
 

@@ -65,7 +65,7 @@ class SquaredError:
         if not len(contenders) or self.rechecks > RECHECKS_A_STEP * (len(self.basis) + 10):
             self.remainders.refine()
             return None
-        columns = np.array([self.remainders.column(contender) for contender in contenders])
+        columns = np.array(list(self.remainders.threads.map(self.remainders.column, contenders)))
         norms = np.einsum("ij,ij->i", columns, columns)
         if np.any(norms <= self.remainders.dependent_below[contenders]):
             self.remainders.refine()

@@ -52,15 +52,15 @@ class SymmetricColumns:
 
     def __init__(self, X: Floats, kernel: Kernel, threads: ThreadTeam, coarse: bool = False) -> None:
         self.size, self.threads, self.coarse = len(X), threads, coarse
-        self.padded = len(X) + -len(X) % 4  # by rows of zeros
-        self.height = max(64, 4 * (self.padded // (4 * BANDS) + 1))
+        self.padded = len(X) + -len(X) % 8  # by rows of zeros, since a pass takes eight at a time
+        self.height = max(64, 8 * (self.padded // (8 * BANDS) + 1))
         widths = np.minimum((np.arange(self.padded) // self.height + 1) * self.height, self.padded)
         self.starts = np.append(0, np.cumsum(widths))  # of each row in a layer
         self.layers = np.zeros((2, self.starts[-1]), np.float32) if coarse else np.zeros((1, self.starts[-1]))
         self.tops = np.arange(0, len(X), self.height)
         # A pass is cut into parts of equal area. Each has its own sums, so no total depends on the number of threads.
         parts = min(MOST_PARTS, 2 ** int(np.log2(1 + self.starts[-1] // threads.WORTH_SHARING)))
-        self.edges = 4 * np.rint(self.padded / 4 * np.sqrt(np.linspace(0, 1, parts + 1))).astype(np.intp)
+        self.edges = 8 * np.rint(self.padded / 8 * np.sqrt(np.linspace(0, 1, parts + 1))).astype(np.intp)
 
         def fill(bands: Indices) -> None:
             for top in self.tops[bands]:
@@ -148,20 +148,22 @@ def _add_squares(layers: np.ndarray, starts: Indices, top: int, bottom: int, rep
 
 @compiled
 def _multiply(layers: np.ndarray, starts: Indices, top: int, bottom: int, vector: Floats, sums: Floats) -> None:
-    """Every entry left of the diagonal serves its row and its column. Memory serves four rows faster than one."""
+    """Every entry left of the diagonal serves its row and its column. Memory serves eight rows faster than one."""
     for layer in range(len(layers)):
         values = layers[layer]
-        for row in range(top, bottom, 4):
-            first, second = values[starts[row] :], values[starts[row + 1] :]
-            third, fourth = values[starts[row + 2] :], values[starts[row + 3] :]
-            w, x, y, z = vector[row], vector[row + 1], vector[row + 2], vector[row + 3]
-            a = b = c = d = 0.0
+        for row in range(top, bottom, 8):
+            first, step = values[starts[row] :], starts[row + 1] - starts[row]
+            r0, r1, r2, r3 = first, first[step:], first[2 * step :], first[3 * step :]
+            r4, r5, r6, r7 = first[4 * step :], first[5 * step :], first[6 * step :], first[7 * step :]
+            w0, w1, w2, w3, w4, w5, w6, w7 = vector[row : row + 8]
+            a0 = a1 = a2 = a3 = a4 = a5 = a6 = a7 = 0.0
             for i in range(row):
-                a += first[i] * vector[i]
-                b += second[i] * vector[i]
-                c += third[i] * vector[i]
-                d += fourth[i] * vector[i]
-                sums[i] += w * first[i] + x * second[i] + y * third[i] + z * fourth[i]
-            for i, left in enumerate((a, b, c, d)):
-                k = row + i
-                sums[k] += left + w * first[k] + x * second[k] + y * third[k] + z * fourth[k]
+                v = vector[i]
+                a0, a1, a2, a3 = a0 + r0[i] * v, a1 + r1[i] * v, a2 + r2[i] * v, a3 + r3[i] * v
+                a4, a5, a6, a7 = a4 + r4[i] * v, a5 + r5[i] * v, a6 + r6[i] * v, a7 + r7[i] * v
+                upper = w0 * r0[i] + w1 * r1[i] + w2 * r2[i] + w3 * r3[i]
+                sums[i] += upper + w4 * r4[i] + w5 * r5[i] + w6 * r6[i] + w7 * r7[i]
+            for i, left in enumerate((a0, a1, a2, a3, a4, a5, a6, a7)):
+                for k in range(row, row + 8):  # the block on the diagonal
+                    left += first[i * step + k] * vector[k]
+                sums[row + i] += left
