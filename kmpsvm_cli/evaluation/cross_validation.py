@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 
 from ..core.arrays import Indices
-from .holdout import Fold
 from .metrics import Outcome
+
+Training = TypeVar("Training")  # a fold's training rows: their numbers, or what has been prepared from them
 
 
 @dataclass(frozen=True)
@@ -16,7 +18,9 @@ class HeldOut:
     outcome: Outcome
 
 
-def cross_validate(answer: Callable[[Indices, Indices], Outcome], folds: Iterable[Fold]) -> HeldOut:
+def cross_validate(
+    answer: Callable[[Training, Indices], Outcome], folds: Iterable[tuple[Training, Indices]]
+) -> HeldOut:
     """`answer(training, held_out)` learns from the first rows alone, and predicts the second with each of its models.
 
     Metrics are then taken over all held-out rows together, since a fold may be too small to have one.

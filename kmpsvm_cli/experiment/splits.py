@@ -4,7 +4,7 @@ from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import dataclass
 from threading import local
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -105,6 +105,12 @@ class Splitter:
         return count
 
 
+class Encoded(NamedTuple):
+    training: Rows
+    test: Rows
+    feature_names: list[str]
+
+
 @dataclass(frozen=True)
 class Realization:
     """One division of a data set into training and test rows."""
@@ -129,10 +135,8 @@ class Realization:
         kept = Holdout.of_rows(len(rows)).split(strata, sample, np.random.default_rng(self.seed))[0]
         return rows[kept], holdout.take(kept)
 
-    def encoded(self, dataset: Dataset) -> tuple[Rows, Rows, list[str]]:
-        """The training rows, the test rows, and the features' names."""
-
-        def make() -> tuple[Rows, Rows, list[str]]:
+    def encoded(self, dataset: Dataset) -> Encoded:
+        def make() -> Encoded:
             return self._encoded(dataset, *self.training(dataset), self.splitter.rows(dataset, self.number)[1])
 
         return self._kept("split", None, dataset, make)
@@ -143,17 +147,17 @@ class Realization:
         def make() -> tuple[Indices, Rows]:
             rows, holdout = self.training(dataset, sample)
             rows = rows[np.sort(np.unique(holdout.groups, return_index=True)[1])]
-            return rows, self._encoded(dataset, rows, Holdout.of_rows(len(rows)), rows[:1])[0]
+            return rows, self._encoded(dataset, rows, Holdout.of_rows(len(rows)), rows[:1]).training
 
         return self._kept("training", sample, dataset, make)
 
-    def encoded_folds(self, dataset: Dataset, count: int, sample: int | None) -> list[tuple[Indices, Rows, Rows]]:
-        """The folds of the training rows: each one's held-out rows in the data set, and its two parts."""
+    def encoded_folds(self, dataset: Dataset, count: int, sample: int | None) -> list[tuple[Encoded, Indices]]:
+        """The folds of the training rows, each with its held-out rows' numbers in the data set."""
 
-        def make() -> list[tuple[Indices, Rows, Rows]]:
+        def make() -> list[tuple[Encoded, Indices]]:
             rows, holdout = self.training(dataset, sample)
             return [
-                (rows[held_out], *self._encoded(dataset, rows[kept], holdout.take(kept), rows[held_out])[:2])
+                (self._encoded(dataset, rows[kept], holdout.take(kept), rows[held_out]), rows[held_out])
                 for kept, held_out in holdout.tuning_folds(dataset.labels[rows], not dataset.classes, count, self.seed)
             ]
 
@@ -164,13 +168,11 @@ class Realization:
             return make()
         return deepcopy(_remembered(kind, (self, key), make))  # A user's method may change what it is given.
 
-    def _encoded(
-        self, dataset: Dataset, training: Indices, holdout: Holdout, test: Indices
-    ) -> tuple[Rows, Rows, list[str]]:
+    def _encoded(self, dataset: Dataset, training: Indices, holdout: Holdout, test: Indices) -> Encoded:
         """Only the training rows teach."""
         taught, tested = dataset.features.iloc[training], dataset.features.iloc[test]
         encoding = Encoding.learn(taught, self.scale, dataset.missing)
-        return (
+        return Encoded(
             Rows(encoding.apply(taught), dataset.labels[training], holdout),
             Rows(encoding.apply(tested), dataset.labels[test], Holdout.of_rows(len(test))),
             encoding.feature_names,

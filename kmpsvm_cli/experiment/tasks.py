@@ -10,10 +10,11 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ..core.arrays import Floats
+from ..core.arrays import Floats, Indices
 from ..core.kernels import kernel_name
 from ..core.path import KernelPath, Stop
 from ..datasets.dataset import Dataset
+from ..evaluation.cross_validation import cross_validate
 from ..evaluation.metrics import METRICS, Outcome
 from ..methods.fields import Parameters, described
 from ..methods.fitted import Fitted, Node, Rows, Sizes, fit_model
@@ -21,7 +22,7 @@ from ..methods.method import Method, Request
 from ..methods.plugins import Plugin
 from ..solvers.candidates import candidate_rows
 from .row_scores import MOST_SCORES, Result, packed
-from .splits import Realization
+from .splits import Encoded, Realization
 
 TASK_VERSION = 3  # Raise it when splitting, encoding or scoring changes.
 
@@ -104,11 +105,12 @@ class SizeTask(SweepTask):
     folds: int
 
     def compute(self, method: Method, dataset: Dataset) -> Result:
-        folds = self.realization.encoded_folds(dataset, self.folds, None)
-        outcomes = [self.outcome(self.fits(method, dataset, training), test) for _, training, test in folds]
-        if not outcomes:
+        def answer(fold: Encoded, _: Indices) -> Outcome:
+            return self.outcome(self.fits(method, dataset, fold.training), fold.test)
+
+        if not (folds := self.realization.encoded_folds(dataset, self.folds, None)):
             return {"position": np.array(0)}
-        scores = tuning_scores(self.metrics[0], Outcome.of_more_rows(outcomes)).mean(axis=0)
+        scores = tuning_scores(self.metrics[0], cross_validate(answer, folds).outcome).mean(axis=0)
         return {"position": np.array(METRICS[self.metrics[0]].best(scores))}
 
 

@@ -14,11 +14,13 @@ import numpy as np
 from ..core.arrays import Floats, Indices
 from ..core.problem import OneVsRest, Regression
 from ..datasets.dataset import Dataset
+from ..evaluation.cross_validation import cross_validate
 from ..evaluation.metrics import METRICS, Outcome
 from ..methods.fields import Axes, Parameters
 from ..methods.fitted import Sizes, divided, fit_model, node_outcome, problem_of
 from ..methods.method import Method, Request
 from .row_scores import Result, packed
+from .splits import Encoded
 from .tasks import Task, tuning_scores
 
 WHOLLY_PROBED = 8  # Up to here accuracy changes from one size to the next.
@@ -162,19 +164,20 @@ class _Search:
         shape = max(1, len(log2_Cs)), max(1, len(request.sizes))
         if not self.folds:  # Nothing can be held out, so all cells tie.
             return LineScores(np.arange(0), np.zeros((0, *shape)), np.zeros(shape))
-        outcomes, scale = [], self.task.realization.scale
-        for _, training, test in self.folds:
-            sizes = tuple(min(size, len(training.X)) for size in request.sizes)
-            fitted = fit_model(self.method, training, replace(request, sizes=sizes), scale, log2_Cs=log2_Cs)
-            outcome = fitted.outcome(test, METRICS[request.metric].needs_scores, with_losses=True)
+
+        def answer(fold: Encoded, _: Indices) -> Outcome:
+            asked = replace(request, sizes=tuple(min(size, len(fold.training.X)) for size in request.sizes))
+            fitted = fit_model(self.method, fold.training, asked, self.task.realization.scale, log2_Cs=log2_Cs)
+            outcome = fitted.outcome(fold.test, METRICS[request.metric].needs_scores, with_losses=True)
             if self.method.linear:  # Of equals, the one with the fewest features wins.
                 n_used = sum(np.array([path.n_used[-1] for path in node.paths]) for node in fitted.nodes)
                 outcome = replace(outcome, losses=np.broadcast_to(n_used, outcome.predicted.shape))
-            outcomes.append(outcome)
-        outcome = Outcome.of_more_rows(outcomes)
-        losses = np.zeros(math.prod(shape)) if outcome.losses is None else outcome.losses.mean(axis=0)
-        rows = np.concatenate([held_out for held_out, _, _ in self.folds])
-        return LineScores(rows, tuning_scores(request.metric, outcome).reshape(-1, *shape), losses.reshape(shape))
+            return outcome
+
+        held = cross_validate(answer, self.folds)
+        losses = np.zeros(math.prod(shape)) if held.outcome.losses is None else held.outcome.losses.mean(axis=0)
+        scores = tuning_scores(request.metric, held.outcome)
+        return LineScores(held.rows, scores.reshape(-1, *shape), losses.reshape(shape))
 
     def _left_out(self, request: Request, log2_Cs: Sequence[float]) -> LineScores:
         """A closed form scores each output by itself, so the score is their mean, weighted by their rows."""

@@ -77,11 +77,11 @@ def test_each_size_gets_the_cell_that_literal_folds_choose(kmpsvm):
     plan, method, grid = make_plan(config), METHODS["p-lssvm"], table("grid")
     for number, (size, band) in ((number, own) for number in (0, 1) for own in {2: (2,), 4: (3, 4)}.items()):
         folds = plan.realization(number).encoded_folds(plan.dataset, 3, None)
-        assert set(np.concatenate([rows for rows, _, _ in folds])) == set(plan.splits[number][0])
+        assert set(np.concatenate([rows for _, rows in folds])) == set(plan.splits[number][0])
         own = grid[(grid["realization"] == number) & (grid["n_sv"] == size)].set_index(["log2_lambda", "log2_C"])
         for cell in ParameterGrid(GRID):
             request, hits = Request(band, cell, method.options().model_dump(), seed=0), []
-            for _, training, test in folds:
+            for (training, test, _), _ in folds:
                 decisions = method.fit(training.X, 2.0 * training.labels - 1, request).decisions(test.X)
                 hits.append((decisions > 0) == test.labels[:, None])
             assert own.loc[(cell["log2_lambda"], cell["log2_C"]), "score"] == pytest.approx(np.vstack(hits).mean())
