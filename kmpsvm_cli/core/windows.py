@@ -11,6 +11,8 @@ from .arrays import Floats, Indices
 STATISTICS = ("mean", "std", "min", "max", "step", "q1", "q2", "q3", "q4")
 QUARTERS = 4
 FEWEST_ROWS = QUARTERS
+# By default. Fewer save little beside the code that streams, and a few recordings cannot show that they would do.
+FEWEST_VECTORS = 16
 
 Length = int | Literal["file"]  # as `--window` gives it
 

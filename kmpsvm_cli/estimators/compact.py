@@ -15,7 +15,7 @@ from ..core.arrays import Floats, Indices
 from ..core.encoding import Encoding, Windowing
 from ..core.problem import OneVsRest, Regression
 from ..core.table_model import Familiar, TableModel
-from ..core.windows import FEWEST_ROWS, Length, Spans, runs
+from ..core.windows import FEWEST_ROWS, FEWEST_VECTORS, Length, Spans, runs
 from ..evaluation.copies import coded
 from ..evaluation.holdout import find_holdout
 from ..solvers.compact.fit import MAX_VECTORS, fit_compact
@@ -60,6 +60,7 @@ class _CompactEstimator(KernelEstimator):
             weights=weights[owners],
             holdout=find_holdout(coded(table), labels[owners], self._problem.numeric, groups=groups),
             size=self.n_vectors,
+            fewest=FEWEST_VECTORS if windowing else 1,
             seed=seed_of(self.random_state),
             quantiles=self.quantiles,
             input_of=encoding.owners,

@@ -11,6 +11,8 @@ from ..core.arrays import Floats, Indices, row_blocks
 FEW_VALUES = 16  # A column with no more is discrete.
 PIECES, PIECE_ROWS = 8, 200  # of a long file, for the test
 MEAN_LIKENESS, STRONG_LIKENESS = 0.3, 0.7  # correlations of neighbours: over all columns, or in any one
+RECORDED_MEAN, RECORDED_STRONG = 0.6, 0.85  # the same, for a recording rather than a table in batches
+LASTING_ROWS, LASTING_LIKENESS = 10, 0.5  # Drift shows in any one column, even this many rows apart.
 FEWEST_ROWS = 20
 STRETCHES = 20
 
@@ -33,7 +35,7 @@ def run_length(X: Floats, classes: Indices, target: Floats | None = None) -> int
     follows = own[1:] == own[:-1]
     keys = _is_sorted(sample, follows)
     ranks = rankdata(sample[:, ~keys], axis=0)
-    likeness = _likeness(ranks, own, follows)
+    likeness = _likeness(ranks, own, 1)
     if not len(likeness):
         return 0
     chance = 1 / np.sqrt(follows.sum())  # the spread of a correlation between shuffled rows
@@ -47,6 +49,16 @@ def run_length(X: Floats, classes: Indices, target: Floats | None = None) -> int
     if (keys.any() or sorted_by_target or discrete) and not _neighbours_are_nearest(ranks):
         return 0
     return int(np.ceil(1 / max(1 - likeness.max(), 1e-3)))
+
+
+def looks_recorded(X: Floats, classes: Indices) -> bool:
+    """Whether readings move smoothly or drift. Neighbours in a table that was filled in batches are less alike."""
+    rows = _sample(X, classes)
+    ranks = rankdata(X[rows], axis=0)
+    near, far = (_likeness(ranks, classes[rows], apart) for apart in (1, LASTING_ROWS))
+    if not len(near):
+        return False
+    return bool(near.mean() > RECORDED_MEAN or near.max() > RECORDED_STRONG or far.max(initial=0) > LASTING_LIKENESS)
 
 
 def _sample(X: Floats, classes: Indices) -> Indices:
@@ -64,8 +76,9 @@ def _is_sorted(sample: Floats, follows: np.ndarray) -> np.ndarray:
     return rises.any(axis=0) != falls.any(axis=0)
 
 
-def _likeness(ranks: Floats, classes: Indices, follows: np.ndarray) -> Floats:
-    """The correlation of each row with the next, for the columns that vary in enough rows to tell."""
+def _likeness(ranks: Floats, classes: Indices, apart: int) -> Floats:
+    """The correlation of a class's rows that lie so far apart, for the columns that vary in enough rows to tell."""
+    follows = classes[apart:] == classes[:-apart]
     deviations = ranks.copy()
     for label in np.unique(classes):
         deviations[classes == label] -= ranks[classes == label].mean(axis=0)
@@ -73,8 +86,8 @@ def _likeness(ranks: Floats, classes: Indices, follows: np.ndarray) -> Floats:
     telling = squares.sum(axis=0) ** 2 > 8 * (squares**2).sum(axis=0)
     if not follows.any():
         return np.array([])
-    products = (deviations[1:] * deviations[:-1])[follows].mean(axis=0)
-    return products[telling] / ((squares[1:] + squares[:-1])[follows].mean(axis=0)[telling] / 2 + 1e-12)
+    products = (deviations[apart:] * deviations[:-apart])[follows].mean(axis=0)
+    return products[telling] / ((squares[apart:] + squares[:-apart])[follows].mean(axis=0)[telling] / 2 + 1e-12)
 
 
 def _neighbours_are_nearest(ranks: Floats) -> bool:
@@ -105,7 +118,7 @@ def cut_stretches(X: Floats, classes: Indices) -> Stretches:
             at_jumps = steps[cuts] > 10 * np.median(steps[start + 1 : end])
             if at_jumps.sum() < 2:
                 unbroken.append(int(classes[start]))
-    return Stretches(np.cumsum(starts), unbroken)
+    return Stretches(np.cumsum(starts), unbroken if unbroken and looks_recorded(X, classes) else [])
 
 
 def _steps(X: Floats) -> Floats:

@@ -4,8 +4,11 @@ import numpy as np
 
 from ..core.encoding import MAX_CATEGORIES
 from ..core.notice import InputError, Notice
+from ..core.windows import Window, runs
 from ..datasets.dataset import Dataset
+from ..evaluation.copies import coded
 from ..evaluation.holdout import Holdout, StretchHoldout
+from ..evaluation.stretches import run_length
 from .held_out import Validation, lone_classes
 from .leakage import leaking_columns
 from .training import FitSettings, Fitted, row_weights
@@ -13,6 +16,7 @@ from .training import FitSettings, Fitted, row_weights
 NOTABLE_REPEATS = 0.05  # of the rows
 FEW_GROUPS = 15
 GOOD_ON_SINGLE_ROWS = 0.9  # accuracy
+USUAL_WINDOW, FEWEST_WINDOWS = Window(50), 10
 CLEARLY = 3.0  # standard errors, for a score that tuning chose
 
 
@@ -86,7 +90,9 @@ def check_learnt(dataset: Dataset, holdout: Holdout, label: str, validation: Val
         )
         return [Notice("few-groups", wording, {"count": holdout.n_groups}, warning=True)]
     cause = f"the model is no better than {guess}, as far as these rows can tell"
-    if dataset.label_guessed and not looks_good:
+    # A table that lies in a block for each class was made around that label, though unlike stretches hide it.
+    in_blocks = holdout.scheme == "stretches" and np.count_nonzero(np.diff(dataset.labels)) < len(dataset.classes)
+    if dataset.label_guessed and not looks_good and not in_blocks:
         raise _wrong_label(dataset, label, cause, [])
     return [Notice("not-learnt", cause, warning=True)]
 
@@ -101,11 +107,14 @@ def _wrong_label(dataset: Dataset, label: str, cause: str, columns: list[str]) -
     return InputError(Notice("label-in-doubt", wording, {"label": label, "columns": columns, "others": others}))
 
 
-def window_advice(dataset: Dataset, holdout: Holdout, validation: Validation) -> list[Notice]:
+def window_advice(dataset: Dataset, validation: Validation) -> list[Notice]:
     """For single rows of what look like recordings."""
     of_readings = dataset.features.select_dtypes(exclude="number").empty
-    like_recordings = of_readings and (dataset.recordings or holdout.scheme == "stretches")
-    if not (dataset.classes and like_recordings) or validation.score.estimate >= GOOD_ON_SINGLE_ROWS:
+    if not (dataset.classes and of_readings) or validation.score.estimate >= GOOD_ON_SINGLE_ROWS:
+        return []
+    windows = USUAL_WINDOW.cut(runs(len(dataset.labels), dataset.labels))
+    is_log = len(windows.firsts) >= FEWEST_WINDOWS and run_length(coded(dataset.features), dataset.labels)
+    if not (dataset.recordings or is_log):
         return []
     wording = (
         "single rows of these recordings tell the class poorly. If it shows in how the signal moves, try "

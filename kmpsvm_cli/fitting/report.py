@@ -8,7 +8,7 @@ import numpy as np
 from ..core.encoding import Windowing
 from ..core.notice import InputError, Notice
 from ..core.table_model import TableModel
-from ..core.windows import Length
+from ..core.windows import Length, runs
 from ..datasets.dataset import Dataset
 from ..datasets.matching import Layout
 from ..datasets.windowed import windowed
@@ -52,10 +52,11 @@ def prepare(dataset: Dataset, layout: Layout, window: Length | None, scheme: str
         dataset, windowing = windowed(dataset, window)
         # Windows of one recording share its sensor's place and drift, even where that is too slight to detect.
         dataset, holdout = grouped(dataset, "stretches" if scheme == "auto" else scheme, keep_groups)
-    if isinstance(holdout, StretchHoldout) and dataset.recordings and dataset.classes:
-        # However its readings jump about, a file is one recording.
-        n_files = dataset.features.assign(file=dataset.files)["file"].groupby(dataset.labels).nunique()
-        holdout = replace(holdout, unbroken=np.flatnonzero(n_files == 1).tolist())
+    if isinstance(holdout, StretchHoldout) and dataset.classes and (dataset.recordings or windowing):
+        # These are known to be recordings, however their readings jump about.
+        recordings = runs(len(dataset.labels), dataset.labels, None if dataset.files is None else dataset.files.codes)
+        counts = np.bincount(dataset.labels[recordings.firsts])
+        holdout = replace(holdout, unbroken=np.flatnonzero(counts == 1).tolist())
     notices = [*dataset.notices, *table_notices(dataset, holdout), *leakage]
     return Examples(dataset, layout, holdout, windowing, n_rows, notices)
 
@@ -77,8 +78,12 @@ def train(examples: Examples, settings: FitSettings) -> Fitted:
 def judge(examples: Examples, validation: Validation) -> list[Notice]:
     """Raises InputError where the scores show that a guessed label is probably the wrong one."""
     dataset, holdout = examples.dataset, examples.holdout
-    advice = [] if examples.windowing else window_advice(dataset, holdout, validation)
-    return [*check_learnt(dataset, holdout, examples.layout.label, validation), *advice]
+    advice = [] if examples.windowing else window_advice(dataset, validation)
+    try:
+        return [*check_learnt(dataset, holdout, examples.layout.label, validation), *advice]
+    except InputError as error:
+        wording = ". Or else ".join(notice.wording for notice in (error.notice, *advice))
+        raise InputError(replace(error.notice, wording=wording)) from None
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from ..core.memory import available_bytes, gibibytes
 from ..core.problem import OneVsRest, Regression
 from ..core.scaling import clipping_limits
 from ..core.table_model import Familiar, ModelError, TableModel
+from ..core.windows import FEWEST_VECTORS
 from ..datasets.dataset import Dataset
 from ..evaluation.holdout import Holdout
 from ..solvers.compact.fit import fit_compact
@@ -72,6 +73,7 @@ class Trainer:
             weights=self.weights,
             holdout=self.holdout,
             size=size,
+            fewest=FEWEST_VECTORS if self.settings.windowing else 1,
             seed=self.settings.seed,
             quantiles=quantiles,
             max_inputs=max_inputs,
