@@ -46,13 +46,6 @@ def print_notices(notices: Iterable["Notice"]) -> None:
         note(f"{'warning' if notice.warning else 'note'}: {notice.sentence()}")
 
 
-def print_doubts(notes: Sequence[str], warnings: Sequence[str]) -> None:
-    for text in notes:
-        note(f"note: {text}")
-    for text in warnings:
-        note(f"warning: {text}")
-
-
 def note_kept(kept: Mapping[Path, Path]) -> None:
     for file, copy in kept.items():
         note(f"note: {file} may have held work of yours, so it is kept as {copy}")

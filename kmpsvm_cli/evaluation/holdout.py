@@ -12,7 +12,7 @@ from ..core.arrays import Floats, Indices
 from ..core.errors import suggestion
 from ..core.notice import InputError, Notice
 from .copies import copied_rows, joined_by_copies, row_patterns
-from .stretches import cut_stretches, run_length
+from .stretches import cut_stretches, looks_recorded, run_length
 
 Fold = tuple[Indices, Indices]  # the training rows and the held-out rows, each in the file's order
 
@@ -158,8 +158,11 @@ def _stretches(X: Floats, labels: np.ndarray, numeric: bool) -> Holdout:
 
 
 def _auto(X: Floats, labels: np.ndarray, numeric: bool) -> Holdout:
-    if run_length(X, _classes(labels, numeric), labels if numeric else None):
-        return _stretches(X, labels, numeric)
+    classes = _classes(labels, numeric)
+    if run_length(X, classes, labels if numeric else None):
+        log = _stretches(X, labels, numeric)
+        # In a table of batches, only rows of one stretch are alike. So each fold can draw on all parts of the file.
+        return log if numeric or looks_recorded(X, classes) else Holdout(log.scheme, log.groups, log.description)
     copies = copied_rows(X, labels)
     return Holdout.of_rows(len(X)) if copies is None else _of_copies(copies)
 

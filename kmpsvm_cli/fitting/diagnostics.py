@@ -54,7 +54,13 @@ def table_notices(dataset: Dataset, holdout: Holdout) -> list[Notice]:
 
 def recorded_once(dataset: Dataset, holdout: Holdout) -> list[str]:
     """The classes whose held-out rows come from the very recording that was trained on."""
-    return [dataset.classes[label] for label in holdout.unbroken] if isinstance(holdout, StretchHoldout) else []
+    if holdout.scheme != "stretches" or not dataset.classes:
+        return []
+    once = holdout.unbroken if isinstance(holdout, StretchHoldout) else []
+    if dataset.recordings:  # These are known to be unbroken, however their readings jump about.
+        recordings = runs(len(dataset.labels), dataset.labels, None if dataset.files is None else dataset.files.codes)
+        once = np.flatnonzero(np.bincount(dataset.labels[recordings.firsts]) == 1).tolist()
+    return [dataset.classes[label] for label in once]
 
 
 def check_leakage(dataset: Dataset, label: str) -> list[Notice]:

@@ -8,11 +8,11 @@ import numpy as np
 from ..core.encoding import Windowing
 from ..core.notice import InputError, Notice
 from ..core.table_model import TableModel
-from ..core.windows import Length, runs
+from ..core.windows import Length
 from ..datasets.dataset import Dataset
 from ..datasets.matching import Layout
 from ..datasets.windowed import windowed
-from ..evaluation.holdout import Holdout, StretchHoldout
+from ..evaluation.holdout import Holdout
 from ..evaluation.metrics import METRICS
 from .budget import fit_table
 from .diagnostics import check_leakage, check_learnt, recorded_once, table_notices, window_advice
@@ -51,12 +51,9 @@ def prepare(dataset: Dataset, layout: Layout, window: Length | None, scheme: str
         leakage = []  # One statistic often does tell a class, such as rest, from all the others.
         dataset, windowing = windowed(dataset, window)
         # Windows of one recording share its sensor's place and drift, even where that is too slight to detect.
-        dataset, holdout = grouped(dataset, "stretches" if scheme == "auto" else scheme, keep_groups)
-    if isinstance(holdout, StretchHoldout) and dataset.classes and (dataset.recordings or windowing):
-        # These are known to be recordings, however their readings jump about.
-        recordings = runs(len(dataset.labels), dataset.labels, None if dataset.files is None else dataset.files.codes)
-        counts = np.bincount(dataset.labels[recordings.firsts])
-        holdout = replace(holdout, unbroken=np.flatnonzero(counts == 1).tolist())
+        dataset, holdout = grouped(
+            replace(dataset, recordings=True), "stretches" if scheme == "auto" else scheme, keep_groups
+        )
     notices = [*dataset.notices, *table_notices(dataset, holdout), *leakage]
     return Examples(dataset, layout, holdout, windowing, n_rows, notices)
 

@@ -5,9 +5,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from export.programs import PREDICT, ask
 from fit_tables import blobs, fit, framed, noise_in_runs, wandering
+from projects import CASES, FIXED, write_config
 
 from kmpsvm_cli import load_model
+from kmpsvm_cli.evaluation.holdout import SCHEMES, Holdout
+from kmpsvm_cli.evaluation.metrics import METRICS, Metric
 from kmpsvm_cli.fitting import training
 
 
@@ -45,6 +49,68 @@ def test_one_drifting_recording_for_each_class_is_doubted(kmpsvm):
     report = fit(kmpsvm, ["still.csv", "waving.csv"], folds=0)
     assert report["classes"] == {"still": 80, "waving": 80} and report["estimate"] is None
     assert "one unbroken recording: 'still', 'waving'" in report["warnings"][0]
+
+
+def test_drift_alone_gets_a_model_but_no_estimate(kmpsvm):
+    report = fit(kmpsvm, [CASES / "files" / "one-recording-a-class.csv"])
+    assert report["estimate"] is None and report["interval"] is None and "accuracy" not in report
+    assert f"within these recordings: {report['within_recordings']['estimate']:.3f}" in report["stdout"]
+    assert "cross-validated" not in report["stdout"] and load_model("model.json").classes == ["coffee", "tea"]
+
+
+def test_a_rare_class_gets_its_ranking_and_thresholds(kmpsvm):
+    report = fit(kmpsvm, [CASES / "files" / "rare-class.csv"], vectors=4, folds=5)
+    assert report["warnings"] == [] and report["auc"] > 0.75 and f"{report['auc']:.3f}" in report["stdout"]
+    recalls = [point["recall"] for point in report["thresholds"]]
+    assert len(recalls) >= 3 and recalls == sorted(recalls) and recalls[-1] > 0.7
+    point = report["thresholds"][-1]
+    options = ["--threshold", point["threshold"], "--positive", point["positive"]]
+    kmpsvm("predict", "model.json", CASES / "files" / "rare-class.csv", *options, "-o", "alarms.csv")
+    kmpsvm("export", "model.json", *options, "-o", "model.h")
+    rows, alarms = pd.read_csv(CASES / "files" / "rare-class.csv"), pd.read_csv("alarms.csv")["prediction"]
+    on_board = np.array(list(report["classes"]))[ask(rows[report["inputs"]].to_numpy(), PREDICT)[:, 0].astype(int)]
+    assert list(on_board) == list(alarms)
+    assert np.mean(alarms[rows["label"] == point["positive"]] == point["positive"]) == pytest.approx(
+        point["recall"], abs=0.2
+    )
+
+
+def test_a_guessed_label_that_is_given_away_stops_until_it_is_named(kmpsvm, refusal):
+    table = blobs().rename(columns={"label": "invoiced"})
+    table.insert(1, "repair", np.where(table["invoiced"] == "ok", "none", "done"))
+    table.to_csv("data.csv", index=False)
+    message = refusal("fit", "data.csv", "-o", "model.json", "--json", "report.json")
+    assert "'repair' alone gives the label 'invoiced' away" in message and "--target" in message
+    assert fit(kmpsvm, table, "--target", "invoiced", folds=0)["label"] == "invoiced"
+
+
+def test_a_guessed_label_that_a_log_is_sorted_by_is_believed(kmpsvm):
+    table = noise_in_runs(0, runs=30).sort_values("label", kind="stable").rename(columns={"label": "echo"})
+    report = fit(kmpsvm, table)
+    assert report["label"] == "echo" and report["interval"][0] < 0.5
+
+
+def test_a_new_metric_and_scheme_serve_both_fit_and_run(kmpsvm, monkeypatch):
+    class Errors(Metric):
+        title, higher_is_better, is_mean, limits = "error rate", False, True, (0, 1)
+
+        def row_scores(self, outcome):
+            return 1.0 - outcome.hits
+
+    seen = []
+
+    def in_tens(X, labels, numeric):
+        seen.append(len(X))
+        return Holdout("tens", np.arange(len(X)) // 10, "ten rows at a time")
+
+    monkeypatch.setitem(METRICS, "errors", Errors())
+    monkeypatch.setitem(SCHEMES, "tens", in_tens)
+    report = fit(kmpsvm, blobs(), "--scheme", "tens")
+    assert report["errors"] == pytest.approx(1 - report["estimate"]) and "error rate" in report["stdout"]
+    assert "held out: ten rows at a time" in report["stdout"] and seen == [120]
+    changes = {"split": {"folds": 2, "scheme": "tens"}, "metrics": ["errors"], "methods": {"kmp-sse": FIXED}}
+    assert "error rate" in kmpsvm("run", write_config(dataset={"path": "data.csv"}, grid=None, **changes)).stdout
+    assert len(seen) > 1
 
 
 def test_groups_that_are_the_classes_give_no_estimate(kmpsvm):
@@ -125,6 +191,8 @@ def test_the_size_curve_is_printed_and_drawn(kmpsvm):
     [
         (["--json", "data.csv"], "would be overwritten"),
         (["--json", "./sub/../model.json"], "two outputs"),
+        (["--scheme", "stretch"], "did you mean 'stretches'"),
+        (["--window", 3], "from 4 up"),
         (["--plot", "curve.txt"], "must end in"),
         (["--plot", "curve.png", "--vectors", 2], "--vectors allows one"),
         (["--target", "x0", "--balanced"], "--balanced weighs classes"),

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from projects import CASES
 from samples import ROOT
 from sklearn.metrics import confusion_matrix, precision_score, recall_score
 
@@ -49,6 +50,17 @@ def test_far_rows_and_new_categories_are_counted_and_marked(kmpsvm):
     assert np.flatnonzero(table["unfamiliar"]).tolist() == [3, 7] and report["unfamiliar"] == 2
     assert "warning: unfamiliar rows" in printed and "2 of 20 (rows 4, 8)" in printed
     assert predicted(kmpsvm, PUMPS)[1]["warnings"] == []
+
+
+def test_every_row_has_its_line_and_one_with_new_gaps_is_unfamiliar(kmpsvm):
+    kmpsvm("fit", PUMPS, "--vectors", 2, "--folds", 0, "-o", "model.json")
+    kmpsvm("predict", "model.json", CASES / "files" / "pumps-with-an-empty-row.csv", "-o", "out.csv")
+    assert pd.read_csv("out.csv")["unfamiliar"].tolist() == [0, 1, 0, 0]
+    rows = pd.read_csv(PUMPS).head(3)
+    rows.loc[0, "vibration"] = rows.loc[2, "temperature"] = None  # Only the first had gaps in training.
+    rows.to_csv("gaps.csv", index=False)
+    kmpsvm("predict", "model.json", "gaps.csv", "-o", "out.csv")
+    assert pd.read_csv("out.csv")["unfamiliar"].tolist() == [0, 0, 1]
 
 
 def test_an_unused_input_may_hold_anything_or_be_absent(kmpsvm):

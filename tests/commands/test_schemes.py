@@ -9,6 +9,7 @@ from fit_tables import blobs, framed, noise_in_runs, wandering
 from scipy.spatial.distance import cdist
 
 from kmpsvm_cli.datasets.dataset import Dataset
+from kmpsvm_cli.fitting.diagnostics import recorded_once
 from kmpsvm_cli.fitting.held_out import grouped, plan_folds
 from kmpsvm_cli.fitting.leakage import leaking_columns
 
@@ -108,6 +109,13 @@ def test_a_drifting_quantity_is_held_out_in_stretches_with_a_buffer():
 def test_only_a_smooth_run_that_holds_a_whole_class_is_called_unbroken():
     assert grouped(dataset_of(framed(wandering(0, 300), np.arange(300) // 150)))[1].unbroken == [0, 1]
     assert grouped(dataset_of(noise_in_runs(0).sort_values("label", kind="stable")))[1].unbroken == []
+
+
+def test_a_table_filled_in_batches_is_no_recording_and_each_fold_draws_on_all_of_it():
+    table = noise_in_runs(0, runs=60, length=4, jitter=0.9, columns=12).sort_values("label", kind="stable")
+    dataset, holdout = grouped(dataset_of(table))
+    assert holdout.scheme == "stretches" and recorded_once(dataset, holdout) == []
+    assert all(len(training) + len(rows) == len(table) for training, rows in plan_folds(dataset, holdout, 5, 0))
 
 
 def test_a_column_that_gives_the_label_away_is_found():
