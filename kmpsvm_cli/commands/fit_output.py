@@ -19,10 +19,9 @@ def print_examples(examples: Examples) -> None:
     click.echo(f"rows: {examples.n_rows:,}\nlabel: {examples.layout.label!r}\ncolumns used: {len(examples.inputs):,}")
     if examples.windowing:
         window = examples.windowing.window
-        each = ("a whole recording" if window.whole else "a stretch") + (
-            f" of {window.rows:,} rows" * bool(window.rows)
-        )
-        click.echo(f"windows: {len(examples.dataset.labels):,}, each {each}")
+        each = "a whole recording" if window.whole else "a stretch"
+        length = f" of {window.rows:,} rows" if window.rows else ""
+        click.echo(f"windows: {len(examples.dataset.labels):,}, each {each}{length}")
     if counts := examples.class_counts:
         click.echo("classes: " + ", ".join(f"{name!r} ({count:,})" for name, count in counts.items()))
     print_notices(examples.notices)

@@ -80,13 +80,13 @@ class OperatingPoint:
 
 
 def operating_points(outcome: Outcome, classes: Sequence[str]) -> list[OperatingPoint]:
-    """If one of two classes is rare: thresholds that go down to about its mean probability."""
+    """If one of two classes is rare: thresholds that go down to well under its mean probability."""
     class_shares = np.bincount(outcome.truth, outcome.shares, 2)
     rare = int(class_shares.argmin())
     if len(classes) != 2 or outcome.scores is None or class_shares[rare] > RARE:
         return []
     probabilities, actual = softmax(outcome.scores[:, 0], axis=1)[:, rare], outcome.truth == rare
-    lowest = min(0.2, float(outcome.mean(probabilities)) / 2)
+    lowest = min(0.2, float(outcome.mean(probabilities)) / 5)
     points = []
     for threshold in [one for one in THRESHOLDS if one >= lowest][-MOST_THRESHOLDS:]:
         raised = probabilities >= threshold
