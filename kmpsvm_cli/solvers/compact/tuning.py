@@ -27,27 +27,33 @@ class SizeScore(NamedTuple):
 
 
 def tuned(folds: Folds, size: int, input_of: Indices, most_inputs: int) -> Trial:
-    curved = _best_spread(folds, _best_start(folds, size))
+    """Huber's loss is tried only after a whole search, since an untuned model's large errors may be signal."""
+    trial = _searched(folds, size, input_of, most_inputs, np.inf)
+    if cutoff := _huber_cutoff(folds, trial):
+        return best_of(trial, _searched(folds, size, input_of, most_inputs, cutoff))
+    return trial
+
+
+def _searched(folds: Folds, size: int, input_of: Indices, most_inputs: int, cutoff: float) -> Trial:
+    curved = _best_spread(folds, _best_start(folds, size, cutoff))
     # Few or noisy rows rarely support more than a plane, and a search over curved models would find one by luck.
-    plane = folds.started(curved.scaling, size, NEARLY_LINEAR._replace(cutoff=curved.setting.cutoff))
+    plane = folds.started(curved.scaling, size, NEARLY_LINEAR._replace(cutoff=cutoff))
     trial = preferred(best_C(folds, plane), curved)
     trial = backward_elimination(folds, trial, input_of, most_inputs)
     return _refined_C(folds, forward_selection(folds, trial, input_of, most_inputs))
 
 
-def _best_start(folds: Folds, size: int) -> Trial:
+def _best_start(folds: Folds, size: int, cutoff: float) -> Trial:
     """A descent stays near the kind of model that it starts from, so each scaling and sharpness gets a start."""
 
-    def path(scaling: int, sharpness: float, cutoff: float) -> Trial:
+    def path(scaling: int, sharpness: float) -> Trial:
         return best_C(folds, folds.started(scaling, size, Setting(sharpness, cutoff=cutoff)))
 
-    best = path(0, USUAL, np.inf)
-    if cutoff := _huber_cutoff(folds, best):
-        best = best_of(best, path(0, USUAL, cutoff))
+    best = path(0, USUAL)
     for scaling in range(1, len(folds.scalings)):
-        best = preferred(best, path(scaling, USUAL, best.setting.cutoff))
+        best = preferred(best, path(scaling, USUAL))
     for sharpness in SHARPER:
-        sharper = path(best.scaling, sharpness, best.setting.cutoff)
+        sharper = path(best.scaling, sharpness)
         if not sharper.beats(best):
             break
         best = sharper
