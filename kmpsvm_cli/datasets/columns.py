@@ -7,7 +7,7 @@ import numpy as np
 from .classes import merged_spellings, note_case
 from .errors import refusal
 from .groups import choose_group, fixes_the_label, names_members
-from .identifiers import AS_CLOCKS, AS_EMPTY, AS_IDS, rises_evenly, why_not_a_feature
+from .identifiers import AS_CLOCKS, AS_EMPTY, AS_IDS, are_names, rises_evenly, why_not_a_feature
 from .numbers import holds_numbers, read_numbers
 from .options import ReadOptions
 from .table import GAPS, Table, as_text, mapped
@@ -45,7 +45,7 @@ def feature_columns(
                 "({--keep} overrules this)"
             )
             table.note("group", wording, column=group)
-    reasons |= {name: AS_IDS for name in members if name != group}
+    reasons |= {name: AS_IDS for name in others if name != group and (name in members or are_names(columns[name]))}
     if rising := [name for name in others if name not in members and rises_evenly(table, columns[name])]:
         wording = (
             "{columns} rises evenly from row to row, so it may be a reading or a clock; "

@@ -51,6 +51,11 @@ def why_not_a_feature(table: Table, name: str, values: np.ndarray) -> str | None
     return AS_CLOCKS if _is_clock(table, name, values) else None
 
 
+def are_names(values: np.ndarray) -> bool:
+    """Text with too few rows to each value for a category, as ticket numbers have. It may still be a group."""
+    return values.dtype == object and pd.Series(values).nunique() >= max(LEAST_ROWS, np.sum(pd.notna(values)) / 2)
+
+
 def rises_evenly(table: Table, values: np.ndarray) -> bool:
     """From each row of a file to the next. A measurement by which the file is sorted rises too, but unevenly."""
     if values.dtype == object or len(values) < LEAST_ROWS or not _begins_rising(values):
@@ -84,16 +89,19 @@ def _is_id(table: Table, name: str, values: np.ndarray) -> bool:
     if len(values) < LEAST_ROWS:
         return False
     if is_first and not table.named:
-        return bool(np.all(steps > 0) or (np.median(values) >= SERIAL_NUMBERS and _hardly_repeats(values)))
+        return bool(
+            np.all(_steps(table, values) > 0) or (np.median(values) >= SERIAL_NUMBERS and _hardly_repeats(values))
+        )
     return is_named(name, ROW, COUNTER) and bool(np.mean(steps > 0) >= 0.8)
 
 
 def _is_clock(table: Table, name: str, values: np.ndarray) -> bool:
     """A `time` may also be a duration, so it has to run on from row to row. It may restart, or run backwards."""
-    if not is_named(name, STAMP, TIME):
-        is_unnamed = not table.named and _is_first(table, name)
-        return (is_unnamed or table.recordings) and rises_evenly(table, values)
     steps = _steps(table, values)
+    if not is_named(name, STAMP, TIME):
+        if table.recordings:
+            return len(steps) >= LEAST_ROWS and bool(steps.min() >= 0 and np.mean(steps > 0) >= 0.8)
+        return not table.named and _is_first(table, name) and rises_evenly(table, values)
     rises, falls = np.sum(steps > 0), np.sum(steps < 0)
     one_way = max(rises, falls) >= NEARLY_ALL * len(steps) or (rises >= 10 and falls <= 0.02 * len(steps))
     if rises == len(steps) or (one_way and len(values) >= LEAST_ROWS):

@@ -120,7 +120,7 @@ def _is_bookkeeping(table: Table, name: str, is_last: bool) -> bool:
 
 def named_label(table: Table, names: list[str], task: str | None) -> str | None:
     """The column whose name says that it is the label."""
-    if not table.named:
+    if not table.named or not names:
         return None
     has_axes = len(names) > 2 and table.find("x")
     named = [name for name in names if is_named(name, LABEL, OUTCOME) and _suits(table, name, task)]

@@ -14,7 +14,8 @@ from .errors import DataError, refusal
 from .table import GAPS, Table
 
 NOT_AVAILABLE = GAPS | {"na", "n/a", "#n/a", "<na>", "<null>", "nan", "null", "\\n"}
-NUMBER_GAPS = NOT_AVAILABLE | {"none", "-", "–", "—", "."}
+SPREADSHEET_ERRORS = {"#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"}
+NUMBER_GAPS = NOT_AVAILABLE | SPREADSHEET_ERRORS | {"none", "-", "–", "—", "."}
 LARGEST = 1e30  # Exported models take their inputs as C floats.
 _SPACES = " '\u2019"
 _CURRENCIES = re.compile(r"\s?[$€£¥₹]\s?")

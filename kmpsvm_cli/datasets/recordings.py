@@ -13,12 +13,12 @@ from .classes import class_key
 from .columns import read_column
 from .errors import DataError, refusal
 from .identifiers import why_not_a_feature
-from .labels import NOTABLE, Holds, candidates, holds, named_label, predictability
-from .names import PART, PERSON, UNIT, is_named
+from .labels import MOST_COMPARED, NOTABLE, Holds, candidates, holds, named_label, predictability
+from .names import PART, PERSON, STATE, UNIT, is_named
 from .numbers import holds_numbers
 from .options import ReadOptions
 from .readers.source import unpacked_name
-from .table import Table
+from .table import Table, folded
 
 PREDICTABLE = 0.5  # of the last column's variance
 _COUNTER = re.compile(r"\d+|(?=.*\d)[0-9a-f]{4,}|\d+t\d+z?|\w*[a-z]\d+[a-z]\w*|copy", re.IGNORECASE)
@@ -44,23 +44,28 @@ def label_by_file(table: Table, files: Sequence[Path], options: ReadOptions) -> 
 
 
 def _has_a_label(table: Table, files: Sequence[Path], options: ReadOptions) -> bool:
-    """Classes that are numbers may be a reading, such as a button's, so they count only in parts of one table."""
+    """A column of classes may also be a reading, such as a button's, so it counts only if the names give no others."""
     assert table.files is not None
     if options.target or table.target or table.label_is_last or options.task == "regress":
         return True
-    names = candidates(table, options)
-    if not names or named_label(table, names, "classify"):
+    names, folders = candidates(table, options), _by_folder(files)
+    classes = folders if any(folders) else _by_name(files)
+    are_parts = not any(folders) and _are_parts(classes)
+    no_axes = [name for name in names if are_parts or not (folded(name) == "y" and table.find("x"))]
+    if not names or named_label(table, no_axes, options.task if are_parts else "classify"):
         return True
-    are_parts = _are_parts(_by_folder(files)) and _are_parts(_by_name(files))
-    if are_parts and named_label(table, names, options.task):
+    ends = [name for name in (names[-1], names[0]) if holds(table, name) is Holds.CLASSES]
+    if are_parts or not ends:
+        return bool(ends)
+    column = pd.Series(table.columns[ends[0]])
+    if column.groupby(np.array(classes)[table.files.codes]).nunique().max() == 1:
+        return ends[0] == names[-1]  # It only repeats the files' classes.
+    is_text, varies = not holds_numbers(table.columns[ends[0]]), column.groupby(table.files.codes).nunique().max() > 1
+    if ends[0] == names[-1] and is_text and varies:
         return True
-    for name in (names[-1], names[0]):
-        if holds(table, name) is Holds.CLASSES:
-            one_in_each = pd.Series(table.columns[name]).groupby(table.files.codes).nunique().max() == 1
-            if are_parts or (name == names[-1] and (one_in_each or not holds_numbers(table.columns[name]))):
-                return True
-            if len(set(_by_name(files))) == len(files) and _are_parts(_by_folder(files)):
-                raise _table_or_classes(name)
+    is_one_of_several = sum(holds(table, name) is Holds.CLASSES for name in names[:MOST_COMPARED]) > 1
+    if is_text or is_named(ends[0], STATE) or not (any(folders) or is_one_of_several):
+        raise _table_or_classes(ends[0], classes)
     return False
 
 
@@ -68,7 +73,7 @@ def _check_not_one_table(table: Table, names: list[str], files: Sequence[Path], 
     """If the other columns tell the last one, but not the file, the files are more likely one table of a quantity."""
     assert table.files is not None
     if _are_parts(classes) and len(set(_by_folder(files))) < 2:
-        raise _table_or_classes(names[-1])
+        raise _table_or_classes(names[-1], classes)
     if len(set(classes)) < len(classes) or len(names) < 2:
         return
     first = next(iter(table.columns))
@@ -80,13 +85,14 @@ def _check_not_one_table(table: Table, names: list[str], files: Sequence[Path], 
         return
     with_files = Table({**table.columns, "": table.files.codes.astype(float)}, decimal=table.decimal)
     if predictability(with_files, "", names[:-1]) < NOTABLE:
-        raise _table_or_classes(names[-1])
+        raise _table_or_classes(names[-1], classes)
 
 
-def _table_or_classes(column: str) -> DataError:
+def _table_or_classes(column: str, classes: list[str]) -> DataError:
+    is_one_each = len(set(classes)) in (1, len(classes))
     wording = (
-        "the files may be parts of one table, or one class each; name the label with {--target}, such as "
-        "{column!r}, or set {--class-per-file}"
+        "the files may be parts of one table, or one class each; name the label with {--target}, such as {column!r}, "
+        + ("or set {--class-per-file}" if is_one_each else "or set {--class-from name} or {--class-from folder}")
     )
     return refusal("files", wording, column=column)
 

@@ -35,6 +35,7 @@ BOOKKEEPING = {
     "Unnamed: 0": ROWS % 40,
     "sample": ROWS % 8,
     "k": ROWS % 40,
+    "ticket": [f"A{k // 3 * 2 + k % 3 // 2}" for k in ROWS],
     "patientId": SERIALS,
     "Sample code number": SERIALS,
     "day": DAYS.strftime("%Y-%m-%d"),
@@ -148,6 +149,7 @@ ILL = np.array(["well", "ill"])[GENERATOR.permutation(20) % 2][MEMBER]
     [
         ("subject", MEMBER % 4, LABEL),
         ("Patient ID", MEMBER + 100, LABEL),
+        ("patient", [f"p{k // 2}" for k in ROWS], LABEL),
         ("store_id", MEMBER, B),
         ("who", [f"cow {chr(65 + k)}" for k in MEMBER], ILL),
         ("nr2", MEMBER, ILL),

@@ -58,6 +58,7 @@ FORMS = {
     "remark.csv": CLEAN + "\nSource: the orchard\n",
     "excel-hint.csv": "sep=,\n" + CLEAN,
     "units.csv": CLEAN.replace("\n", "\ncm,g,-,-\n", 1),
+    "no-units.csv": CLEAN.replace("\n", "\n-,-,-,\n", 1),
     "bracketed-units.csv": CLEAN.replace("\n", "\n[cm],,,\n", 1),
     "line-break.csv": CLEAN.replace("size", '"size, in cm,\nor so, or so, or so"'),
     "dotted-label.csv": CLEAN.replace("sûr", "sûr.", 1),

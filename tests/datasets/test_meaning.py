@@ -39,8 +39,10 @@ def test_spellings_of_a_label_are_one_class():
 
 def test_ids_are_left_out_and_text_and_gaps_are_noted():
     codes, colours = [f"P{k}" for k in range(24)], ["red", "blue", "?"] * 8
-    dataset = read({"n": range(1, 25), "code": codes, "colour": colours, "x": ["", "NA", *VALUES[2:]], "ok": YES_NO})
-    assert dataset.features.isna().sum().to_dict() == {"colour": 8, "x": 2}
+    dataset = read(
+        {"n": range(1, 25), "code": codes, "colour": colours, "x": ["", "NA", "#DIV/0!", *VALUES[3:]], "ok": YES_NO}
+    )
+    assert dataset.features.isna().sum().to_dict() == {"colour": 8, "x": 3}
     for fact in ("IDs (--keep overrules this): 'n'", "'code'", "categories: 'colour'", "gaps filled", "label is 'ok'"):
         assert fact in "\n".join(notes(dataset))
 

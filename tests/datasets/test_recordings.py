@@ -95,8 +95,18 @@ def test_folders_that_cross_with_names_are_asked_about():
 
 
 def test_a_clock_under_any_name_is_no_channel_and_a_button_is_one():
-    write("{}_{}.csv", tijd=np.arange(24) * 20, button=GENERATOR.integers(0, 2, 24))
+    write("{}/{}.csv", tijd=GENERATOR.exponential(size=24).cumsum(), button=GENERATOR.integers(0, 2, 24))
     assert list(read().features) == ["button", *"xyz"]
+
+
+def test_a_column_of_classes_is_the_label_only_if_the_names_do_not_disagree():
+    for name, hand in {"idle_1": "l", "idle_2": "r", "shake_1": "l", "shake_2": "r"}.items():
+        saved(f"in/{name}.csv", readings() | {"hand": hand})
+    with pytest.raises(DataError, match="'hand', or set --class-from name"):
+        read()
+    for file in Path("in").iterdir():
+        saved(file, readings() | {"move": file.stem[:2]})
+    assert read().classes == ("id", "sh") and read().groups.max() == 3
 
 
 def test_files_of_a_quantity_are_not_taken_as_classes():

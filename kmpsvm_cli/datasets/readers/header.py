@@ -78,6 +78,8 @@ def is_second_header(rows: Sequence[Sequence[str]]) -> bool:
     """Whether the first of the rows under a header has words above numbers, and nothing that a row of data has."""
     if len(rows) < 2:
         return False
+    if set(rows[0]) - {""} == {"-"}:  # A dash is the unit of a pure number, unless it is this file's gap.
+        return not any("-" in row for row in rows[1:])
     words, numbers, texts = 0, 0, 0
     for cell, *below in zip(*rows, strict=True):
         if is_number(cell):
