@@ -101,7 +101,7 @@ def _sizes_from_2(label: str, method: Json, config: Json) -> Json:
     """`sizes` was text that began with the first total, or read "40 from 2 to 80". Each node had the swept size."""
     if not (words := method["sizes"].replace(",", "").split()):
         return {"sizes": []}
-    nodes = config.get("node_sweeps")
+    nodes = config.get("node_sweeps", [])
     if sweep := config["methods"][label].get("sweep") or config.get("sweep"):
         nodes = [sweep] * (int(words[2] if "from" in words else words[0]) // sweep[0])
     return {"sizes": list(map(sum, zip(*nodes, strict=True))), "node_sizes": nodes if len(nodes) > 1 else []}

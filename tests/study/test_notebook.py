@@ -2,6 +2,7 @@
 
 import importlib
 import os
+import re
 import sys
 import threading
 from pathlib import Path
@@ -10,6 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from projects import FIXED, SMALL, table, timeless_tables, write_config, write_rings
+from samples import ROOT
 from sklearn.naive_bayes import GaussianNB
 
 from kmpsvm_cli import Method, load_results, run_experiment
@@ -45,6 +47,11 @@ def test_a_dict_gives_the_commands_tables_and_figures(kmpsvm):
         results.figure("acuracy")
     with pytest.raises(AttributeError, match="did you mean 'summary'"):
         results.sumary  # noqa: B018
+
+
+def test_the_manuals_example(capsys):
+    exec(re.search(r"```python\n(.*?)```", (ROOT / "docs/notebooks.md").read_text(), re.DOTALL)[1], {})
+    assert "logistic" in capsys.readouterr().out and Path("accuracy.pdf").read_bytes().startswith(b"%PDF")
 
 
 def test_results_in_hand_outlast_the_next_run():

@@ -95,6 +95,21 @@ def test_a_lower_error_ranks_first(kmpsvm):
     assert table("pairwise", STUDY)["losses"].tolist() == [1]
 
 
+def test_the_units_of_a_target_decide_no_test(kmpsvm):
+    methods = {"mean": {"method": "sklearn.dummy:DummyRegressor"}, "ols": {"method": "sklearn.linear_model:Ridge"}}
+    p_values = []
+    for unit in (1e-3, 1e3):
+        for seed in range(4):
+            rows = pd.DataFrame(np.random.default_rng(seed).normal(size=(30, 9))).add_prefix("x")
+            noise = rows.pop("x8")
+            rows["target"] = noise + 3 * rows["x0"] if seed else noise * unit
+            rows.to_csv(f"{seed}.csv", index=False)
+        kmpsvm("run", write_study(datasets=["*.csv"], task="regress", metrics=["rmse"], methods=methods))
+        assert table("pairwise", STUDY)[["wins", "losses"]].values.tolist() == [[1, 3]]
+        p_values.append(table("pairwise", STUDY)["p_value"].item())
+    assert p_values[0] == p_values[1]
+
+
 def test_odd_names_and_each_sets_own_files_and_split(kmpsvm):
     odd = ["my data (1)", "données", "=1+1", "NA", "007", "a[1]"]
     write_sets(*odd)

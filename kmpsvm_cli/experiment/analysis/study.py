@@ -68,11 +68,13 @@ def analyse_study(sets: Sequence[ScoredSet], control: str | None) -> tuple[dict[
     metric, names = METRICS[first.metrics[0]], np.array([each.run.name for each in sets], dtype=object)
     rows: dict[str, list[dict[str, Any]]] = {name: [] for name in STUDY_TABLES if name != "failures"}
     notes = []
+    # Wilcoxon's test weighs differences, so an error in the target's units counts as a share of the target's spread.
+    units = np.array([(each.dataset.labels.std() or 1.0) if metric.in_target_units else 1.0 for each in sets])
     for setting, size, entrants in _contests(first, sets[0].sweeps):
         methods = np.array([entrant.method for entrant in entrants], dtype=object)
         figures = np.array([[each.scores.get(entrant, _NO_SCORE) for entrant in entrants] for each in sets])
         failed = np.array([[(own.method, own.setting) in each.failed for own in entrants] for each in sets])
-        merits = metric.sign * figures[:, :, 0]  # The tests take NaN as a failure, which ranks last.
+        merits = metric.sign * figures[:, :, 0] / units[:, None]  # The tests take NaN as a failure, which ranks last.
         missing = np.isnan(merits) & ~failed
         ranked = ~missing.all(axis=0)
         complete = ~missing[:, ranked].any(axis=1)
@@ -161,12 +163,6 @@ def _cautions(sets: Sequence[ScoredSet], originals: np.ndarray) -> Iterator[Noti
     elif not first.config.choose_size and any(method.sizes for method in first.methods.values()):
         wording = "the methods are ranked at each swept size; `choose_size: true` lets each choose its own"
         yield Notice("swept-sizes", wording)
-    if METRICS[first.metrics[0]].in_target_units:
-        yield Notice(
-            "units",
-            "Wilcoxon's test weighs differences in each set's own units, so sets with large targets count for more; "
-            "`metrics: [r2]` has no units",
-        )
     for each, original in zip(sets, originals, strict=True):
         name = each.run.name
         if name != original:

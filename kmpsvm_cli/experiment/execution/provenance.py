@@ -77,7 +77,7 @@ def origin_of(plan: Plan, results_folder: Path) -> Origin:
     return Origin(
         config_folder=_route(results_folder.resolve(), plan.folder) if has_neighbours else None,
         named_folder=named.as_posix() if has_neighbours and not named.is_absolute() else ".",
-        data_files=file_digests(plan),
+        data_files={**file_digests(plan)},
         plugins=sorted(set(plugins)),
         versions={entry.label: entry.version for entry in plan.entries},
         methods=yaml.safe_dump(plain(entries), default_flow_style=True, sort_keys=False, width=float("inf")).strip(),

@@ -31,7 +31,7 @@ def restore_plan(results: Results, config_folder: Path | None, finding: Finding)
     try:
         config = recorded_config(record)
         beside = folder = plugin_folder = config_folder or _find_config_folder(results)
-        needed = {}
+        needed: dict[str, str] = {}
         if (results.folder / DATA_PATHS).is_file():
             folder, paths = results.folder / DATA_COPIES, json.loads((results.folder / DATA_PATHS).read_bytes())
             config = config.model_copy(update={"dataset": config.dataset.model_copy(update=paths)})
@@ -69,8 +69,8 @@ def restore_plan(results: Results, config_folder: Path | None, finding: Finding)
             if entry.label not in record.origin.versions:
                 finding.notes.append(f"{RUN_FILE} does not tell whether the plug-in {entry.name} has changed")
             elif record.origin.versions[entry.label] != entry.version:
-                files = ", ".join(sorted(entry.plugin.files.values()))
-                finding.problems.append(f"the plug-in {entry.name} has changed since the run ({files})")
+                names = ", ".join(sorted(entry.plugin.files.values()))
+                finding.problems.append(f"the plug-in {entry.name} has changed since the run ({names})")
     return plan
 
 
