@@ -13,7 +13,6 @@ from ..core.windows import STATISTICS
 from .c_arrays import LARGEST_ARRAY, Table, c_number, c_real, c_string, declaration, power_of_ten, total_bytes
 from .c_float import TINY, VANISHES
 from .expansion import Expansion
-from .int8.fixed_point import quarter_bounds
 from .int8.integer_inputs import HALVINGS
 from .int8.integer_model import INT32_MAX, IntegerModel, first_sum
 from .precision import Precision
@@ -73,7 +72,7 @@ def _render(
         "self_test": any(table.name.startswith("test_") for table in tables),
         "columns": expansion.channels or model.columns,
         "window": expansion.window,
-        "quarter_starts": quarter_bounds(expansion.window),
+        "quarter_starts": expansion.quarter_bounds,
         "statistics": STATISTICS,
         # The public functions take a row, or else the stream that holds the last window's statistics.
         "parameter": f"const {prefix}_stream *s" if expansion.window else "const float *x",

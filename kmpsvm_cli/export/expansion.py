@@ -16,6 +16,7 @@ from ..core.kernels import Kernel, kernel_name
 from ..core.problem import Chain
 from ..core.scaling import Transform
 from ..core.table_model import Alarm, ModelError, TableModel
+from ..core.windows import QUARTERS
 
 LONGEST_WINDOW = 2**15 - 1  # rows; up to this, no sum of 16-bit readings overflows in the int8 header
 TERMS: dict[str, Callable[[Any, Any], Any]] = {
@@ -184,6 +185,11 @@ class Expansion:
     def gapless(self) -> list[bool]:
         """For each input in use, whether a gap is unfamiliar, as training had none."""
         return [column.gaps is False and not column.unused for column in self.used]
+
+    @property
+    def quarter_bounds(self) -> list[int]:
+        """The first row of each quarter of a window, and the end of the last."""
+        return [-(-quarter * self.window // QUARTERS) for quarter in range(QUARTERS + 1)]
 
     @property
     def n_used_channels(self) -> int:

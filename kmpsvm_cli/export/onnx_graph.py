@@ -12,7 +12,6 @@ from onnx import TensorProto, helper, numpy_helper
 from ..core.encoding import NumberColumn
 from ..core.problem import Chain
 from .expansion import Expansion
-from .int8.fixed_point import quarter_bounds
 from .precision import REALS
 
 OPSET, IR_VERSION = 15, 8
@@ -115,7 +114,7 @@ def _statistics(graph: Graph, expansion: Expansion) -> str:
         graph("ReduceMin", x, axes=[1]),
         graph("ReduceMax", x, axes=[1]),
         mean(graph("Abs", graph("Sub", part(x, 1, rows), part(x, 0, rows - 1)))),
-        *(graph("Add", first, mean(part(changes, *ends))) for ends in pairwise(quarter_bounds(rows))),
+        *(graph("Add", first, mean(part(changes, *ends))) for ends in pairwise(expansion.quarter_bounds)),
     ]
     by_channel = graph("Transpose", graph("Concat", *found, axis=1), perm=[0, 2, 1])
     return graph("Cast", graph("Reshape", by_channel, [-1, expansion.n_inputs]), to=TensorProto.FLOAT)

@@ -1,4 +1,4 @@
-"""The tutorial's commands run, and its sketch says on a simulated Uno what the page shows."""
+"""The two tutorials' commands run, and their sketches say on a simulated Uno what the pages show."""
 
 import contextlib
 import os
@@ -16,23 +16,26 @@ from samples import ROOT
 ARDUINO = Path("/usr/share/arduino/hardware/arduino/avr")  # Debian's arduino-core-avr
 CORE = ARDUINO / "cores" / "arduino"
 CORE_FILES = ["main.cpp", "wiring.c", "hooks.c", "abi.cpp", "Print.cpp", "HardwareSerial.cpp", "HardwareSerial0.cpp"]
+needs_arduino = pytest.mark.skipif(
+    not CORE.exists() and not os.environ.get("KMPSVM_NEED_BOARDS"), reason="it needs arduino-core-avr"
+)
 SENSORS = """
 #include <Arduino.h>
 int analogRead(uint8_t) {
-    static const int readings[] = {%s};
+    static const int readings[] PROGMEM = {%s};
     static unsigned next;
     if (next == sizeof readings / sizeof *readings) {
         Serial.flush();
         SMCR = 1;
         __asm__ volatile("cli\\nsleep"); /* This ends the simulation. */
     }
-    return readings[next++];
+    return pgm_read_word(readings + next++);
 }
 """
 
 
-def blocks(language):
-    page = (ROOT / "docs" / "tutorial.md").read_text()
+def blocks(language, name="tutorial.md"):
+    page = (ROOT / "docs" / name).read_text()
     return re.findall(rf"^```{language}\n(.*?)^```", page, re.DOTALL | re.MULTILINE)
 
 
@@ -54,7 +57,7 @@ def test_serial_logs_become_a_prediction_in_c_and_python(followed, capsys):
     folder, ran = followed
     assert (ROOT / "examples" / "fan" / "healthy.txt").read_text().startswith(blocks("text")[0])
     assert ran.stdout.endswith("\nloose\n")
-    assert re.findall("warning: [^:]*", ran.stderr) == ["warning: these classes each come from one unbroken recording"]
+    assert "cross-validated accuracy" not in ran.stdout
     with contextlib.chdir(folder):
         exec(*blocks("python"), {})
     assert capsys.readouterr().out == "loose\n"
@@ -76,7 +79,7 @@ def run_sketch(sketch, readings):
 
 
 @needs_simulators
-@pytest.mark.skipif(not CORE.exists() and not os.environ.get("KMPSVM_NEED_BOARDS"), reason="it needs arduino-core-avr")
+@needs_arduino
 def test_the_sketch_records_without_a_model_and_predicts_with_one(followed):
     shown = blocks("text")[1].splitlines()
     readings = re.findall(r":(\d+)", "".join(shown))
@@ -86,3 +89,21 @@ def test_the_sketch_records_without_a_model_and_predicts_with_one(followed):
     printed = run_sketch(shutil.copy(ROOT / "examples" / "fan" / "fan.ino", "."), readings)
     assert "current:402,vibration:211,airflow:513" in printed
     assert "healthy" not in printed
+
+
+@needs_simulators
+@needs_arduino
+def test_recordings_become_a_sketch_that_names_gestures(kmpsvm):
+    shutil.copytree(ROOT / "examples" / "gestures", "examples/gestures")
+    for command in blocks("sh", "recordings.md"):
+        assert "warning" not in kmpsvm(*command.split()[1:]).stderr
+    beginning, shown = blocks("text", "recordings.md")
+    assert Path("examples/gestures/wave_1.csv").read_text().startswith(beginning)
+
+    Path("gestures.ino").write_text(*blocks("cpp", "recordings.md"))
+    readings = []
+    for gesture in ("rest", "shake", "wave"):  # These windows straddle the ones that were trained on.
+        for line in Path(f"examples/gestures/{gesture}_1.csv").read_text().splitlines()[26:76]:
+            readings += line.split(",")[1:]
+    printed = run_sketch("gestures.ino", readings + ["0"] * 150)
+    assert re.findall("rest|shake|wave|unfamiliar", printed) == shown.split()

@@ -115,7 +115,7 @@ def test_onnx_takes_the_readings_of_whole_windows(export, name, classes, gaps):
 def test_the_state_is_small_however_long_the_window(export, precision, entry):
     export(with_window(windowed(), Window(LONGEST_WINDOW)), "--precision", precision)
     size = f'int main(void) {{ printf("%zu", sizeof(kmpsvm_stream{entry})); }}\n'
-    assert int(run_c(f'#include "model.h"\n#include <stdio.h>\n{size}')) < 600
+    assert int(run_c(f'#include "model.h"\n#include <stdio.h>\n{size}')) < (350 if precision == "int8" else 500)
 
 
 def test_no_total_overflows_in_the_longest_window(export):

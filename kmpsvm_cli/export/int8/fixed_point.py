@@ -8,7 +8,7 @@ import numpy as np
 
 from ...core.arrays import Floats
 from ...core.encoding import Column, NumberColumn
-from ...core.windows import QUARTERS, STATISTICS
+from ...core.windows import STATISTICS
 from ..c_arrays import Table, code_table
 from ..expansion import Expansion
 from ..trial_rows import of_rounded_readings
@@ -144,7 +144,7 @@ class Stream:
         """`needed` has the range to hold of each statistic in use, by its place."""
         channels = [_channel_scale(expansion, channel) for channel in range(len(expansion.channels))]
         rows = expansion.window
-        quarters = np.diff(quarter_bounds(rows)).tolist()
+        quarters = np.diff(expansion.quarter_bounds).tolist()
         terms = dict(zip(STATISTICS, [rows, rows, 1, 1, rows - 1, *quarters], strict=True))
         origins, shifts = np.zeros((2, expansion.n_inputs), np.int64)
         scales = [Scale()] * expansion.n_inputs
@@ -172,7 +172,7 @@ class Stream:
         x, rows = self.entry.received(signals).astype(np.int64) - GAP, signals.shape[1]
         sums, squares = x.sum(axis=1), (x**2).sum(axis=1)
         roots = np.vectorize(isqrt, otypes=[np.int64])(rows * squares.astype(object) - sums.astype(object) ** 2)
-        quarters = np.add.reduceat(x, quarter_bounds(rows)[:-1], axis=1).swapaxes(0, 1)
+        quarters = np.add.reduceat(x, self.expansion.quarter_bounds[:-1], axis=1).swapaxes(0, 1)
         steps = np.abs(np.diff(x, axis=1)).sum(axis=1)
         totals = np.stack([sums, roots, x.min(axis=1), x.max(axis=1), steps, *quarters], axis=2).reshape(len(x), -1)
         return (np.clip((totals - self.origins) >> self.shifts, 0, 2 * INT16_MAX) - INT16_MAX).astype(np.int16)
@@ -183,11 +183,6 @@ class Stream:
         steps = np.array([0.0 if scale.is_exact(channel) else 1 / scale.multiplier for channel, scale in pairs])
         rounded = of_rounded_readings(statistics, steps)
         return np.column_stack([scale.rounded(values) for scale, values in zip(self.scales, rounded.T, strict=True)])
-
-
-def quarter_bounds(rows: int) -> list[int]:
-    """The first row of each quarter of a window, and the end of the last."""
-    return [-(-quarter * rows // QUARTERS) for quarter in range(QUARTERS + 1)]
 
 
 def _channel_scale(expansion: Expansion, channel: int) -> Scale:
