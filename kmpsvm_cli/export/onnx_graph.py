@@ -54,9 +54,9 @@ class Graph:
 def onnx_model(expansion: Expansion, real: str, from_statistics: bool = False) -> onnx.ModelProto:
     """With a window it takes (windows, rows, channels), unless it is to start `from_statistics`."""
     graph, model, kernel = Graph(real), expansion.source, expansion.kernel
-    columns, shape = model.columns, ["rows", expansion.n_inputs]
+    columns, shape = model.columns, [expansion.n_inputs]
     if expansion.window and not from_statistics:
-        columns, shape = expansion.channels, ["rows", expansion.window, len(expansion.channels)]
+        columns, shape = expansion.channels, [expansion.window, len(expansion.channels)]
         graph.row = _statistics(graph, expansion)
     parts = [_number_sums(graph, expansion)] if expansion.numbers else []
     if expansion.categories:
@@ -69,7 +69,7 @@ def onnx_model(expansion: Expansion, real: str, from_statistics: bool = False) -
     graph("Add", graph("MatMul", values, expansion.weights), expansion.biases, name=OUTPUTS)
 
     results = _results(graph, expansion)
-    x = helper.make_tensor_value_info("x", TensorProto.FLOAT, shape)
+    x = helper.make_tensor_value_info("x", TensorProto.FLOAT, ["rows", *shape])
     written = helper.make_model(
         helper.make_graph(graph.nodes, "kmpsvm", [x], results, graph.constants),
         producer_name="kmpsvm",

@@ -89,7 +89,7 @@ class IntegerNumber:
         knots = np.clip(number.starts, *ends)
         knots[0] = ends[0]
         starts = np.clip(np.ceil(scale.counts(knots)), -INT16_MAX, INT16_MAX)
-        lengths = np.diff(starts, append=min(np.ceil(scale.counts(ends[1])) + 1, INT16_MAX + 1))
+        lengths = np.diff(starts, append=np.minimum(np.ceil(scale.counts(ends[1])) + 1, INT16_MAX + 1))
         slopes = number.slopes[number.segments_of(scale.readings(starts))] / scale.multiplier * grid.per_unit
         slopes[:-1][lengths[:-1] <= 1] = 0  # It holds at most one reading, so its slope need not cost the others bits.
         slopes = np.minimum(slopes, UINT16_MAX)
