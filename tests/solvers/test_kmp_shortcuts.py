@@ -10,7 +10,7 @@ from kmpsvm_cli.solvers.compiled import ThreadTeam
 from kmpsvm_cli.solvers.pursuit import kmp, squared_error
 from kmpsvm_cli.solvers.pursuit.leave_one_out import LeaveOneOut
 from kmpsvm_cli.solvers.pursuit.remainders import Remainders
-from kmpsvm_cli.solvers.pursuit.screening import ErrorBounds, ScreenedLeaveOneOut
+from kmpsvm_cli.solvers.pursuit.screened_leave_one_out import ErrorBounds, ScreenedLeaveOneOut
 from kmpsvm_cli.solvers.pursuit.stored_kernel import SymmetricColumns
 
 BIASES = ("none", "free", "constrained")

@@ -1,8 +1,12 @@
 """kmp-dual, kmp-swap and shared vectors, each against a literal twin that refits at every step."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from samples import noisy_rings, plain_kernel
+from solvers.test_any_processor import Jittered
+from solvers.tied_fits import SETTINGS, tied_sets
 
 from kmpsvm_cli.core.kernels import Gaussian, Linear
 from kmpsvm_cli.core.path import Stop
@@ -156,3 +160,13 @@ def test_a_model_does_not_depend_on_the_other_sizes(name, target):
         alone = FITS[name](X, y, [size])
         assert sorted(alone.rows) == sorted(whole.rows[whole.kept[:, size - 1]])
         np.testing.assert_allclose(alone.decisions(X)[:, 0], whole.decisions(X)[:, size - 1], atol=1e-9)
+
+
+@pytest.mark.parametrize("name", ["lattice", "cube", "copies", "rings"])
+@pytest.mark.parametrize(("log2_lambda", "log2_C"), SETTINGS)
+def test_the_kernels_last_digit_changes_no_row(name, log2_lambda, log2_C):
+    X, y, _ = tied_sets()[name]
+    kernels, sizes = (Gaussian(2.0**log2_lambda), Jittered(2.0**log2_lambda)), (1, 2, 3, 5, 8, 13, 20, 40)
+    for fit in (partial(fit_kmp_dual, C=2.0**log2_C), fit_kmp_swap):
+        exact, jittered = (fit(X, y, kernel, sizes=sizes) for kernel in kernels)
+        assert (list(exact.rows), list(exact.n_used)) == (list(jittered.rows), list(jittered.n_used))

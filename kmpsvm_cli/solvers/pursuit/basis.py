@@ -103,13 +103,10 @@ class Basis:
         return y * (y - self.residual[0]) - self.leverage - MARGIN_FLOOR
 
     def left_out_outputs(self, numeric: bool) -> Floats:
-        """(f - h y) / (1 - h) on each leading part of the basis, (rows, len(self), outputs).
-
-        What rounding decides is wrong.
-        """
-        y, vectors = self.target.T[:, None], self.vectors.T[..., None]
+        """(f - h y) / (1 - h) on each leading part of the basis, (rows, len(self)). What rounding decides is wrong."""
+        y, vectors = self.target[0, :, None], self.vectors.T
         leverage = np.cumsum(vectors**2, axis=1)
-        from_others = np.cumsum(vectors * self.coordinates, axis=1) - leverage * y
+        from_others = np.cumsum(vectors * self.coordinates[:, 0], axis=1) - leverage * y
         outputs = from_others / np.maximum(1 - leverage, LEVERAGE_GAP)
         if numeric:
             return np.where(1 - leverage > LEVERAGE_GAP, outputs, 0.0)

@@ -16,14 +16,14 @@ from ..ridge import prefix_solutions
 from .basis import DEPENDENT, Basis
 from .leave_one_out import LeaveOneOut
 from .remainders import Remainders
-from .screening import ScreenedLeaveOneOut
+from .screened_leave_one_out import ScreenedLeaveOneOut
 from .squared_error import SquaredError
 
 Criterion = Literal["sse", "loo"]
 Bias = Literal["none", "free", "constrained"]
 
-# Screening needs the symmetric matrix of all candidates. It reads the basis more often and takes more calls, so it pays
-# only on many candidates, and many for each vector.
+# Both criteria's screens read the basis more often and take more calls. So they pay only on many candidates, and many
+# for each vector.
 SCREENED_FROM = 1500
 CANDIDATES_FOR_EACH_VECTOR = 6
 
@@ -49,12 +49,11 @@ class Pursuit:
         return KernelPath(self.centres, weights, biases, self.kernel, self.stop, used, self.rows)
 
     def left_out_outputs(self, n_rows: int, numeric: bool) -> Floats:
-        """Each row's output when it is left out of the fit, after each pick: (rows, picks) or (rows, picks, classes).
+        """Each row's output when it is left out of the fit, after each pick: (rows, picks), for one target.
 
         These are optimistic, since the same rows chose the picks.
         """
-        outputs = self.basis.left_out_outputs(numeric)[:n_rows, len(self.basis) - len(self.rows) :]
-        return outputs.reshape(n_rows, len(self.rows), *self.basis.output_shape)
+        return self.basis.left_out_outputs(numeric)[:n_rows, len(self.basis) - len(self.rows) :]
 
 
 def pursue(

@@ -17,7 +17,7 @@ UNIT = 2.0**-24  # float32's rounding
 class SampledColumns:
     """A row for each of some candidates, with an entry for every training row."""
 
-    coarse = False
+    coarse = False  # always
 
     def __init__(self, X: Floats, rows: Indices, kernel: Kernel, threads: ThreadTeam) -> None:
         self.matrix, self.threads = kernel.columns(X, rows), threads
