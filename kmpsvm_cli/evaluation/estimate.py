@@ -1,16 +1,19 @@
-"""Means over an experiment, with errors that allow for the luck of the splits, the test rows and the training rows.
+"""Means over an experiment, with errors that allow for the sampling of splits, of test rows and of training rows.
 
-Realisations resample one table, so their spread shrinks to nothing as more are run, while the luck of the table's own
-rows stays. Let d be a quantity's value in each of J realisations, which train on n rows and test on m; e its mean on
-each of the N rows ever tested; and w its variance over the rows of one realisation. Then
+Realisations resample one table, so their spread shrinks to nothing as more are run, while the error from the table's
+own rows stays. Let d be a quantity's value in each of J realisations, which train on n rows and test on m; e its mean
+on each of the N rows ever tested; and w its variance over the rows of one realisation. Then
 
     test  = var(e) / N
-    train = s max(0, var(d) - (w / m) (1 - m / N))
-    SE^2  = var(d) / J + (sqrt(test) + sqrt(train))^2
+    train = s max(0, var(d) - 1.5 (w / m) (1 - m / N))
+    SE^2  = var(d) / J + max((sqrt(test) + sqrt(train))^2, (1 + s) test)
 
 Training sets that share a part p of their rows, which is about n / N, hide s = p / (1 - p) times the spread that they
-show. The roots are added because a row is lucky in both roles at once. Rows of one group are summed first.
-Differences and averages of estimates are estimates, and so are paired.
+show; s is at most 1. The roots are added because a row acts in both roles at once. The test rows' noise can mask
+`train`, so it counts only what clearly exceeds that noise, and the second term of the max stands in for the rest.
+With a fixed test set no row has both roles, and SE^2 = var(d) / J + test + train with no limit on s.
+
+Rows of one group are summed first. Differences and averages of estimates are estimates, and so are paired.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -29,6 +32,7 @@ DRAWS = 1000
 # variance, intervals on simulated tables of a few dozen groups covered the truth only 87% of the time.
 SHARED_TRAINING = 1.3
 NORMAL_REACH = 1.96
+NOISE_ALLOWANCE = 1.5
 BATCHES = 64  # A realisation's test rows are kept as this many sums, which is enough to tell w.
 
 
@@ -40,6 +44,7 @@ class Estimate:
     floor: float = 0.0  # one row's worth, under which no error is believed
     n_independent: float = np.inf  # rows or groups of equal weight that would be worth as much as these
     shared_training: float = 0.0  # s
+    fixed_test_set: bool = False
     one_training_set: bool = False  # Then the error is that of these fitted models, and says nothing of the methods.
 
     @classmethod
@@ -58,7 +63,7 @@ class Estimate:
 
     @classmethod
     def of_splits(cls, values: Floats) -> "Estimate":
-        """Where the rows have no luck of their own."""
+        """Where the rows add no error of their own."""
         return cls(values, values[:0], values[:0])
 
     def _mapped(self, change: Callable[[np.ndarray], np.ndarray]) -> "Estimate":
@@ -94,9 +99,12 @@ class Estimate:
     def _variances(self) -> tuple[Floats, Floats]:
         """The part of SE^2 that is told from the realisations' spread, and the part that is told from the rows'."""
         of_splits, test = _squares(self._from_splits), _squares(self.units)
-        train = self.shared_training * np.maximum(0, len(self.splits) * of_splits - _squares(self.batches))
+        beyond_noise = len(self.splits) * of_splits - NOISE_ALLOWANCE * _squares(self.batches)
+        train = self.shared_training * np.maximum(0, beyond_noise)
+        if self.fixed_test_set:
+            return of_splits + train, test
         both = np.sqrt(test * train)
-        return of_splits + train + both, test + both
+        return of_splits + train + both, test + np.maximum(both, self.shared_training * test - train - both)
 
     @cached_property
     def error(self) -> Floats:
@@ -119,7 +127,7 @@ class Estimate:
         return 1 / (split_share**2 / max(len(self.splits) - 1, 1) + (1 - split_share) ** 2 / telling_rows)
 
     def margin(self, chance: float = ONE_SIDE) -> Floats:
-        """How far luck moves each mean in one direction with this chance: by default two errors, more on few data.
+        """How far sampling moves each mean in one direction with this chance: by default two errors, more on few data.
 
         It is NaN for one training set, since nothing then tells what other training rows would give.
         """
@@ -168,7 +176,7 @@ class Estimate:
     def draws(self) -> Floats:
         """Seeded draws of how the means might have come out, less what they are: (DRAWS, quantities).
 
-        They hold the luck of the splits and of the test rows. Times `widening`, they allow for the rest.
+        They hold the errors of the splits and of the test rows. Times `widening`, they allow for the rest.
         """
         generator = np.random.default_rng(0)
         draws = generator.standard_normal((DRAWS, len(self.splits))) @ self._from_splits
@@ -221,7 +229,7 @@ class Sample:
         most_units: int | None = None,
         trained: Sequence[Indices] | None = None,
     ) -> None:
-        """If the rows are a whole `population`, they have no luck of their own.
+        """If the rows are a whole `population`, they add no error of their own.
 
         No more than `most_units` rows or groups count as independent, however many seem distinct. Without `trained`,
         each realisation learnt from the rows that score it, as in a cross-validation.
@@ -247,11 +255,11 @@ class Sample:
         training_sets = [np.unique(each if groups is None else groups[each]) for each in trained or tested]
         overlap = _overlap(training_sets)
         self.one_training_set = overlap == 1
-        self.same_test_rows = bool(np.all(times == len(tested)))
+        self._fixed_test_set = trained is not None and bool(np.all(times == len(tested)))
         share = max(overlap, np.mean([len(each) for each in training_sets]) / (most_units or np.inf))
         hidden = 0.0 if self.one_training_set else share / max(1 - share, 1 / len(rows))
         # Where the test rows change too, their noise is in `train`, and a factor above 1 would only magnify it.
-        self._shared_training = hidden if self.same_test_rows else min(hidden, 1.0)
+        self._shared_training = hidden if self._fixed_test_set else min(hidden, 1.0)
 
     def estimates(self, values: Floats, row_scores: Iterable[np.ndarray | None], counted: bool) -> Estimate:
         """From each realisation's values (quantities,) and row scores (rows, quantities). `counted` if of classes."""
@@ -274,6 +282,7 @@ class Sample:
             self._batch_effects(np.concatenate(batch_sums, dtype=float)).astype(precision, copy=False),
             floor=self._repeats / self.n_rows if counted else 0.0,
             shared_training=self._shared_training,
+            fixed_test_set=self._fixed_test_set,
             one_training_set=self.one_training_set,
         )
 
