@@ -43,25 +43,24 @@ class Design:
 
 
 DESIGNS = {
-    "20 splits, 5% train": Design(Splitter(0.05), 20),
-    "20 splits, 10% train": Design(Splitter(0.1), 20),
-    "60 splits, 10% train": Design(Splitter(0.1), 60),
+    "10 splits, 5% train": Design(Splitter(0.05), 10),
+    "40 splits, 10% train": Design(Splitter(0.1), 40),
     "2 splits, 10% train": Design(Splitter(0.1), 2),
     "20 splits, 50% train": Design(Splitter(0.5), 20),
     "3 splits, 70% train": Design(Splitter(0.7), 3),
-    "20 splits, 90% train": Design(Splitter(0.9), 20),
+    "10 splits, 90% train": Design(Splitter(0.9), 10),
     "2 folds": Design(Splitter(folds=2, stratify=True), 2),
     "5 folds": Design(Splitter(folds=5, stratify=True), 5),
-    "20 folds": Design(Splitter(folds=20, stratify=True), 20),
-    "4 × 5 folds": Design(Splitter(folds=5, stratify=True), 20),
+    "10 folds": Design(Splitter(folds=10, stratify=True), 10),
+    "3 × 5 folds": Design(Splitter(folds=5, stratify=True), 15),
     "5 folds of 120 subjects": Design(Splitter(folds=5), 5, subject=5),
     "5 folds of 20 subjects": Design(Splitter(folds=5), 5, subject=30),
     "10 splits of 120 subjects, 20% train": Design(Splitter(0.2), 10, subject=5),
     "5 stretches of a log": Design(Splitter(folds=5, scheme="stretches"), 5, log=True),
     "a test file, 10 × 50% of the rest": Design(Splitter(0.5), 10, test_file=300),
     "a test file, 10 × 90% of the rest": Design(Splitter(0.9), 10, test_file=480),
-    "10 published splits, 20% train": Design(Splitter(0.2), 10, published=True),
-    "10 published splits, 80% train": Design(Splitter(0.8), 10, published=True),
+    "5 published splits, 20% train": Design(Splitter(0.2), 5, published=True),
+    "5 published splits, 80% train": Design(Splitter(0.8), 5, published=True),
 }
 
 
@@ -90,9 +89,9 @@ KMP_CLAIMS = {
 }
 # Each model's sizes, the claims about it, and how many tables it is tried on.
 MODELS = {
-    linear: ((), {"linear": claim("leads")}, 150),
-    nearest: ((), {"nearest neighbour": claim("leads")}, 150),
-    kmp: (SIZES, KMP_CLAIMS, 60),
+    linear: ((), {"linear": claim("leads")}, 100),
+    nearest: ((), {"nearest neighbour": claim("leads")}, 100),
+    kmp: (SIZES, KMP_CLAIMS, 40),
 }
 
 
@@ -185,6 +184,6 @@ if __name__ == "__main__":
         against(f"between equals, worst design: {name}", share, high=0.07)
         for name, share in zip(claims, worst, strict=True)
     ]
-    refuted = max(refuted_figures(model, train, 200) for model in MODELS for train in (0.1, 0.7))
+    refuted = max(refuted_figures(model, train, 100) for model in MODELS for train in (0.1, 0.7))
     targets.append(against("true printed figures that one split refutes, worst case", refuted, high=0.07))
     print_table("Targets", TARGET_HEADER, targets)

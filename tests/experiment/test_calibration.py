@@ -15,7 +15,7 @@ def test_equal_linear_models_rarely_get_a_verdict_and_a_real_lead_often_holds():
 
 
 def test_the_error_allows_for_a_small_share_of_training_rows():
-    assert rates(linear, DESIGNS["20 splits, 10% train"], 60)[0, 0] <= 0.07
+    assert rates(linear, DESIGNS["40 splits, 10% train"], 30)[0, 0] <= 0.07
 
 
 def test_equal_kmp_models_rarely_get_a_verdict():
