@@ -1,9 +1,10 @@
-"""Intervals from one cross-validation."""
+"""Intervals from one cross-validation, and errors from the realisations of an experiment."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
-from kmpsvm_cli.evaluation.estimate import Estimate, error_percentiles
+from kmpsvm_cli.evaluation.estimate import Estimate, Sample, error_percentiles
 from kmpsvm_cli.evaluation.metrics import METRICS, Outcome
 
 
@@ -35,3 +36,27 @@ def test_intervals_cover_the_truth():
         reach = error_percentiles(random.uniform(-1, 1, 19), np.ones(19))[90 - 1]
         covered.append([share[0] < 0.75 < share[1], r2[0] < 0.75 < r2[1], rmse[0] < 0.5 < rmse[1], reach])
     assert np.mean(covered, axis=0) == pytest.approx([0.96, 0.95, 0.95, 0.9], abs=0.03)
+
+
+@pytest.mark.parametrize("training_effect", [0, 1])
+@pytest.mark.parametrize(("n", "m", "fixed_test_set"), [(20, 60, False), (60, 20, False), (60, 40, True)])
+def test_the_error_is_the_documented_formula(n, m, fixed_test_set, training_effect):
+    random, count = np.random.default_rng(0), 30
+    orders = [random.permutation(80) for _ in range(count)]
+    trained = [order[:n] for order in orders]
+    tested = [np.arange(80, 80 + m) if fixed_test_set else order[n:] for order in orders]
+    effects = random.normal(size=120)
+    scores = [effects[rows] + training_effect * random.normal() for rows in tested]
+    table = pd.concat([pd.Series(own, rows) for own, rows in zip(scores, tested, strict=True)], axis=1)
+    d, e, w = table.mean(), table.mean(axis=1), np.var(scores, ddof=1)
+
+    shared = np.mean([len(np.intersect1d(a, b)) / n for a in trained for b in trained if a is not b])
+    s, test = shared / (1 - shared), e.var() / len(e)
+    if fixed_test_set:
+        expected = test + s * d.var()
+    else:
+        train = min(s, 1) * max(0, d.var() - 1.5 * w / m * (1 - m / len(e)))
+        expected = max((test**0.5 + train**0.5) ** 2, (1 + min(s, 1)) * test)
+    sample = Sample(tested, None, trained=trained)
+    found = sample.estimates(d.to_numpy()[:, None], [own[:, None] for own in scores], counted=False)
+    assert found.error**2 == pytest.approx(d.var() / count + expected)
