@@ -13,9 +13,9 @@ from ..core.arrays import Indices
 from ..core.notice import Notice
 from ..datasets.bundled import DESCRIPTIONS
 from ..datasets.dataset import Dataset
-from ..evaluation.estimate import Sample
 from ..evaluation.holdout import Fold
 from ..evaluation.metrics import METRICS
+from ..evaluation.sample import Sample
 from ..methods.fields import DEFAULT_AXES, Axes, Parameters
 from ..methods.method import KernelOptions, kernel_keys
 from ..methods.registry import METHODS

@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from kmpsvm_cli.evaluation.estimate import Estimate, Sample, error_percentiles
+from kmpsvm_cli.evaluation.estimate import Estimate, error_percentiles
 from kmpsvm_cli.evaluation.metrics import METRICS, Outcome
+from kmpsvm_cli.evaluation.sample import Sample
 
 
 def interval(name, truth, predicted, groups):
@@ -53,10 +54,10 @@ def test_the_error_is_the_documented_formula(n, m, fixed_test_set, training_effe
     shared = np.mean([len(np.intersect1d(a, b)) / n for a in trained for b in trained if a is not b])
     s, test = shared / (1 - shared), e.var() / len(e)
     if fixed_test_set:
-        expected = test + s * d.var()
+        expected = d.var() / count + test + s * d.var()
     else:
         train = min(s, 1) * max(0, d.var() - 1.5 * w / m * (1 - m / len(e)))
-        expected = max((test**0.5 + train**0.5) ** 2, (1 + min(s, 1)) * test)
+        expected = max(d.var() / count + (test**0.5 + train**0.5) ** 2, (1 + min(s, 1)) * test)
     sample = Sample(tested, None, trained=trained)
     found = sample.estimates(d.to_numpy()[:, None], [own[:, None] for own in scores], counted=False)
-    assert found.error**2 == pytest.approx(d.var() / count + expected)
+    assert found.error**2 == pytest.approx(expected)

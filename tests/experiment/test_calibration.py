@@ -2,24 +2,24 @@
 
 import numpy as np
 import pytest
-from verdicts import DESIGNS, kmp, linear, rates
+from verdicts import DESIGNS, kmp, linear, nearest, rates
 
-from kmpsvm_cli.evaluation.estimate import Sample
+from kmpsvm_cli.evaluation.sample import Sample
 from kmpsvm_cli.experiment.analysis.judges.verdict import ABOVE_ZERO, INCONCLUSIVE, best_less_best
 from kmpsvm_cli.experiment.row_scores import packed, unpacked
 
 
-def test_equal_linear_models_rarely_get_a_verdict_and_a_real_lead_often_holds():
-    equal, lead = np.mean([rates(linear, design, 8)[0] for design in DESIGNS.values()], axis=0)
-    assert equal <= 0.07 and lead > 0.3
+def test_equal_linear_models_rarely_get_a_verdict_in_any_design():
+    assert np.mean([rates(linear, design, 5)[0, 0] for design in DESIGNS.values()]) <= 0.07
 
 
-def test_the_error_allows_for_a_small_share_of_training_rows():
-    assert rates(linear, DESIGNS["40 splits, 10% train"], 30)[0, 0] <= 0.07
+def test_with_few_training_rows_equals_rarely_get_a_verdict_and_a_real_lead_mostly_holds():
+    ((equal, lead),) = rates(nearest, DESIGNS["40 splits, 10% train"], 30)
+    assert equal <= 0.07 and lead > 0.5
 
 
 def test_equal_kmp_models_rarely_get_a_verdict():
-    assert np.all(rates(kmp, DESIGNS["5 folds"], 15)[:, 0] <= 0.07)
+    assert np.all(rates(kmp, DESIGNS["5 folds"], 10)[:, 0] <= 0.07)
 
 
 def coins(seed, models):

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from projects import FIXED, case, table, write_config, write_rings
 
-from kmpsvm_cli.evaluation.estimate import Sample
+from kmpsvm_cli.evaluation.sample import Sample
 from kmpsvm_cli.experiment.planning import make_plan
 
 ORACLE = """

@@ -8,7 +8,8 @@ from itertools import groupby
 import numpy as np
 import pandas as pd
 
-from ...evaluation.estimate import Estimate, Sample
+from ...evaluation.estimate import Estimate
+from ...evaluation.sample import Sample
 from ...methods.fields import Parameters
 from ...storage.layout import parameter_table
 from ..entries import Band, MethodPlan, Search
