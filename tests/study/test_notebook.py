@@ -97,7 +97,7 @@ def test_a_method_from_a_reloaded_module_is_not_answered_by_its_stored_tasks(mon
 def test_a_study_has_its_sets_and_warns_of_failed_fits():
     broken = Method(lambda X, y, request: 1 / 0, parameters=(), sized=False)
     config = {"datasets": ["iris", "wine"], "split": {"folds": 2}, "methods": {"bayes": GaussianNB, "broken": broken}}
-    with pytest.warns(UserWarning, match="broken failed on"):
+    with pytest.warns(UserWarning, match="broken failed on .*ZeroDivisionError"):
         run_experiment(config, jobs=1)
     study = load_results("results/experiment")
     assert study.ranks["mean_rank"].tolist() == [1, 2] and study.summary["set"].tolist() == ["iris", "wine"]
@@ -112,6 +112,9 @@ def test_mistakes_raise_with_the_commands_messages(refusal):
     assert str(raised.value) in refusal("run", config)
     with pytest.raises(ValueError, match="no finished experiment"):
         load_results(".")
+    for unwrapped in (GaussianNB(), {"method": print}):
+        with pytest.raises(ValueError, match="as its class"):
+            run_experiment(PLAIN | {"methods": {"mine": unwrapped}})
     lock = threading.Lock()
     with pytest.raises(ValueError, match=r"methods\.mine: this method cannot be sent to workers"):
         run_experiment(PLAIN | {"methods": {"mine": Method(lambda X, y, request: lock)}})

@@ -164,13 +164,15 @@ def _cautions(sets: Sequence[ScoredSet], originals: np.ndarray) -> Iterator[Noti
         wording = "the methods are ranked at each swept size; `choose_size: true` lets each choose its own"
         yield Notice("swept-sizes", wording)
     for each, original in zip(sets, originals, strict=True):
-        name = each.run.name
+        name, failures = each.run.name, each.tables["failures"]
         if name != original:
             wording = "{original} and {set} hold the same rows, so only {original} counts in the ranks and tests"
             yield Notice("copied-set", wording, {"original": original, "set": name})
         for label in sorted({label for label, _ in each.failed}):
-            wording = "{method} failed on {set}, and is ranked last there; failures.csv says why"
-            yield Notice("failed-on-set", wording, {"method": label, "set": name}, warning=True)
+            errors = failures.loc[failures["method"] == label, "error"]
+            wording = "{method} failed on {set}, and is ranked last there; see failures.csv. {error}"
+            facts = {"method": label, "set": name, "error": errors.iloc[0][:300]}
+            yield Notice("failed-on-set", wording, facts, warning=True)
     if uneven := [each.run.name for each in sets if each.is_uneven]:
         wording = "some methods are scored on fewer realisations, so all are ranked on those alone, in {sets}"
         yield Notice("shared-realizations", wording, {"sets": uneven})

@@ -64,9 +64,14 @@ class MethodEntry(Section):
     def _name_or_object(cls, given: Any, validate: Any) -> Any:
         """In Python, an entry or its `method` may be a Method, or the class of an estimator."""
         keys = given if isinstance(given, dict) else {"method": given}
-        if not isinstance(keys.get("method"), Method | type):
+        method = keys.get("method")
+        if not isinstance(method, Method | type):
+            if callable(method) or hasattr(method, "fit"):
+                raise ValueError(
+                    "give a function as Method(function), and an estimator as its class with its arguments"
+                )
             return validate(given)
-        name, plugin = named_object(keys["method"])
+        name, plugin = named_object(method)
         entry = validate(keys | {"method": name})
         entry._plugin = plugin
         return entry

@@ -26,7 +26,8 @@ def hand_over(folder: Path, copy: Path, with_data: bool, config_folder: Path | N
             raise ResultsError(
                 f"{results.file('points')}: this holds rows of your data; give --with-data, or run without `regions`"
             )
-    with TemporaryDirectory(prefix=".kmpsvm-", dir=copy.absolute().parent) as temporary:
+    copy.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=".kmpsvm-", dir=copy.parent) as temporary:
         draft = Path(temporary, "copy")
         for file in _own_files(folder, [*found, *experiments_of(found)]):
             _copy(file, draft / file.relative_to(folder))
