@@ -55,7 +55,11 @@ def coverage(seed):
 
 
 def warnings_of(name, table, header):
-    report, _ = fitted(table, "--folds", 2, header=header)
+    """A stop counts as a warning."""
+    try:
+        report, _ = fitted(table, "--folds", 2, header=header)
+    except RuntimeError as stop:
+        return name, "-", str(stop).splitlines()[-1]
     return name, report["scheme"], "; ".join(report["warnings"]) or "none"
 
 
@@ -96,6 +100,10 @@ if __name__ == "__main__":
     targets += [
         against("fresh values within a 90% interval", covered, low=0.87),
         against("the same", covered, high=0.93),
-        against("the share of real tables with a warning", np.mean([text != "none" for *_, text in warned]), high=0.1),
+        against(
+            "the share of real tables with a warning or a stop",
+            np.mean([text != "none" for *_, text in warned]),
+            high=0.1,
+        ),
     ]
     print_table("Targets", TARGET_HEADER, targets)

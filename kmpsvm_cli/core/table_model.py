@@ -19,6 +19,7 @@ from .problem import OneVsRest, Problem
 from .scaling import SAMPLE_ROWS
 from .windows import runs
 
+RARE = 0.2  # of the rows
 USUAL = 0.99  # the share of training rows that sets both thresholds; the rest may be wild
 MARGINS = (0.25, 8.0)
 SLACK = 1.5  # New rows lie a little further from the centres than those that placed them.
@@ -77,6 +78,12 @@ class Alarm:
         return np.where(raised, self.positive, 1 - self.positive)
 
 
+def rare_class(labels: Indices, weights: Floats | None = None) -> int | None:
+    """Of just two classes, the one that has few of the rows, if either has."""
+    totals = np.bincount(labels, weights)
+    return int(totals.argmin()) if len(totals) == 2 and totals.min() <= RARE * totals.sum() else None
+
+
 class ModelError(ValueError):
     """A model cannot be fitted, loaded, used or exported."""
 
@@ -99,6 +106,7 @@ class TableModel:
     error_percentiles: list[float] = field(default_factory=list)  # of held-out absolute errors, from the 1st up
     label_missing: float | None = None  # the label's code for no reading
     calibrated: bool = True  # whether outputs for each class are log-odds, as kmp-compact's are
+    rare: int | None = None  # as `rare_class` gave it for the training rows
 
     def __post_init__(self) -> None:
         """The transform decides which columns are unused."""
@@ -190,4 +198,10 @@ class TableModel:
             raise ModelError("--threshold: this model has no probabilities; only a kmp-compact classifier gives them")
         if positive is not None and positive not in self.classes:
             raise ModelError(f"--positive {positive!r}: the classes are {listed(self.classes)}")
+        if positive is None and self.rare == 0 and threshold < 0.5:
+            rare, common = self.classes
+            raise ModelError(
+                f"--threshold is for the second class, {common!r}, so a low one would hide the rare {rare!r}; "
+                f"give --positive {rare!r}, or --positive {common!r} if that is meant"
+            )
         return Alarm(1 if positive is None else self.classes.index(positive), threshold)

@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 from ..core.arrays import Floats, Indices
 from ..core.encoding import Encoding, Windowing
 from ..core.problem import OneVsRest, Regression
-from ..core.table_model import Familiar, TableModel
+from ..core.table_model import Familiar, TableModel, rare_class
 from ..core.windows import FEWEST_ROWS, FEWEST_VECTORS, Length, Spans, runs
 from ..evaluation.copies import coded
 from ..evaluation.holdout import find_holdout
@@ -199,11 +199,12 @@ class CompactKernelClassifier(ClassifierMixin, _CompactEstimator):
         self._weighted_classes = np.unique(labels[weights > 0])
         if len(self._weighted_classes) < 2:
             raise ValueError("only one class has any weight, and a classifier needs two or more")
-        self._problem = OneVsRest(len(self._weighted_classes))
+        self._problem, self._rare = OneVsRest(len(self._weighted_classes)), rare_class(labels)
         return self._fit_weighted(X, np.searchsorted(self._weighted_classes, labels), weights, groups)
 
     def _table_model(self) -> TableModel:
-        return replace(super()._table_model(), classes=[str(name) for name in self.classes_[self._weighted_classes]])
+        classes = [str(name) for name in self.classes_[self._weighted_classes]]
+        return replace(super()._table_model(), classes=classes, rare=self._rare)
 
     def _log_odds(self, X: Any) -> Floats:
         outputs = self._outputs(X)

@@ -1,6 +1,7 @@
 """What `fit` notices about a table and its scores, and when that makes it stop before it writes a model."""
 
 import numpy as np
+import pandas as pd
 
 from ..core.encoding import MAX_CATEGORIES
 from ..core.notice import InputError, Notice
@@ -50,6 +51,11 @@ def table_notices(dataset: Dataset, holdout: Holdout) -> list[Notice]:
         )
         notices.append(Notice("class-in-one-group", wording, {"classes": lone}, warning=True))
     return notices
+
+
+def held_gaps(readings: pd.DataFrame) -> list[Notice]:
+    count = int(readings.isna().to_numpy().sum())
+    return [Notice("gaps", "gaps that repeat the reading before: {count:,}", {"count": count})] if count else []
 
 
 def recorded_once(dataset: Dataset, holdout: Holdout) -> list[str]:

@@ -16,6 +16,7 @@ from ..datasets.table import GAPS
 from ..datasets.training import gap_notices
 from ..datasets.windowed import short_files
 from ..evaluation.metrics import Outcome
+from .diagnostics import held_gaps
 from .report import notices_as_json
 from .scores import Confusion, class_scores, metric_values
 
@@ -75,7 +76,7 @@ def predict(
     of_gaps = model.encoding.unfamiliar_gaps(features)
     if windowing := model.windowing:
         recordings, windows, places = _windows(model, truth, files)
-        notices = short_files(files, windows, windowing.window.fewest_rows) + _held_gaps(features)
+        notices = short_files(files, windows, windowing.window.fewest_rows) + held_gaps(features)
         features, of_gaps = windowing.statistics(features, recordings), windows.means(of_gaps.astype(float)) > 0
         if truth is not None:
             truth = _carried(truth)[windows.firsts] if model.classes else windows.means(truth)
@@ -125,11 +126,6 @@ def _answers(model: TableModel, outputs: np.ndarray, request: Request) -> dict[s
         reach = model.error_percentiles[request.interval - 1]
         columns |= {"lower": said - reach, "upper": said + reach}
     return columns
-
-
-def _held_gaps(features: pd.DataFrame) -> list[Notice]:
-    count = int(features.isna().to_numpy().sum())
-    return [Notice("gaps", "gaps that repeat the reading before: {count:,}", {"count": count})] if count else []
 
 
 def _category_notices(model: TableModel, features: pd.DataFrame) -> list[Notice]:

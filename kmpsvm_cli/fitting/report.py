@@ -15,7 +15,7 @@ from ..datasets.windowed import windowed
 from ..evaluation.holdout import Holdout
 from ..evaluation.metrics import METRICS
 from .budget import fit_table
-from .diagnostics import check_leakage, check_learnt, recorded_once, table_notices, window_advice
+from .diagnostics import check_leakage, check_learnt, held_gaps, recorded_once, table_notices, window_advice
 from .held_out import Validation, grouped, leading_metric
 from .training import FitSettings, Fitted
 
@@ -49,7 +49,8 @@ def prepare(dataset: Dataset, layout: Layout, window: Length | None, scheme: str
         leakage = check_leakage(dataset, layout.label)
     else:
         leakage = []  # One statistic often does tell a class, such as rest, from all the others.
-        dataset, windowing = windowed(dataset, window)
+        of_reading = [notice for notice in dataset.notices if notice.kind != "gaps"] + held_gaps(dataset.features)
+        dataset, windowing = windowed(replace(dataset, notices=tuple(of_reading)), window)
         # Windows of one recording share its sensor's place and drift, even where that is too slight to detect.
         dataset, holdout = grouped(
             replace(dataset, recordings=True), "stretches" if scheme == "auto" else scheme, keep_groups

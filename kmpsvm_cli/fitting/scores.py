@@ -9,11 +9,11 @@ from scipy.special import log_softmax, softmax
 
 from ..core.arrays import Floats, Indices
 from ..core.problem import LogOdds
+from ..core.table_model import rare_class
 from ..evaluation.estimate import Estimate
 from ..evaluation.metrics import METRICS, Metric, Outcome
 
 IMPOSSIBLE = -1e3  # the log-probability of a class that a model never saw
-RARE = 0.2  # of the rows
 THRESHOLDS = (0.9, 0.7, 0.5, 0.3, 0.2, 0.1, 0.05, 0.02, 0.01, 0.005, 0.002, 0.001)
 MOST_THRESHOLDS = 6
 
@@ -81,9 +81,8 @@ class OperatingPoint:
 
 def operating_points(outcome: Outcome, classes: Sequence[str]) -> list[OperatingPoint]:
     """If one of two classes is rare: thresholds that go down to well under its mean probability."""
-    class_shares = np.bincount(outcome.truth, outcome.shares, 2)
-    rare = int(class_shares.argmin())
-    if len(classes) != 2 or outcome.scores is None or class_shares[rare] > RARE:
+    rare = rare_class(outcome.truth, outcome.shares)
+    if len(classes) != 2 or outcome.scores is None or rare is None:
         return []
     probabilities, actual = softmax(outcome.scores[:, 0], axis=1)[:, rare], outcome.truth == rare
     lowest = min(0.2, float(outcome.mean(probabilities)) / 5)
@@ -91,7 +90,7 @@ def operating_points(outcome: Outcome, classes: Sequence[str]) -> list[Operating
     for threshold in [one for one in THRESHOLDS if one >= lowest][-MOST_THRESHOLDS:]:
         raised = probabilities >= threshold
         found = outcome.shares @ (raised & actual)
-        shares = _share(found, class_shares[rare]), _share(found, outcome.shares @ raised)
+        shares = _share(found, outcome.shares @ actual), _share(found, outcome.shares @ raised)
         points.append(OperatingPoint(classes[rare], threshold, *shares))
     return points
 

@@ -9,7 +9,7 @@ from ..core.encoding import Encoding, Windowing
 from ..core.memory import available_bytes, gibibytes
 from ..core.problem import OneVsRest, Regression
 from ..core.scaling import clipping_limits
-from ..core.table_model import Familiar, ModelError, TableModel
+from ..core.table_model import Familiar, ModelError, TableModel, rare_class
 from ..core.windows import FEWEST_VECTORS
 from ..datasets.dataset import Dataset
 from ..evaluation.holdout import Holdout
@@ -81,7 +81,8 @@ class Trainer:
         )
         names, familiar = list(self.dataset.features), Familiar.learn(found.model, self.X)
         encoding = replace(self.encoding, windowing=self.settings.windowing)
-        model = TableModel(found.model, problem, "", classes, encoding, names, True, familiar)
+        rare = rare_class(self.labels, self.dataset.weights) if classes else None
+        model = TableModel(found.model, problem, "", classes, encoding, names, True, familiar, rare=rare)
         # A model has fewer vectors than its size where the rows allow no more.
         chosen = min((point.size for point in found.curve if point.size >= model.n_vectors), default=None)
         curve = [Tried(point.size, point.score, point.standard_error, point.size == chosen) for point in found.curve]

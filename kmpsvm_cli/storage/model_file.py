@@ -39,6 +39,7 @@ class ModelRecord(Record):
     classes: list[str]  # empty for a numeric target
     chain: list[int] | None = None  # the classes in a chain's order
     probabilities: bool  # whether the outputs are log-odds
+    rare: int | None = Field(default=None, ge=0, le=1)  # of two classes, the one that training had few rows of
     file_columns: list[str]
     file_has_names: bool
     windowing: Windowing | None = None
@@ -119,6 +120,7 @@ class ModelRecord(Record):
             self.error_percentiles,
             self.label_missing,
             self.probabilities,
+            self.rare,
         )
 
     @classmethod
@@ -130,6 +132,7 @@ class ModelRecord(Record):
             classes=named.classes,
             chain=list(named.problem.order) if isinstance(named.problem, Chain) else None,
             probabilities=named.has_probabilities,
+            rare=named.rare,
             file_columns=named.file_columns,
             file_has_names=named.file_has_names,
             windowing=named.windowing,

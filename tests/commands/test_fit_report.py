@@ -58,12 +58,14 @@ def test_drift_alone_gets_a_model_but_no_estimate(kmpsvm):
     assert "cross-validated" not in report["stdout"] and load_model("model.json").classes == ["coffee", "tea"]
 
 
-def test_a_rare_class_gets_its_ranking_and_thresholds(kmpsvm):
+def test_a_rare_class_gets_its_ranking_and_thresholds(kmpsvm, refusal):
     report = fit(kmpsvm, [CASES / "files" / "rare-class.csv"], vectors=4, folds=5)
     assert report["warnings"] == [] and report["auc"] > 0.75 and f"{report['auc']:.3f}" in report["stdout"]
     recalls = [point["recall"] for point in report["thresholds"]]
     assert len(recalls) >= 3 and recalls == sorted(recalls) and recalls[-1] > 0.7
     point = report["thresholds"][-1]
+    for command in (["predict", "model.json", CASES / "files" / "rare-class.csv"], ["export", "model.json"]):
+        assert "give --positive 'fault'" in refusal(*command, "--threshold", 0.1, "-o", "hidden.h")
     options = ["--threshold", point["threshold"], "--positive", point["positive"]]
     kmpsvm("predict", "model.json", CASES / "files" / "rare-class.csv", *options, "-o", "alarms.csv")
     kmpsvm("export", "model.json", *options, "-o", "model.h")

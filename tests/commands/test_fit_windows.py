@@ -102,7 +102,8 @@ def test_a_short_file_is_named(kmpsvm, refusal):
 def test_a_code_for_no_reading_repeats_the_reading_before(kmpsvm):
     table = log(3)
     table.loc[5::17, "ax"] = -999
-    fit(kmpsvm, table, "--window", 50, "--missing", -999, vectors=3, folds=0)
+    printed = fit(kmpsvm, table, "--window", 50, "--missing", -999, vectors=3, folds=0)["stderr"]
+    assert "repeat the reading before: 58" in printed and "median" not in printed
     held = table.assign(ax=table["ax"].replace(-999, np.nan).ffill())
     model = load_model("model.json")
     np.testing.assert_array_equal(model.predict_proba(table), model.predict_proba(held))

@@ -21,6 +21,13 @@ def test_a_model_of_every_version_predicts_what_it_did(kmpsvm):
         kmpsvm("export", folder / "model.json", "-o", "model.h")
 
 
+def test_a_model_with_a_window_and_a_code_for_no_reading_predicts_what_it_did(kmpsvm):
+    shutil.copytree(HERE / "model-3", ".", dirs_exist_ok=True)
+    printed = kmpsvm("predict", "windows.json", "readings.csv", "--probabilities").stdout
+    pd.testing.assert_frame_equal(pd.read_csv(io.StringIO(printed)), pd.read_csv("windows-predicted.csv"))
+    kmpsvm("export", "windows.json", "-o", "model.h", "--precision", "int8")
+
+
 def test_results_of_every_version_open_whole(kmpsvm):
     for version in range(1, migrations.FORMAT_VERSION + 1):
         folder, opened = Path(shutil.copytree(HERE / f"results-{version}", str(version))), set()
