@@ -85,5 +85,5 @@ claims:
   - {<<: *stops, claim: KMP-LOOwb stops at about 61 vectors, method: kmp-loowb, paper: 61}
   - {<<: *stops, claim: P-LSSVM stops at about 111 vectors, method: p-lssvm, paper: 111, tried: [{threshold: 1}, {threshold: 0.01}, {threshold: 0.001}]}
   - {claim: KMP's best λ is 2^-1, kind: optimum, method: kmp-sse}
-  - {claim: "spSVM's best (λ, C) is (2^1, 2^6)", kind: optimum, method: spsvm}
+  - {claim: "spSVM's best (λ, C) is (2^1, 2^6)", kind: optimum, method: spsvm, size: 23}
   - {claim: "P-LSSVM's best (λ, C) is (2^1, 2^8)", kind: optimum, method: p-lssvm}

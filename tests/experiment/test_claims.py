@@ -280,6 +280,13 @@ def test_an_optimum_holds_only_if_it_is_shown_to_be_near_the_best(kmpsvm, realiz
     np.testing.assert_allclose(table("claims")["ours"], cells.max() - cells.groupby(level=0).max(), atol=1e-9)
 
 
+def test_an_optimum_is_judged_for_the_claims_size(kmpsvm):
+    claims = [{"claim": "a", "kind": "optimum", "method": "kmp-sse", "size": size} for size in (2, None)]
+    kmpsvm("run", write_config(methods={"kmp-sse": FIXED}, claims=claims, grid={"log2_lambda": [-6, -1, 1]}))
+    cells = table("grid").pivot_table("score", "log2_lambda", "n_sv")[[2, 10]]
+    np.testing.assert_allclose(table("claims")["ours"], cells.max() - cells.loc[-1], atol=1e-9)
+
+
 def test_a_parameter_adjusts_the_number_of_features(kmpsvm):
     entry = {"fixed": {"q": 0.5, "log2_rho": 4, "log2_C": 0}, "vary": {"log2_rho": [2, 8, 14]}}
     claims = [{"claim": name, "kind": "adjusts", "method": "lq-lssvm", "parameter": name} for name in ("log2_rho", "q")]

@@ -115,7 +115,7 @@ def judge_optimum(case: Case) -> Judgement:
     """
     (sweep,) = case.subjects
     entry, fixed = sweep.entry, sweep.entry.fixed or {}
-    grids = [grid for grid in case.grids if grid.entry is entry and grid.chooses]
+    grids = _grids_at_size(sweep, case)
     theirs, scores = _cells_at_fixed_values(sweep, grids), grid_estimates(grids)
     if scores is None:
         raise Skipped(f"the grid of {entry.label} is not scored at every cell; that takes `search: full`")
@@ -127,11 +127,21 @@ def judge_optimum(case: Case) -> Judgement:
     tolerance = case.metric_tolerance(SIMILARITY_TOLERANCE, own.mean[own.best])
     shortfall = Measurement(max(0.0, leads.mean[leads.best]), leads.error[leads.best], (low, high), (0.0, tolerance))
 
-    numbers = sorted({grid.realization for grid in grids})
     best = grids[0].cells[scores.best]
     ours = described({key: best[key] for key in entry.parameters if key in best})
     detail = f"lead in {grids[0].search.criterion} of our best cell ({ours}) over {described(fixed)}"
-    return Judgement(shortfall, detail, sweep, sizes=grids[-1].band.sizes, realizations=numbers)
+    if probes := grids[0].band.probes:
+        detail += f", at {' and '.join(map(str, probes))} vectors"
+    return Judgement(shortfall, detail, sweep, sizes=probes, realizations=[grid.realization for grid in grids])
+
+
+def _grids_at_size(sweep: Sweep, case: Case) -> list[ScoredGrid]:
+    """Each realisation's, for the band of the claim's size, or else of the largest."""
+    grids = [grid for grid in case.grids if grid.entry is sweep.entry and grid.chooses]
+    if not grids or not grids[0].band.sizes:
+        return grids
+    (position,) = positions(sweep, [case.claim.size or sweep.entry.sizes[-1]])
+    return [grid for grid in grids if sweep.entry.sizes[position] in grid.band.sizes]
 
 
 def _cells_at_fixed_values(sweep: Sweep, grids: list[ScoredGrid]) -> np.ndarray:
