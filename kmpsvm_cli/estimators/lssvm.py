@@ -20,7 +20,7 @@ from ..methods.fitted import UNUSABLE, Fitted, Rows, fit_model, problem_of
 from ..methods.method import Method, Request
 from ..methods.registry import METHODS
 from ..methods.tuners import LSSVM_LOO
-from ..solvers.ties import first_largest
+from ..solvers.candidates import first_largest
 from .base import KernelEstimator
 from .parameters import NONE, POSITIVE, Rule, instance_of, one_of, whole
 

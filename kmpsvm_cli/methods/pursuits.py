@@ -45,6 +45,8 @@ def _pursuit(X: Floats, y: Floats, request: Request) -> Pursuit:
 
 def _path(X: Floats, y: Floats, request: Request, _: Floats) -> LeftOut:
     """At the best size along the path; of equals, the one with fewer vectors."""
+    if request.shares_vectors and len(request.class_names) > 2:
+        raise ValueError("path-loo scores one class at a time, so it cannot tune shared vectors; tune by folds")
     outputs = _pursuit(X, y, request).left_out_outputs(len(y), request.numeric)
     if not outputs.size:
         return np.zeros((len(y), 1)), np.zeros(1)

@@ -7,8 +7,8 @@ import numpy as np
 from ...core.arrays import Floats, Indices
 from ...core.kernels import Kernel
 from ...core.path import KernelPath, Stop
+from ..candidates import TIE, first_largest
 from ..ridge import back_substitute, nested_ridge
-from ..ties import TIE, first_largest
 
 TRACE_TOLERANCE = 0.1  # in units of the mean diagonal entry, which is 1 for the Gaussian
 ROUNDING = 1e-12  # a diagonal entry this small beside the largest is noise

@@ -14,9 +14,9 @@ from scipy.linalg.lapack import dpotri
 from ...core.arrays import Floats, Indices
 from ...core.kernels import Kernel
 from ...core.path import KernelPath
+from ..candidates import TIE
 from ..compiled import compiled
 from ..ridge import nested_cholesky
-from ..ties import TIE
 from .lssvm import nested_lssvms
 
 Criterion = Literal["weight", "error", "dual"]

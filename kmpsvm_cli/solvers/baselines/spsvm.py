@@ -13,10 +13,9 @@ import numpy as np
 from ...core.arrays import Floats, Indices
 from ...core.kernels import Kernel
 from ...core.path import KernelPath, Stop
-from ..candidates import candidate_rows
+from ..candidates import TIE, candidate_rows
 from ..compiled import compiled
 from ..ridge import Workspace
-from ..ties import TIE
 from .spsvm_hessian import Hessian, LeadingSystems, NewtonStep
 
 DRAWS = 10

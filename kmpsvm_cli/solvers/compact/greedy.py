@@ -5,9 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from ...core.arrays import Floats
-from ..candidates import candidate_rows
+from ..candidates import candidate_rows, first_largest
 from ..pursuit.basis import DEPENDENT
-from ..ties import first_largest
 from .calibration import guess, probabilities
 from .objective import RIDGE
 from .parameters import Parameters, Rows

@@ -4,9 +4,8 @@ import numpy as np
 
 from ...core.arrays import Floats, Indices, row_blocks
 from ...core.kernels import Kernel
-from ..candidates import distinct_rows
+from ..candidates import TIE, distinct_rows
 from ..compiled import ThreadTeam, compiled
-from ..ties import TIE
 from .basis import LEVERAGE_GAP, MARGIN_FLOOR, Basis, add_multiple, dot, refuse_overflow
 
 STALE = 0.25  # shrinking past this factor refreshes a norm, as the margin floor needs nearly all of its digits

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...core.arrays import Floats, Indices, row_blocks
+from ..candidates import TIE
 from ..compiled import compiled
-from ..ties import TIE
 from .remainders import BLOCK, Remainders
 from .stored_kernel import UNIT
 

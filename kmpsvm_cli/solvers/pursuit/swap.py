@@ -9,9 +9,8 @@ from scipy.linalg import solve_triangular
 from ...core.arrays import Floats, Indices
 from ...core.kernels import Kernel
 from ...core.path import KernelPath, RowModel, Stop, pooled_path
-from ..candidates import candidate_rows
+from ..candidates import TIE, candidate_rows
 from ..compiled import ThreadTeam, compiled
-from ..ties import TIE
 from .basis import DEPENDENT, Basis, add_multiple
 from .remainders import Remainders
 from .squared_error import CLOSE, best_candidate
