@@ -89,17 +89,18 @@ def test_corrected_newton_steps_equal_plain_solves(monkeypatch, seed):
     monkeypatch.setattr(spsvm_hessian, "CORRECTED_FROM", 0)
     generator = np.random.default_rng(seed)
     columns, penalty = generator.standard_normal((60, 80)), np.cov(generator.standard_normal((60, 90)))
-    counted = generator.random(80) < 0.7
-    hessian = spsvm_hessian.Hessian(columns, penalty, 2.0, Workspace(60), np.zeros((0, 0)), counted)
+    counted, y = generator.random(80) < 0.7, generator.choice([-1.0, 1.0], 80)
+    hessian = spsvm_hessian.Hessian(y, 2.0, columns, penalty, Workspace(60), np.zeros((0, 0)), counted)
     hessian.extend(60)
     systems = spsvm_hessian.LeadingSystems(hessian)
     for length in generator.integers(1, 61, 20):
         step = systems.steps_for(length)
         for share in 0, 0.05, 0.6, 0.2:
             active = counted ^ (generator.random(80) < share)
-            own, slope = columns[:length, active], generator.standard_normal(length)
-            wanted = np.linalg.solve(own @ own.T + penalty[:length, :length] / 2, slope)
-            np.testing.assert_allclose(step(active, slope), wanted, atol=1e-9)
+            own = columns[:length, active]
+            wanted = np.linalg.solve(own @ own.T + penalty[:length, :length] / 2, own @ y[active])
+            # From zero weights, fitted values of 0 make a row active. The others' values do not count.
+            np.testing.assert_allclose(step(np.zeros(length), np.where(active, 0.0, 2 * y)), wanted, atol=1e-9)
 
 
 @pytest.mark.parametrize(("gamma", "C"), [(2.0**-6, 1024.0), (1.0, 64.0), (16.0, 1024.0), (256.0, 1024.0)])

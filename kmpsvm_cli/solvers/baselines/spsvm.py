@@ -85,7 +85,9 @@ def _grow(basis: Basis, targets: Floats, C: float, sizes: set[int]) -> dict[int,
     largest, pool, models = len(basis.rows), basis.first_pool.copy(), {}
     weights, fitted = np.zeros((len(targets), largest + 1)), np.zeros(targets.shape)
     no_rows = np.zeros(targets.shape[1], dtype=bool)
-    hessians = [Hessian(basis.columns, basis.penalty, C, basis.workspace, np.zeros((1, 1)), no_rows) for _ in targets]
+    hessians = [
+        Hessian(y, C, basis.columns, basis.penalty, basis.workspace, np.zeros((1, 1)), no_rows) for y in targets
+    ]
     retrained(0, weights, fitted, [hessian.step for hessian in hessians])
     schedule = [size for size in range(1, largest + 1) if size == 1 or int(4 * log2(size)) > int(4 * log2(size - 1))]
     for known, size in pairwise(sorted({0, *schedule, largest})):
@@ -155,45 +157,23 @@ def _newton(
     y: Floats, C: float, columns: Floats, penalty: Floats, weights: Floats, fitted: Floats, step: NewtonStep
 ) -> None:
     """Updates the weights and fitted values, until a full step leaves the active rows as they were."""
-    model = y, C, columns, penalty, weights, fitted, np.empty(len(weights))
     for _ in range(NEWTON_STEPS):
-        if not _descend(*model, step(*_downhill(*model))):
+        if not _descend(y, C, columns, penalty, weights, fitted, step(weights, fitted)):
             break
 
 
 @compiled
-def _products(matrix: Floats, vector: Floats, products: Floats) -> None:
-    """Of the matrix's leading square, which BLAS could not take without a copy."""
-    for i in range(len(products)):
-        row, total = matrix[i], 0.0
-        for j in range(len(vector)):
-            total += row[j] * vector[j]
-        products[i] = total
-
-
-@compiled
-def _downhill(
-    y: Floats, C: float, columns: Floats, penalty: Floats, weights: Floats, fitted: Floats, pull: Floats
-) -> tuple[np.ndarray, Floats]:
-    """The active rows, and the objective's downward slope over C. Sets `pull` to K_BB a."""
-    active, residual = np.empty(len(y), dtype=np.bool_), np.empty(len(y))
-    for i in range(len(y)):
-        active[i] = y[i] * fitted[i] < 1
-        residual[i] = y[i] - fitted[i] if active[i] else 0.0
-    _products(penalty, weights, pull)
-    gradient = np.dot(columns, residual)
-    for j in range(len(weights)):
-        gradient[j] -= pull[j] / C
-    return active, gradient
-
-
-@compiled
 def _descend(
-    y: Floats, C: float, columns: Floats, penalty: Floats, weights: Floats, fitted: Floats, pull: Floats, step: Floats
+    y: Floats, C: float, columns: Floats, penalty: Floats, weights: Floats, fitted: Floats, step: Floats
 ) -> bool:
     """Halve the step until the objective does not rise, and take it. Could another step still gain?"""
-    pull_step, moved = np.empty(len(step)), np.dot(step, columns)
-    _products(penalty, step, pull_step)
+    moved, pull, pull_step = np.dot(step, columns), np.empty(len(step)), np.empty(len(step))
+    for i in range(len(step)):  # K_BB times both, in one pass
+        row, by_weights, by_step = penalty[i], 0.0, 0.0
+        for j in range(len(step)):
+            by_weights += row[j] * weights[j]
+            by_step += row[j] * step[j]
+        pull[i], pull_step[i] = by_weights, by_step
     objective = 0.0
     for halvings in range(-1, HALVINGS):
         share = 0.5**halvings if halvings >= 0 else 0.0  # The first turn measures the starting point.

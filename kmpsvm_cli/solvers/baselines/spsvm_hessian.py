@@ -5,24 +5,26 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.linalg.blas import dsyrk, dtrsm, dtrsv
-from scipy.linalg.lapack import dgesv
+from scipy.linalg.lapack import dsysv
 
 from ...core.arrays import Floats
+from ..compiled import compiled
 from ..ridge import Workspace, substitute
 
 CORRECTED_FROM = 100  # a smaller system is factorised in less time than a correction takes
 MOST_CHANGED = 0.6  # rows that a factor is corrected for, as a share of its size
 LEAST_PIVOT = 1e-9  # as a share of the largest diagonal entry; below it, a correction would lose too many digits
-NewtonStep = Callable[[np.ndarray, Floats], Floats]  # from the active rows and the downward slope
+NewtonStep = Callable[[Floats, Floats], Floats]  # from the weights and the fitted values
 
 
 @dataclass
 class Hessian:
     """K_BI K_IB + K_BB / C for the leading columns of a basis, the first of which is the bias's."""
 
+    y: Floats
+    C: float
     columns: Floats  # of the whole basis, each stored as a row
     penalty: Floats  # K_BB of the whole basis
-    C: float
     workspace: Workspace
     upper: Floats  # only this triangle counts
     counted: np.ndarray  # the rows I
@@ -37,10 +39,12 @@ class Hessian:
     def leading(self, length: int) -> "Hessian":
         return replace(self, upper=self.upper[:length, :length].copy())
 
-    def step(self, active: np.ndarray, slope: Floats) -> Floats:
+    def step(self, weights: Floats, fitted: Floats) -> Floats:
+        columns = self.columns[: len(self.upper)]
+        active, slope = _downhill(self.y, self.C, columns, self.penalty, weights, fitted)
         for sign, rows in (1.0, active > self.counted), (-1.0, active < self.counted):
-            if rows.any():
-                block = self.columns[: len(self.upper)].take(np.flatnonzero(rows), axis=1)
+            if len(rows := rows.nonzero()[0]):
+                block = columns.take(rows, axis=1)
                 dsyrk(sign, block.T, 1.0, self.upper.T, trans=True, lower=True, overwrite_c=True)
         self.counted = active
         return substitute(self.factor(), slope)
@@ -52,6 +56,21 @@ class Hessian:
         while (factor := self.workspace.factor(self.upper, places, damping)) is None:
             damping *= 100
         return factor
+
+
+@compiled
+def _downhill(
+    y: Floats, C: float, columns: Floats, penalty: Floats, weights: Floats, fitted: Floats
+) -> tuple[np.ndarray, Floats]:
+    """The active rows, and the objective's downward slope over C."""
+    active, residual = np.empty(len(y), dtype=np.bool_), np.empty(len(y))
+    for i in range(len(y)):
+        active[i] = y[i] * fitted[i] < 1
+        residual[i] = y[i] - fitted[i] if active[i] else 0.0
+    slope = np.dot(columns, residual)
+    for j in range(len(weights)):
+        slope[j] -= np.dot(penalty[j, : len(weights)], weights) / C
+    return active, slope
 
 
 class LeadingSystems:
@@ -68,29 +87,37 @@ class LeadingSystems:
             self._longest = len(sound) if sound.all() else int(sound.argmin())
             self._whitened = np.empty((len(hessian.counted), len(hessian.upper)))  # L^-1 K_Bi for each row i
             self._known = np.zeros(len(hessian.counted), dtype=bool)
+            moments = hessian.columns[: len(self._factor)] @ (hessian.y * hessian.counted)
+            self._moments = dtrsv(self._factor, moments, lower=True)
 
     def steps_for(self, length: int) -> NewtonStep:
         own: Hessian | None = None
 
-        def step(active: np.ndarray, slope: Floats) -> Floats:
+        def step(weights: Floats, fitted: Floats) -> Floats:
             nonlocal own
-            changed = np.flatnonzero(active != self._hessian.counted)
-            if CORRECTED_FROM < length <= self._longest and len(changed) <= MOST_CHANGED * length and active.any():
-                return self._corrected(changed, np.where(active[changed], 1.0, -1.0), slope)
+            if CORRECTED_FROM < length <= self._longest:
+                active = self._hessian.y * fitted < 1
+                changed = np.flatnonzero(active != self._hessian.counted)
+                if len(changed) <= MOST_CHANGED * length and active.any():
+                    return self._minimum(length, changed, np.where(active[changed], 1.0, -1.0)) - weights
             own = own or self._hessian.leading(length)
-            return own.step(active, slope)
+            return own.step(weights, fitted)
 
         return step
 
-    def _corrected(self, changed: np.ndarray, signs: Floats, slope: Floats) -> Floats:
-        length, new = len(slope), changed[~self._known[changed]]
+    def _minimum(self, length: int, changed: np.ndarray, signs: Floats) -> Floats:
+        """The weights that a full step leads to, with these rows added to or taken from the counted ones."""
+        new = changed[~self._known[changed]]
         if len(new):
             block = self._hessian.columns[: len(self._factor)].take(new, axis=1)
             self._whitened[new] = dtrsm(1.0, self._factor, block.T, side=1, lower=True, trans_a=True)
             self._known[new] = True
         padded = np.zeros(len(self._factor))
-        padded[:length] = dtrsv(self._factor, np.concatenate([slope, padded[length:]]), lower=True)[:length]
+        padded[:length] = self._moments[:length]
         if len(changed):
             rows = self._whitened[changed, :length]
-            padded[:length] -= dgesv(rows @ rows.T + np.diag(signs), rows @ padded[:length])[2] @ rows
+            system = dsyrk(1.0, rows.T, trans=True)
+            system.T.flat[:: len(system) + 1] += signs
+            errors = self._hessian.y[changed] - rows @ padded[:length]
+            padded[:length] += dsysv(system, errors, lwork=32 * len(system), overwrite_a=True)[2] @ rows
         return dtrsv(self._factor, padded, lower=True, trans=True)[:length]
