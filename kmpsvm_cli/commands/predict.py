@@ -1,6 +1,5 @@
 """`kmpsvm predict`."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -81,8 +80,6 @@ def command(
     """
     if positive is not None and threshold is None:
         raise click.BadParameter("it names the class for --threshold, which is missing", param_hint="--positive")
-    import pandas as pd
-
     from ..core.notice import InputError
     from ..core.table_model import ModelError
     from ..datasets.matching import Layout, match_file
@@ -99,9 +96,7 @@ def command(
         request = Request(probabilities, None if threshold is None else model.alarm(threshold, positive), interval)
         request.check(model)
         source, features, truth = match_file(data, Layout.of(model), ReadOptions(**reading), labels)
-        names = [str(data[0])] * len(features) if source.files is None else source.files
-        found = predict(model, features, truth, pd.Categorical(names), request)
-        found = replace(found, notices=[*source.notices, *found.notices])
+        found = predict(model, source, features, truth, request, str(data[0]))
         print_notices(found.notices)
 
         text = _csv(found.table if mark else found.table.drop(columns="unfamiliar"), bool(model.classes))

@@ -106,6 +106,7 @@ class TableModel:
     error_percentiles: list[float] = field(default_factory=list)  # of held-out absolute errors, from the 1st up
     label_missing: float | None = None  # the label's code for no reading
     calibrated: bool = True  # whether outputs for each class are log-odds, as kmp-compact's are
+    group: str | None = None  # the column whose rows were kept together, and whose changes end a recording
     rare: int | None = None  # as `rare_class` gave it for the training rows
 
     def __post_init__(self) -> None:

@@ -30,7 +30,7 @@ def table_notices(dataset: Dataset, holdout: Holdout) -> list[Notice]:
     ]
     if holdout.scheme == "stretches":
         wording = (
-            "rows resemble their neighbours, as in a log, so each fold is an unbroken stretch; "
+            "rows resemble their neighbours, as in a log, so unbroken stretches are held out; "
             "if a column names the recording or subject, give it to {--group}"
         )
         notices.append(Notice("stretches", wording))

@@ -10,9 +10,9 @@ import pandas as pd
 from ..core.encoding import GAP, CategoryColumn
 from ..core.notice import InputError, Notice
 from ..core.table_model import Alarm, ModelError, TableModel
-from ..core.windows import Spans, runs
+from ..core.windows import Spans, Window, runs
 from ..datasets.classes import match_classes
-from ..datasets.table import GAPS
+from ..datasets.table import GAPS, Table, as_text
 from ..datasets.training import gap_notices
 from ..datasets.windowed import short_files
 from ..evaluation.metrics import Outcome
@@ -70,12 +70,14 @@ class Predictions:
 
 
 def predict(
-    model: TableModel, features: pd.DataFrame, truth: np.ndarray | None, files: pd.Categorical, request: Request
+    model: TableModel, source: Table, features: pd.DataFrame, truth: np.ndarray | None, request: Request, name: str
 ) -> Predictions:
-    """`truth` holds classes as text, or numbers. `files` has each row's file."""
+    """From what `match_file` gives. `name` is the file's, if there is only one."""
+    files = pd.Categorical([name] * len(source)) if source.files is None else source.files
     of_gaps = model.encoding.unfamiliar_gaps(features)
     if windowing := model.windowing:
-        recordings, windows, places = _windows(model, truth, files)
+        recordings = recordings_in(source, model, truth)
+        windows, places = _windows(windowing.window, recordings, files)
         notices = short_files(files, windows, windowing.window.fewest_rows) + held_gaps(features)
         features, of_gaps = windowing.statistics(features, recordings), windows.means(of_gaps.astype(float)) > 0
         if truth is not None:
@@ -92,26 +94,34 @@ def predict(
         facts = {"positive": model.classes[alarm.positive], "threshold": alarm.threshold}
         notices.append(Notice("threshold", wording, facts))
     scored, of_labels = (None, []) if truth is None else _scored(model, table, outputs, truth)
-    return Predictions(table, scored, [*notices, *of_labels, *_unfamiliar_notices(unfamiliar, model)])
+    return Predictions(table, scored, [*source.notices, *notices, *of_labels, *_unfamiliar_notices(unfamiliar, model)])
 
 
-def _windows(model: TableModel, truth: np.ndarray | None, files: pd.Categorical) -> tuple[Spans, Spans, dict[str, Any]]:
-    """The recordings, their windows, and the columns that say where each window lies."""
-    assert model.windowing
-    window, whole_files = model.windowing.window, runs(len(files), files.codes)
-    recordings = runs(len(files), files.codes, _carried(truth) if truth is not None and model.classes else None)
-    windows = window.cut(recordings)
+def recordings_in(source: Table, model: TableModel, truth: np.ndarray | None) -> Spans:
+    """As in training, one ends with its file, its group or its class."""
+    group = source.find(model.group) if model.group else None
+    return runs(
+        len(source),
+        None if source.files is None else source.files.codes,
+        _carried(as_text(source.columns[group])) if group else None,
+        _carried(truth) if truth is not None and model.classes else None,
+    )
+
+
+def _windows(window: Window, recordings: Spans, files: pd.Categorical) -> tuple[Spans, dict[str, Any]]:
+    """The windows, and the columns that say where each lies."""
+    windows, whole_files = window.cut(recordings), runs(len(files), files.codes)
     if not len(windows.firsts):
         wording = "{files}: no recording has the {needed:,} rows of a window; the longest has {longest:,}"
         longest = int(recordings.lengths.max(initial=0))
         facts = {"files": list(files.categories), "needed": window.fewest_rows, "longest": longest}
         raise InputError(Notice("no-windows", wording, facts))
     within_file = windows.firsts - np.repeat(whole_files.firsts, whole_files.lengths)[windows.firsts]
-    return recordings, windows, {"file": files[windows.firsts], "first_row": 1 + within_file}
+    return windows, {"file": files[windows.firsts], "first_row": 1 + within_file}
 
 
 def _carried(labels: np.ndarray) -> np.ndarray:
-    """A row with no label belongs with the one before, so that an empty row does not end a recording."""
+    """A row with no label or group belongs with the one before, so that an empty row does not end a recording."""
     given = pd.Series(labels, dtype=object)
     return given.mask(given.isin(GAPS)).ffill().fillna("").to_numpy()
 

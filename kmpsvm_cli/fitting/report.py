@@ -111,6 +111,7 @@ class FitReport:
             label_missing=self.examples.dataset.missing.get(layout.label),
             file_columns=list(layout.names),
             file_has_names=layout.named,
+            group=layout.group,
             error_percentiles=self.validation.error_percentiles if self.validation else [],
         )
 

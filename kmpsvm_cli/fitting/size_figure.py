@@ -17,7 +17,8 @@ def size_figure(report: FitReport, image_format: str) -> bytes:
         line = [one for one in tried if one.inputs == inputs]
         sizes, scores, errors = zip(*((one.vectors, one.score, one.standard_error) for one in line), strict=True)
         label = "tried" if inputs is None else f"inputs: {inputs}"
-        axes.errorbar(sizes, scores, errors, marker=marker, capsize=3, label=label)
+        above = [min(one.standard_error, 1 - one.score) for one in line]  # No score passes 1.
+        axes.errorbar(sizes, scores, (errors, above), marker=marker, capsize=3, label=label)
     for one in tried:
         if one.chosen:
             axes.plot(one.vectors, one.score, "ko", markersize=13, markerfacecolor="none", label="chosen")

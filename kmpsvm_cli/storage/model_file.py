@@ -42,6 +42,7 @@ class ModelRecord(Record):
     rare: int | None = Field(default=None, ge=0, le=1)  # of two classes, the one that training had few rows of
     file_columns: list[str]
     file_has_names: bool
+    group: str | None = None
     windowing: Windowing | None = None
     columns: list[Column] = Field(min_length=1)  # with `windowing`, its statistics
     kernel: dict[str, str | int | float]  # its `name` and its parameters
@@ -120,6 +121,7 @@ class ModelRecord(Record):
             self.error_percentiles,
             self.label_missing,
             self.probabilities,
+            self.group,
             self.rare,
         )
 
@@ -135,6 +137,7 @@ class ModelRecord(Record):
             rare=named.rare,
             file_columns=named.file_columns,
             file_has_names=named.file_has_names,
+            group=named.group,
             windowing=named.windowing,
             columns=list(named.columns),
             kernel={"name": kernel_name(model.kernel)}

@@ -27,8 +27,12 @@ def check_outputs(
     force_option: str = "--force",
 ) -> None:
     """Raises OSError unless each output may be written. Call it before the work, so that none is lost."""
-    files = [file for file, _ in outputs if file]
-    refuse_inputs(files, filter(None, inputs))
+    files, given = [file for file, _ in outputs if file], [path for path in inputs if path]
+    folders = {path.resolve() for path in given if path.is_dir()}
+    for file, kind in outputs:  # Whatever else a folder of data holds is an input too, which --force does not replace.
+        if file and folders & set(file.resolve().parents) and _holds_something(file) and not kind.recognises(file):
+            given.append(file)
+    refuse_inputs(files, given)
     for first, second in combinations(files, 2):
         if first.resolve() == second.resolve() or (first.is_file() and second.is_file() and first.samefile(second)):
             raise FileExistsError(f"{second}: two outputs would be written to this file; choose another name")

@@ -66,6 +66,24 @@ def test_no_window_of_a_log_spans_a_change_of_label(kmpsvm):
     assert predicted(kmpsvm, "new.csv")[0]["first_row"].tolist() == [1, 51, 101, 151, 201, 251]
 
 
+@pytest.mark.parametrize("window", [100, "file"])
+def test_a_recording_ends_with_its_group_in_predict_too(kmpsvm, window):
+    table = log(4).assign(take=lambda rows: rows.index // 110)
+    fit(kmpsvm, table[1:], "--window", window, "--group", "take", vectors=3, folds=0)
+    table[:330].drop(columns="label").to_csv("new.csv", index=False)
+    answers = predicted(kmpsvm, "new.csv")[0]
+    assert answers["first_row"].tolist() == [1, 111, 221] and list(answers["prediction"]) == ["slow", "brisk", "fast"]
+
+
+def test_force_does_not_replace_a_recording_in_the_folder(kmpsvm, refusal):
+    command = ["fit", write_folder("data"), "--window", 40, "--vectors", 2, "--folds", 0, "-o"]
+    before = Path("data/slow/0.csv").read_bytes()
+    assert "would be overwritten" in refusal(*command, "data/slow/0.csv", "--force")
+    assert Path("data/slow/0.csv").read_bytes() == before
+    for _ in range(2):
+        kmpsvm(*command, "data/model.json")
+
+
 def test_a_guessed_label_that_single_rows_cannot_learn_names_the_window(refusal):
     log(4, label="pace").to_csv("log.csv", index=False)
     message = refusal("fit", "log.csv", "-o", "model.json", "--vectors", 2, "--folds", 2).splitlines()[-1]
