@@ -108,7 +108,7 @@ def test_an_input_is_never_replaced(refusal):
 
 def test_an_empty_file_is_filled_and_stays_private(kmpsvm):
     for number, command in enumerate([WRITERS["m.json"], WRITERS["out.csv"], WRITERS["main.c"]]):
-        file = Path(f"tmp.Xk3p{number}")
+        file = Path(f"tmp.Xk3p{number}.h")
         file.touch(0o600)
         kmpsvm(*command, file)
         assert file.stat().st_size and file.stat().st_mode & 0o777 == 0o600
