@@ -9,6 +9,7 @@ nav:
   - Tutorials:
       - experiments.md
       - study.md
+      - notebooks.md
       - tutorial.md
       - recordings.md
   - concepts.md
@@ -20,6 +21,7 @@ nav:
       - claims.md
       - readings.md
       - results.md
+      - verify.md
       - figures.md
       - cluster.md
   - Practice:
