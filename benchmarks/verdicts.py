@@ -47,6 +47,7 @@ DESIGNS = {
     "40 splits, 10% train": Design(Splitter(0.1), 40),
     "2 splits, 10% train": Design(Splitter(0.1), 2),
     "20 splits, 50% train": Design(Splitter(0.5), 20),
+    "20 splits, 70% train": Design(Splitter(0.7), 20),
     "3 splits, 70% train": Design(Splitter(0.7), 3),
     "10 splits, 90% train": Design(Splitter(0.9), 10),
     "2 folds": Design(Splitter(folds=2, stratify=True), 2),

@@ -1,7 +1,7 @@
 name: readings-banana
 description: The evidence on Banana for docs/readings.md.
 dataset: banana
-split: {train: 400, realizations: 20}
+split: {train: 400, realizations: 20, scheme: rows}
 grid: {realizations: each}
 sweep: {from: 1, to: 100}
 methods:

@@ -8,5 +8,3 @@ methods:
   C inverted: {method: svm, fixed: {log2_lambda: 3, log2_C: 10}}
   kmp-sse: {fixed: {log2_lambda: 6}}
   kmp-sse with a bias: {method: kmp-sse, bias: free, fixed: {log2_lambda: 6}}
-  kmp-loo: {fixed: {log2_lambda: 6}}
-  kmp-loo with a bias: {method: kmp-loo, bias: free, fixed: {log2_lambda: 6}}
