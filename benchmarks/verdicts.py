@@ -5,6 +5,7 @@ are equally informative, which gives six pairs of equals, and the fifth is less 
 the product's own.
 """
 
+from copy import copy
 from dataclasses import dataclass, replace
 from itertools import combinations
 from pathlib import Path
@@ -144,10 +145,14 @@ def verdicts(model, design, seed):
     """For each claim, the share of pairs of equals that get a decisive verdict, and whether a real lead holds."""
     plan = simulated_plan(design, seed)
     *equals, weaker = (sweep_of(model, plan, block, range(design.realizations)) for block in range(len(SEPARATIONS)))
+    # To be truly less sparse, the weaker method is also charged twice the vectors.
+    wasteful = copy(weaker)
+    wasteful.entry = SimpleNamespace(label="", sizes=tuple(2 * size for size in SIZES))
+    wasteful.on = lambda _: wasteful
     return [
         (
             np.mean([verdict(claim, *pair) != INCONCLUSIVE for pair in combinations(equals, 2)]),
-            verdict(claim, equals[0], weaker) == HOLDS,
+            verdict(claim, equals[0], wasteful if claim.kind == "sparser" else weaker) == HOLDS,
         )
         for claim in MODELS[model][1].values()
     ]

@@ -97,7 +97,8 @@ def _verdict(claim: Claim, found: Judgement) -> str:
 
 
 def _columns(claim: Claim, found: Judgement) -> Row:
-    shown, reason = found.shown, "circular" if claim.circular else found.decisive.reason
+    shown = found.shown
+    reason: str = "circular" if claim.circular else found.decisive.reason
     if reason == "no-error" and found.subject.plan.sample(found.numbers).one_training_set:
         reason = "one-training-set"
     # Errors rest on rounded row scores and on draws, so they get fewer digits.
