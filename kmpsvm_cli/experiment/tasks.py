@@ -194,10 +194,12 @@ def _extent(fits: Sequence[Fitted], training: Rows) -> Result:
     nodes = [node for node in fits[-1].nodes if node.paths]
     stops = [node.paths[0].stop for node in nodes]
     early = [stop for stop in stops if stop not in (Stop.SIZE, Stop.CONVERGED)]
+    n_used = np.concatenate([fit.n_used for fit in fits])
+    length = sum(_length(node, training.X[node.rows]) for node in nodes) if nodes[0].sizes else n_used[-1]
     return {
-        "n_used": np.concatenate([fit.n_used for fit in fits]),
+        "n_used": n_used,
         "stop": np.array(str((early or stops)[0])),
-        "length": np.array(sum(_length(node, training.X[node.rows]) for node in nodes)),
+        "length": np.array(length),
     }
 
 
@@ -206,4 +208,4 @@ def _length(node: Node, X: Floats) -> float:
     path = node.paths[0]
     if path.stop == Stop.ROWS:
         return len(candidate_rows(X))
-    return node.sizes[-1] if node.sizes and path.stop == Stop.SIZE else path.n_used[-1]
+    return node.sizes[-1] if path.stop == Stop.SIZE else path.n_used[-1]
