@@ -20,7 +20,7 @@ from scipy.spatial.distance import cdist
 from kmpsvm_cli.core.kernels import Gaussian
 from kmpsvm_cli.datasets.dataset import Dataset
 from kmpsvm_cli.experiment.analysis.judges import JUDGES
-from kmpsvm_cli.experiment.analysis.judges.verdict import FAILS, HOLDS, INCONCLUSIVE, Case
+from kmpsvm_cli.experiment.analysis.judges.verdict import FAILS, HOLDS, INCONCLUSIVE, Case, Skipped
 from kmpsvm_cli.experiment.config.claim import Claim
 from kmpsvm_cli.experiment.config.schema import Config
 from kmpsvm_cli.experiment.plan import Plan
@@ -138,7 +138,10 @@ def sweep_of(model, plan, block, numbers):
 
 
 def verdict(claim, subject, *rivals):
-    return JUDGES[claim.kind](Case(claim, [subject], list(rivals), [], [])).verdict
+    try:
+        return JUDGES[claim.kind](Case(claim, [subject], list(rivals), [], [])).verdict
+    except Skipped:  # The sweep ended too early to tell.
+        return INCONCLUSIVE
 
 
 def verdicts(model, design, seed):
