@@ -43,7 +43,6 @@ def fit_kmp_dual(
     That is KMP-SSE with a constrained bias, on K + I / C. Equal rows have different columns there, so each of them is
     a candidate. The models predict with K alone, and with every row they are the full LS-SVM.
     """
-    numbered = np.column_stack([X, np.arange(len(X))])
-    settings = (max(sizes), "sse", "constrained", candidates, seed)
-    pursuit = pursue(numbered, y, _Regularised(kernel, C), *settings, threshold=threshold)
+    numbered, regularised = np.column_stack([X, np.arange(len(X))]), _Regularised(kernel, C)
+    pursuit = pursue(numbered, y, regularised, max(sizes), "sse", "constrained", candidates, seed, threshold=threshold)
     return replace(pursuit, centres=X[pursuit.rows], kernel=kernel).path(sizes)
