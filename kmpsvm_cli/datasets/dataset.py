@@ -25,6 +25,7 @@ class Dataset:
     files: pd.Categorical | None = None  # (rows,) each row's file, if there are several
     missing: dict[str, float] = field(default_factory=dict)  # each column's code for no reading, the label's too
     recordings: bool = False  # whether each file is an unbroken series of readings
+    label: str = "label"  # its column
     label_guessed: bool = False  # only its place at an end of the table made it the label
     other_labels: tuple[str, ...] = ()  # the likeliest other columns, if so
 

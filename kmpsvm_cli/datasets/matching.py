@@ -19,7 +19,9 @@ from .numbers import parse_number, read_numbers
 from .options import ReadOptions
 from .recordings import known_classes
 from .several_files import files_title
-from .table import Table, mapped
+from .table import GAPS, Table, mapped
+
+FLAGS = {"true": 1.0, "false": 0.0} | dict.fromkeys(GAPS, np.nan)
 
 
 @dataclass(frozen=True)
@@ -77,11 +79,19 @@ def match_file(
             raise DataError(f"the model needs columns that this file lacks: {listed(lacking)}")
         columns = {}
         for name, numeric in needed.items():
-            read = read_numbers if numeric else read_categories
+            read = _numbers_or_flags if numeric else read_categories
             columns[name] = np.zeros(len(table)) if name not in sources else read(table, sources[name])
         features = pd.DataFrame(without_codes(table, columns, layout.missing), range(len(table)))
         label = label or sources.get(layout.label)
         return table, features, _truth(table, label, layout) if label else _truth_by_file(table, files, layout)
+
+
+def _numbers_or_flags(table: Table, name: str) -> np.ndarray:
+    """An estimator takes True and False as 1 and 0, and a saved table has them as words."""
+    column = table.columns[name]
+    if column.dtype == object and {text.lower() for text in pd.unique(column)} <= FLAGS.keys():
+        return mapped(column, lambda text: FLAGS[text.lower()], float)
+    return read_numbers(table, name)
 
 
 def _truth(table: Table, label: str, layout: Layout) -> np.ndarray:

@@ -97,6 +97,7 @@ def _dataset(table: Table, label: Label, options: ReadOptions) -> tuple[Dataset,
         files=table.files,
         missing=codes,
         recordings=table.recordings,
+        label=label.name,
         label_guessed=label.guessed,
         other_labels=label.others,
     )

@@ -61,7 +61,12 @@ def _left_out(dataset: Dataset, recordings: Spans, windows: Spans, needed: int) 
         facts = {**notices[0].facts, "usual": int(np.median(recordings.lengths))}
         raise InputError(Notice("no-windows", wording, facts))
     total = int(recordings.lengths.sum())
-    if (left := total - int(windows.lengths.sum())) > NOTABLE_LEFTOVER * total:
+    left = total - int(windows.lengths.sum())
+    if 2 * left > total:  # A few long runs of one class would be a lucky sample, as they are in a shuffled table.
+        wording = "{--window}: most rows fill no window of {needed:,}, as the usual recording has only {usual:,} rows"
+        facts = {"needed": needed, "usual": int(np.median(recordings.lengths))}
+        raise InputError(Notice("no-windows", wording, facts))
+    if left > NOTABLE_LEFTOVER * total:
         wording = "{left:,} of {total:,} rows are left over at the ends of recordings, where they fill no window"
         notices.append(Notice("leftover-rows", wording, {"left": left, "total": total}))
     return notices

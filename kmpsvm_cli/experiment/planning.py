@@ -13,6 +13,7 @@ from ..core.errors import ConfigError, suggestion
 from ..core.notice import InputError, as_key
 from ..datasets.dataset import Dataset
 from ..datasets.patterns import NUMBER, is_pattern, matching
+from ..fitting.label_check import check_guessed_label
 from ..methods.fields import DEFAULT_AXES
 from ..methods.scikit_learn import class_number
 from ..storage.folder import RESULTS_FILES
@@ -53,7 +54,7 @@ def plan_experiment(given: str | Path | Mapping[str, Any], overrides: Sequence[s
             file, folder, config = Path(given), found.parent, read_config(found, overrides)
         if isinstance(config, StudyConfig):
             return Experiment(file, config, _plan_sets(config, folder, source, overrides))
-        dataset, files = load_data(config, folder)
+        dataset, files = _checked_data(config, folder)
         entries = plan_entries(config, len(dataset.classes), folder)
         return Experiment(file, config, (checked_plan(config, folder, source, overrides, dataset, files, entries),))
 
@@ -74,6 +75,13 @@ def refused_at(place: str) -> Iterator[None]:
         raise ConfigError(f"{place}: {error}") from None
 
 
+def _checked_data(config: Config, folder: Path) -> tuple[Dataset, tuple[Path, ...]]:
+    """For a new run. Stored results are verified on whatever label they had."""
+    dataset, files = load_data(config, folder)
+    check_guessed_label(dataset, config.split.scheme, windowed=config.dataset.window is not None)
+    return dataset, files
+
+
 def _plan_sets(study: StudyConfig, folder: Path, source: str, overrides: Sequence[str]) -> tuple[Plan, ...]:
     with refused_at("datasets"):
         configs = [config for entry in study.datasets for config in _set_configs(study, entry, folder)]
@@ -83,7 +91,7 @@ def _plan_sets(study: StudyConfig, folder: Path, source: str, overrides: Sequenc
     for config in configs:
         try:
             with refused_at(f"set {config.name!r}"):
-                dataset, files = load_data(config, folder)
+                dataset, files = _checked_data(config, folder)
         except (ConfigError, OSError) as error:
             faults.append(str(error) if isinstance(error, ConfigError) else f"set {config.name!r}: {error}")
             continue

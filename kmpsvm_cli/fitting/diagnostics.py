@@ -69,15 +69,15 @@ def recorded_once(dataset: Dataset, holdout: Holdout) -> list[str]:
     return [dataset.classes[label] for label in once]
 
 
-def check_leakage(dataset: Dataset, label: str) -> list[Notice]:
+def check_leakage(dataset: Dataset) -> list[Notice]:
     """A warning, or a stop if the label was only guessed: the column that gives it away may be the true label."""
     if not (found := leaking_columns(dataset)):
         return []
     cause = ("" if len(found) == 1 else "each of ") + "{columns} alone gives the label {label!r} away"
     if dataset.label_guessed:
-        raise _wrong_label(dataset, label, cause, found)
+        raise _wrong_label(dataset, cause, found)
     wording = cause + "; if it will not be known when you predict, leave it out with {--ignore}"
-    return [Notice("leakage", wording, {"columns": found, "label": label}, warning=True)]
+    return [Notice("leakage", wording, {"columns": found, "label": dataset.label}, warning=True)]
 
 
 def clearly_learnt(dataset: Dataset, settings: FitSettings, fitted: Fitted) -> bool:
@@ -89,7 +89,7 @@ def clearly_learnt(dataset: Dataset, settings: FitSettings, fitted: Fitted) -> b
     return any(one.score - CLEARLY * one.standard_error > guess for one in fitted.tried)
 
 
-def check_learnt(dataset: Dataset, holdout: Holdout, label: str, validation: Validation) -> list[Notice]:
+def check_learnt(dataset: Dataset, holdout: Holdout, validation: Validation) -> list[Notice]:
     """A warning if the model does not beat a guess, or a stop if the label was only guessed."""
     if validation.beats_guessing:
         return []
@@ -105,18 +105,18 @@ def check_learnt(dataset: Dataset, holdout: Holdout, label: str, validation: Val
     # A table that lies in a block for each class was made around that label, though unlike stretches hide it.
     in_blocks = holdout.scheme == "stretches" and np.count_nonzero(np.diff(dataset.labels)) < len(dataset.classes)
     if dataset.label_guessed and not looks_good and not in_blocks:
-        raise _wrong_label(dataset, label, cause, [])
+        raise _wrong_label(dataset, cause, [])
     return [Notice("not-learnt", cause, warning=True)]
 
 
-def _wrong_label(dataset: Dataset, label: str, cause: str, columns: list[str]) -> InputError:
+def _wrong_label(dataset: Dataset, cause: str, columns: list[str]) -> InputError:
     others = list(dict.fromkeys([*columns, *dataset.other_labels]))
     wording = (
         "{label!r} was taken as the label only for its place in the table, and " + cause + ". "
         "Name the label with {--target}, even if it is {label!r}"
     )
     wording += "; other candidates are {others}" if others else ""
-    return InputError(Notice("label-in-doubt", wording, {"label": label, "columns": columns, "others": others}))
+    return InputError(Notice("label-in-doubt", wording, {"label": dataset.label, "columns": columns, "others": others}))
 
 
 def window_advice(dataset: Dataset, validation: Validation) -> list[Notice]:

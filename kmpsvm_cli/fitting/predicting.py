@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..core.encoding import GAP, CategoryColumn
-from ..core.notice import InputError, Notice
+from ..core.notice import Fact, InputError, Notice
 from ..core.table_model import Alarm, ModelError, TableModel
 from ..core.windows import Spans, Window, runs
 from ..datasets.classes import match_classes
@@ -91,7 +91,7 @@ def predict(
     table = pd.DataFrame(places | _answers(model, outputs, request) | {"unfamiliar": unfamiliar.astype(int)})
     if alarm := request.alarm:
         wording = "{positive!r} is predicted from a probability of {threshold:g} up"
-        facts = {"positive": model.classes[alarm.positive], "threshold": alarm.threshold}
+        facts: dict[str, Fact] = {"positive": model.classes[alarm.positive], "threshold": alarm.threshold}
         notices.append(Notice("threshold", wording, facts))
     scored, of_labels = (None, []) if truth is None else _scored(model, table, outputs, truth)
     return Predictions(table, scored, [*source.notices, *notices, *of_labels, *_unfamiliar_notices(unfamiliar, model)])
@@ -114,7 +114,7 @@ def _windows(window: Window, recordings: Spans, files: pd.Categorical) -> tuple[
     if not len(windows.firsts):
         wording = "{files}: no recording has the {needed:,} rows of a window; the longest has {longest:,}"
         longest = int(recordings.lengths.max(initial=0))
-        facts = {"files": list(files.categories), "needed": window.fewest_rows, "longest": longest}
+        facts: dict[str, Fact] = {"files": list(files.categories), "needed": window.fewest_rows, "longest": longest}
         raise InputError(Notice("no-windows", wording, facts))
     within_file = windows.firsts - np.repeat(whole_files.firsts, whole_files.lengths)[windows.firsts]
     return windows, {"file": files[windows.firsts], "first_row": 1 + within_file}
@@ -162,7 +162,7 @@ def _unfamiliar_notices(unfamiliar: np.ndarray, model: TableModel) -> list[Notic
         "unfamiliar {unit}s, which are unlike all the training data, so that their predictions are guesses: "
         "{count:,} of {total:,} ({places})"
     )
-    facts = {"unit": unit, "count": len(rows), "total": len(unfamiliar), "places": places}
+    facts: dict[str, Fact] = {"unit": unit, "count": len(rows), "total": len(unfamiliar), "places": places}
     return [Notice("unfamiliar", wording, facts, warning=bool(unfamiliar.mean() > USUALLY_UNFAMILIAR))]
 
 

@@ -46,7 +46,7 @@ def prepare(dataset: Dataset, layout: Layout, window: Length | None, scheme: str
     n_rows, windowing, keep_groups = len(dataset.labels), None, group_named or scheme == "auto"
     if window is None:
         dataset, holdout = grouped(dataset, scheme, keep_groups)
-        leakage = check_leakage(dataset, layout.label)
+        leakage = check_leakage(dataset)
     else:
         leakage = []  # One statistic often does tell a class, such as rest, from all the others.
         of_reading = [notice for notice in dataset.notices if notice.kind != "gaps"] + held_gaps(dataset.features)
@@ -78,7 +78,7 @@ def judge(examples: Examples, validation: Validation) -> list[Notice]:
     dataset, holdout = examples.dataset, examples.holdout
     advice = [] if examples.windowing else window_advice(dataset, validation)
     try:
-        return [*check_learnt(dataset, holdout, examples.layout.label, validation), *advice]
+        return [*check_learnt(dataset, holdout, validation), *advice]
     except InputError as error:
         wording = ". Or else ".join(notice.wording for notice in (error.notice, *advice))
         raise InputError(replace(error.notice, wording=wording)) from None

@@ -17,7 +17,7 @@ def size_figure(report: FitReport, image_format: str) -> bytes:
         line = [one for one in tried if one.inputs == inputs]
         sizes, scores, errors = zip(*((one.vectors, one.score, one.standard_error) for one in line), strict=True)
         label = "tried" if inputs is None else f"inputs: {inputs}"
-        above = [min(one.standard_error, 1 - one.score) for one in line]  # No score passes 1.
+        above = [min(one.standard_error, max(0.0, 1 - one.score)) for one in line]  # No score passes 1.
         axes.errorbar(sizes, scores, (errors, above), marker=marker, capsize=3, label=label)
     for one in tried:
         if one.chosen:

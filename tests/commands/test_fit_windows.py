@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from export.programs import ask, multiplied
-from fit_tables import fit, recordings
+from fit_tables import blobs, fit, recordings
 from projects import CASES
 
 from kmpsvm_cli import load_model
@@ -115,6 +115,12 @@ def test_a_short_file_is_named(kmpsvm, refusal):
     assert len(table) == 24 and re.search(r"warning: .*shorter than a window.*0\.csv", printed)
     assert "the longest has 30" in refusal("predict", "model.json", "data/slow/0.csv")
     assert "has 120 rows" in refusal("fit", "data", "--window", 121, "-o", "model.json")
+
+
+@pytest.mark.parametrize("window", [4, "file"])
+def test_a_shuffled_table_has_no_windows(refusal, window):
+    blobs().to_csv("data.csv", index=False)
+    assert "most rows fill no window" in refusal("fit", "data.csv", "--window", window, "-o", "model.json")
 
 
 def test_a_code_for_no_reading_repeats_the_reading_before(kmpsvm):

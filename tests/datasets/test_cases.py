@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from data_files import notes
-from fit_tables import fit
+from fit_tables import blobs, fit
 from projects import CASES, FIXED, case, table, write_config
 from samples import ROOT
 from scipy.io import loadmat, savemat
@@ -42,6 +42,19 @@ def config(name, split=None, **keys):
 )
 def test_a_file_that_does_not_decide_stops_the_fit(refusal, names, words):
     assert words in refusal("fit", *(FILES / name for name in names.split()), "-o", "m.json", "--vectors", 4)
+
+
+def test_a_guessed_label_stops_an_experiment_as_it_does_a_fit(refusal):
+    message = refusal("run", config("label-in-the-middle.csv", {"folds": 2}))
+    assert "dataset.target" in message and "'broke', 'overheated'" in message
+    assert make_plan(config("label-in-the-middle.csv", {"folds": 2}, dataset={"target": "audited"})).dataset.classes
+    noise = blobs(apart=0).rename(columns={"label": "invoiced"})
+    own = write_config(dataset={"path": "own.csv"}, split={"folds": 2}, grid=None, methods={"kmp-sse": FIXED})
+    for rows in (noise, blobs().assign(x2=np.resize([0, 1, 2], 120)).rename(columns={"label": "invoiced"})):
+        rows.to_csv("own.csv", index=False)
+        assert make_plan(own).dataset.label_guessed
+    noise.assign(x1=np.where(noise["invoiced"] == "ok", "none", "done")).to_csv("own.csv", index=False)
+    assert "'x1' alone gives the label 'invoiced' away" in refusal("run", own)
 
 
 def test_a_config_is_told_its_own_keys(refusal):

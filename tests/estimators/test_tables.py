@@ -37,6 +37,13 @@ def test_a_gap_is_a_category_and_numbered_categories_have_no_order():
     assert predicted[:4] == pytest.approx(y[:4], abs=0.3) and np.isfinite(predicted[4])
 
 
+def test_a_column_of_flags_is_read_back_from_its_file(kmpsvm):
+    X = pd.DataFrame({"on": np.arange(40) % 2 == 0, "level": np.arange(40) % 7 * 1.5})
+    save_model(CompactKernelClassifier(2).fit(X, np.where(X["on"], "a", "b")), "model.json")
+    X[:2].to_csv("rows.csv", index=False)
+    assert kmpsvm("predict", "model.json", "rows.csv").stdout.split()[1:] == ["a,0", "b,0"]
+
+
 @pytest.mark.parametrize(
     "column, cause",
     [(pd.date_range("2020", periods=4), "datetime"), ([1, "a", 2, 3], "mixed"), ([1, np.inf, 2, 3], "infinity")],
