@@ -83,6 +83,9 @@ def command(
 
     unused = f", {len(model.unused)} of them unused" if model.unused else ""
     click.echo(f"vectors: {model.n_vectors}\ninputs: {len(model.inputs)}{unused}", err=is_stream(output))
+    if alarm:
+        rule = f"{model.classes[alarm.positive]!r} is given from a probability of {threshold:g} up"
+        click.echo(f"threshold: {rule}", err=is_stream(output))
     for heading, text in export.facts.items():
         click.echo(f"{heading}: {text}", err=is_stream(output))
     print_notices(export.notices)

@@ -61,6 +61,11 @@ def test_a_threshold_raises_the_alarms_that_the_probabilities_do(export, entry, 
     assert np.mean(raised != wanted) <= (0.005 if "int8" in entry else 0)
 
 
+def test_export_says_which_class_the_threshold_is_for(export):
+    printed = export(sample("categories and gaps")[0], "--threshold", 0.2).stdout
+    assert "threshold: 'class 1' is given from a probability of 0.2 up" in printed
+
+
 def test_a_threshold_that_cannot_be_met_is_refused(refusal):
     save_model(sample("plain")[0], "three.json")
     save_model(sample("categories and gaps")[0], "two.json")

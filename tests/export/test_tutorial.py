@@ -5,7 +5,6 @@ import os
 import re
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -40,24 +39,26 @@ def blocks(language, name="tutorial.md"):
 
 
 @pytest.fixture(scope="module")
-def followed(tmp_path_factory):
+def followed(tmp_path_factory, kmpsvm):
     """The folder in which the page's commands ran, and what they printed."""
     folder = tmp_path_factory.mktemp("tutorial")
     shutil.copytree(ROOT / "examples", folder / "examples")
     (folder / "check.c").write_text(*blocks("c"))
-    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-    ran = subprocess.run(
-        ["sh", "-ec", "".join(blocks("sh"))], cwd=folder, env=environment, text=True, capture_output=True
-    )
-    assert ran.returncode == 0, ran.stderr
-    return folder, ran
+    printed = ""
+    with contextlib.chdir(folder):
+        for line in "".join(blocks("sh")).splitlines():
+            if line.startswith("kmpsvm "):
+                printed += kmpsvm(*line.split()[1:]).stdout
+            else:
+                printed += subprocess.check_output(line.split(), text=True)
+    return folder, printed
 
 
 def test_serial_logs_become_a_prediction_in_c_and_python(followed, capsys):
-    folder, ran = followed
+    folder, printed = followed
     assert (ROOT / "examples" / "fan" / "healthy.txt").read_text().startswith(blocks("text")[0])
-    assert ran.stdout.endswith("\nloose\n")
-    assert "cross-validated accuracy" not in ran.stdout
+    assert printed.endswith("\nloose\n")
+    assert "cross-validated accuracy" not in printed
     with contextlib.chdir(folder):
         exec(*blocks("python"), {})
     assert capsys.readouterr().out == "loose\n"
