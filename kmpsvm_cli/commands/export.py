@@ -95,15 +95,15 @@ def command(
 def _read_table(model: "TableModel", data: Sequence[Path], labels: Path | None, reading: dict[str, Any]) -> "UserTable":
     import numpy as np
 
-    from ..core.windows import runs
     from ..datasets.matching import Layout, match_file
     from ..datasets.options import ReadOptions
     from ..datasets.table import GAPS
     from ..export.trial_rows import UserTable
+    from ..fitting.predicting import recordings_in
 
     source, features, truth = match_file(data, Layout.of(model), ReadOptions(**reading), labels)
     print_notices(source.notices)
+    recordings = recordings_in(source, model, truth) if model.windowing else None
     if truth is not None and model.classes:
         truth = np.array([None if text in GAPS else text for text in truth], dtype=object)
-    files = None if source.files is None else np.asarray(source.files)
-    return UserTable(features, truth, runs(len(features), files, truth if model.classes else None))
+    return UserTable(features, truth, recordings)
