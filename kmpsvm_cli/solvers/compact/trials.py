@@ -20,7 +20,6 @@ from .parameters import Parameters, Rows
 ITERATIONS = 30
 NOISY = 0.1  # the share of a numeric target's variance that is left unexplained
 LEVEL = 30.0  # the pull of the common scale towards its anchor
-THREADED_ABOVE = 30_000  # entries a fit; smaller ones spend their time in Python, where threads only get in the way
 
 
 class Setting(NamedTuple):
@@ -130,8 +129,7 @@ class Folds:
         return judge(held.outcome.predicted, self.held_out, self.guess)
 
     def each(self, work: Callable[[FoldModel], Any], fold_models: list[FoldModel]) -> list[Any]:
-        entries = len(fold_models[0].training) * sum(fold_models[0].model.centres.shape)
-        return list(self._threads.map(work, fold_models) if entries > THREADED_ABOVE else map(work, fold_models))
+        return list(self._threads.map(work, fold_models))
 
     def _descended(self, scaling: int, setting: Setting, fold_models: list[FoldModel], iterations: int) -> Trial:
         def move(fold: FoldModel) -> FoldModel:
