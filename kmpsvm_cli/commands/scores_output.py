@@ -1,7 +1,6 @@
 """What both `fit` and `predict` print and write."""
 
 import json
-import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -39,8 +38,7 @@ def amount(value: float) -> str:
 
 
 def metric_text(name: str, value: float | None) -> str:
-    """A metric that has no upper limit is in the label's units."""
-    return amount(value) if value is not None and math.isinf(METRICS[name].limits[1]) else decimals(value)
+    return amount(value) if value is not None and METRICS[name].in_target_units else decimals(value)
 
 
 def confusion_table(scores: Confusion) -> str:

@@ -19,7 +19,6 @@ Part = tuple[Indices, Floats]  # the rows that one output is fitted to, and thei
 
 class Problem(ABC):
     numeric: ClassVar[bool]
-    default_metric: ClassVar[str]
 
     @abstractmethod
     def parts(self, labels: np.ndarray) -> list[Part]:
@@ -47,7 +46,6 @@ class Regression(Problem):
     """A numeric target, which solvers see less `offset` and over `scale`."""
 
     numeric = True
-    default_metric = "rmse"
     offset: float = 0.0
     scale: float = 1.0
 
@@ -68,7 +66,6 @@ class Classification(Problem):
     """Each output has the target +1 on one side and -1 on the other. Its loss is the squared hinge."""
 
     numeric = False
-    default_metric = "accuracy"
 
     def predictions(self, outputs: Floats) -> Indices:
         return self.scores(outputs).argmax(axis=-1)

@@ -1,7 +1,7 @@
 """A labelled data set, as experiments and `kmpsvm fit` see it."""
 
 import hashlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -33,6 +33,32 @@ class Dataset:
     def n_pool(self) -> int:
         """The number of rows that splits divide."""
         return len(self.labels) - self.n_test
+
+    def take(self, rows: np.ndarray) -> "Dataset":
+        """Some rows, with just the classes that they hold."""
+        labels, classes = self.labels[rows], self.classes
+        if classes:
+            present, labels = np.unique(labels, return_inverse=True)
+            classes = tuple(classes[label] for label in present)
+        return replace(
+            self,
+            features=self.features.iloc[rows],
+            labels=labels,
+            classes=classes,
+            n_test=0,
+            published=(),
+            groups=None if self.groups is None else self.groups[rows],
+            weights=None if self.weights is None else self.weights[rows],
+            files=None if self.files is None else self.files[rows],
+        )
+
+    def without_groups(self) -> "Dataset":
+        """For a scheme that the user names, which overrules groups that were only found."""
+        notices = [notice for notice in self.notices if notice.kind != "group"]
+        if self.group:
+            wording = "{column!r} is no feature, and {--scheme} lets its groups lie on both sides of a split"
+            notices.append(Notice("groups-overruled", wording, {"column": self.group}))
+        return replace(self, groups=None, group=None, notices=tuple(notices))
 
     @cached_property
     def most_independent(self) -> int:

@@ -24,7 +24,8 @@ def windowed(dataset: Dataset, length: Length) -> tuple[Dataset, Windowing]:
     windows = windowing.window.cut(recordings)
     firsts = windows.firsts
     _check_classes(dataset, recordings, firsts, windowing.window.fewest_rows)
-    notices = _left_out(dataset, recordings, windows, windowing.window.fewest_rows)
+    notices = [notice for notice in dataset.notices if notice.kind != "gaps"] + held_gaps(dataset.features)
+    notices += _left_out(dataset, recordings, windows, windowing.window.fewest_rows)
 
     def among(rows: Indices) -> Indices:
         return np.flatnonzero(np.isin(firsts, rows))
@@ -34,7 +35,8 @@ def windowed(dataset: Dataset, length: Length) -> tuple[Dataset, Windowing]:
         features=windowing.statistics(dataset.features, recordings),
         labels=dataset.labels[firsts] if dataset.classes else windows.means(dataset.labels),
         n_test=int(np.sum(firsts >= dataset.n_pool)),
-        notices=(*dataset.notices, *notices),
+        notices=tuple(notices),
+        recordings=True,
         groups=None if dataset.groups is None else np.unique(dataset.groups[firsts], return_inverse=True)[1],
         weights=None if dataset.weights is None else windows.means(dataset.weights),
         published=tuple((among(training), among(test)) for training, test in dataset.published),
@@ -70,6 +72,11 @@ def _left_out(dataset: Dataset, recordings: Spans, windows: Spans, needed: int) 
         wording = "{left:,} of {total:,} rows are left over at the ends of recordings, where they fill no window"
         notices.append(Notice("leftover-rows", wording, {"left": left, "total": total}))
     return notices
+
+
+def held_gaps(readings: pd.DataFrame) -> list[Notice]:
+    count = int(readings.isna().to_numpy().sum())
+    return [Notice("gaps", "gaps that repeat the reading before: {count:,}", {"count": count})] if count else []
 
 
 def short_files(files: pd.Categorical, windows: Spans, needed: int) -> list[Notice]:

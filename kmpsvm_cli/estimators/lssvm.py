@@ -13,7 +13,8 @@ from ..core.kernels import KERNELS, Kernel, kernel_parameters
 from ..core.memory import available_bytes, gibibytes
 from ..core.model import Model
 from ..core.path import KernelPath
-from ..core.problem import OneVsRest, Part
+from ..core.problem import OneVsRest
+from ..evaluation.copies import copied_rows
 from ..evaluation.holdout import Holdout
 from ..methods.fields import DEFAULT_AXES, validated
 from ..methods.fitted import UNUSABLE, Fitted, Rows, fit_model, problem_of
@@ -84,7 +85,7 @@ class _LSSVM(_MethodEstimator):
         Cs, best = _values(self.C, "log2_C"), 0
         requests = [self._request(gamma, Cs[0], {"kernel": self.kernel}) for gamma in gammas]
         if len(gammas) * len(Cs) > 1:
-            best = _best_by_leave_one_out(X, problem_of(labels, is_regressor(self), "none").parts(labels), requests, Cs)
+            best = _best_by_leave_one_out(X, labels, requests, Cs)
         self.gamma_, self.C_ = float(gammas[best // len(Cs)]), float(Cs[best % len(Cs)])
         return self._fit(METHODS["lssvm"], X, labels, self._request(self.gamma_, self.C_, {"kernel": self.kernel}))
 
@@ -93,10 +94,15 @@ def _values(given: float | None, axis: str) -> Floats:
     return 2.0 ** np.array(DEFAULT_AXES[axis]) if given is None else np.array([float(given)])
 
 
-def _best_by_leave_one_out(X: Floats, parts: list[Part], requests: list[Request], Cs: Floats) -> int:
+def _best_by_leave_one_out(X: Floats, labels: np.ndarray, requests: list[Request], Cs: Floats) -> int:
     """The cell, with C changing fastest, that has the fewest errors, and then the least squared residuals."""
     if len(X) < 2:
         raise ValueError("leave-one-out cannot tune on 1 sample; give gamma and C")
+    if (copies := copied_rows(X, labels)) is not None and copies.max() > 0:
+        # One row stands for its copies, which would give its answer away.
+        firsts = np.sort(np.unique(copies, return_index=True)[1])
+        X, labels = X[firsts], labels[firsts]
+    parts = problem_of(labels, requests[0].numeric, "none").parts(labels)
     _check_memory((LSSVM_LOO.memory or METHODS["lssvm"].memory)(len(X), requests[0]), len(X))
     errors, squares = np.zeros((2, len(requests), len(Cs)))
     for line, request in enumerate(requests):
@@ -171,7 +177,7 @@ class LSSVMClassifier(_Classifier, _LSSVM):
     ----------
     gamma : the kernel's scale, which the paper calls lambda. The linear kernel has none.
     C : the weight of the squared errors. Where it or gamma is None, that is chosen among 2^-10, ..., 2^10 for the
-        fewest leave-one-out errors, which are computed exactly.
+        fewest leave-one-out errors, which are computed exactly. Copies of a row count as one there.
     kernel : "gaussian", "laplacian", "polynomial" (cubic) or "linear".
 
     Attributes

@@ -176,6 +176,11 @@ SCHEMES: dict[str, Callable[[Floats, np.ndarray, bool], Holdout]] = {
 }
 
 
+def scheme_for_windows(scheme: str) -> str:
+    """Windows of one recording share its sensor's place and drift, even where that is too slight to detect."""
+    return "stretches" if scheme == "auto" else scheme
+
+
 def find_holdout(
     X: Floats, labels: np.ndarray, numeric: bool, scheme: str = "auto", groups: np.ndarray | None = None
 ) -> Holdout:
@@ -183,8 +188,11 @@ def find_holdout(
     if scheme not in SCHEMES:
         facts = {"scheme": scheme, "advice": suggestion(scheme, SCHEMES)}
         raise InputError(Notice("unknown-scheme", "{--scheme}: there is no scheme {scheme!r}; {advice}", facts))
+    if len(X) == 1:
+        return Holdout.of_rows(1)
     if groups is None:
-        return SCHEMES[scheme](X, labels, numeric)
+        # `take` numbers the groups from 0, whatever numbers the scheme gave them.
+        return SCHEMES[scheme](X, labels, numeric).take(np.arange(len(X)))
     numbers = joined_by_copies(np.unique(groups, return_inverse=True)[1], copied_rows(X, labels))
     return Holdout("groups", numbers, f"whole groups; there are {numbers.max() + 1:,}")
 

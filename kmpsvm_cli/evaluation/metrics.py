@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ..core.arrays import Floats, Indices
+from ..core.arrays import Floats
 
 
 @dataclass(frozen=True)
@@ -49,10 +49,6 @@ class Outcome:
     def of_more_models(cls, parts: Sequence["Outcome"]) -> "Outcome":
         columns = {name: _joined([getattr(part, name) for part in parts], 1) for name in _BY_MODEL}
         return replace(parts[0], **columns)
-
-    def of_models(self, models: Sequence[int] | Indices) -> "Outcome":
-        known = (name for name in _BY_MODEL if getattr(self, name) is not None)
-        return replace(self, **{name: getattr(self, name)[:, models] for name in known})
 
 
 _BY_MODEL = ("predicted", "scores", "losses")

@@ -34,9 +34,8 @@ def load_data(config: Config, folder: Path) -> tuple[Dataset, tuple[Path, ...]]:
         dataset = _first_splits(dataset, config)
     if source.window:
         dataset = windowed(dataset, source.window)[0]
-    if config.split.scheme != "auto" and not config.split.group:  # It overrules groups that were only found.
-        notices = tuple(notice for notice in dataset.notices if notice.kind != "group")
-        dataset = replace(dataset, groups=None, group=None, notices=notices)
+    if config.split.scheme != "auto" and not config.split.group:
+        dataset = dataset.without_groups()
     return dataset, tuple(file for path in dict.fromkeys(paths) for file in data_files([path])[0])
 
 

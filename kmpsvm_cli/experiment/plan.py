@@ -16,6 +16,7 @@ from ..datasets.dataset import Dataset
 from ..evaluation.holdout import Fold
 from ..evaluation.metrics import METRICS
 from ..evaluation.sample import Sample
+from ..fitting.diagnostics import recorded_once_notices
 from ..methods.fields import DEFAULT_AXES, Axes, Parameters
 from ..methods.method import KernelOptions, kernel_keys
 from ..methods.registry import METHODS
@@ -53,6 +54,8 @@ class Plan:
         if holdout.scheme not in ("rows", "groups"):
             wording = "splits and tuning folds hold out {description}; {--scheme} overrules that"
             notices.append(Notice("holdout", wording, {"scheme": holdout.scheme, "description": holdout.description}))
+        if self.files and not (dataset.published or dataset.n_test):
+            notices += recorded_once_notices(dataset, self.splitter.pool_holdout(dataset))
         folds = 0 if dataset.published else self.splitter.folds
         if folds and self.n_realizations < (self.config.split.realizations or folds):
             wording = "the stretches make {count} folds, and repeating them would give the same ones"

@@ -78,7 +78,7 @@ def refused_at(place: str) -> Iterator[None]:
 def _checked_data(config: Config, folder: Path) -> tuple[Dataset, tuple[Path, ...]]:
     """For a new run. Stored results are verified on whatever label they had."""
     dataset, files = load_data(config, folder)
-    check_guessed_label(dataset, config.split.scheme, windowed=config.dataset.window is not None)
+    check_guessed_label(dataset, config.scheme, windowed=config.dataset.window is not None)
     return dataset, files
 
 
@@ -156,7 +156,7 @@ def checked_plan(
 ) -> Plan:
     split = config.split
     stratify = bool(split.folds) if split.stratify is None else split.stratify
-    splitter = Splitter(split.train, split.folds, stratify, split.seed, split.scheme)
+    splitter = Splitter(split.train, split.folds, stratify, split.seed, config.scheme)
     count = len(dataset.published) or split.realizations or split.folds or 1
     if split.folds and not dataset.published and splitter.pool_holdout(dataset).scheme == "stretches":
         count = min(count, len(splitter.repeat(dataset, 0)))

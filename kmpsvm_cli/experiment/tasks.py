@@ -62,8 +62,11 @@ class Task:
 
 def tuning_scores(metric: str, outcome: Outcome) -> Floats:
     """Row scores by the metric, or by accuracy where the method cannot give it, so that it can still be tuned."""
-    lacks_scores = METRICS[metric].needs_scores and outcome.scores is None
-    return METRICS["accuracy" if lacks_scores else metric].row_scores(outcome)
+    wanted = METRICS[metric]
+    if wanted.needs_scores and outcome.scores is None:
+        hits = outcome.hits if wanted.higher_is_better else ~outcome.hits
+        return hits.astype(float)
+    return wanted.row_scores(outcome)
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """What `fit` notices about a table and its scores, and when that makes it stop before it writes a model."""
 
 import numpy as np
-import pandas as pd
 
 from ..core.encoding import MAX_CATEGORIES
 from ..core.notice import InputError, Notice
@@ -38,12 +37,7 @@ def table_notices(dataset: Dataset, holdout: Holdout) -> list[Notice]:
     if holdout.scheme == "copies" and repeats >= NOTABLE_REPEATS * len(holdout.groups):
         wording = "rows that repeat an earlier one, and stay in its fold: {count:,}"
         notices.append(Notice("copies", wording, {"count": repeats}))
-    if once := recorded_once(dataset, holdout):
-        wording = (
-            "these classes each come from one unbroken recording: {classes}. Drift can pass for a class, so there is "
-            "no estimate for a new recording; record each class several times, each in its own file or {--group}"
-        )
-        notices.append(Notice("recorded-once", wording, {"classes": once}, warning=True))
+    notices += recorded_once_notices(dataset, holdout)
     if holdout.scheme == "groups" and (lone := lone_classes(dataset)):
         wording = (
             "these classes each lie in one group: {classes}. They cannot be learnt while it is held out, and "
@@ -53,9 +47,14 @@ def table_notices(dataset: Dataset, holdout: Holdout) -> list[Notice]:
     return notices
 
 
-def held_gaps(readings: pd.DataFrame) -> list[Notice]:
-    count = int(readings.isna().to_numpy().sum())
-    return [Notice("gaps", "gaps that repeat the reading before: {count:,}", {"count": count})] if count else []
+def recorded_once_notices(dataset: Dataset, holdout: Holdout) -> list[Notice]:
+    if not (once := recorded_once(dataset, holdout)):
+        return []
+    wording = (
+        "these classes each come from one unbroken recording: {classes}. Drift can pass for a class, so there is "
+        "no estimate for a new recording; record each class several times, each in its own file or {--group}"
+    )
+    return [Notice("recorded-once", wording, {"classes": once}, warning=True)]
 
 
 def recorded_once(dataset: Dataset, holdout: Holdout) -> list[str]:

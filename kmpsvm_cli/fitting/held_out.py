@@ -17,7 +17,7 @@ from ..evaluation.holdout import Fold, Holdout, find_holdout, strata_of
 from ..evaluation.metrics import METRICS, Outcome
 from .budget import fit_table
 from .scores import Confusion, OperatingPoint, Score, class_scores, metric_values, operating_points
-from .training import FitSettings, part_of, row_weights
+from .training import FitSettings, row_weights
 
 IMPORTANCE_PAIRS = 1000  # of a held-out row and a training row that lends its value
 
@@ -44,10 +44,8 @@ class Validation:
         return any(self.scores[name].interval[0] > self.guessing[name] for name in telling)
 
 
-def grouped(dataset: Dataset, scheme: str = "auto", keep_groups: bool = True) -> tuple[Dataset, Holdout]:
+def grouped(dataset: Dataset, scheme: str = "auto") -> tuple[Dataset, Holdout]:
     """The data set with all the groups that folds must keep whole, and how they were found."""
-    if not keep_groups:
-        dataset = replace(dataset, groups=None, group=None)
     holdout = find_holdout(coded(dataset.features), dataset.labels, not dataset.classes, scheme, dataset.groups)
     if dataset.groups is not None:
         units = f"groups of {dataset.group!r}" if dataset.group else "files"
@@ -75,7 +73,7 @@ def validate(
     labels, weights, lost = dataset.labels, row_weights(dataset), np.zeros(dataset.features.shape[1])
 
     def answer(training: Indices, rows: Indices) -> Outcome:
-        part = part_of(dataset, training)
+        part = dataset.take(training)
         if len(part.classes) == 1:
             outputs = np.zeros((len(rows), 1))
         else:

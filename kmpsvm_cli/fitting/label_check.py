@@ -7,7 +7,7 @@ from ..evaluation.holdout import strata_of, stratified_sample
 from .budget import fit_table
 from .diagnostics import check_leakage, check_learnt, clearly_learnt
 from .held_out import grouped, plan_folds, validate
-from .training import FitSettings, part_of
+from .training import FitSettings
 
 SAMPLE_ROWS = 3000
 SETTINGS = FitSettings(size=16)
@@ -21,13 +21,13 @@ def check_guessed_label(dataset: Dataset, scheme: str, windowed: bool) -> None:
     if not dataset.label_guessed:
         return
     training = np.sort(dataset.published[0][0]) if dataset.published else np.arange(dataset.n_pool)
-    dataset, holdout = grouped(part_of(dataset, training), scheme)
+    dataset, holdout = grouped(dataset.take(training), scheme)
     if not windowed:
         check_leakage(dataset)
     if len(dataset.classes) == 1 or (dataset.classes and not dataset.other_labels):
         return
     rows = stratified_sample(strata_of(dataset.labels, not dataset.classes), SAMPLE_ROWS, SETTINGS.seed)
-    dataset, holdout = part_of(dataset, rows), holdout.take(rows)
+    dataset, holdout = dataset.take(rows), holdout.take(rows)
     if clearly_learnt(dataset, SETTINGS, fit_table(dataset, holdout, SETTINGS)):
         return
     if folds := plan_folds(dataset, holdout, None, SETTINGS.seed):

@@ -14,9 +14,8 @@ from ..core.windows import Spans, Window, runs
 from ..datasets.classes import match_classes
 from ..datasets.table import GAPS, Table, as_text
 from ..datasets.training import gap_notices
-from ..datasets.windowed import short_files
+from ..datasets.windowed import held_gaps, short_files
 from ..evaluation.metrics import Outcome
-from .diagnostics import held_gaps
 from .report import notices_as_json
 from .scores import Confusion, class_scores, metric_values
 
@@ -175,8 +174,6 @@ def _scored(
     table, outputs, truth = table[labelled], outputs[labelled], truth[labelled]
     if not model.classes:
         metrics = metric_values(Outcome(truth, table[["prediction"]].to_numpy()), numeric=True)
-        if not np.ptp(truth):
-            metrics.pop("r2", None)
         covered = float(np.mean((table["lower"] <= truth) & (truth <= table["upper"]))) if "lower" in table else None
         return Scored(len(truth), metrics, covered=covered), []
     n_classes = len(model.classes)

@@ -12,10 +12,10 @@ from ..core.windows import Length
 from ..datasets.dataset import Dataset
 from ..datasets.matching import Layout
 from ..datasets.windowed import windowed
-from ..evaluation.holdout import Holdout
+from ..evaluation.holdout import Holdout, scheme_for_windows
 from ..evaluation.metrics import METRICS
 from .budget import fit_table
-from .diagnostics import check_leakage, check_learnt, held_gaps, recorded_once, table_notices, window_advice
+from .diagnostics import check_leakage, check_learnt, recorded_once, table_notices, window_advice
 from .held_out import Validation, grouped, leading_metric
 from .training import FitSettings, Fitted
 
@@ -42,19 +42,14 @@ class Examples:
 
 
 def prepare(dataset: Dataset, layout: Layout, window: Length | None, scheme: str, group_named: bool) -> Examples:
-    """A scheme that the user names overrules groups that were only found."""
-    n_rows, windowing, keep_groups = len(dataset.labels), None, group_named or scheme == "auto"
-    if window is None:
-        dataset, holdout = grouped(dataset, scheme, keep_groups)
-        leakage = check_leakage(dataset)
-    else:
-        leakage = []  # One statistic often does tell a class, such as rest, from all the others.
-        of_reading = [notice for notice in dataset.notices if notice.kind != "gaps"] + held_gaps(dataset.features)
-        dataset, windowing = windowed(replace(dataset, notices=tuple(of_reading)), window)
-        # Windows of one recording share its sensor's place and drift, even where that is too slight to detect.
-        dataset, holdout = grouped(
-            replace(dataset, recordings=True), "stretches" if scheme == "auto" else scheme, keep_groups
-        )
+    n_rows, windowing = len(dataset.labels), None
+    if window:
+        dataset, windowing = windowed(dataset, window)
+    if scheme != "auto" and not group_named:
+        dataset = dataset.without_groups()
+    dataset, holdout = grouped(dataset, scheme_for_windows(scheme) if window else scheme)
+    # One statistic of a window often does tell a class, such as rest, from all the others.
+    leakage = [] if window else check_leakage(dataset)
     notices = [*dataset.notices, *table_notices(dataset, holdout), *leakage]
     return Examples(dataset, layout, holdout, windowing, n_rows, notices)
 

@@ -98,22 +98,6 @@ def balanced(weights: Floats, labels: np.ndarray) -> Floats:
     return weights / np.bincount(labels, weights)[labels]
 
 
-def part_of(dataset: Dataset, rows: np.ndarray) -> Dataset:
-    """Some rows, with just the classes that they hold."""
-    labels, classes = dataset.labels[rows], dataset.classes
-    if classes:
-        present, labels = np.unique(labels, return_inverse=True)
-        classes = tuple(classes[label] for label in present)
-    return replace(
-        dataset,
-        features=dataset.features.iloc[rows],
-        labels=labels,
-        classes=classes,
-        groups=None if dataset.groups is None else dataset.groups[rows],
-        weights=None if dataset.weights is None else dataset.weights[rows],
-    )
-
-
 def _check_memory(rows: int, width: int) -> None:
     if (needed := 8 * COPIES * rows * width) > (available := available_bytes()):
         raise ModelError(

@@ -5,10 +5,12 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pytest
-from fit_tables import blobs, framed, noise_in_runs, wandering
+from fit_tables import blobs, fit, framed, noise_in_runs, wandering
+from projects import write_config
 from scipy.spatial.distance import cdist
 
 from kmpsvm_cli.datasets.dataset import Dataset
+from kmpsvm_cli.evaluation.holdout import SCHEMES, Holdout, find_holdout
 from kmpsvm_cli.fitting.diagnostics import recorded_once
 from kmpsvm_cli.fitting.held_out import grouped, plan_folds
 from kmpsvm_cli.fitting.leakage import leaking_columns
@@ -134,3 +136,39 @@ def test_a_column_that_gives_the_label_away_is_found():
     assert leaking_columns(dataset_of(small.assign(x2=(small["label"] == "ok") + small["x2"] / 50))) == ["x2"]
     for honest in (small, blobs(apart=3), blobs(apart=20), noise_in_runs(0, runs=8, length=30, jitter=0.001)):
         assert leaking_columns(grouped(dataset_of(honest))[0]) == []
+
+
+def run_on(kmpsvm, dataset, **split):
+    methods = {"kmp-sse": {"fixed": {"log2_lambda": -1}}}
+    return kmpsvm("run", write_config(dataset=dataset, split={"folds": 3, **split}, grid=None, methods=methods)).stderr
+
+
+def test_both_commands_hold_windows_out_in_stretches_and_warn_of_one_recording(kmpsvm):
+    table = framed(np.random.default_rng(0).normal(size=(1200, 2)), np.arange(1200) // 600)
+    table.loc[5, "x0"] = np.nan
+    table.to_csv("log.csv", index=False)
+    of_fit = fit(kmpsvm, ["log.csv"], "--window", 20, "--vectors", 2, "--folds", 2)["stderr"]
+    for printed in (of_fit, run_on(kmpsvm, {"path": "log.csv", "window": 20})):
+        assert "unbroken stretches" in printed and "come from one unbroken recording" in printed
+        assert "gaps that repeat the reading before: 1" in printed and "median" not in printed
+
+
+def test_neither_command_promises_new_subjects_when_a_scheme_overrules_them(kmpsvm):
+    blobs(rows=60).assign(subject=np.tile(list("abcdef"), 10)).to_csv("subjects.csv", index=False)
+    of_fit = fit(kmpsvm, ["subjects.csv"], "--scheme", "rows", "--vectors", 2, "--folds", 2)["stderr"]
+    for printed in (of_fit, run_on(kmpsvm, {"path": "subjects.csv"}, scheme="rows")):
+        assert "'subject' is no feature" in printed and "has not seen" not in printed
+
+
+def test_a_new_scheme_may_give_its_groups_any_numbers(kmpsvm, monkeypatch):
+    monkeypatch.setitem(
+        SCHEMES, "tens", lambda X, *_: Holdout("tens", np.arange(len(X)) // 10 * 7 - 20, "tens of rows")
+    )
+    blobs(rows=60).to_csv("blobs.csv", index=False)
+    assert fit(kmpsvm, ["blobs.csv"], "--scheme", "tens", "--vectors", 2, "--folds", 2)["scheme"] == "tens"
+    assert "hold out tens of rows" in run_on(kmpsvm, {"path": "blobs.csv"}, scheme="tens")
+
+
+@pytest.mark.parametrize("scheme", SCHEMES)
+def test_one_row_is_one_group(scheme):
+    assert find_holdout(np.ones((1, 2)), np.zeros(1, int), False, scheme).groups.tolist() == [0]

@@ -143,3 +143,9 @@ def test_a_fit_that_would_not_fit_in_memory_is_refused(estimator, monkeypatch):
     monkeypatch.setattr(lssvm, "available_bytes", lambda: 1000)
     with pytest.raises(MemoryError, match="fitting on 70 rows needs"):
         estimator.fit(X, SIGNS)
+
+
+@pytest.mark.parametrize("kind", [LSSVMClassifier, LSSVMRegressor])
+def test_copies_of_the_rows_do_not_change_what_tuning_chooses(kind):
+    once, thrice = kind().fit(X, SIGNS), kind().fit(np.tile(X, (3, 1)), np.tile(SIGNS, 3))
+    assert (thrice.gamma_, thrice.C_) == (once.gamma_, once.C_)

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
 from ...core.errors import suggestion
-from ...core.problem import Classification, Regression
+from ...evaluation.holdout import scheme_for_windows
 from ...evaluation.metrics import METRICS
 from ...methods.fields import Axes, Count, Names, Section, Values, checked_axes, number
 from ...methods.lookup import named_object
@@ -15,6 +15,7 @@ from ...methods.plugins import Plugin
 from .claim import Claim
 from .sources import MAX_REALIZATIONS, DataSource, Folds, Split, StudySource
 
+REGRESSION_METRICS = ("rmse", "mae", "r2")  # by default
 MAX_SETS = 1000
 MAX_READINGS = 6  # A claim is judged under every combination of them.
 
@@ -111,11 +112,10 @@ class Design(Section):
 
     @property
     def recorded_metrics(self) -> tuple[str, ...]:
-        """The first leads. Accuracy is always among a classifier's, and by default all of a regressor's are."""
+        """The first leads. Accuracy is always among a classifier's."""
         if self.numeric:
-            default = [Regression.default_metric, *(name for name, metric in METRICS.items() if metric.numeric)]
-            return tuple(dict.fromkeys(self.metrics or default))
-        return tuple(dict.fromkeys([*self.metrics, Classification.default_metric]))
+            return tuple(dict.fromkeys(self.metrics or REGRESSION_METRICS))
+        return tuple(dict.fromkeys([*self.metrics, "accuracy"]))
 
     @model_validator(mode="after")
     def _metrics_suit_the_task(self) -> "Design":
@@ -157,6 +157,11 @@ class Design(Section):
 
 class Config(Design):
     dataset: Annotated[DataSource, BeforeValidator(lambda given: {"name": given} if isinstance(given, str) else given)]
+
+    @property
+    def scheme(self) -> str:
+        """Which rows are held out together."""
+        return scheme_for_windows(self.split.scheme) if self.dataset.window else self.split.scheme
 
 
 class StudyConfig(Design):

@@ -93,9 +93,7 @@ def _agreeing(
     tolerances = {label: factor * LOOSER_MEANS.get(method.method, MEAN) for label, method in record.methods.items()}
     if name == "grid":
         tolerances = dict.fromkeys(tolerances, GRID_SCORE)
-    if (
-        METRICS[metric].numeric and METRICS[metric].sign < 0
-    ):  # An error in the target's units may move by a share of it.
+    if METRICS[metric].in_target_units:  # It may move by a share of itself.
         gaps /= stored.get(f"mean_{metric}", old).abs().fillna(1.0).clip(lower=np.finfo(float).tiny)
     if name in ("summary", "spot_check") and column in (metric, f"mean_{metric}"):
         for label, gap in gaps.groupby(stored["method"]).max().items():
