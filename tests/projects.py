@@ -7,6 +7,8 @@ import pandas as pd
 import yaml
 from samples import noisy_rings
 
+from kmpsvm_cli.experiment.planning import plan_experiment
+
 CASES = Path(__file__).parent / "cases"
 SMALL = {
     "name": "small",
@@ -21,6 +23,12 @@ SMALL = {
 def write_config(file="small.yaml", **changes):
     Path(file).write_text(yaml.safe_dump(SMALL | changes, sort_keys=False))
     return file
+
+
+def make_plan(source, overrides=()):
+    """Of a config that has one set."""
+    (plan,) = plan_experiment(source, overrides).sets
+    return plan
 
 
 FIXED = {"fixed": {"log2_lambda": -1}}

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from .console import Refusal, note, note_kept, print_notices, refusing
-from .file_options import DATA, FORCE, INPUT, OUTPUT, reading_options
+from .file_options import DATA, FORCE, INPUT, OUTPUT, POSITIVE, THRESHOLD, check_positive, reading_options
 
 if TYPE_CHECKING:
     from ..core.table_model import TableModel
@@ -23,13 +23,8 @@ if TYPE_CHECKING:
     type=click.Choice(["float", "double", "int8"]),
     help="int8 needs no floating point, and is the smallest.  [default: float if it is precise enough]",
 )
-@click.option(
-    "--threshold",
-    type=float,
-    metavar="P",
-    help="Of two classes, give the positive one if its probability is at least P, as `predict --threshold` does.",
-)
-@click.option("--positive", metavar="CLASS", help="The class that --threshold is for.  [default: the second]")
+@THRESHOLD
+@POSITIVE
 @click.option("--prefix", help="Begins every C symbol.  [default: kmpsvm]")
 @click.option("--self-test", is_flag=True, help="Add a C function that checks a few answers on your board.")
 @FORCE
@@ -54,10 +49,8 @@ def command(
     """
     if not data and (labels or any(value is not None for value in reading.values())):
         raise click.UsageError("the options for reading a file need DATA")
-    if positive is not None and threshold is None:
-        raise click.BadParameter("it names the class for --threshold, which is missing", param_hint="--positive")
-    if threshold is not None and not 0 <= threshold <= 1:
-        raise click.BadParameter("give a probability from 0 to 1", param_hint="--threshold")
+    check_positive(positive, threshold)
+
     from ..core.notice import InputError
     from ..core.table_model import ModelError
     from ..export.formats import Request, format_for
@@ -95,9 +88,9 @@ def command(
 def _read_table(model: "TableModel", data: Sequence[Path], labels: Path | None, reading: dict[str, Any]) -> "UserTable":
     import numpy as np
 
+    from ..core.encoding import GAPS
     from ..datasets.matching import Layout, match_file
     from ..datasets.options import ReadOptions
-    from ..datasets.table import GAPS
     from ..export.trial_rows import UserTable
     from ..fitting.predicting import recordings_in
 

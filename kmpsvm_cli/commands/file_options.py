@@ -1,4 +1,4 @@
-"""The files and folders that commands name, and the options for reading them."""
+"""The arguments and options that several commands share."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -12,6 +12,12 @@ OUTPUT = click.Path(dir_okay=False, path_type=Path)
 RESULTS = click.argument("folder", metavar="RESULTS", type=click.Path(exists=True, file_okay=False, path_type=Path))
 FORCE = click.option("--force", is_flag=True, help="Replace a file that is not this command's own earlier output.")
 FORCE_IN_FOLDER = click.option("--force", is_flag=True, help="Rename a file of yours that is in the way to NAME.bak.")
+JOBS = click.option("--jobs", type=click.IntRange(1, 1024), metavar="N", help="Worker processes.  [default: all cores]")
+CONFIG_FOLDER = click.option(
+    "--config-folder",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="Where the config lay, from which its data files and plug-ins are found.  [default: as recorded]",
+)
 
 _READING = [
     click.option("--target", metavar="COLUMN", help="The label: a name, a number from 1, or a .mat or .npz variable."),
@@ -50,6 +56,27 @@ _TRAINING = [
         "--keep", metavar="COLUMN", multiple=True, help="Use it although it looks like an ID, a time or a subject."
     ),
 ]
+
+
+def _probability(_context: click.Context, _option: click.Parameter, value: float | None) -> float | None:
+    if value is not None and not 0 <= value <= 1:  # click's FloatRange lets NaN through.
+        raise click.BadParameter("give a probability from 0 to 1")
+    return value
+
+
+THRESHOLD = click.option(
+    "--threshold",
+    type=float,
+    callback=_probability,
+    metavar="P",
+    help="Of two classes, predict the positive one if its probability is at least P.",
+)
+POSITIVE = click.option("--positive", metavar="CLASS", help="The class that --threshold is for.  [default: the second]")
+
+
+def check_positive(positive: str | None, threshold: float | None) -> None:
+    if positive is not None and threshold is None:
+        raise click.BadParameter("it names the class for --threshold, which is missing", param_hint="--positive")
 
 
 def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:

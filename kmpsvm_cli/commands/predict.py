@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from .console import note, print_notices, refusing
-from .file_options import DATA, FORCE, INPUT, OUTPUT, reading_options
+from .file_options import DATA, FORCE, INPUT, OUTPUT, POSITIVE, THRESHOLD, check_positive, reading_options
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -23,25 +23,13 @@ def _per_cent(_context: click.Context, _option: click.Parameter, level: float | 
     return int(level)
 
 
-def _probability(_context: click.Context, _option: click.Parameter, value: float | None) -> float | None:
-    if value is not None and not 0 <= value <= 1:  # click's FloatRange lets NaN through.
-        raise click.BadParameter("give a probability from 0 to 1")
-    return value
-
-
 @click.command("predict")
 @click.argument("model_file", metavar="MODEL.json", type=INPUT)
 @click.argument("data", type=DATA, nargs=-1, required=True)
 @click.option("-o", "--output", type=OUTPUT, metavar="OUT.csv", help="[default: standard output]")
 @click.option("--probabilities", is_flag=True, help="Add a column for each class.")
-@click.option(
-    "--threshold",
-    type=float,
-    callback=_probability,
-    metavar="P",
-    help="Of two classes, predict the positive one if its probability is at least P.",
-)
-@click.option("--positive", metavar="CLASS", help="The class that --threshold is for.  [default: the second]")
+@THRESHOLD
+@POSITIVE
 @click.option(
     "--interval",
     type=float,
@@ -78,8 +66,8 @@ def command(
 
     DATA is files or a folder. Columns are matched by name. If it has the label too, the scores go to standard error.
     """
-    if positive is not None and threshold is None:
-        raise click.BadParameter("it names the class for --threshold, which is missing", param_hint="--positive")
+    check_positive(positive, threshold)
+
     from ..core.notice import InputError
     from ..core.table_model import ModelError
     from ..datasets.matching import Layout, match_file

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from .console import Refusal, note, note_changes, refusing
+from .file_options import JOBS
 
 
 @click.command("run")
@@ -17,7 +18,7 @@ from .console import Refusal, note, note_changes, refusing
     show_default=True,
     help="Results go to OUT/<name>/.",
 )
-@click.option("--jobs", type=click.IntRange(1, 1024), metavar="N", help="Worker processes.  [default: all cores]")
+@JOBS
 @click.option("--set", "overrides", metavar="KEY=VALUE", multiple=True, help="Replace the value at a dotted key.")
 @click.option("--dry-run", is_flag=True, help="Print the plan and stop.")
 @click.option(

@@ -5,8 +5,7 @@ from pathlib import Path
 import click
 
 from .console import note, refusing
-from .file_options import RESULTS
-from .verify import CONFIG_FOLDER
+from .file_options import CONFIG_FOLDER, RESULTS
 
 
 @click.command("share")

@@ -7,23 +7,18 @@ from typing import TYPE_CHECKING
 import click
 
 from .console import note, print_table, refusing
-from .file_options import RESULTS
+from .file_options import CONFIG_FOLDER, JOBS, RESULTS
 
 if TYPE_CHECKING:
     from ..experiment.verification.comparing import Finding
 
 AGREES, DIFFERS, UNCHECKED = "agrees", "differs", "cannot be checked"
-CONFIG_FOLDER = click.option(
-    "--config-folder",
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
-    help="Where the config lay, from which its data files and plug-ins are found.  [default: as recorded]",
-)
 
 
 @click.command("verify")
 @RESULTS
 @click.option("--quick", is_flag=True, help="Fit only a sample of the realisations, at the recorded parameters.")
-@click.option("--jobs", type=click.IntRange(1, 1024), metavar="N", help="Worker processes.  [default: all cores]")
+@JOBS
 @CONFIG_FOLDER
 def command(folder: Path, quick: bool, jobs: int | None, config_folder: Path | None) -> None:
     """Compute stored results again, and say whether they agree.

@@ -17,7 +17,7 @@ from .windows import STATISTICS, Length, Spans, Window, held, runs, statistic_na
 
 MAX_CATEGORIES = 100  # of a column; rarer ones are treated as never seen
 GAP = ""  # the category of empty cells
-GAP_TEXTS = ("", "?")
+GAPS = frozenset({"", "?"})  # the texts of an empty cell
 
 
 class Record(BaseModel):
@@ -67,13 +67,13 @@ class CategoryColumn(Record):
 
     def is_gap(self, values: pd.Series) -> np.ndarray:
         codes, distinct = pd.factorize(values)
-        return np.array([*(str(value).strip() in GAP_TEXTS for value in distinct), True])[codes]
+        return np.array([*(str(value).strip() in GAPS for value in distinct), True])[codes]
 
     def positions(self, values: pd.Series) -> Indices:
         """Each value's place among the categories, or -1. Case and spacing count only where they tell two apart."""
         places = {_spelling(category): place for place, category in enumerate(self.categories)}
         exact = {category: place for place, category in enumerate(self.categories)}
-        exact |= dict.fromkeys(GAP_TEXTS, exact[self.fill])
+        exact |= dict.fromkeys(GAPS, exact[self.fill])
         codes, distinct = pd.factorize(values)
         found = [exact.get(str(value).strip(), places.get(_spelling(value), -1)) for value in distinct]
         return np.array([*found, exact[self.fill]])[codes]  # A gap's code is -1.
@@ -83,8 +83,13 @@ class CategoryColumn(Record):
         return (self.positions(values)[:, None] == np.arange(len(self.categories))).astype(float)
 
 
+def folded(text: str) -> str:
+    """Equal for texts that differ only in case or spacing."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
 def _spelling(value: object) -> str:
-    return " ".join(unicodedata.normalize("NFKC", str(value)).casefold().split()).removesuffix(".0")
+    return folded(str(value)).removesuffix(".0")
 
 
 Column = Annotated[NumberColumn | CategoryColumn, Field(discriminator="kind")]

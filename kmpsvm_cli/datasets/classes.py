@@ -8,9 +8,10 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from ..core.encoding import GAPS, folded
 from .errors import refusal
 from .numbers import is_number, parse_number
-from .table import GAPS, Table, as_text, folded, mapped
+from .table import Table, as_text, mapped
 
 MAX_CLASSES = 100
 MOST_NOTES = 10

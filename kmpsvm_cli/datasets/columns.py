@@ -4,13 +4,14 @@ from collections import Counter
 
 import numpy as np
 
+from ..core.encoding import GAPS
 from .classes import merged_spellings, note_case
 from .errors import refusal
 from .groups import choose_group, fixes_the_label, names_members
 from .identifiers import AS_CLOCKS, AS_EMPTY, AS_IDS, are_names, rises_evenly, why_not_a_feature
 from .numbers import holds_numbers, read_numbers
 from .options import ReadOptions
-from .table import GAPS, Table, as_text, mapped
+from .table import Table, as_text, mapped
 
 
 def read_categories(table: Table, name: str) -> np.ndarray:

@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ..core.notice import Fact, InputError, Notice
-from ..core.notice import listed as listed
 
 
 class DataError(InputError):

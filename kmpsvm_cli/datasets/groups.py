@@ -3,11 +3,12 @@
 import numpy as np
 import pandas as pd
 
+from ..core.encoding import GAPS
 from .classes import class_key
 from .errors import refusal
 from .names import ID, PERSON, UNIT, is_named
 from .numbers import is_whole
-from .table import GAPS, Table, as_text, mapped
+from .table import Table, as_text, mapped
 
 # The fewest values that make a column a group rather than an ordinary category.
 FEWEST_PEOPLE = 3

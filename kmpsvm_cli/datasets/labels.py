@@ -6,6 +6,7 @@ from enum import Enum, auto
 import numpy as np
 import pandas as pd
 
+from ..core.encoding import GAPS
 from .classes import MAX_CLASSES, class_key
 from .columns import read_column
 from .errors import DataError, refusal
@@ -64,7 +65,7 @@ def holds(table: Table, name: str) -> Holds:
     """The one rule for classes or a quantity, however the column was chosen."""
     column = table.columns[name]
     if name in table.categorical or not holds_numbers(column[:SAMPLE_ROWS]):
-        count = len({class_key(text) for text in set(as_text(column))} - {"", "?"})
+        count = len({class_key(text) for text in set(as_text(column))} - GAPS)
         return Holds.CLASSES if 2 <= count <= min(MAX_CLASSES, max(2, 0.6 * len(table))) else Holds.NEITHER
     if len(pd.unique(column[:SAMPLE_ROWS])) > 2 * MAX_CLASSES:
         return Holds.QUANTITY
@@ -226,7 +227,7 @@ def _as_matrix(table: Table, name: str, as_classes: bool) -> np.ndarray:
 
 
 def _values(table: Table, name: str) -> set[str]:
-    return set(as_text(table.columns[name][:SAMPLE_ROWS])) - {"", "?"}
+    return set(as_text(table.columns[name][:SAMPLE_ROWS])) - GAPS
 
 
 def _with_classes(table: Table, names: list[str], label: str) -> list[str]:

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ..core.encoding import NumberColumn
+from ..core.encoding import GAPS, NumberColumn
 from ..core.notice import listed
 from ..core.table_model import TableModel
 from .classes import respelled
@@ -19,7 +19,7 @@ from .numbers import parse_number, read_numbers
 from .options import ReadOptions
 from .recordings import known_classes
 from .several_files import files_title
-from .table import GAPS, Table, mapped
+from .table import Table, mapped
 
 FLAGS = {"true": 1.0, "false": 0.0} | dict.fromkeys(GAPS, np.nan)
 

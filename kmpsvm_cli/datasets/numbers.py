@@ -10,8 +10,9 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
+from ..core.encoding import GAPS
 from .errors import DataError, refusal
-from .table import GAPS, Table
+from .table import Table
 
 NOT_AVAILABLE = GAPS | {"na", "n/a", "#n/a", "<na>", "<null>", "nan", "null", "\\n"}
 SPREADSHEET_ERRORS = {"#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"}

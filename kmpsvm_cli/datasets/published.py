@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from ..core.encoding import GAPS
 from ..core.notice import Notice
 from .dataset import Dataset
 from .errors import naming, refusal
@@ -17,7 +18,7 @@ from .groups import group_names
 from .limits import check_size
 from .matching import Layout, match_file
 from .options import ReadOptions
-from .table import GAPS, mapped
+from .table import mapped
 from .training import read_dataset, shared_groups, with_test_rows
 
 SIDES = (("path", "labels"), ("test", "test_labels"))

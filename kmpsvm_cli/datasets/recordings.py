@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from ..core.encoding import folded
 from .classes import class_key
 from .columns import read_column
 from .errors import DataError, refusal
@@ -18,7 +19,7 @@ from .names import PART, PERSON, STATE, UNIT, is_named
 from .numbers import holds_numbers
 from .options import ReadOptions
 from .readers.source import unpacked_name
-from .table import Table, folded
+from .table import Table
 
 PREDICTABLE = 0.5  # of the last column's variance
 _COUNTER = re.compile(r"\d+|(?=.*\d)[0-9a-f]{4,}|\d+t\d+z?|\w*[a-z]\d+[a-z]\w*|copy", re.IGNORECASE)

@@ -1,7 +1,6 @@
 """What readers yield: a `Grid` of bare rows, or a `Table` if the format itself names the columns."""
 
 import math
-import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -10,12 +9,12 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 import pandas as pd
 
+from ..core.encoding import GAPS, folded
 from ..core.notice import Fact, Notice, listed
 from .errors import DataError
 
 SAMPLE_ROWS = 200
 SAMPLE_CELLS = 20_000
-GAPS = {"", "?"}
 USUAL_GAPS = GAPS | {"NA", "N/A", "NaN", "nan", "null", "NULL", "None"}  # among numbers that a program wrote
 AS_DATES = "as dates or times"  # a reason to leave a column out
 
@@ -120,10 +119,6 @@ class Table:
             for name, column in self.columns.items()
         }
         return replace(self, columns=columns, lines=np.insert(self.lines, places, self.empty_lines), empty_lines=())
-
-
-def folded(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 def column_names(given: Sequence[str]) -> list[str]:

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from ..core.encoding import GAPS
 from ..core.notice import Fact, Notice
 from .classes import MAX_CLASSES, class_key, match_classes, read_classes
 from .columns import feature_columns
@@ -21,7 +22,7 @@ from .numbers import parse_number, read_numbers
 from .options import ReadOptions
 from .recordings import label_by_file
 from .several_files import files_title
-from .table import GAPS, Table, as_text, mapped
+from .table import Table, as_text, mapped
 
 MOST_NEW = 0.2  # of the test rows; more are likelier to be classes that are spelt in another way
 
@@ -50,19 +51,15 @@ def _dataset(table: Table, label: Label, options: ReadOptions) -> tuple[Dataset,
         labels, classes = read_classes(table, label.name, options.keep_case)
     columns, group = feature_columns(table, label.name, labels, options)
     if not columns:
-        left_out = [notice for notice in table.notices if notice.kind == "left-out"]
         wording = "there is no column to learn from beside the label {label!r}"
+        if any(notice.kind == "left-out" for notice in table.notices):
+            wording += "; {--keep} brings back {unused}"
         unused = [name for name in table.columns if name != label.name]
-        raise refusal(
-            "no-features", wording + "; {--keep} brings back {unused}" * bool(left_out), label=label.name, unused=unused
-        )
-
+        raise refusal("no-features", wording, label=label.name, unused=unused)
     quantity = {label.name: labels} if label.is_quantity else {}
-    codes = (
-        {}
-        if table.sparse and not options.missing
-        else find_codes(columns | quantity, label.name, labels, options.missing)
-    )
+    codes = {}
+    if options.missing or not table.sparse:
+        codes = find_codes(columns | quantity, label.name, labels, options.missing)
     columns = without_codes(table, columns | quantity, codes)
     if codes and options.missing is None:
         table.note("no-reading", "{--missing none} takes every number as a reading")

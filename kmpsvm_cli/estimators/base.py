@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, is_regressor
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, is_regressor
 from sklearn.utils import check_array, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..core.arrays import Floats
-from ..core.encoding import GAP_TEXTS, Encoding, number_columns, number_facts
+from ..core.encoding import GAPS, Encoding, number_columns, number_facts
+from ..core.memory import available_bytes, gibibytes
 from ..core.model import Model
 from ..core.problem import Problem
 from ..core.table_model import TableModel
@@ -56,14 +57,43 @@ class KernelEstimator(BaseEstimator):
 
     def _table_model(self) -> TableModel:
         """What `save_model` writes."""
-        names, label = input_names(self), self._label
-        while label in names:
-            label += "_"
+        names = input_names(self)
+        label = unlike(self._label, names)
         classes, named = [str(name) for name in getattr(self, "classes_", [])], hasattr(self, "feature_names_in_")
         encoding = self._input_encoding()
         return TableModel(
             self._model, self._problem, label, classes, encoding, [*names, label], named, calibrated=False
         )
+
+
+class KernelClassifier(ClassifierMixin, KernelEstimator):
+    def decision_function(self, X: Any) -> Floats:
+        outputs = self._outputs(X)
+        return outputs[:, 0] if len(self.classes_) == 2 else self._problem.scores(outputs)
+
+    def predict(self, X: Any) -> np.ndarray:
+        outputs = self._outputs(X)
+        return self.classes_[self._problem.predictions(outputs)]
+
+
+class KernelRegressor(RegressorMixin, KernelEstimator):
+    def predict(self, X: Any) -> Floats:
+        return self._outputs(X)[:, 0]
+
+
+def check_memory(needed: int, n_rows: int, remedy: str) -> None:
+    if needed > (available := available_bytes()):
+        raise MemoryError(
+            f"fitting on {n_rows:,} rows needs {gibibytes(needed)} of memory, and {gibibytes(available)} is available; "
+            + remedy
+        )
+
+
+def unlike(label: str, names: list[str]) -> str:
+    """The label's name, lengthened until no input has it."""
+    while label in names:
+        label += "_"
+    return label
 
 
 def input_names(estimator: BaseEstimator) -> list[str]:
@@ -97,7 +127,7 @@ def _typed_column(name: str, values: pd.Series) -> pd.Series:
     if kind not in ("string", "categorical"):
         raise ValueError(f"the column {name!r} holds {kind} values; make it numbers, text or a category, or drop it")
     texts = values.astype(object).map(lambda value: str(value).strip(), na_action="ignore")
-    return texts.mask(texts.isin(GAP_TEXTS)).astype(object)
+    return texts.mask(texts.isin(GAPS)).astype(object)
 
 
 def checked_weights(sample_weight: Any, n_rows: int) -> Floats:

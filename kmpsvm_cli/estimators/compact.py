@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 from scipy.special import softmax
-from sklearn.base import ClassifierMixin, RegressorMixin
+from sklearn.base import ClassifierMixin
 from sklearn.utils import check_consistent_length, column_or_1d
 from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.validation import check_is_fitted
@@ -19,7 +19,7 @@ from ..core.windows import FEWEST_ROWS, FEWEST_VECTORS, Length, Spans, runs
 from ..evaluation.copies import coded
 from ..evaluation.holdout import find_holdout
 from ..solvers.compact.fit import MAX_VECTORS, fit_compact
-from .base import KernelEstimator, as_table, checked_weights, seed_of, typed
+from .base import KernelEstimator, KernelRegressor, as_table, checked_weights, seed_of, typed
 from .parameters import FLAG, NONE, SEED, Rule, instance_of, one_of, whole
 
 IMPOSSIBLE = -1e3  # the log-odds of a class that has no weight
@@ -109,7 +109,7 @@ def _windows(windowing: Windowing, readings: pd.DataFrame, recordings: Spans) ->
     return table, np.searchsorted(recordings.firsts, table.index, side="right") - 1
 
 
-class CompactKernelRegressor(RegressorMixin, _CompactEstimator):
+class CompactKernelRegressor(KernelRegressor, _CompactEstimator):
     """A Gaussian-kernel regressor with a handful of freely placed vectors. It scales and tunes itself.
 
     X may have gaps, and a DataFrame may also have columns of text and of categories.
@@ -141,9 +141,6 @@ class CompactKernelRegressor(RegressorMixin, _CompactEstimator):
         targets = self._training_labels(y)
         self._problem = Regression()
         return self._fit_weighted(X, targets, checked_weights(sample_weight, len(targets)), groups)
-
-    def predict(self, X: Any) -> Floats:
-        return self._outputs(X)[:, 0]
 
 
 class CompactKernelClassifier(ClassifierMixin, _CompactEstimator):

@@ -4,15 +4,13 @@ from typing import Any, ClassVar, Literal, Self, get_args
 
 import numpy as np
 from scipy.linalg import block_diag
-from sklearn.base import ClassifierMixin, RegressorMixin
 
 from ..core.arrays import Floats
 from ..core.kernels import KERNELS, Kernel, make_kernel
-from ..core.memory import available_bytes, gibibytes
 from ..core.model import Model
 from ..core.problem import Chain, OneVsRest, Part, Problem, Regression
 from ..solvers.pursuit.kmp import Bias, Criterion, pursue, pursuit_bytes
-from .base import KernelEstimator, seed_of
+from .base import KernelClassifier, KernelEstimator, KernelRegressor, check_memory, seed_of
 from .parameters import FINITE, NONE, POSITIVE, SEED, Rule, instance_of, one_of, whole
 
 
@@ -38,11 +36,8 @@ class _KMP(KernelEstimator):
 
     def _pursue(self, X: Floats, problem: Problem, parts: list[Part]) -> Self:
         """One pursuit for each part, whose targets have a column for each output that shares its vectors."""
-        if (needed := pursuit_bytes(len(X), self.n_vectors, self.candidates)) > (available := available_bytes()):
-            raise MemoryError(
-                f"fitting on {len(X):,} rows needs {gibibytes(needed)} of memory, and {gibibytes(available)} is "
-                "available; set or lower `candidates` to choose among a sample of rows"
-            )
+        remedy = "set or lower `candidates` to choose among a sample of rows"
+        check_memory(pursuit_bytes(len(X), self.n_vectors, self.candidates), len(X), remedy)
         kernel = self.kernel if isinstance(self.kernel, Kernel) else make_kernel(self.kernel, self.get_params())
         settings = (self.n_vectors, self.criterion, self.bias, self.candidates, seed_of(self.random_state))
         support, paths = [], []
@@ -60,7 +55,7 @@ class _KMP(KernelEstimator):
         return self
 
 
-class KMPClassifier(ClassifierMixin, _KMP):
+class KMPClassifier(KernelClassifier, _KMP):
     """A sparse least-squares SVM built by kernel matching pursuit, on X as given.
 
     Parameters
@@ -115,16 +110,8 @@ class KMPClassifier(ClassifierMixin, _KMP):
         chain = Chain.largest_first(labels)
         return self._pursue(X, chain, chain.parts(labels))
 
-    def decision_function(self, X: Any) -> Floats:
-        outputs = self._outputs(X)
-        return outputs[:, 0] if len(self.classes_) == 2 else self._problem.scores(outputs)
 
-    def predict(self, X: Any) -> np.ndarray:
-        outputs = self._outputs(X)
-        return self.classes_[self._problem.predictions(outputs)]
-
-
-class KMPRegressor(RegressorMixin, _KMP):
+class KMPRegressor(KernelRegressor, _KMP):
     """Kernel matching pursuit for a numeric target, on X as given.
 
     Its parameters and attributes are those of `KMPClassifier`, without `multiclass`. The bias is free by default, and
@@ -151,9 +138,6 @@ class KMPRegressor(RegressorMixin, _KMP):
     def fit(self, X: Any, y: Any) -> Self:
         X, targets = self._training_arrays(X, y)
         return self._pursue(X, Regression(), Regression().parts(targets))
-
-    def predict(self, X: Any) -> Floats:
-        return self._outputs(X)[:, 0]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -4,23 +4,21 @@ import warnings
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn.base import ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted
 
-from ..core.arrays import Floats
 from ..core.kernels import Linear
 from ..core.model import Model
 from ..core.path import Stop
 from ..core.problem import OneVsRest
 from ..core.scaling import Transform
 from ..solvers.linear.lq_lssvm import ROUNDS, TOLERANCE, fit_lq_lssvm
-from .base import KernelEstimator
+from .base import KernelClassifier
 from .parameters import POSITIVE, ZERO, Rule, between, whole
 
 
-class LqLSSVMClassifier(ClassifierMixin, SelectorMixin, KernelEstimator):
+class LqLSSVMClassifier(SelectorMixin, KernelClassifier):
     """A linear least-squares SVM that keeps few features, on X as given. Scale the features first.
 
     More than two classes get one model for each class against the rest, and a feature is kept if any of them uses it.
@@ -69,14 +67,6 @@ class LqLSSVMClassifier(ClassifierMixin, SelectorMixin, KernelEstimator):
             message = f"the Lq-norm LS-SVM did not converge in {self.max_iter} rounds; raise max_iter or scale X"
             warnings.warn(message, ConvergenceWarning, stacklevel=2)
         return self
-
-    def decision_function(self, X: Any) -> Floats:
-        scores = self._outputs(X)
-        return scores[:, 0] if len(self.coef_) == 1 else scores
-
-    def predict(self, X: Any) -> np.ndarray:
-        outputs = self._outputs(X)
-        return self.classes_[self._problem.predictions(outputs)]
 
     def _get_support_mask(self) -> np.ndarray:
         check_is_fitted(self)

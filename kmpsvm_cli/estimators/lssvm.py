@@ -5,25 +5,26 @@ from math import log2
 from typing import Any, ClassVar, Self, cast
 
 import numpy as np
-from sklearn.base import ClassifierMixin, RegressorMixin, is_regressor
+from sklearn.base import is_regressor
 
 from ..core.arrays import Floats, Indices
 from ..core.errors import ConfigError, suggestion
 from ..core.kernels import KERNELS, Kernel, kernel_parameters
-from ..core.memory import available_bytes, gibibytes
 from ..core.model import Model
 from ..core.path import KernelPath
 from ..core.problem import OneVsRest
 from ..evaluation.copies import copied_rows
-from ..evaluation.holdout import Holdout
+from ..evaluation.holdout import find_holdout
 from ..methods.fields import DEFAULT_AXES, validated
 from ..methods.fitted import UNUSABLE, Fitted, Rows, fit_model, problem_of
 from ..methods.method import Method, Request
 from ..methods.registry import METHODS
 from ..methods.tuners import LSSVM_LOO
 from ..solvers.candidates import first_largest
-from .base import KernelEstimator
+from .base import KernelClassifier, KernelEstimator, KernelRegressor, check_memory
 from .parameters import NONE, POSITIVE, Rule, instance_of, one_of, whole
+
+_LESS_MEMORY = "use fewer rows, or the method p-lssvm or nystroem, which need no whole kernel matrix"
 
 
 class _MethodEstimator(KernelEstimator):
@@ -32,8 +33,9 @@ class _MethodEstimator(KernelEstimator):
         return Request(sizes, parameters, options, seed=0, numeric=is_regressor(self))
 
     def _fit(self, method: Method, X: Floats, labels: np.ndarray, request: Request) -> Self:
-        _check_memory(method.memory(len(X), request), len(X))
-        fitted = fit_model(method, Rows(X, labels, Holdout.of_rows(len(X))), request)
+        check_memory(method.memory(len(X), request), len(X), _LESS_MEMORY)
+        holdout = find_holdout(X, labels, request.numeric, "auto" if method.tunes_itself else "rows")
+        fitted = fit_model(method, Rows(X, labels, holdout), request)
         first = fitted.nodes[0].paths[0]
         if first.problem:  # Its vectors have moved, so they are not training rows.
             self.support_, self._model, self._problem = np.arange(0), first.models[0], first.problem
@@ -45,14 +47,6 @@ class _MethodEstimator(KernelEstimator):
         self.support_vectors_ = self._model.centres
         self.dual_coef_, self.intercept_ = self._model.weights.T, self._model.biases
         return self
-
-
-def _check_memory(needed: int, n_rows: int) -> None:
-    if needed > (available := available_bytes()):
-        raise MemoryError(
-            f"fitting on {n_rows:,} rows needs {gibibytes(needed)} of memory, and {gibibytes(available)} is available; "
-            "use fewer rows, or the method p-lssvm or nystroem, which need no whole kernel matrix"
-        )
 
 
 def _joined(fitted: Fitted, X: Floats, kernel: Kernel) -> tuple[Indices, Model]:
@@ -103,7 +97,7 @@ def _best_by_leave_one_out(X: Floats, labels: np.ndarray, requests: list[Request
         firsts = np.sort(np.unique(copies, return_index=True)[1])
         X, labels = X[firsts], labels[firsts]
     parts = problem_of(labels, requests[0].numeric, "none").parts(labels)
-    _check_memory((LSSVM_LOO.memory or METHODS["lssvm"].memory)(len(X), requests[0]), len(X))
+    check_memory((LSSVM_LOO.memory or METHODS["lssvm"].memory)(len(X), requests[0]), len(X), _LESS_MEMORY)
     errors, squares = np.zeros((2, len(requests), len(Cs)))
     for line, request in enumerate(requests):
         for rows, targets in parts:
@@ -155,22 +149,7 @@ def _sized_method(name: str, task: str) -> Method:
     return METHODS[name]
 
 
-class _Classifier(ClassifierMixin, KernelEstimator):
-    def decision_function(self, X: Any) -> Floats:
-        outputs = self._outputs(X)
-        return outputs[:, 0] if len(self.classes_) == 2 else self._problem.scores(outputs)
-
-    def predict(self, X: Any) -> np.ndarray:
-        outputs = self._outputs(X)
-        return self.classes_[self._problem.predictions(outputs)]
-
-
-class _Regressor(RegressorMixin, KernelEstimator):
-    def predict(self, X: Any) -> Floats:
-        return self._outputs(X)[:, 0]
-
-
-class LSSVMClassifier(_Classifier, _LSSVM):
+class LSSVMClassifier(KernelClassifier, _LSSVM):
     """The full least-squares SVM, on X as given. More than two classes make a chain.
 
     Parameters
@@ -190,7 +169,7 @@ class LSSVMClassifier(_Classifier, _LSSVM):
     """
 
 
-class LSSVMRegressor(_Regressor, _LSSVM):
+class LSSVMRegressor(KernelRegressor, _LSSVM):
     """The full least-squares SVM for a numeric target, on X and y as given.
 
     Its parameters and attributes are those of `LSSVMClassifier`. It is tuned for the least squared leave-one-out
@@ -198,7 +177,7 @@ class LSSVMRegressor(_Regressor, _LSSVM):
     """
 
 
-class SparseLSSVMClassifier(_Classifier, _SparseLSSVM):
+class SparseLSSVMClassifier(KernelClassifier, _SparseLSSVM):
     """Any built-in method that has a size, on X as given. A method that draws rows at random always draws the same.
 
     Parameters
@@ -219,7 +198,7 @@ class SparseLSSVMClassifier(_Classifier, _SparseLSSVM):
     """
 
 
-class SparseLSSVMRegressor(_Regressor, _SparseLSSVM):
+class SparseLSSVMRegressor(KernelRegressor, _SparseLSSVM):
     """Any built-in method that has a size, for a numeric target, on X and y as given.
 
     Its parameters and attributes are those of `SparseLSSVMClassifier`.

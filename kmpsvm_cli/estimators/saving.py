@@ -17,7 +17,7 @@ from ..core.table_model import TableModel
 from ..storage.model_file import model_bytes
 from ..storage.outputs import MODEL, check_outputs
 from ..storage.writing import write_atomically
-from .base import KernelEstimator, input_names
+from .base import KernelEstimator, input_names, unlike
 
 ROUNDING = 1e-14  # of a column's magnitude: what scaling and unscaling may leave
 
@@ -68,9 +68,8 @@ def _after_scaler(named: TableModel, scaler: Any) -> TableModel:
     if type(scaler) is not StandardScaler:
         raise TypeError(f"a pipeline can be saved with a StandardScaler, but not with a {type(scaler).__name__}")
     check_is_fitted(scaler)
-    names, label = input_names(scaler), named.label
-    while label in names:
-        label += "_"
+    names = input_names(scaler)
+    label = unlike(named.label, names)
     means = scaler.mean_ if scaler.with_mean else np.zeros(len(names))
     scales = scaler.scale_ if scaler.with_std else np.ones(len(names))
     columns = [_unscaled(*each) for each in zip(named.columns, names, means, scales, strict=True)]

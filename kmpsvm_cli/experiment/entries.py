@@ -208,10 +208,10 @@ class MethodPlan(ConfiguredMethod):
             return (Span(parameters[0], self.sizes, self.node_sizes),)
         spans, start = [], 0
         for values, run in groupby(parameters):
-            own = slice(start, start := start + len(list(run)))
-            spans.append(
-                Span(values, self.sizes[own], self.node_sizes and tuple(node[own] for node in self.node_sizes))
-            )
+            own = slice(start, start + len(list(run)))
+            node_sizes = self.node_sizes and tuple(node[own] for node in self.node_sizes)
+            spans.append(Span(values, self.sizes[own], node_sizes))
+            start = own.stop
         return tuple(spans)
 
 

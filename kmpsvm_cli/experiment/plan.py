@@ -103,11 +103,11 @@ class Plan:
 
     def sample(self, numbers: Sequence[int]) -> Sample:
         """The rows of these realisations."""
-        if tuple(numbers) not in self._samples:
+        if (key := tuple(numbers)) not in self._samples:
             trained, tested = zip(*(self.splits[number] for number in numbers), strict=True)
             population = self.dataset.population and not self.splitter.folds
-            self._samples[*numbers,] = Sample(tested, self.groups, population, self.dataset.most_independent, trained)
-        return self._samples[*numbers,]
+            self._samples[key] = Sample(tested, self.groups, population, self.dataset.most_independent, trained)
+        return self._samples[key]
 
     def realization(self, number: int) -> Realization:
         scale = self.config.dataset.scale or ("none" if self.config.dataset.name in DESCRIPTIONS else "standard")
@@ -119,10 +119,16 @@ class Plan:
             return range(min(self.n_realizations, entry.grid.realizations))
         return range(self.n_realizations)
 
+    def _identity(
+        self, entry: MethodPlan, number: int, metrics: tuple[str, ...]
+    ) -> tuple[Realization, str, str, Parameters, tuple[str, ...]]:
+        """The fields that every task begins with."""
+        return self.realization(number), entry.name, entry.version, entry.options, metrics
+
     def grid_task(self, entry: MethodPlan, search: Search, number: int, axes: Axes, bands: list[Band]) -> GridTask:
-        grid, realization = entry.grid or Grid(), self.realization(number)
+        grid = entry.grid or Grid()
         task = GridTask(
-            *(realization, entry.name, entry.version, entry.options, self.metrics[:1]),
+            *self._identity(entry, number, self.metrics[:1]),
             plugin=entry.plugin,
             axes=axes,
             criterion=search.criterion if search.tuner else None,
@@ -156,8 +162,7 @@ class Plan:
         """With the parameters of each size, or one set of them for all sizes."""
         drawn = self.config.regions if number == 0 else None
         regions = [k for k, size in enumerate(entry.sizes or [None]) if drawn and (size is None or size in drawn)]
-        identity = self.realization(number), entry.name, entry.version, entry.options, self.metrics
-        spans = entry.spans(parameters)
+        identity, spans = self._identity(entry, number, self.metrics), entry.spans(parameters)
         return FitTask(*identity, spans, self.pooled_metrics, entry.pairs, tuple(regions), plugin=entry.plugin)
 
     def chooses_size(self, entry: MethodPlan) -> bool:
@@ -165,7 +170,7 @@ class Plan:
 
     def size_task(self, entry: MethodPlan, number: int, parameters: Sequence[Parameters]) -> SizeTask:
         folds = (entry.grid or self.config.grid or Grid()).folds
-        identity = self.realization(number), entry.name, entry.version, entry.options, self.metrics[:1]
+        identity = self._identity(entry, number, self.metrics[:1])
         return SizeTask(*identity, entry.spans(parameters), folds, plugin=entry.plugin)
 
     def trials(self, entry: MethodPlan, setting: str) -> list[Parameters]:

@@ -59,12 +59,6 @@ def plan_experiment(given: str | Path | Mapping[str, Any], overrides: Sequence[s
         return Experiment(file, config, (checked_plan(config, folder, source, overrides, dataset, files, entries),))
 
 
-def make_plan(source: str, overrides: Sequence[str] = ()) -> Plan:
-    """Of a config that has one set."""
-    (plan,) = plan_experiment(source, overrides).sets
-    return plan
-
-
 @contextmanager
 def refused_at(place: str) -> Iterator[None]:
     try:

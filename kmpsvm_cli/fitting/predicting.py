@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..core.encoding import GAP, CategoryColumn
+from ..core.encoding import GAP, GAPS, CategoryColumn
 from ..core.notice import Fact, InputError, Notice
 from ..core.table_model import Alarm, ModelError, TableModel
 from ..core.windows import Spans, Window, runs
 from ..datasets.classes import match_classes
-from ..datasets.table import GAPS, Table, as_text
+from ..datasets.table import Table, as_text
 from ..datasets.training import gap_notices
 from ..datasets.windowed import held_gaps, short_files
 from ..evaluation.metrics import Outcome

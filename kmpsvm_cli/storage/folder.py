@@ -79,9 +79,8 @@ class Destination:
         if stored is None or (self.config_file and self._config_mark in marks):
             return False
         origin, sources = stored.origin, _data_sources(stored.config.as_given())
-        if (
-            not marks and origin.config_folder and self.config_file
-        ):  # The record tells the config's folder, though not its name.
+        # With no ledger, the record tells the config's folder, though not its name.
+        if not marks and origin.config_folder and self.config_file:
             was_here = (self.folder / origin.config_folder).resolve() == self.config_file.resolve().parent
             if was_here and sources == _data_sources(config):
                 return False

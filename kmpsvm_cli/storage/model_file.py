@@ -110,19 +110,19 @@ class ModelRecord(Record):
         transform = Transform(np.array(self.offsets), np.array(self.factors), limits, bends)
         model = Model(self._kernel(), centres, weights, np.array(self.biases), transform)
         return TableModel(
-            model,
-            self._problem(),
-            self.label,
-            self.classes,
-            Encoding(self.columns, windowing=self.windowing),
-            self.file_columns,
-            self.file_has_names,
-            self.familiar,
-            self.error_percentiles,
-            self.label_missing,
-            self.probabilities,
-            self.group,
-            self.rare,
+            model=model,
+            problem=self._problem(),
+            label=self.label,
+            classes=self.classes,
+            encoding=Encoding(self.columns, windowing=self.windowing),
+            file_columns=self.file_columns,
+            file_has_names=self.file_has_names,
+            familiar=self.familiar,
+            error_percentiles=self.error_percentiles,
+            label_missing=self.label_missing,
+            calibrated=self.probabilities,
+            group=self.group,
+            rare=self.rare,
         )
 
     @classmethod

@@ -7,14 +7,13 @@ import pandas as pd
 import pytest
 from data_files import notes
 from fit_tables import blobs, fit
-from projects import CASES, FIXED, case, table, write_config
+from projects import CASES, FIXED, case, make_plan, table, write_config
 from samples import ROOT
 from scipy.io import loadmat, savemat
 
 from kmpsvm_cli.datasets.matching import match_file
 from kmpsvm_cli.datasets.options import ReadOptions
 from kmpsvm_cli.datasets.training import read_dataset
-from kmpsvm_cli.experiment.planning import make_plan
 
 FILES = CASES / "files"
 

@@ -7,6 +7,7 @@ from samples import noisy_rings, plain_kernel
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from kmpsvm_cli import (
+    CompactKernelClassifier,
     KMPClassifier,
     LSSVMClassifier,
     LSSVMRegressor,
@@ -15,7 +16,7 @@ from kmpsvm_cli import (
     load_model,
     save_model,
 )
-from kmpsvm_cli.estimators import lssvm
+from kmpsvm_cli.estimators import base
 from kmpsvm_cli.evaluation.holdout import Holdout
 from kmpsvm_cli.methods.fitted import Rows, fit_model
 from kmpsvm_cli.methods.method import Request
@@ -140,7 +141,7 @@ def test_mistakes_are_named(settings, message):
 
 @pytest.mark.parametrize("estimator", [LSSVMClassifier(), SparseLSSVMClassifier("pruned-lssvm")])
 def test_a_fit_that_would_not_fit_in_memory_is_refused(estimator, monkeypatch):
-    monkeypatch.setattr(lssvm, "available_bytes", lambda: 1000)
+    monkeypatch.setattr(base, "available_bytes", lambda: 1000)
     with pytest.raises(MemoryError, match="fitting on 70 rows needs"):
         estimator.fit(X, SIGNS)
 
@@ -149,3 +150,9 @@ def test_a_fit_that_would_not_fit_in_memory_is_refused(estimator, monkeypatch):
 def test_copies_of_the_rows_do_not_change_what_tuning_chooses(kind):
     once, thrice = kind().fit(X, SIGNS), kind().fit(np.tile(X, (3, 1)), np.tile(SIGNS, 3))
     assert (thrice.gamma_, thrice.C_) == (once.gamma_, once.C_)
+
+
+def test_a_method_that_tunes_itself_keeps_copies_together():
+    rows, signs = np.tile(X, (3, 1)), np.tile(SIGNS, 3)
+    sparse, compact = SparseLSSVMClassifier("kmp-compact", 4), CompactKernelClassifier(4)
+    np.testing.assert_allclose(*(each.fit(rows, signs).decision_function(X_NEW) for each in (sparse, compact)))

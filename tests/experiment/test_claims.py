@@ -6,10 +6,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from projects import FIXED, case, table, write_config, write_rings
+from projects import FIXED, case, make_plan, table, write_config, write_rings
 
 from kmpsvm_cli.evaluation.sample import Sample
-from kmpsvm_cli.experiment.planning import make_plan
 
 ORACLE = """
 import numpy as np

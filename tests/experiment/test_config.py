@@ -4,13 +4,12 @@ import pytest
 import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from projects import SMALL, write_config
+from projects import SMALL, make_plan, write_config
 from samples import ROOT
 
 from kmpsvm_cli.core.errors import ConfigError
 from kmpsvm_cli.experiment.config.loading import read_config
 from kmpsvm_cli.experiment.config.yaml_loader import load_yaml
-from kmpsvm_cli.experiment.planning import make_plan
 
 TEXT = yaml.safe_dump(SMALL, sort_keys=False)
 BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{k}: &a{k} [{', '.join([f'*a{k - 1}'] * 9)}]\n" for k in range(1, 12))

@@ -7,10 +7,9 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from projects import CASES, table, write_config, write_rings
+from projects import CASES, make_plan, table, write_config, write_rings
 from sklearn.model_selection import ParameterGrid
 
-from kmpsvm_cli.experiment.planning import make_plan
 from kmpsvm_cli.experiment.tuning import probes
 from kmpsvm_cli.methods.method import Request
 from kmpsvm_cli.methods.registry import METHODS

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from projects import table, write_config, write_rings
+from projects import make_plan, table, write_config, write_rings
 from samples import noisy_rings, plain_kernel
 from sklearn import metrics
 from sklearn.ensemble import RandomForestClassifier
@@ -17,7 +17,6 @@ from sklearn.svm import SVR
 
 from kmpsvm_cli import KMPClassifier, KMPRegressor
 from kmpsvm_cli.core.kernels import Gaussian
-from kmpsvm_cli.experiment.planning import make_plan
 from kmpsvm_cli.methods.registry import METHODS
 from kmpsvm_cli.solvers.baselines.fs_lssvm import fit_nystroem
 from kmpsvm_cli.storage.results import find_results

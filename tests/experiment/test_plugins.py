@@ -8,10 +8,9 @@ from importlib import import_module
 from pathlib import Path
 
 import pytest
-from projects import table, tasks_run, write_config, write_plugin
+from projects import make_plan, table, tasks_run, write_config, write_plugin
 
 from kmpsvm_cli.experiment.execution import workers
-from kmpsvm_cli.experiment.planning import make_plan
 from kmpsvm_cli.methods.plugins import read_plugin
 from kmpsvm_cli.storage.results import open_results
 

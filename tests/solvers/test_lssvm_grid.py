@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
+from projects import make_plan
 from samples import expected, labelled
 
 from kmpsvm_cli.core.kernels import Gaussian, Linear
-from kmpsvm_cli.experiment.planning import make_plan
 from kmpsvm_cli.solvers.baselines import shifted_inverses as inverses
 from kmpsvm_cli.solvers.baselines.lssvm import lssvm_loo_residuals
 

@@ -5,10 +5,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from projects import FIXED, table, write_config, write_study
+from projects import FIXED, make_plan, table, write_config, write_study
 from samples import noisy_rings
-
-from kmpsvm_cli.experiment.planning import make_plan
 
 FILES = {"path": "train_{n}.asc", "labels": "labels_{n}.asc", "test": "test_{n}.asc", "test_labels": "truth_{n}.asc"}
 

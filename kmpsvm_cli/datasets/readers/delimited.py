@@ -11,9 +11,10 @@ from itertools import chain, islice
 import numpy as np
 import pandas as pd
 
+from ...core.encoding import folded
 from ..errors import DataError
 from ..limits import check_size
-from ..table import SAMPLE_CELLS, SAMPLE_ROWS, USUAL_GAPS, Grid, Row, folded, mapped
+from ..table import SAMPLE_CELLS, SAMPLE_ROWS, USUAL_GAPS, Grid, Row, mapped
 from .source import Source
 
 DELIMITERS = [",", ";", "\t", "|", " "]

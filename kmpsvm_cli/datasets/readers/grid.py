@@ -7,11 +7,12 @@ from itertools import islice
 
 import numpy as np
 
+from ...core.encoding import folded
 from ..errors import DataError
 from ..names import LABEL, OUTCOME, is_named
 from ..numbers import decimal_mark, is_number, is_plain_number
 from ..options import ReadOptions
-from ..table import SAMPLE_CELLS, SAMPLE_ROWS, USUAL_GAPS, Grid, Row, Table, column_names, folded
+from ..table import SAMPLE_CELLS, SAMPLE_ROWS, USUAL_GAPS, Grid, Row, Table, column_names
 from .header import has_header, is_second_header
 from .surroundings import LeftOut, left_out_notices, without_surroundings
 

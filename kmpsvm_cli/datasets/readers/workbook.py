@@ -7,11 +7,12 @@ from zipfile import ZipFile, is_zipfile
 
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
+from ...core.encoding import folded
 from ...core.notice import Notice, listed
 from ..errors import DataError, refusal, unreadable
 from ..limits import check_size, check_unpacked
 from ..numbers import is_number
-from ..table import Grid, Row, folded, number_as_text
+from ..table import Grid, Row, number_as_text
 from .source import Source
 
 _SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # of a zip archive, and of Office's older container

@@ -43,11 +43,8 @@ def grid_edge_notices(
 def metric_notices(plan: Plan, sweeps: Sequence[Sweep]) -> Iterator[Notice]:
     if plan.pooled_metrics:
         wording = "a set of test rows is too small or lacks a class, so {metrics} is taken over all held-out rows"
-        yield Notice(
-            "pooled-metrics",
-            wording,
-            {"metrics": "each of " * (len(plan.pooled_metrics) > 1) + ", ".join(plan.pooled_metrics)},
-        )
+        each = "each of " if len(plan.pooled_metrics) > 1 else ""
+        yield Notice("pooled-metrics", wording, {"metrics": each + ", ".join(plan.pooled_metrics)})
     for name in plan.metrics:
         lacking = [sweep.entry.label for sweep in sweeps if np.isnan(sweep.stacked(name)).any()]
         if lacking:

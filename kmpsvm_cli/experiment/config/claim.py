@@ -1,37 +1,35 @@
 """The schema of a claim: something that a paper says, in a form that a run can judge."""
 
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from pydantic import Field, model_validator
 
 from ...methods.fields import Count, Names, Number, Section, Values
 
-_NEEDS = {
-    "accuracy": ("method", "paper"),
-    "size": ("method", "paper"),
-    "peak": ("method", "paper"),
-    "falls": ("method", "size", "sizes"),
-    "leads": ("method", "against"),
-    "similar": ("method", "against"),
-    "sparser": ("method", "against"),
-    "optimum": ("method",),
-    "selects": ("method", "size"),
-    "adjusts": ("method", "parameter"),
-}
-_TOPICS = {
-    "accuracy": ("accuracy",),
-    "ranking": ("leads", "similar", "falls"),
-    "size": ("size", "peak", "sparser", "selects"),
-    "parameters": ("optimum", "adjusts"),
-    "cost": ("benchmark",),
+
+class Kind(NamedTuple):
+    topic: str  # Reports count the verdicts of each topic apart.
+    needs: tuple[str, ...]  # the keys that such a claim must have
+
+
+KINDS = {
+    "accuracy": Kind("accuracy", ("method", "paper")),
+    "size": Kind("size", ("method", "paper")),
+    "peak": Kind("size", ("method", "paper")),
+    "falls": Kind("ranking", ("method", "size", "sizes")),
+    "leads": Kind("ranking", ("method", "against")),
+    "similar": Kind("ranking", ("method", "against")),
+    "sparser": Kind("size", ("method", "against")),
+    "optimum": Kind("parameters", ("method",)),
+    "selects": Kind("size", ("method", "size")),
+    "adjusts": Kind("parameters", ("method", "parameter")),
+    "benchmark": Kind("cost", ()),
 }
 
 
 class Claim(Section):
     claim: str
-    kind: Literal[
-        "accuracy", "size", "peak", "falls", "leads", "similar", "sparser", "optimum", "selects", "adjusts", "benchmark"
-    ]
+    kind: Literal[*KINDS]  # type: ignore[valid-type]
     method: Names = ()
     against: Names = ()
     figure: Count | None = None  # of the paper; by default the first of the experiment's
@@ -50,12 +48,11 @@ class Claim(Section):
 
     @property
     def topic(self) -> str:
-        """Reports count the verdicts of each topic apart."""
-        return next(topic for topic, kinds in _TOPICS.items() if self.kind in kinds)
+        return KINDS[self.kind].topic
 
     @model_validator(mode="after")
     def _complete(self) -> "Claim":
-        needs = _NEEDS.get(self.kind, ())
+        needs = KINDS[self.kind].needs
         for key in needs:
             if getattr(self, key) in (None, ()):
                 raise ValueError(f"a claim of kind {self.kind} needs `{key}`")

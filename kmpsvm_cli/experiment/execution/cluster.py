@@ -13,7 +13,8 @@ from threadpoolctl import threadpool_limits
 
 from ...core.errors import ConfigError, RunError
 from ...datasets.dataset import Dataset
-from ..tasks import Result, Task
+from ..row_scores import Result
+from ..tasks import Task
 from .workers import WORKER_BYTES, Dispatch, Outcomes, execute, fingerprint, forget, receive
 
 CONNECT_SECONDS = 5

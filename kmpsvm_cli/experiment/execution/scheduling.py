@@ -15,7 +15,8 @@ from ..analysis.selection import ScoredGrid, scored_grids, tuned_parameters
 from ..analysis.sweeps import Sweep, plan_sweeps
 from ..analysis.tables import Analysis, analyse
 from ..plan import Plan
-from ..tasks import Result, Task
+from ..row_scores import Result
+from ..tasks import Task
 from .store import Store
 from .workers import Dispatch, Pool
 

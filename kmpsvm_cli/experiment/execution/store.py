@@ -11,7 +11,8 @@ from filelock import FileLock, Timeout
 
 from ...core.errors import ConfigError
 from ...storage.writing import is_taken, remove_abandoned, write_atomically
-from ..tasks import Result, Task
+from ..row_scores import Result
+from ..tasks import Task
 
 
 class Store:

@@ -22,7 +22,8 @@ from ...core.memory import available_bytes
 from ...datasets.dataset import Dataset
 from ...methods.lookup import in_use
 from ...solvers.compiled import one_thread
-from ..tasks import Result, Task
+from ..row_scores import Result
+from ..tasks import Task
 from .local_start import start_local_worker
 
 WORKER_BYTES = 250 * 2**20  # an idle worker's libraries

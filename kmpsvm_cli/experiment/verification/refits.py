@@ -19,7 +19,7 @@ from ..entries import MethodPlan
 from ..execution.scheduling import Progress, task_bytes
 from ..execution.workers import Pool
 from ..plan import Plan
-from ..tasks import Result
+from ..row_scores import Result
 from .comparing import Finding, Unverifiable, compare_table
 
 BUDGET = 20  # CPU seconds of the recorded run; further realisations are checked while an experiment stays within it
@@ -49,7 +49,9 @@ class Refits:
             return
         found, keys = pd.concat(curves, ignore_index=True), ["method", "setting", "n_sv"]
         if record.outdated:  # Pooled metrics, and the vectors that nodes share, may have been counted otherwise.
-            found = found.drop(columns=[*self.plan.pooled_metrics, *["n_used"] * (len(record.data.classes) > 2)])
+            found = found.drop(columns=list(self.plan.pooled_metrics))
+            if len(record.data.classes) > 2:
+                found = found.drop(columns="n_used")
         if self.sample is None:
             means = found.drop(columns="realization").groupby(keys, dropna=False, sort=False).mean(skipna=False)
             found = means.add_prefix("mean_").reset_index()
