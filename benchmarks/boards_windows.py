@@ -26,7 +26,7 @@ from kmpsvm_cli.export.expansion import expand
 from kmpsvm_cli.export.formats import Request, export_header
 from kmpsvm_cli.export.int8.integer_model import integer_model
 from kmpsvm_cli.export.trial_rows import UserTable, users_rows, window_statistics
-from kmpsvm_cli.fitting.training import FitSettings, Trainer
+from kmpsvm_cli.fitting.trainer import FitSettings, Trainer
 
 WINDOW, VECTORS, LAST_TRAINING_SUBJECT = 100, 16, 7
 FORESTS = [(5, 16), (20, 32)]  # trees and leaves

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from .console import Refusal, note, note_kept, print_notices, refusing
-from .file_options import DATA, FORCE, INPUT, OUTPUT, POSITIVE, THRESHOLD, check_positive, reading_options
+from .options import DATA, FORCE, INPUT, OUTPUT, POSITIVE, THRESHOLD, check_positive, reading_options
 
 if TYPE_CHECKING:
     from ..core.table_model import TableModel

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from .console import note, print_notices, refusing
-from .file_options import DATA, FORCE, OUTPUT, reading_options, training_options
+from .options import DATA, FORCE, OUTPUT, reading_options, training_options
 
 if TYPE_CHECKING:
     from ..core.windows import Length
-    from ..fitting.report import Examples, FitReport
-    from ..fitting.training import FitSettings
+    from ..fitting.steps import Examples, FitReport
+    from ..fitting.trainer import FitSettings
 
 IMAGES = (".png", ".pdf", ".svg")
 
@@ -93,8 +93,8 @@ def command(
     from ..core.table_model import ModelError
     from ..datasets.options import ReadOptions
     from ..datasets.training import read_dataset
-    from ..fitting.report import prepare
-    from ..fitting.training import FitSettings
+    from ..fitting.steps import prepare
+    from ..fitting.trainer import FitSettings
     from ..storage.model_file import model_bytes
     from ..storage.outputs import FIT_REPORT, MODEL, SIZE_CURVE, check_outputs
     from ..storage.writing import write_atomically
@@ -122,8 +122,8 @@ def command(
 def _fit(examples: "Examples", settings: "FitSettings", count: int | None) -> "FitReport":
     """Fit and cross-validate, printing each part as soon as it is known."""
     from ..fitting.diagnostics import clearly_learnt
-    from ..fitting.held_out import plan_folds, validate
-    from ..fitting.report import FitReport, judge, train
+    from ..fitting.steps import FitReport, judge, train
+    from ..fitting.validation import plan_folds, validate
     from .fit_output import print_estimate, print_examples, print_model
     from .progress import progress
 

@@ -6,9 +6,9 @@ import click
 
 from ..core.notice import listed
 from ..evaluation.metrics import METRICS
-from ..fitting.held_out import Validation, leading_metric
-from ..fitting.report import Examples, FitReport
 from ..fitting.scores import OperatingPoint
+from ..fitting.steps import Examples, FitReport
+from ..fitting.validation import Validation, leading_metric
 from .console import print_notices
 from .scores_output import aligned, confusion_table, decimals, metric_text, shown
 

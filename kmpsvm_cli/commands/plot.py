@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from .console import note_changes, refusing
-from .file_options import FORCE_IN_FOLDER, RESULTS
+from .options import FORCE_IN_FOLDER, RESULTS
 
 FORMATS = ("png", "pdf", "svg")
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from .console import note, print_notices, refusing
-from .file_options import DATA, FORCE, INPUT, OUTPUT, POSITIVE, THRESHOLD, check_positive, reading_options
+from .options import DATA, FORCE, INPUT, OUTPUT, POSITIVE, THRESHOLD, check_positive, reading_options
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -72,7 +72,7 @@ def command(
     from ..core.table_model import ModelError
     from ..datasets.matching import Layout, match_file
     from ..datasets.options import ReadOptions
-    from ..fitting.predicting import Request, predict
+    from ..fitting.predicting import PredictOptions, predict
     from ..storage.model_file import load_model
     from ..storage.outputs import PREDICTION_REPORT, PREDICTIONS, check_outputs
     from ..storage.writing import write_atomically
@@ -81,10 +81,12 @@ def command(
     with refusing(InputError, ModelError):
         check_outputs([(output, PREDICTIONS), (report, PREDICTION_REPORT)], [model_file, *data, labels], force)
         model = load_model(model_file)
-        request = Request(probabilities, None if threshold is None else model.alarm(threshold, positive), interval)
-        request.check(model)
+        options = PredictOptions(
+            probabilities, None if threshold is None else model.alarm(threshold, positive), interval
+        )
+        options.check(model)
         source, features, truth = match_file(data, Layout.of(model), ReadOptions(**reading), labels)
-        found = predict(model, source, features, truth, request, str(data[0]))
+        found = predict(model, source, features, truth, options, str(data[0]))
         print_notices(found.notices)
 
         text = _csv(found.table if mark else found.table.drop(columns="unfamiliar"), bool(model.classes))

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from .console import Refusal, note, note_changes, refusing
-from .file_options import JOBS
+from .options import JOBS
 
 
 @click.command("run")
@@ -47,7 +47,7 @@ def command(
         from ..experiment.execution.workers import LocalPool, Pool
         from ..experiment.planning import plan_experiment
         from .progress import progress
-        from .run_output import print_notices, print_outcome, print_plan
+        from .run_output import print_outcome, print_plan, print_run_notices
 
         with refusing(ConfigError, ResultsError), ExitStack() as stack:
             planned = [plan_experiment(source, overrides) for source in configs]
@@ -60,7 +60,7 @@ def command(
                 run.check_destination()
             failures = []
             for run in runs:
-                print_notices(run.name, run.plan_notices())
+                print_run_notices(run.name, run.plan_notices())
                 if dry_run:
                     print_plan(run)
                     continue

@@ -20,7 +20,7 @@ SHOWN_SIZES = 5
 _SWEEP = ["method", "setting"]
 
 
-def print_notices(name: str, notices: Iterable[Notice]) -> None:
+def print_run_notices(name: str, notices: Iterable[Notice]) -> None:
     for notice in notices:
         note(f"{'warning: ' if notice.warning else ''}{name}: {notice.sentence(as_key)}")
 
@@ -53,7 +53,7 @@ def print_outcome(run: Run, results: Results) -> None:
         _print_ranks(results)
     else:
         _print_scores(results)
-    print_notices(run.name, run.notices)
+    print_run_notices(run.name, run.notices)
     computed = sum(work.n_computed for work in run.sets)
     stored = sum(len(work.tasks) for work in run.sets) - computed
     note(f"{run.name}: ran {computed:,} tasks, and {stored:,} were stored")

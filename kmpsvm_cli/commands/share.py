@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from .console import note, refusing
-from .file_options import CONFIG_FOLDER, RESULTS
+from .options import CONFIG_FOLDER, RESULTS
 
 
 @click.command("share")

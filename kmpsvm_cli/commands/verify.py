@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from .console import note, print_table, refusing
-from .file_options import CONFIG_FOLDER, JOBS, RESULTS
+from .options import CONFIG_FOLDER, JOBS, RESULTS
 
 if TYPE_CHECKING:
     from ..experiment.verification.comparing import Finding

@@ -12,7 +12,7 @@ _PACKAGE = Path(__file__).parent.parent
 # A wheel holds `configs/` and `data/` inside the package; a checkout holds them beside it.
 SHIPPED = _PACKAGE / "shipped" if (_PACKAGE / "shipped").is_dir() else _PACKAGE.parent
 
-DESCRIPTIONS = {
+OWN_SETS = {
     "banana": "Rätsch's two-dimensional benchmark",
     "image": "UCI Image Segmentation",
     "splice": "UCI splice junctions",
@@ -30,7 +30,7 @@ SCIKIT_LEARN = {
     "digits": "UCI handwritten digits, from scikit-learn",
     "diabetes": "The progress of diabetes, a numeric target, from scikit-learn",
 }
-NAMED_SETS = DESCRIPTIONS | SCIKIT_LEARN
+NAMED_SETS = OWN_SETS | SCIKIT_LEARN
 
 
 def load_dataset(name: str) -> tuple[np.ndarray, np.ndarray]:

@@ -11,7 +11,7 @@ from .readers.grid import table_in
 from .readers.registry import read_cells
 from .readers.source import Source
 from .several_files import data_files, files_title, joined
-from .table import Grid, Table
+from .table import CellGrid, Table
 
 
 def read_table(
@@ -42,7 +42,7 @@ def read_table(
 def _read(file: Path, options: ReadOptions, known: Collection[str]) -> Table:
     source = Source(file, options, known)
     cells = read_cells(source)
-    table = table_in(cells, options, known) if isinstance(cells, Grid) else cells
+    table = table_in(cells, options, known) if isinstance(cells, CellGrid) else cells
     table.notices[:0] = source.notices
     return table
 

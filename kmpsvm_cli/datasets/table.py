@@ -1,4 +1,4 @@
-"""What readers yield: a `Grid` of bare rows, or a `Table` if the format itself names the columns."""
+"""What readers yield: a `CellGrid` of bare rows, or a `Table` if the format itself names the columns."""
 
 import math
 from collections import Counter
@@ -42,7 +42,7 @@ class LongText(Protocol):
 
 
 @dataclass
-class Grid:
+class CellGrid:
     rows: list[Row]  # with any titles, headers, remarks and rows of empty cells
     delimiter: str | None = None  # None if the cells were never joined, as in a workbook
     long_text: LongText | None = None  # if `rows` holds only its two ends

@@ -111,7 +111,7 @@ def as_table(estimator: BaseEstimator, X: Any, reset: bool) -> pd.DataFrame:
     return pd.DataFrame(X, columns=input_names(estimator), copy=False)
 
 
-def typed(table: pd.DataFrame) -> pd.DataFrame:
+def typed_columns(table: pd.DataFrame) -> pd.DataFrame:
     """Columns of floats or of text, with NaN for a gap, as a file is read for training."""
     if not (table.dtypes == np.float64).all():
         table = pd.DataFrame({name: _typed_column(name, values) for name, values in table.items()})

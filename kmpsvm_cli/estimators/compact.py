@@ -19,7 +19,7 @@ from ..core.windows import FEWEST_ROWS, FEWEST_VECTORS, Length, Spans, runs
 from ..evaluation.copies import coded
 from ..evaluation.holdout import find_holdout
 from ..solvers.compact.fit import MAX_VECTORS, fit_compact
-from .base import KernelEstimator, KernelRegressor, as_table, checked_weights, seed_of, typed
+from .base import KernelEstimator, KernelRegressor, as_table, checked_weights, seed_of, typed_columns
 from .parameters import FLAG, NONE, SEED, Rule, instance_of, one_of, whole
 
 IMPOSSIBLE = -1e3  # the log-odds of a class that has no weight
@@ -41,11 +41,11 @@ class _CompactEstimator(KernelEstimator):
     def _fit_weighted(self, X: Any, labels: np.ndarray, weights: Floats, groups: Any) -> Self:
         """On the rows, or recordings, that have any weight."""
         if self.window is None:
-            table, windowing = typed(as_table(self, X, reset=True)), None
+            table, windowing = typed_columns(as_table(self, X, reset=True)), None
             owners = np.arange(len(table))
         else:
             readings, recordings = self._stacked(X, reset=True)
-            windowing = Windowing.learn(typed(readings), self.window, recordings)
+            windowing = Windowing.learn(typed_columns(readings), self.window, recordings)
             table, owners = _windows(windowing, readings, recordings)
             groups = np.arange(len(labels)) if groups is None else groups
         check_consistent_length(range(owners[-1] + 1), labels, groups)

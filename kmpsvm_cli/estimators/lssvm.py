@@ -16,7 +16,7 @@ from ..core.problem import OneVsRest
 from ..evaluation.copies import copied_rows
 from ..evaluation.holdout import find_holdout
 from ..methods.fields import DEFAULT_AXES, validated
-from ..methods.fitted import UNUSABLE, Fitted, Rows, fit_model, problem_of
+from ..methods.fitted import UNUSABLE, EncodedRows, FittedMethod, fit_model, problem_of
 from ..methods.method import Method, Request
 from ..methods.registry import METHODS
 from ..methods.tuners import LSSVM_LOO
@@ -35,7 +35,7 @@ class _MethodEstimator(KernelEstimator):
     def _fit(self, method: Method, X: Floats, labels: np.ndarray, request: Request) -> Self:
         check_memory(method.memory(len(X), request), len(X), _LESS_MEMORY)
         holdout = find_holdout(X, labels, request.numeric, "auto" if method.tunes_itself else "rows")
-        fitted = fit_model(method, Rows(X, labels, holdout), request)
+        fitted = fit_model(method, EncodedRows(X, labels, holdout), request)
         first = fitted.nodes[0].paths[0]
         if first.problem:  # Its vectors have moved, so they are not training rows.
             self.support_, self._model, self._problem = np.arange(0), first.models[0], first.problem
@@ -49,7 +49,7 @@ class _MethodEstimator(KernelEstimator):
         return self
 
 
-def _joined(fitted: Fitted, X: Floats, kernel: Kernel) -> tuple[Indices, Model]:
+def _joined(fitted: FittedMethod, X: Floats, kernel: Kernel) -> tuple[Indices, Model]:
     """The training rows that any node keeps, and one model on them with every node's outputs."""
     parts = []
     for node in fitted.nodes:

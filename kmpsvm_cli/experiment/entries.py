@@ -16,7 +16,7 @@ from ..methods.method import KernelOptions, Method, Tuner
 from ..methods.plugins import Plugin
 from ..methods.registry import METHODS
 from .config.schema import Design, Grid, MethodEntry
-from .tasks import Span
+from .tasks import SizeSpan
 from .tuning import cells_of, probes
 
 
@@ -202,15 +202,15 @@ class MethodPlan(ConfiguredMethod):
             words += f" up to {grid.vectors}" if grid.vectors and grid.vectors < self.sizes[-1] else ""
         return words
 
-    def spans(self, parameters: Sequence[Parameters]) -> tuple[Span, ...]:
+    def spans(self, parameters: Sequence[Parameters]) -> tuple[SizeSpan, ...]:
         """From the parameters of each size, or from one set of them for all sizes."""
         if len(parameters) == 1:
-            return (Span(parameters[0], self.sizes, self.node_sizes),)
+            return (SizeSpan(parameters[0], self.sizes, self.node_sizes),)
         spans, start = [], 0
         for values, run in groupby(parameters):
             own = slice(start, start + len(list(run)))
             node_sizes = self.node_sizes and tuple(node[own] for node in self.node_sizes)
-            spans.append(Span(values, self.sizes[own], node_sizes))
+            spans.append(SizeSpan(values, self.sizes[own], node_sizes))
             start = own.stop
         return tuple(spans)
 

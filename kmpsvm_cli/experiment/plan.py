@@ -11,11 +11,11 @@ import numpy as np
 
 from ..core.arrays import Indices
 from ..core.notice import Notice
-from ..datasets.bundled import DESCRIPTIONS
+from ..datasets.bundled import OWN_SETS
 from ..datasets.dataset import Dataset
 from ..evaluation.holdout import Fold
 from ..evaluation.metrics import METRICS
-from ..evaluation.sample import Sample
+from ..evaluation.resampling import Resampling
 from ..fitting.diagnostics import recorded_once_notices
 from ..methods.fields import DEFAULT_AXES, Axes, Parameters
 from ..methods.method import KernelOptions, kernel_keys
@@ -98,19 +98,19 @@ class Plan:
         return tuple(name for name in self.metrics if not all(METRICS[name].suits(own, n_classes) for own in truths))
 
     @cached_property
-    def _samples(self) -> dict[tuple[int, ...], Sample]:
+    def _resamplings(self) -> dict[tuple[int, ...], Resampling]:
         return {}
 
-    def sample(self, numbers: Sequence[int]) -> Sample:
+    def resampling(self, numbers: Sequence[int]) -> Resampling:
         """The rows of these realisations."""
-        if (key := tuple(numbers)) not in self._samples:
+        if (key := tuple(numbers)) not in self._resamplings:
             trained, tested = zip(*(self.splits[number] for number in numbers), strict=True)
             population = self.dataset.population and not self.splitter.folds
-            self._samples[key] = Sample(tested, self.groups, population, self.dataset.most_independent, trained)
-        return self._samples[key]
+            self._resamplings[key] = Resampling(tested, self.groups, population, self.dataset.most_independent, trained)
+        return self._resamplings[key]
 
     def realization(self, number: int) -> Realization:
-        scale = self.config.dataset.scale or ("none" if self.config.dataset.name in DESCRIPTIONS else "standard")
+        scale = self.config.dataset.scale or ("none" if self.config.dataset.name in OWN_SETS else "standard")
         return Realization(self.dataset.digest, scale, self.splitter, number)
 
     def numbers(self, entry: MethodPlan, setting: str) -> range:

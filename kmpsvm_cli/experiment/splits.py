@@ -14,7 +14,7 @@ from ..datasets.dataset import Dataset
 from ..datasets.errors import DataError
 from ..evaluation.copies import coded
 from ..evaluation.holdout import Fold, Holdout, find_holdout, strata_of
-from ..methods.fitted import Rows
+from ..methods.fitted import EncodedRows
 
 Found = TypeVar("Found")
 _LATEST = local()
@@ -106,8 +106,8 @@ class Splitter:
 
 
 class Encoded(NamedTuple):
-    training: Rows
-    test: Rows
+    training: EncodedRows
+    test: EncodedRows
     feature_names: list[str]
 
 
@@ -141,10 +141,10 @@ class Realization:
 
         return self._kept("split", None, dataset, make)
 
-    def encoded_training(self, dataset: Dataset, sample: int | None) -> tuple[Indices, Rows]:
+    def encoded_training(self, dataset: Dataset, sample: int | None) -> tuple[Indices, EncodedRows]:
         """For leave-one-out. It has one row of each set of copies, since the others would give the answer away."""
 
-        def make() -> tuple[Indices, Rows]:
+        def make() -> tuple[Indices, EncodedRows]:
             rows, holdout = self.training(dataset, sample)
             rows = rows[np.sort(np.unique(holdout.groups, return_index=True)[1])]
             return rows, self._encoded(dataset, rows, Holdout.of_rows(len(rows)), rows[:1]).training
@@ -173,7 +173,7 @@ class Realization:
         taught, tested = dataset.features.iloc[training], dataset.features.iloc[test]
         encoding = Encoding.learn(taught, self.scale, dataset.missing)
         return Encoded(
-            Rows(encoding.apply(taught), dataset.labels[training], holdout),
-            Rows(encoding.apply(tested), dataset.labels[test], Holdout.of_rows(len(test))),
+            EncodedRows(encoding.apply(taught), dataset.labels[training], holdout),
+            EncodedRows(encoding.apply(tested), dataset.labels[test], Holdout.of_rows(len(test))),
             encoding.feature_names,
         )

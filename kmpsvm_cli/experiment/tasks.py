@@ -17,7 +17,7 @@ from ..datasets.dataset import Dataset
 from ..evaluation.cross_validation import cross_validate
 from ..evaluation.metrics import METRICS, Outcome
 from ..methods.fields import Parameters, described
-from ..methods.fitted import Fitted, Node, Rows, Sizes, fit_model
+from ..methods.fitted import EncodedRows, FittedMethod, Node, Sizes, fit_model
 from ..methods.method import Method, Request
 from ..methods.plugins import Plugin
 from ..solvers.candidates import candidate_rows
@@ -70,7 +70,7 @@ def tuning_scores(metric: str, outcome: Outcome) -> Floats:
 
 
 @dataclass(frozen=True)
-class Span:
+class SizeSpan:
     """Neighbouring sizes that have the same parameters, and so come from one path."""
 
     parameters: Parameters
@@ -80,21 +80,21 @@ class Span:
 
 @dataclass(frozen=True)
 class SweepTask(Task):
-    spans: tuple[Span, ...]
+    spans: tuple[SizeSpan, ...]
 
     @property
     def parameters(self) -> Parameters:
         first = self.spans[0].parameters
         return {key: value for key, value in first.items() if all(span.parameters[key] == value for span in self.spans)}
 
-    def fits(self, method: Method, dataset: Dataset, training: Rows) -> list[Fitted]:
+    def fits(self, method: Method, dataset: Dataset, training: EncodedRows) -> list[FittedMethod]:
         requests = (self.request(method, dataset, span.parameters, span.sizes) for span in self.spans)
         return [
             fit_model(method, training, request, self.realization.scale, span.node_sizes)
             for span, request in zip(self.spans, requests, strict=True)
         ]
 
-    def outcome(self, fits: Sequence[Fitted], test: Rows) -> Outcome:
+    def outcome(self, fits: Sequence[FittedMethod], test: EncodedRows) -> Outcome:
         with_scores = any(METRICS[name].needs_scores for name in self.metrics)
         outcomes = [fit.outcome(test, with_scores) for fit in fits]
         return outcomes[0] if len(outcomes) == 1 else Outcome.of_more_models(outcomes)
@@ -146,7 +146,7 @@ class FitTask(SweepTask):
             result |= self._drawn_models(fits)
         return result
 
-    def _pairs(self, fits: Sequence[Fitted], test: Rows) -> Result:
+    def _pairs(self, fits: Sequence[FittedMethod], test: EncodedRows) -> Result:
         """The second node's size changes fastest."""
         top, bottom = map(np.hstack, zip(*(fit.outputs(test.X) for fit in fits), strict=True))
         problem = fits[0].problem
@@ -164,7 +164,7 @@ class FitTask(SweepTask):
         result = {f"pair_{name}": np.concatenate(parts) for name, parts in values.items()}
         return result | (packed("pair_rows", np.hstack(row_scores)) if row_scores else {})
 
-    def _drawn_models(self, fits: Sequence[Fitted]) -> Result:
+    def _drawn_models(self, fits: Sequence[FittedMethod]) -> Result:
         """A row for each vector: the model's position, its gamma and its bias, and the vector and its weight."""
         models = [(fit.nodes[0].paths[0], own) for fit in fits for own in range(max(1, len(fit.nodes[0].sizes)))]
         rows = []
@@ -192,7 +192,7 @@ def scored(outcome: Outcome, metrics: Sequence[str], left_out: Sequence[str] = (
     return result | {metrics[0]: row_scores.mean(axis=0)} | packed("rows", row_scores)
 
 
-def _extent(fits: Sequence[Fitted], training: Rows) -> Result:
+def _extent(fits: Sequence[FittedMethod], training: EncodedRows) -> Result:
     """How large the models are, and where and why the paths of the largest ended."""
     nodes = [node for node in fits[-1].nodes if node.paths]
     stops = [node.paths[0].stop for node in nodes]

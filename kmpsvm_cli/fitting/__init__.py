@@ -1,1 +1,1 @@
-"""What `kmpsvm fit` does with a table: the model, and an estimate of how well it works."""
+"""What `kmpsvm fit` and `predict` do with a table: the model, an estimate of how well it works, and its answers."""

@@ -11,7 +11,7 @@ from ..core.table_model import ModelError, TableModel
 from ..datasets.dataset import Dataset
 from ..evaluation.holdout import Holdout
 from ..export.int8.size import int8_bytes, planned_bytes
-from .training import FitSettings, Fitted, Trainer, Tried
+from .trainer import FitSettings, TableFit, Trainer, Tried
 
 FIRST_MOST_VECTORS, MOST_VECTORS = 32, 256  # The search goes beyond the first only while that helps.
 STEP = 1.5  # from one number of inputs to the next
@@ -19,7 +19,7 @@ WORTH_REFITTING = 1.25  # times the vectors
 NO_INT8_FORM = sys.maxsize  # bytes
 
 
-def fit_table(dataset: Dataset, holdout: Holdout, settings: FitSettings) -> Fitted:
+def fit_table(dataset: Dataset, holdout: Holdout, settings: FitSettings) -> TableFit:
     """If no model fits in the budget, this gives the smallest."""
     trainer = Trainer(dataset, holdout, settings)
     if settings.budget is None:
@@ -52,7 +52,7 @@ class _Search:
         self.n_inputs, self.n_outputs = len(trainer.encoding.columns), n_classes if n_classes > 2 else 1
         self.tried: dict[tuple[int, int, bool], _Candidate] = {}
 
-    def run(self) -> Fitted:
+    def run(self) -> TableFit:
         wanted = self.fixed_size or max(4, self.n_outputs)
         start = max(1, self._most(self.n_inputs, lambda inputs: self._planned(wanted, inputs)))
         inputs = start
@@ -145,7 +145,7 @@ class _Search:
     def _best(self) -> _Candidate:
         return max(self._within_budget(), key=lambda one: (round(one.tuning.score, 4), -one.bytes))
 
-    def _result(self, chosen: _Candidate) -> Fitted:
+    def _result(self, chosen: _Candidate) -> TableFit:
         """Different limits may have led to the same shape of model, which is listed once."""
         ranked = sorted(self._within_budget(), key=lambda one: (one is chosen, one.tuning.score))
         shapes = {(one.inputs, one.model.n_vectors, one.bytes): one for one in ranked}
@@ -153,4 +153,4 @@ class _Search:
             replace(one.tuning, vectors=vectors, chosen=one is chosen, inputs=inputs, bytes=size)
             for (inputs, vectors, size), one in sorted(shapes.items())
         ]
-        return Fitted(chosen.model, tried, int8_bytes(chosen.model))
+        return TableFit(chosen.model, tried, int8_bytes(chosen.model))

@@ -9,9 +9,9 @@ from ..datasets.dataset import Dataset
 from ..evaluation.copies import coded
 from ..evaluation.holdout import Holdout, StretchHoldout
 from ..evaluation.stretches import run_length
-from .held_out import Validation, lone_classes
 from .leakage import leaking_columns
-from .training import FitSettings, Fitted, row_weights
+from .trainer import FitSettings, TableFit, row_weights
+from .validation import Validation, lone_classes
 
 NOTABLE_REPEATS = 0.05  # of the rows
 FEW_GROUPS = 15
@@ -79,7 +79,7 @@ def check_leakage(dataset: Dataset) -> list[Notice]:
     return [Notice("leakage", wording, {"columns": found, "label": dataset.label}, warning=True)]
 
 
-def clearly_learnt(dataset: Dataset, settings: FitSettings, fitted: Fitted) -> bool:
+def clearly_learnt(dataset: Dataset, settings: FitSettings, fitted: TableFit) -> bool:
     """Whether tuning alone shows that the label can be learnt, so that no folds are needed to find out."""
     guess = 0.0
     if dataset.classes:

@@ -6,8 +6,8 @@ from ..datasets.dataset import Dataset
 from ..evaluation.holdout import strata_of, stratified_sample
 from .budget import fit_table
 from .diagnostics import check_leakage, check_learnt, clearly_learnt
-from .held_out import grouped, plan_folds, validate
-from .training import FitSettings
+from .trainer import FitSettings
+from .validation import grouped, plan_folds, validate
 
 SAMPLE_ROWS = 3000
 SETTINGS = FitSettings(size=16)

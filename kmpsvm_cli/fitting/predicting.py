@@ -16,14 +16,14 @@ from ..datasets.table import Table, as_text
 from ..datasets.training import gap_notices
 from ..datasets.windowed import held_gaps, short_files
 from ..evaluation.metrics import Outcome
-from .report import notices_as_json
 from .scores import Confusion, class_scores, metric_values
+from .steps import notices_as_json
 
 USUALLY_UNFAMILIAR = 0.03  # More than this share of a file is cause for a warning.
 
 
 @dataclass(frozen=True)
-class Request:
+class PredictOptions:
     probabilities: bool = False
     alarm: Alarm | None = None
     interval: int | None = None  # in per cent
@@ -69,7 +69,12 @@ class Predictions:
 
 
 def predict(
-    model: TableModel, source: Table, features: pd.DataFrame, truth: np.ndarray | None, request: Request, name: str
+    model: TableModel,
+    source: Table,
+    features: pd.DataFrame,
+    truth: np.ndarray | None,
+    options: PredictOptions,
+    name: str,
 ) -> Predictions:
     """From what `match_file` gives. `name` is the file's, if there is only one."""
     files = pd.Categorical([name] * len(source)) if source.files is None else source.files
@@ -87,8 +92,8 @@ def predict(
 
     outputs = model.of_statistics.outputs(features)
     unfamiliar = model.of_statistics.unfamiliar(features) | of_gaps
-    table = pd.DataFrame(places | _answers(model, outputs, request) | {"unfamiliar": unfamiliar.astype(int)})
-    if alarm := request.alarm:
+    table = pd.DataFrame(places | _answers(model, outputs, options) | {"unfamiliar": unfamiliar.astype(int)})
+    if alarm := options.alarm:
         wording = "{positive!r} is predicted from a probability of {threshold:g} up"
         facts: dict[str, Fact] = {"positive": model.classes[alarm.positive], "threshold": alarm.threshold}
         notices.append(Notice("threshold", wording, facts))
@@ -125,14 +130,14 @@ def _carried(labels: np.ndarray) -> np.ndarray:
     return given.mask(given.isin(GAPS)).ffill().fillna("").to_numpy()
 
 
-def _answers(model: TableModel, outputs: np.ndarray, request: Request) -> dict[str, np.ndarray]:
-    said = (request.alarm or model.problem).predictions(outputs)
+def _answers(model: TableModel, outputs: np.ndarray, options: PredictOptions) -> dict[str, np.ndarray]:
+    said = (options.alarm or model.problem).predictions(outputs)
     columns = {"prediction": np.array(model.classes, dtype=object)[said] if model.classes else said}
-    if request.probabilities:
+    if options.probabilities:
         probabilities = model.probabilities_of(outputs).T
         columns |= {f"probability_{name}": own for name, own in zip(model.classes, probabilities, strict=True)}
-    if request.interval:
-        reach = model.error_percentiles[request.interval - 1]
+    if options.interval:
+        reach = model.error_percentiles[options.interval - 1]
         columns |= {"lower": said - reach, "upper": said + reach}
     return columns
 

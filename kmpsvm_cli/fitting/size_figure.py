@@ -5,7 +5,7 @@ from itertools import cycle
 
 from matplotlib.figure import Figure
 
-from .report import FitReport
+from .steps import FitReport
 
 
 def size_figure(report: FitReport, image_format: str) -> bytes:

@@ -19,15 +19,15 @@ Sizes = tuple[int, ...]
 
 
 @dataclass(frozen=True)
-class Rows:
+class EncodedRows:
     """Encoded rows with their labels."""
 
     X: Floats
     labels: np.ndarray
     holdout: Holdout
 
-    def take(self, rows: Indices) -> "Rows":
-        return Rows(self.X[rows], self.labels[rows], self.holdout.take(rows))
+    def take(self, rows: Indices) -> "EncodedRows":
+        return EncodedRows(self.X[rows], self.labels[rows], self.holdout.take(rows))
 
 
 def problem_of(labels: np.ndarray, numeric: bool, scale: str) -> Problem:
@@ -62,7 +62,7 @@ class Node:
 
 
 @dataclass(frozen=True)
-class Fitted:
+class FittedMethod:
     """Its models are those of each size at the first C, then those at the next C, and so on."""
 
     problem: Problem | None  # None where the one node gives a score for each of `classes`
@@ -86,7 +86,7 @@ class Fitted:
         fitted = [node for node in self.nodes if node.paths]
         return np.concatenate([_n_used(fitted, line) for line in range(len(fitted[0].paths))])
 
-    def outcome(self, test: Rows, with_scores: bool = False, with_losses: bool = False) -> Outcome:
+    def outcome(self, test: EncodedRows, with_scores: bool = False, with_losses: bool = False) -> Outcome:
         paths = self.nodes[0].paths
         if isinstance(paths[0], EstimatorPath) and self.classes is not None:
             # An estimator does not always predict the class with the largest score.
@@ -117,12 +117,12 @@ class Fitted:
 
 def fit_model(
     method: Method,
-    training: Rows,
+    training: EncodedRows,
     request: Request,
     scale: str = "none",
     node_sizes: Sequence[Sizes] | None = None,
     log2_Cs: Sequence[float] | None = None,
-) -> Fitted:
+) -> FittedMethod:
     """`request.sizes` are the whole model's, which a chain divides among its nodes unless `node_sizes` does.
 
     With `log2_Cs`, it is fitted at each of those in place of the request's own C.
@@ -149,7 +149,7 @@ def fit_model(
         asked = replace(request, sizes=tuple(sorted(set(sizes) - {0})), holdout=own.holdout)
         paths = _paths(method, own.X, targets, asked, log2_Cs) if asked.sizes or not sizes else []
         nodes.append(Node(rows, sizes, paths, float(np.mean(targets))))
-    return Fitted(problem, classes, nodes, n_classes)
+    return FittedMethod(problem, classes, nodes, n_classes)
 
 
 def _paths(

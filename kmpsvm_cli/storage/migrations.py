@@ -174,7 +174,7 @@ def migrate_record(record: Json, version: int) -> Json:
     return record
 
 
-def migrated(read: Reader, version: int) -> Reader:
+def migrated_reader(read: Reader, version: int) -> Reader:
     """From a reader of tables as they are stored, one of today's tables."""
     for migration in MIGRATIONS[version - 1 :]:
         read = partial(migration.table, read)

@@ -15,7 +15,7 @@ from ..core.model import Model
 from ..core.problem import Chain, OneVsRest, Problem, Regression
 from ..core.scaling import Bend, Transform
 from ..core.table_model import Familiar, ModelError, TableModel
-from .model_migrations import FORMAT_VERSION, migrated
+from .model_migrations import FORMAT_VERSION, migrate_model
 from .writing import one_key_a_line
 
 
@@ -172,7 +172,7 @@ def load_model(file: str | PathLike[str]) -> TableModel:
     if isinstance(version := document.get("format_version"), int) and version > FORMAT_VERSION:
         raise ModelError(f"{file}: format version {version} is from a newer kmpsvm; upgrade to use it")
     try:
-        return ModelRecord.model_validate(migrated({"format_version": None} | document)).to_model()
+        return ModelRecord.model_validate(migrate_model({"format_version": None} | document)).to_model()
     except ValidationError as error:
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"])) or "the top"

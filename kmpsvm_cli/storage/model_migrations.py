@@ -19,7 +19,7 @@ def _from_version_2(document: Document) -> Document:
 _STEPS = {1: _from_version_1, 2: _from_version_2}
 
 
-def migrated(document: Document) -> Document:
+def migrate_model(document: Document) -> Document:
     for version, step in _STEPS.items():
         if document["format_version"] == version:
             document = step(document) | {"format_version": version + 1}

@@ -9,10 +9,10 @@ from pathlib import Path
 import pandas as pd
 
 from ..core.errors import Damage, ResultsError
-from .migrations import migrated
+from .migrations import migrated_reader
 from .ownership import LOCAL_FILES, digest
 from .run_record import RUN_FILE, RunRecord, parse_record, record_file
-from .spreadsheet import csv_bytes, in_order, read_cells, refuse_rows, typed
+from .spreadsheet import checked_cells, csv_bytes, in_order, read_csv_cells, refuse_rows
 
 REMEDY = "restore the file, or delete it and run the experiment again"
 _SHOWN = {"name", "description", "overrides", "notes", "data", "methods", "config"}
@@ -60,7 +60,7 @@ class Results:
             self._check_ranked(name)
         free = run.own_parameters if set(run.parameters) <= set(columns) else []
         try:
-            table = typed(migrated(self._cells, run.format_version)(name), columns, free)
+            table = checked_cells(migrated_reader(self._cells, run.format_version)(name), columns, free)
         except KeyError as column:
             raise Damage(f"it has no column {column}") from None
         if "method" in table and name != "claims" and not self.sets:
@@ -72,7 +72,7 @@ class Results:
 
     def _cells(self, name: str) -> pd.DataFrame:
         if name == "summary" or self.has(name):
-            return read_cells(self.file(name))
+            return read_csv_cells(self.file(name))
         return pd.DataFrame(columns=self.run.columns(name), dtype=str)
 
     def _check_ranked(self, name: str) -> None:

@@ -42,7 +42,7 @@ def csv_bytes(table: pd.DataFrame, columns: Sequence[str]) -> bytes:
     return table.to_csv(index=False, float_format="%.12g", lineterminator="\n").encode()
 
 
-def read_cells(file: Path) -> pd.DataFrame:
+def read_csv_cells(file: Path) -> pd.DataFrame:
     """All as text, indexed by line, without the blank rows that spreadsheets leave."""
     rows = {}
     try:
@@ -67,7 +67,7 @@ def read_cells(file: Path) -> pd.DataFrame:
     return pd.DataFrame(list(rows.values()), list(rows), header, dtype=str)
 
 
-def typed(cells: pd.DataFrame, columns: Sequence[str], free: Collection[str]) -> pd.DataFrame:
+def checked_cells(cells: pd.DataFrame, columns: Sequence[str], free: Collection[str]) -> pd.DataFrame:
     """Just these columns. Those that are `free` hold numbers, or else any text."""
     table = {}
     for name in columns:

@@ -7,7 +7,7 @@ import pytest
 from fit_tables import blobs, fit, framed
 
 from kmpsvm_cli import load_model
-from kmpsvm_cli.fitting import training
+from kmpsvm_cli.fitting import trainer
 
 
 def test_a_tight_budget_gives_up_useless_inputs_for_vectors(kmpsvm):
@@ -29,13 +29,13 @@ def test_the_smallest_budget_is_named_and_works_in_every_fold(kmpsvm, refusal, m
     table.to_csv("data.csv", index=False)
     smallest = int(re.search(r"is --bytes (\d+)", refusal("fit", "data.csv", "-o", "model.json", "--bytes", 5))[1])
     assert f"is --bytes {smallest}" in refusal("fit", "data.csv", "-o", "model.json", "--bytes", smallest - 1)
-    real, seen = training.fit_compact, []
+    real, seen = trainer.fit_compact, []
 
     def spy(X, *given, **named):
         seen.append((len(X), named["max_inputs"]))
         return real(X, *given, **named)
 
-    monkeypatch.setattr(training, "fit_compact", spy)
+    monkeypatch.setattr(trainer, "fit_compact", spy)
     report = fit(kmpsvm, table, "--bytes", smallest, vectors=None)
     assert report["bytes"] == smallest and report["estimate"] > 0.7
     assert set(seen) == {(60, 1), (30, 1)}

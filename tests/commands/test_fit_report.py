@@ -12,7 +12,7 @@ from projects import CASES, FIXED, write_config
 from kmpsvm_cli import load_model
 from kmpsvm_cli.evaluation.holdout import SCHEMES, Holdout
 from kmpsvm_cli.evaluation.metrics import METRICS, Metric
-from kmpsvm_cli.fitting import training
+from kmpsvm_cli.fitting import trainer
 
 
 def test_a_plain_table_gets_a_whole_report_and_no_warning(kmpsvm):
@@ -34,8 +34,8 @@ def test_dependent_noise_is_at_chance_and_tuning_sees_the_groups(kmpsvm, monkeyp
     table, options, seen = noise_in_runs(1, runs=30, jitter=0 if scheme == "copies" else 0.05, columns=12), [], []
     if scheme == "groups":
         table, options = table.assign(who=np.arange(150) // 5).sample(frac=1, random_state=0), ["--group", "who"]
-    real = training.fit_compact
-    monkeypatch.setattr(training, "fit_compact", lambda *given, **named: seen.append(named) or real(*given, **named))
+    real = trainer.fit_compact
+    monkeypatch.setattr(trainer, "fit_compact", lambda *given, **named: seen.append(named) or real(*given, **named))
     report = fit(kmpsvm, table, *options, vectors=4)
     assert report["scheme"] == scheme and report["interval"][0] < 0.5 < report["interval"][1]
     assert "warning: the model is no better than guessing" in report["stderr"]

@@ -12,8 +12,8 @@ from scipy.spatial.distance import cdist
 from kmpsvm_cli.datasets.dataset import Dataset
 from kmpsvm_cli.evaluation.holdout import SCHEMES, Holdout, find_holdout
 from kmpsvm_cli.fitting.diagnostics import recorded_once
-from kmpsvm_cli.fitting.held_out import grouped, plan_folds
 from kmpsvm_cli.fitting.leakage import leaking_columns
+from kmpsvm_cli.fitting.validation import grouped, plan_folds
 
 
 def dataset_of(table, groups=None):

@@ -49,6 +49,9 @@ def test_the_public_names_are_the_promised_ones():
         "CompactKernelRegressor",
         "KernelOptions",
         "save_model",
+        "run_experiment",
+        "load_results",
+        "load_dataset",
     }
 
 

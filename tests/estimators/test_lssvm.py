@@ -18,7 +18,7 @@ from kmpsvm_cli import (
 )
 from kmpsvm_cli.estimators import base
 from kmpsvm_cli.evaluation.holdout import Holdout
-from kmpsvm_cli.methods.fitted import Rows, fit_model
+from kmpsvm_cli.methods.fitted import EncodedRows, fit_model
 from kmpsvm_cli.methods.method import Request
 from kmpsvm_cli.methods.registry import METHODS
 
@@ -50,8 +50,8 @@ def test_a_sparse_estimator_is_the_experiments_model_and_survives_saving(name, t
             estimator.fit(X, y)
         return
     request = Request((size,), {"log2_lambda": -2, "log2_C": 3}, dict(METHODS[name].options(**options)), 0, numeric)
-    fitted = fit_model(METHODS[name], Rows(X, y, Holdout.of_rows(70)), request)
-    wanted = fitted.outcome(Rows(X_NEW, y[:30], Holdout.of_rows(30))).predicted[:, 0]
+    fitted = fit_model(METHODS[name], EncodedRows(X, y, Holdout.of_rows(70)), request)
+    wanted = fitted.outcome(EncodedRows(X_NEW, y[:30], Holdout.of_rows(30))).predicted[:, 0]
     np.testing.assert_allclose(estimator.fit(X, y).predict(X_NEW), wanted, atol=1e-9)
     assert fitted.n_used[0] <= len(set(estimator.support_)) == len(estimator.support_) <= size
     np.testing.assert_array_equal(estimator.support_vectors_, X[estimator.support_])

@@ -6,7 +6,7 @@ import pytest
 
 from kmpsvm_cli.evaluation.estimate import Estimate, error_percentiles
 from kmpsvm_cli.evaluation.metrics import METRICS, Outcome
-from kmpsvm_cli.evaluation.sample import Sample
+from kmpsvm_cli.evaluation.resampling import Resampling
 
 
 def interval(name, truth, predicted, groups):
@@ -58,6 +58,6 @@ def test_the_error_is_the_documented_formula(n, m, fixed_test_set, training_effe
     else:
         train = min(s, 1) * max(0, d.var() - 1.5 * w / m * (1 - m / len(e)))
         expected = max(d.var() / count + (test**0.5 + train**0.5) ** 2, (1 + min(s, 1)) * test)
-    sample = Sample(tested, None, trained=trained)
+    sample = Resampling(tested, None, trained=trained)
     found = sample.estimates(d.to_numpy()[:, None], [own[:, None] for own in scores], counted=False)
     assert found.error**2 == pytest.approx(expected)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from verdicts import DESIGNS, kmp, linear, nearest, rates
 
-from kmpsvm_cli.evaluation.sample import Sample
+from kmpsvm_cli.evaluation.resampling import Resampling
 from kmpsvm_cli.experiment.analysis.judges.verdict import ABOVE_ZERO, INCONCLUSIVE, best_less_best
 from kmpsvm_cli.experiment.row_scores import packed, unpacked
 
@@ -25,7 +25,7 @@ def test_equal_kmp_models_rarely_get_a_verdict():
 def coins(seed, models):
     """Models that all guess, and learn nothing from either of two training sets."""
     right = 1.0 * (np.random.default_rng(seed).random((300, models)) < 0.5)
-    sample = Sample([np.arange(300)] * 2, None, trained=[np.arange(300, 400), np.arange(400, 500)])
+    sample = Resampling([np.arange(300)] * 2, None, trained=[np.arange(300, 400), np.arange(400, 500)])
     return sample.estimates(np.array([right.mean(axis=0)] * 2), [right] * 2, counted=True)
 
 

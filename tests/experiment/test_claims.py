@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from projects import FIXED, case, make_plan, table, write_config, write_rings
 
-from kmpsvm_cli.evaluation.sample import Sample
+from kmpsvm_cli.evaluation.resampling import Resampling
 
 ORACLE = """
 import numpy as np
@@ -124,7 +124,7 @@ def test_the_error_is_that_of_each_rows_paired_difference(judge, split):
         rows, jitter = data.iloc[test], np.random.default_rng(plan.realization(number).seed).normal(0, 0.002)
         leads.append((1.0 * (rows["b"] < 0.95 + jitter) - (rows["a"] < 0.80 + jitter)).to_numpy()[:, None])
     trained, tested = zip(*plan.splits, strict=True)
-    expected = Sample(tested, None, trained=trained).estimates(np.mean(leads, axis=1), leads, counted=True)
+    expected = Resampling(tested, None, trained=trained).estimates(np.mean(leads, axis=1), leads, counted=True)
     assert claims[["ours", "standard_error"]].iloc[0].tolist() == pytest.approx([*expected.mean, *expected.error], 1e-4)
 
 

@@ -16,7 +16,7 @@ from kmpsvm_cli.core.path import KernelPath, ModelPath, Stop
 from kmpsvm_cli.core.problem import Chain
 from kmpsvm_cli.evaluation.holdout import Holdout
 from kmpsvm_cli.evaluation.metrics import METRICS
-from kmpsvm_cli.methods.fitted import Rows, divided, fit_model
+from kmpsvm_cli.methods.fitted import EncodedRows, divided, fit_model
 from kmpsvm_cli.methods.method import Method, Request
 from kmpsvm_cli.methods.registry import METHODS
 
@@ -24,7 +24,7 @@ X, CLASSES = np.array([[1.0, 0.0], [-1.0, 1.0], [-1.0, -1.0]]), np.array([0, 2, 
 
 
 def rows(X, labels):
-    return Rows(X, labels, Holdout.of_rows(len(X)))
+    return EncodedRows(X, labels, Holdout.of_rows(len(X)))
 
 
 def fitted(path, multiclass=True):

@@ -14,7 +14,7 @@ import pandas as pd
 from ...core.encoding import folded
 from ..errors import DataError
 from ..limits import check_size
-from ..table import SAMPLE_CELLS, SAMPLE_ROWS, USUAL_GAPS, Grid, Row, mapped
+from ..table import SAMPLE_CELLS, SAMPLE_ROWS, USUAL_GAPS, CellGrid, Row, mapped
 from .source import Source
 
 DELIMITERS = [",", ";", "\t", "|", " "]
@@ -111,11 +111,11 @@ def _is_empty(column: np.ndarray) -> np.ndarray:
     return column == "" if column.dtype == object else np.isnan(column)
 
 
-def read_delimited(source: Source) -> Grid:
+def read_delimited(source: Source) -> CellGrid:
     return split_text(source.text, source.known, is_log=source.suffix in (".txt", ".log"))
 
 
-def split_text(text: str, known: Collection[str], is_log: bool) -> Grid:
+def split_text(text: str, known: Collection[str], is_log: bool) -> CellGrid:
     dialect = _dialect(text, known)
     if dialect.delimiter == " " and "\t" in text:
         text = text.replace("\t", " ")
@@ -128,9 +128,9 @@ def split_text(text: str, known: Collection[str], is_log: bool) -> Grid:
     head, tail = text[:start], text[end:]
     cuts_a_cell = head.count(dialect.quote) % 2 or tail.count(dialect.quote) % 2
     if end - start < LONG_FILE or cuts_a_cell or dialect.delimiter == NO_DELIMITER or not head.strip(" \t\n,;"):
-        return Grid(_split(dialect, text, 1), dialect.delimiter, is_log=is_log)
+        return CellGrid(_split(dialect, text, 1), dialect.delimiter, is_log=is_log)
     ends = _split(dialect, head, 1) + _split(dialect, tail, n_lines - LAST_LINES + 1)
-    return Grid(ends, dialect.delimiter, _LongText(text, n_lines, n_lines - LAST_LINES, dialect), is_log)
+    return CellGrid(ends, dialect.delimiter, _LongText(text, n_lines, n_lines - LAST_LINES, dialect), is_log)
 
 
 def _count_lines(text: str) -> int:

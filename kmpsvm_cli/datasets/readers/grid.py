@@ -12,20 +12,20 @@ from ..errors import DataError
 from ..names import LABEL, OUTCOME, is_named
 from ..numbers import decimal_mark, is_number, is_plain_number
 from ..options import ReadOptions
-from ..table import SAMPLE_CELLS, SAMPLE_ROWS, USUAL_GAPS, Grid, Row, Table, column_names
+from ..table import SAMPLE_CELLS, SAMPLE_ROWS, USUAL_GAPS, CellGrid, Row, Table, column_names
 from .header import has_header, is_second_header
-from .surroundings import LeftOut, left_out_notices, without_surroundings
+from .titles_and_footers import LeftOut, left_out_notices, table_rows
 
 MANY_VALUES = 100  # too many to be classes
 
 
-def table_in(grid: Grid, options: ReadOptions, known: Collection[str]) -> Table:
+def table_in(grid: CellGrid, options: ReadOptions, known: Collection[str]) -> Table:
     """`known` holds the training file's columns, if there was one."""
     rows = [row for row in grid.rows if any(row.cells)]
     if not rows:
         raise DataError("the file is empty")
     width = Counter(len(row.cells) for row in reversed(rows[:SAMPLE_ROWS])).most_common(1)[0][0]
-    rows, outside = without_surroundings(rows, width, grid.is_log)
+    rows, outside = table_rows(rows, width, grid.is_log)
     if not rows:
         raise DataError("there are no rows")
     _mend_header(rows, width)
@@ -57,7 +57,7 @@ def table_in(grid: Grid, options: ReadOptions, known: Collection[str]) -> Table:
     return Table(kept, named, lines, empty, decimal=mark, notices=left_out_notices(outside))
 
 
-def _empty_lines(grid: Grid, top: int, lines: np.ndarray, outside: LeftOut, width: int) -> list[int]:
+def _empty_lines(grid: CellGrid, top: int, lines: np.ndarray, outside: LeftOut, width: int) -> list[int]:
     """The table's rows of empty cells. Those next to a title or a footer, and a run of them at the end, are padding."""
     empty = [row.line for row in grid.rows if not any(row.cells) and len(row.cells) >= width]
     above = [row.line for row, _ in outside if row.line < lines[0]]

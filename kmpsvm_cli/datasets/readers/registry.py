@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from ..table import Grid, Table
+from ..table import CellGrid, Table
 from .arff import is_arff, read_arff
 from .arrays import is_npz, read_npz
 from .delimited import read_delimited
@@ -15,7 +15,7 @@ from .source import Source
 from .workbook import is_workbook, read_workbook
 
 # Binary formats come first, since asking a binary source for its text refuses it.
-READERS: list[tuple[Callable[[Source], bool], Callable[[Source], Grid | Table]]] = [
+READERS: list[tuple[Callable[[Source], bool], Callable[[Source], CellGrid | Table]]] = [
     (is_npz, read_npz),
     (is_matlab, read_matlab),
     (is_parquet, read_parquet),
@@ -27,7 +27,7 @@ READERS: list[tuple[Callable[[Source], bool], Callable[[Source], Grid | Table]]]
 ]
 
 
-def read_cells(source: Source) -> Grid | Table:
+def read_cells(source: Source) -> CellGrid | Table:
     for recognises, read in READERS:
         if recognises(source):
             return read(source)

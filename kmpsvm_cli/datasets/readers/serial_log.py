@@ -8,7 +8,7 @@ import numpy as np
 from ...core.notice import Notice, listed
 from ..errors import DataError
 from ..limits import check_size
-from ..table import Grid, Table, column_names
+from ..table import CellGrid, Table, column_names
 from .delimited import split_text
 from .source import Source
 
@@ -27,7 +27,7 @@ def is_serial_log(source: Source) -> bool:
     return bool(_stamp(sample)) or _is_plotted(sample)
 
 
-def read_serial_log(source: Source) -> Grid | Table:
+def read_serial_log(source: Source) -> CellGrid | Table:
     text = source.text
     if stamp := _stamp(_sample(text)):
         text = stamp.sub("", text)

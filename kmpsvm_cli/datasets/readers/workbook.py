@@ -12,7 +12,7 @@ from ...core.notice import Notice, listed
 from ..errors import DataError, refusal, unreadable
 from ..limits import check_size, check_unpacked
 from ..numbers import is_number
-from ..table import Grid, Row, number_as_text
+from ..table import CellGrid, Row, number_as_text
 from .source import Source
 
 _SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # of a zip archive, and of Office's older container
@@ -24,7 +24,7 @@ def is_workbook(source: Source) -> bool:
     return source.suffix in (".xlsx", ".xlsm", ".xls", ".ods") and source.data.startswith(_SIGNATURES)
 
 
-def read_workbook(source: Source) -> Grid:
+def read_workbook(source: Source) -> CellGrid:
     with unreadable("workbook"):
         if is_zipfile(BytesIO(source.data)):
             _check_archive(ZipFile(BytesIO(source.data)))
@@ -35,7 +35,7 @@ def read_workbook(source: Source) -> Grid:
         for (row, column), (last_row, last_column) in sheet.merged_cell_ranges or ():
             if 0 <= row - top < sheet.height and 0 <= column - left < sheet.width:
                 _fill(cells[row - top : last_row - top + 1], column - left, last_column - left + 1)
-    return Grid([Row(line, row) for line, row in enumerate(cells, top + 1)])
+    return CellGrid([Row(line, row) for line, row in enumerate(cells, top + 1)])
 
 
 def _fill(rows: list[list[str]], start: int, stop: int) -> None:

@@ -99,7 +99,7 @@ def _verdict(claim: Claim, found: Judgement) -> str:
 def _columns(claim: Claim, found: Judgement) -> Row:
     shown = found.shown
     reason: str = "circular" if claim.circular else found.decisive.reason
-    if reason == "no-error" and found.subject.plan.sample(found.numbers).one_training_set:
+    if reason == "no-error" and found.subject.plan.resampling(found.numbers).one_training_set:
         reason = "one-training-set"
     # Errors rest on rounded row scores and on draws, so they get fewer digits.
     error, low, high = (float(f"{value:.5g}") for value in (shown.standard_error, *shown.interval))

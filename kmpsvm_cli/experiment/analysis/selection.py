@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ...evaluation.estimate import Estimate
-from ...evaluation.sample import Sample
+from ...evaluation.resampling import Resampling
 from ...methods.fields import Parameters
 from ...storage.layout import parameter_table
 from ..entries import Band, MethodPlan, Search
@@ -134,5 +134,5 @@ def grid_estimates(grids: Sequence[ScoredGrid]) -> Estimate | None:
     own = slice(grids[0].column, None, len(grids[0].tasks[0].bands))
     held_out = [results[grid.tasks[0].key]["held_out"] for grid in grids]
     row_scores = (np.hstack([unpacked("rows", results[task.key]) for task in grid.tasks])[:, own] for grid in grids)  # type: ignore[misc]
-    sample = Sample(held_out, plan.groups, most_units=plan.dataset.most_independent)
-    return sample.estimates(np.array([grid.scores for grid in grids]), row_scores, not plan.config.numeric)
+    resampling = Resampling(held_out, plan.groups, most_units=plan.dataset.most_independent)
+    return resampling.estimates(np.array([grid.scores for grid in grids]), row_scores, not plan.config.numeric)

@@ -26,7 +26,7 @@ class Sweep:
     role: Literal["main", "variation", "trial"] = "main"  # the others are for `vary`, and for a claim's `tried`
     varied: Parameters = field(default_factory=dict)  # values that replace the setting's
     choices: list[SizeTask] = field(default_factory=list)  # one for each realisation, under `choose_size`
-    outcomes: Mapping[str, Result] = field(default_factory=dict)  # by the tasks' keys, once they have run
+    task_results: Mapping[str, Result] = field(default_factory=dict)  # by the tasks' keys, once they have run
 
     @property
     def tasks(self) -> list[Task]:
@@ -44,24 +44,24 @@ class Sweep:
         fits = [task for task in self.fits if task.realization.number in numbers]
         return replace(self, fits=fits, choices=[task for task in self.choices if task.realization.number in numbers])
 
-    def finished(self, outcomes: Mapping[str, Result]) -> "Sweep":
+    def finished(self, task_results: Mapping[str, Result]) -> "Sweep":
         """With its tasks' results, on the realisations in which none of them failed."""
-        failed = {task.realization.number for task in self.tasks if "error" in outcomes[task.key]}
-        return replace(self, outcomes=outcomes).on(set(self.numbers) - failed)
+        failed = {task.realization.number for task in self.tasks if "error" in task_results[task.key]}
+        return replace(self, task_results=task_results).on(set(self.numbers) - failed)
 
     @cached_property
     def results(self) -> list[Result]:
-        return self._pooled([self.outcomes[task.key] for task in self.fits])
+        return self._pooled([self.task_results[task.key] for task in self.fits])
 
     @cached_property
     def chosen_positions(self) -> list[int]:
-        return [int(self.outcomes[task.key]["position"]) for task in self.choices] or [0] * len(self.fits)
+        return [int(self.task_results[task.key]["position"]) for task in self.choices] or [0] * len(self.fits)
 
     @cached_property
     def chosen_results(self) -> list[Result]:
         """Of the one model whose size each training set chose."""
         chosen = zip(self.fits, self.chosen_positions, strict=True)
-        return self._pooled([_one_model(self.outcomes[task.key], own, self.plan.metrics) for task, own in chosen])
+        return self._pooled([_one_model(self.task_results[task.key], own, self.plan.metrics) for task, own in chosen])
 
     def has(self, name: str) -> bool:
         return all(name in result for result in self.results)
@@ -99,7 +99,7 @@ class Sweep:
     def _estimates(self, results: Sequence[Result], prefix: str = "") -> Estimate:
         values = np.array([result.get(f"{prefix}share", result[prefix + self.plan.metrics[0]]) for result in results])
         row_scores = (unpacked(f"{prefix}rows", result) for result in results)
-        return self.plan.sample(self.numbers).estimates(values, row_scores, not self.plan.config.numeric)
+        return self.plan.resampling(self.numbers).estimates(values, row_scores, not self.plan.config.numeric)
 
     def _pooled(self, results: list[Result]) -> list[Result]:
         """Gives each fold the metrics of its whole cross-validation, where a fold alone cannot have them."""

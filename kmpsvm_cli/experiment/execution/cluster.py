@@ -15,7 +15,7 @@ from ...core.errors import ConfigError, RunError
 from ...datasets.dataset import Dataset
 from ..row_scores import Result
 from ..tasks import Task
-from .workers import WORKER_BYTES, Dispatch, Outcomes, execute, fingerprint, forget, receive
+from .workers import WORKER_BYTES, Dispatch, FinishedTasks, execute, fingerprint, forget, receive
 
 CONNECT_SECONDS = 5
 WORKER_SECONDS = 10
@@ -111,19 +111,19 @@ class ClusterPool:
                     self.client.unregister_worker_plugin(name)
 
     @contextmanager
-    def _dispatched(self, tasks: Sequence[Task]) -> Iterator[Outcomes]:
-        """Outcomes as they finish. Leaving early cancels the rest."""
+    def _dispatched(self, tasks: Sequence[Task]) -> Iterator[FinishedTasks]:
+        """Results as they finish. Leaving early cancels the rest."""
         from distributed import as_completed
 
         unfinished = set(self.client.map(execute, tasks, pure=False, batch_size=TASKS_A_MESSAGE))
 
-        def outcomes() -> Generator[tuple[str, Result], None, None]:
+        def task_results() -> Generator[tuple[str, Result], None, None]:
             for future in as_completed(unfinished):
                 unfinished.remove(future)  # A worker keeps a result until its future is dropped.
                 yield future.result()
 
         try:
-            with closing(outcomes()) as finished:
+            with closing(task_results()) as finished:
                 yield finished
         finally:
             if unfinished and self.client.status == "running":

@@ -60,11 +60,11 @@ class Work:
                 else:
                     self.waiting[task.key] = task
 
-    def receive(self, key: str, outcome: Result) -> None:
+    def receive(self, key: str, result: Result) -> None:
         task = self.waiting.pop(key)
-        if not {"error", "errors"} & outcome.keys():  # What failed is tried again by the next run.
-            self.store.save(task, outcome)
-        self.results[key] = outcome
+        if not {"error", "errors"} & result.keys():  # What failed is tried again by the next run.
+            self.store.save(task, result)
+        self.results[key] = result
         self.n_computed += 1
 
     @cached_property
@@ -119,10 +119,10 @@ def _stage(
     with progress(title, total, total - len(owners)) as advance:
         for _ in range(1 + RESTARTS):
             tasks = [own[0].waiting[key] for key, own in owners.items()]
-            with suppress(BrokenExecutor), dispatch(tasks) as outcomes:
-                for key, outcome in outcomes:
+            with suppress(BrokenExecutor), dispatch(tasks) as task_results:
+                for key, result in task_results:
                     for work in owners.pop(key):
-                        work.receive(key, outcome)
+                        work.receive(key, result)
                         if not work.waiting:
                             then(work)
                     advance()

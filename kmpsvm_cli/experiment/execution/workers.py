@@ -27,8 +27,8 @@ from ..tasks import Task
 from .local_start import start_local_worker
 
 WORKER_BYTES = 250 * 2**20  # an idle worker's libraries
-Outcomes = Iterator[tuple[str, Result]]
-Dispatch = Callable[[Sequence[Task]], AbstractContextManager[Outcomes]]
+FinishedTasks = Iterator[tuple[str, Result]]
+Dispatch = Callable[[Sequence[Task]], AbstractContextManager[FinishedTasks]]
 
 _DATASETS: dict[str, Dataset] = {}  # by digest: data arrives once, and tasks only name it
 _HOLDERS: Counter[str] = Counter()  # Two clients of one cluster may use the same data.
@@ -79,15 +79,15 @@ class Pool(Protocol):
 
 
 @contextmanager
-def _dispatched(tasks: Sequence[Task], workers: int) -> Iterator[Outcomes]:
-    """Outcomes as they finish. Leaving early cancels the rest."""
+def _dispatched(tasks: Sequence[Task], workers: int) -> Iterator[FinishedTasks]:
+    """Results as they finish. Leaving early cancels the rest."""
     parallel = Parallel(workers, return_as="generator_unordered", batch_size=1)
-    outcomes = parallel(delayed(execute)(task) for task in tasks)
+    task_results = parallel(delayed(execute)(task) for task in tasks)
     try:
-        yield outcomes
+        yield task_results
     finally:
         with warnings.catch_warnings(action="ignore", category=UserWarning):  # joblib's advice about unused results
-            outcomes.close()
+            task_results.close()
 
 
 class LocalPool:

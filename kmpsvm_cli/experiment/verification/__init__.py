@@ -1,1 +1,1 @@
-"""Checking a folder of results by computing it again, from nothing but its run.json."""
+"""Checking a folder of results by computing it again, and copying it for someone else to check."""

@@ -37,14 +37,14 @@ class Refits:
     def seconds(self, sweep: Sweep) -> float:
         return self.results.run.seconds.get(sweep.entry.label, {}).get(sweep.setting, 0.0)
 
-    def compare(self, outcomes: dict[str, Result]) -> None:
+    def compare(self, task_results: dict[str, Result]) -> None:
         record, recorded = self.results.run, self.results.table("failures")
         known = set(zip(recorded["method"], recorded["realization"], strict=True))
         for sweep in self.sweeps:
             for task in sweep.fits:
-                if "error" in outcomes[task.key] and (sweep.entry.label, task.realization.number) not in known:
-                    self.finding.problems.append(f"a fit failed: {task}: {outcomes[task.key]['error']}")
-        finished = [sweep.finished(outcomes) for sweep in self.sweeps]
+                if "error" in task_results[task.key] and (sweep.entry.label, task.realization.number) not in known:
+                    self.finding.problems.append(f"a fit failed: {task}: {task_results[task.key]['error']}")
+        finished = [sweep.finished(task_results) for sweep in self.sweeps]
         if not (curves := [_models(sweep) for sweep in finished if sweep.fits]):
             return
         found, keys = pd.concat(curves, ignore_index=True), ["method", "setting", "n_sv"]
@@ -156,17 +156,17 @@ def run_refits(checks: Sequence[Refits], pool: Pool, progress: Progress) -> None
     tasks = {task.key: task for _, task in sorted(timed, key=lambda pair: -pair[0])}
     datasets = {check.plan.dataset.digest: check.plan.dataset for check in checks}
     needed = max(check.task_bytes for check in checks) + sum(8 * each.features.size for each in datasets.values())
-    outcomes = {}
+    task_results = {}
     try:
         with (
             progress("fits", len(tasks), 0) as advance,
             pool.holding(list(datasets.values()), needed) as dispatch,
             dispatch(list(tasks.values())) as finished,
         ):
-            for key, outcome in finished:
-                outcomes[key] = outcome
+            for key, result in finished:
+                task_results[key] = result
                 advance()
     except BrokenExecutor:
         raise RunError("a worker was killed, perhaps for memory; try a lower --jobs") from None
     for check in checks:
-        check.compare(outcomes)
+        check.compare(task_results)

@@ -1,1 +1,1 @@
-"""The kernel methods that the paper compares itself with."""
+"""The kernel methods that pursuit is compared with: the paper's rivals, and later ones."""

@@ -41,7 +41,7 @@ def fit_spsvm(
 
 def _drawn_places(n_candidates: int, steps: int, draws: int, seed: int) -> Indices:
     """(steps, draws): places among the rows that are left at each step. With few rows left, some repeat."""
-    generator, lefts = np.random.default_rng(seed), n_candidates - np.arange(steps)
+    generator, lefts = np.random.default_rng(seed), range(n_candidates, n_candidates - steps, -1)
     return np.array(
         [generator.choice(left, min(draws, left), replace=False)[np.arange(draws) % left] for left in lefts]
     )

@@ -64,7 +64,7 @@ def _against_the_paper(
     plan, numbers = case.subjects[0].plan, case.subjects[0].numbers
     (training, test), count = plan.splits[numbers[0]], len(numbers)
     of_splits = replace(Estimate.of_splits(ours.splits), floor=ours.floor)
-    if not plan.sample(numbers).one_training_set:
+    if not plan.resampling(numbers).one_training_set:
         error, margin = of_splits.error[0], of_splits.margin()[0]
     elif plan.given_test_rows and not plan.splitter.train and not plan.dataset.population:
         # The split is the paper's own, so only a method's random draws can differ.

@@ -76,7 +76,7 @@ def judge_adjustment(case: Case) -> Judgement:
 
 def _of_whole_fits(sweep: Sweep, values: Floats, true_in: Range, limits: Range) -> Measurement:
     """For what is no mean over test rows. Realisations share rows, so their spread is not divided by their number."""
-    alone = sweep.plan.sample(sweep.numbers).one_training_set
+    alone = sweep.plan.resampling(sweep.numbers).one_training_set
     counts = replace(Estimate.of_splits(values[:, None].astype(float)), one_training_set=alone)
     root = np.sqrt(len(values))
     return measured(counts.mean[0], root * counts.error[0], root * counts.margin(), true_in, limits)

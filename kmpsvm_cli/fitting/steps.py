@@ -16,8 +16,8 @@ from ..evaluation.holdout import Holdout, scheme_for_windows
 from ..evaluation.metrics import METRICS
 from .budget import fit_table
 from .diagnostics import check_leakage, check_learnt, recorded_once, table_notices, window_advice
-from .held_out import Validation, grouped, leading_metric
-from .training import FitSettings, Fitted
+from .trainer import FitSettings, TableFit
+from .validation import Validation, grouped, leading_metric
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ def prepare(dataset: Dataset, layout: Layout, window: Length | None, scheme: str
     return Examples(dataset, layout, holdout, windowing, n_rows, notices)
 
 
-def train(examples: Examples, settings: FitSettings) -> Fitted:
+def train(examples: Examples, settings: FitSettings) -> TableFit:
     label = examples.layout.label
     if settings.balanced and not examples.dataset.classes:
         wording = "{--balanced} weighs classes, and {label!r} is taken as a quantity; see {--task}"
@@ -83,7 +83,7 @@ def judge(examples: Examples, validation: Validation) -> list[Notice]:
 class FitReport:
     examples: Examples
     settings: FitSettings
-    fitted: Fitted
+    fitted: TableFit
     validation: Validation | None = None
     notices: tuple[Notice, ...] = ()  # about the scores
 

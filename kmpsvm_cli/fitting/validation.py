@@ -17,7 +17,7 @@ from ..evaluation.holdout import Fold, Holdout, find_holdout, strata_of
 from ..evaluation.metrics import METRICS, Outcome
 from .budget import fit_table
 from .scores import Confusion, OperatingPoint, Score, class_scores, metric_values, operating_points
-from .training import FitSettings, row_weights
+from .trainer import FitSettings, row_weights
 
 IMPORTANCE_PAIRS = 1000  # of a held-out row and a training row that lends its value
 

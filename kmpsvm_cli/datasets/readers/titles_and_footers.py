@@ -14,7 +14,7 @@ _TOTAL = re.compile(r"((grand |sub-?)?totals?|sum|summe|gesamt|average|avg|mean|
 LeftOut = list[tuple[Row, str]]  # with what each line is taken to be
 
 
-def without_surroundings(rows: list[Row], width: int, is_log: bool) -> tuple[list[Row], LeftOut]:
+def table_rows(rows: list[Row], width: int, is_log: bool) -> tuple[list[Row], LeftOut]:
     """The rows from the table's first to its last, and the others. `width` is that of most rows."""
     kept = [row for position, row in enumerate(rows) if not _is_comment(rows, position, width)]
     start, end = 0, len(kept)

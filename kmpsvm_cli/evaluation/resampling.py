@@ -12,7 +12,7 @@ from .estimate import Estimate
 BATCHES = 64  # A realisation's test rows are kept as this many sums, which is enough to tell w.
 
 
-class Sample:
+class Resampling:
     """Which rows each realisation was trained and scored on."""
 
     def __init__(

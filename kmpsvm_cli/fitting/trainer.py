@@ -41,7 +41,7 @@ class Tried:
 
 
 @dataclass(frozen=True)
-class Fitted:
+class TableFit:
     model: TableModel
     tried: list[Tried]
     bytes: int | None = None  # under a budget
@@ -62,7 +62,7 @@ class Trainer:
         if settings.balanced:
             self.weights = balanced(self.weights, dataset.labels)
 
-    def fit(self, size: int | None, quantiles: bool, max_inputs: int | None = None) -> Fitted:
+    def fit(self, size: int | None, quantiles: bool, max_inputs: int | None = None) -> TableFit:
         """The model knows its columns and classes, but not yet the file that they came from."""
         classes = list(self.dataset.classes)
         problem = OneVsRest(len(classes)) if classes else Regression()
@@ -86,7 +86,7 @@ class Trainer:
         # A model has fewer vectors than its size where the rows allow no more.
         chosen = min((point.size for point in found.curve if point.size >= model.n_vectors), default=None)
         curve = [Tried(point.size, point.score, point.standard_error, point.size == chosen) for point in found.curve]
-        return Fitted(model, curve)
+        return TableFit(model, curve)
 
 
 def row_weights(dataset: Dataset) -> Floats:
