@@ -59,7 +59,8 @@ def test_the_commands_and_config_for_experiments(kmpsvm):
 
 @pytest.mark.parametrize("page", ["readings.md", "feature-selection.md"])
 def test_longer_commands_give_a_plan(kmpsvm, page):
-    assert "20 realisations" in kmpsvm(*shlex.split(blocks(page, "sh")[0].splitlines()[0])[1:], "--dry-run").stdout
+    plan = kmpsvm(*shlex.split(blocks(page, "sh")[0].splitlines()[0])[1:], "--dry-run").stdout
+    assert re.search(r"set +classes +realisations .*\n.*\n\S+ +2 +20 ", plan)
 
 
 @pytest.mark.parametrize("page, printed", [("python.md", "size reached"), ("feature-selection.md", "[0 1 2]")])
