@@ -86,7 +86,9 @@ def test_every_config_is_checked_before_any_runs(refusal):
     assert "one folder" in refusal("run", write_config(), write_config("same-name.yaml"))
 
 
-EXPERIMENTS = [file for file in sorted((ROOT / "configs").glob("*.yaml")) if file.stem != "study"]
+EXPERIMENTS = [
+    file for file in sorted((ROOT / "configs").glob("*.yaml")) if file.stem not in ("study", "family", "demo")
+]
 
 
 @pytest.mark.parametrize("file", EXPERIMENTS, ids=lambda file: file.stem)

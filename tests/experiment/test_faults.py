@@ -50,7 +50,7 @@ def assert_resumes(undisturbed, kmpsvm):
 
     def check(damaged=0, with_workers=False):
         Path("gate").unlink(missing_ok=True)
-        kept = len(stored()) - damaged
+        kept = len({file.name for file in stored()} & {file.name for file in stored(undisturbed)}) - damaged
         stderr = finish(start(*RUN)) if with_workers else kmpsvm("run", "small.yaml").stderr
         assert tasks_run(stderr) == len(stored(undisturbed)) - kept
         assert timeless_tables("results/small") == timeless_tables(undisturbed)

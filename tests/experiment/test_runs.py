@@ -202,6 +202,9 @@ def test_chosen_features_are_counted_by_name(kmpsvm):
     assert list(counts.filter(like="true_")) == [2] * 5 and counts.sum() == table("sweep")["n_used"].sum()
 
 
-@pytest.mark.parametrize("sweep, chosen", [([5], False), ([2, 5], True)])
-def test_the_closing_table_says_when_test_rows_chose_the_size(kmpsvm, sweep, chosen):
-    assert ("chosen on the test rows" in kmpsvm("run", write_config(sweep=sweep)).stdout) == chosen
+def test_the_closing_table_gives_no_best_over_the_test_rows(kmpsvm):
+    by_size = kmpsvm("run", write_config()).stdout
+    assert all(f"{accuracy:.4f}" in by_size for accuracy in table("summary")["mean_accuracy"])
+    chosen = kmpsvm("run", write_config(choose_size=True)).stdout
+    assert "at the size that each training set chose" in chosen
+    assert all(f"{mean:.4f}" in chosen for mean in table("selected").groupby(["method", "setting"])["accuracy"].mean())

@@ -33,11 +33,15 @@ def test_text_is_taken_as_typed(text):
 
 
 @pytest.mark.parametrize(
-    "override", ["name=true", "description=null", "methods={false: {}}", "methods={1: {}, 01: {}}"]
+    "override", ["name=true", "description=false", "methods={false: {}}", "methods={1: {}, 01: {}}"]
 )
 def test_what_cannot_be_taken_as_typed_is_refused(override):
     with pytest.raises(ConfigError, match="put it in quotes"):
         config_of(TEMPLATE, override)
+
+
+def test_a_description_may_be_empty():
+    assert config_of(TEMPLATE, "description=").description == ""
 
 
 def test_numbers_stay_numbers_on_their_way_to_a_worker():
