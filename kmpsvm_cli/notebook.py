@@ -2,7 +2,7 @@
 
 import io
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -16,9 +16,8 @@ from .core.notice import Notice, as_key
 from .experiment.execution.run import Run
 from .experiment.execution.workers import LocalPool
 from .experiment.planning import plan_experiment
-from .report.figures.catalogue import DRAWERS
-from .report.figures.drawing import Drawing, house_style
-from .report.study.figures import study_drawings
+from .report.figures.catalogue import drawings
+from .report.figures.drawing import house_style
 from .storage.layout import TABLES
 from .storage.results import Results, inspect_tables, open_results
 
@@ -51,15 +50,11 @@ class LoadedResults(Results):
         """By the name of the file that `kmpsvm plot` gives it. With `column`, it fits one column of a paper."""
         names = []
         with house_style(column):
-            for drawing in self._drawings():
+            for drawing in drawings(self):
                 if drawing.name == name:
                     return _ready_to_show(drawing.figure)
                 names.append(drawing.name)
         raise ResultsError(f"{self.folder}: there is no figure {name!r}; {suggestion(name, names)}")
-
-    def _drawings(self) -> Iterator[Drawing]:
-        for draw in [study_drawings] if self.sets else DRAWERS:
-            yield from draw(self)
 
     def _table_names(self) -> list[str]:
         return list(dict.fromkeys(name for each in (self, *self.sets.values()) for name in each.run.table_names()))

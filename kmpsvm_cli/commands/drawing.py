@@ -6,8 +6,8 @@ from pathlib import Path
 
 from joblib import Parallel, cpu_count, delayed, parallel_config
 
+from ..report.document import Picture
 from ..report.figures.catalogue import render_figures
-from ..report.figures.drawing import Picture
 from ..storage.results import Results, inspect_tables
 from .console import note
 from .progress import progress
@@ -16,9 +16,16 @@ EXPERIMENTS_A_WORKER = 3  # at least, since starting one takes about as long as 
 MOST_WORKERS = 8  # Each holds its own copy of the libraries.
 
 
+def with_their_sets(found: Sequence[Results]) -> list[Results]:
+    """Each has figures and a page of its own."""
+    return [each for results in found for each in (*results.sets.values(), results)]
+
+
 def warn_of_edits(experiments: Sequence[Results]) -> dict[Path, list[str]]:
-    """Before any drawing, which is slow. Returns the warnings for each folder."""
-    warnings = {results.folder: inspect_tables(results) for results in experiments}
+    """Before any drawing, which is slow. Returns the warnings for each folder. An edited study is refused."""
+    warnings = {results.folder: inspect_tables(results) for results in experiments if not results.sets}
+    for study in (results for results in experiments if results.sets):
+        study.tables()
     for folder, texts in warnings.items():
         for text in texts:
             note(f"warning: {folder}: {text}")

@@ -26,22 +26,17 @@ def command(folder: Path, formats: str | None, column: bool, force: bool) -> Non
     if unknown := [kind for kind in kinds if kind not in FORMATS]:
         raise click.BadParameter(f"{unknown[0]!r} is not one of {', '.join(FORMATS)}", param_hint="--format")
     from ..core.errors import ResultsError
-    from ..report.study.figures import study_pictures
     from ..storage.folder import Views, write_views
-    from ..storage.results import experiments_of, find_results
-    from .drawing import draw_all, warn_of_edits
+    from ..storage.results import find_results
+    from .drawing import draw_all, warn_of_edits, with_their_sets
 
     with refusing(ResultsError):
-        found, views = find_results(folder), []
-        experiments = experiments_of(found)
+        experiments, views = with_their_sets(find_results(folder)), []
         warn_of_edits(experiments)
-        for study in (results for results in found if results.sets):
-            files = {picture.file: picture.data for picture in study_pictures(study, kinds, column)}
-            views.append(Views(study.folder, files, [study, *study.sets.values()]))
         pictures = draw_all(experiments, kinds, column)
         for results in experiments:
             files = {picture.file: picture.data for picture in pictures[results.folder]}
-            views.append(Views(results.folder, files, [results]))
+            views.append(Views(results.folder, files, with_their_sets([results])))
         changes = write_views(views, force)
     for view in views:
         for file in view.files:

@@ -1,1 +1,1 @@
-"""Figures and the reproduction report, from a results folder's tables alone."""
+"""Figures, pages and LaTeX tables, from a results folder's tables alone."""

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from unicodedata import lookup
 
-from .text_table import TextTable
+from .document import Bold, TextTable
 
 LONG_CELL = 32  # characters, past which a column wraps
 _SMALL_GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa mu nu xi pi rho sigma tau phi chi psi omega"
@@ -35,7 +35,7 @@ def latex_text(text: str) -> str:
 
 def latex_table(table: TextTable) -> bytes:
     """The title and the notes come first, as comments from which to write a caption."""
-    table = table.for_paper()
+    table = table.without(*table.page_only)
     remarks = [latex_text(text) for text in (table.title, *table.notes)]
     lines = [f"% {line}" for text in remarks for line in textwrap.wrap(text, 110, break_on_hyphens=False)]
     lines += [rf"\begin{{tabular}}{{{_column_kinds(table)}}}", r"\hline", _row(table.header), r"\hline"]
@@ -49,7 +49,8 @@ def latex_files(folder: Path, tables: Iterable[TextTable]) -> dict[Path, bytes]:
 
 
 def _row(cells: list[str]) -> str:
-    return " & ".join(map(latex_text, cells)) + r" \\"
+    texts = [rf"\textbf{{{latex_text(cell)}}}" if isinstance(cell, Bold) else latex_text(cell) for cell in cells]
+    return " & ".join(texts) + r" \\"
 
 
 def _column_kinds(table: TextTable) -> str:
@@ -61,7 +62,7 @@ def _column_kinds(table: TextTable) -> str:
     for cells, wraps in zip(columns, is_long, strict=True):
         if wraps:
             kinds.append(rf"p{{{room / sum(is_long):.2f}\linewidth}}")
-        elif all(re.fullmatch(r"[-\d.,± †]*", cell) for cell in cells):
+        elif all(re.fullmatch(r"[-\d.,± †()]*", cell) for cell in cells):
             kinds.append("r")
         else:
             kinds.append("l")

@@ -1,16 +1,46 @@
 """The report's tables of each method's results and parameters."""
 
+from itertools import groupby
+
 import numpy as np
 import pandas as pd
 
 from ..evaluation.metrics import METRICS
 from ..storage.results import Results
-from .outcomes import best_on_test, chosen_in_training
-from .text_table import TextTable
-from .wording import decimals_for, error_meaning, first_metric, mean_column, parameter_text, title_of, with_error
+from .document import TextTable
+from .outcomes import at_largest_size, best_on_test, chosen_in_training
+from .wording import (
+    decimals_for,
+    error_meaning,
+    first_metric,
+    has_both_settings,
+    mean_column,
+    parameters_text,
+    sets_of,
+    title_of,
+    with_error,
+)
 
 ROUND_SIZES = (5, 10, 25, 50, 100, 200, 400)
 MOST_SIZES = len(ROUND_SIZES)
+
+
+def scores_in_brief(results: Results) -> str:
+    """Of each method's last setting, at a size in which no test row had a say."""
+    models, where = chosen_in_training(results), " at the sizes that training rows chose"
+    if models.empty:
+        models = at_largest_size(results)
+        where = " at the largest size" if models["n_sv"].notna().any() else ""
+    column, scores = mean_column(results), []
+    models = models.groupby("method", sort=False).tail(1).dropna(subset=column)
+    for model in models.to_dict("records"):
+        kept = "" if pd.isna(model["mean_n_used"]) else f" ({model['mean_n_used']:,.0f})"
+        score = with_error(model[column], decimals=max(decimals_for(models[column]) - 1, 0))
+        title = title_of(results, model["method"])
+        if model["setting"] == "fixed" and has_both_settings(results):
+            title = f"untuned {title}"
+        scores.append(f"{title} {score}{kept}")
+    return f"Test {first_metric(results).title}{where} (number kept): {'; '.join(scores)}." if scores else ""
 
 
 def selected_table(results: Results) -> TextTable:
@@ -42,21 +72,61 @@ def _of_all_metrics(results: Results, models: pd.DataFrame, title: str, notes: l
         if first and model["chosen_on_test"]:
             first += " †"
         others = [with_error(model[f"mean_{metric}"], decimals=decimals[metric]) for metric in metrics[1:]]
-        rows.append([title_of(results, model["method"]), model["setting"], model["size"], first, *others])
+        subject = [title_of(results, model["method"]), model["setting"], f"{model['realizations']:.0f}"]
+        rows.append([*subject, model["size"], first, *others])
     unit = "features" if all(method.linear for method in results.run.methods.values()) else "size"
-    header = ["method", "setting", unit, *(METRICS[metric].title for metric in metrics)]
-    return TextTable(title, header, rows, [*notes, f"± is {error_meaning(results)}"], name)
+    header = ["method", "setting", "realisations", unit, *(METRICS[metric].title for metric in metrics)]
+    return _plain(results, TextTable(title, header, rows, [*notes, f"± is {error_meaning(results)}"], name))
+
+
+def _plain(results: Results, table: TextTable) -> TextTable:
+    """Without the columns in which all methods are alike."""
+    if (results.table("summary")["realizations"] == results.run.data.realizations).all():
+        table = table.without("realisations")
+    return table if has_both_settings(results) else table.without("setting")
 
 
 def by_size_table(results: Results) -> TextTable:
-    curves, column = results.table("summary").dropna(subset="n_sv"), mean_column(results)
-    sizes, decimals = _shown_sizes(sorted(curves["n_sv"].unique())), decimals_for(curves[column])
-    rows = []
+    curves, rows = results.table("summary").dropna(subset="n_sv"), []
+    sizes = _shown_sizes(sorted(curves["n_sv"].unique()))
     for (label, setting), curve in curves.groupby(["method", "setting"], sort=False):
-        means = curve.set_index("n_sv")[column].reindex(sizes)
-        rows.append([title_of(results, label), setting, *(with_error(mean, decimals=decimals) for mean in means)])
-    header = ["method", "setting", *(f"{size:.0f}" for size in sizes)]
-    return TextTable(f"Mean test {first_metric(results).title} by size", header, rows, name="by-size")
+        count = f"{curve['realizations'].max():.0f}"
+        rows.append([title_of(results, label), setting, count, *_at_sizes(results, curve, sizes)])
+    header = ["method", "setting", "realisations", *(f"{size:.0f}" for size in sizes)]
+    notes = ["In brackets are the distinct vectors that a model keeps, where those are fewer."]
+    title = f"Mean test {first_metric(results).title} by size"
+    return _plain(results, TextTable(title, header, rows, notes, "by-size"))
+
+
+def _at_sizes(results: Results, curve: pd.DataFrame, sizes: list[float], errors: bool = False) -> list[str]:
+    """A model without a size stands at infinity."""
+    column, cells = mean_column(results), []
+    decimals = decimals_for(results.table("summary")[column])
+    for size, model in curve.fillna({"n_sv": np.inf}).set_index("n_sv").reindex(sizes).iterrows():
+        score = with_error(model[column], model["standard_error"] if errors else np.nan, decimals)
+        cells.append(f"{score} ({model['mean_n_used']:,.0f})" if score and model["mean_n_used"] + 0.5 < size else score)
+    return cells
+
+
+def ablation_table(results: Results) -> TextTable:
+    """A row for each combination under `vary`. An experiment has a column for each size, and a study for each set."""
+    columns: dict[str, dict[tuple[str, str], str]] = {}
+    for each in sets_of(results):
+        variations = each.table("variations")
+        sizes = _shown_sizes(sorted(variations["n_sv"].fillna(np.inf).unique()))
+        for _, curve in variations.groupby(["method", "setting", *each.run.parameters], sort=False, dropna=False):
+            first = curve.iloc[0]
+            subject = title_of(each, first["method"]), parameters_text(first, each.run.parameters)
+            places = {f"{size:.0f}" if size < np.inf else first_metric(each).title: size for size in sizes}
+            if results.sets:
+                places = {each.run.name: curve["n_sv"].fillna(np.inf).max()}
+            for heading, cell in zip(places, _at_sizes(each, curve, [*places.values()], errors=True), strict=True):
+                columns.setdefault(heading, {})[subject] = cell
+    subjects = dict.fromkeys(subject for cells in columns.values() for subject in cells)
+    rows = [[*subject, *(cells.get(subject, "") for cells in columns.values())] for subject in subjects]
+    title = f"Ablation: mean test {first_metric(results).title}" + " at the largest size" * bool(results.sets)
+    notes = [f"± is {error_meaning(results)} In brackets is the number kept, unless that is the size."]
+    return TextTable(title, ["method", "with", *columns], rows, notes, "ablation")
 
 
 def _shown_sizes(swept: list[float]) -> list[float]:
@@ -68,12 +138,27 @@ def _shown_sizes(swept: list[float]) -> list[float]:
 
 
 def parameters_table(results: Results) -> TextTable:
-    parameters, rows = results.table("parameters"), []
-    for label, setting in results.table("summary")[["method", "setting"]].drop_duplicates().itertuples(index=False):
+    rows = []
+    for (label, setting), used in results.table("parameters").groupby(["method", "setting"], sort=False):
         method = results.run.methods[label]
-        used = parameters[(parameters["method"] == label) & (parameters["setting"] == setting)]
-        names = [name for name in results.run.parameters if used[name].notna().any()]
-        values = ", ".join(parameter_text(name, used[name].dropna()) for name in names)
-        rows.append([method.title, setting, values, method.swept, method.tuning if setting == "tuned" else ""])
-    header = ["method", "setting", "parameters", "sizes swept", "tuning"]
-    return TextTable("Parameters", header, rows, name="parameters")
+        at_size = {method.swept: used}
+        if used["n_sv"].notna().any():
+            sizes = _shown_sizes(sorted(used["n_sv"].dropna().unique()))
+            at_size = {f"{size:.0f}": used[used["n_sv"] == size] for size in sizes}
+        texts = {sizes: _commonest(results, own) for sizes, own in at_size.items()}
+        subject, tuning = [method.title, setting], method.tuning if setting == "tuned" else ""
+        for text, same in groupby(texts, texts.__getitem__):
+            rows.append([*subject, ", ".join(same), text, tuning])
+            subject, tuning = ["", ""], ""
+    notes = ["Where realisations differ, the commonest values are given. parameters.csv has them all."]
+    header = ["method", "setting", "sizes", "parameters", "tuning"]
+    return _plain(results, TextTable("Parameters", header, rows, notes, "parameters"))
+
+
+def _commonest(results: Results, used: pd.DataFrame) -> str:
+    names = [name for name in results.run.parameters if used[name].notna().any()]
+    if not names:
+        return ""
+    counts = used.groupby(names, sort=False, dropna=False)["method"].transform("size")
+    text = parameters_text(used.loc[counts.idxmax()], names)
+    return text if counts.max() == len(used) else f"{text} (in {counts.max()} of {len(used)})"

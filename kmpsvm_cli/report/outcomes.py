@@ -1,4 +1,4 @@
-"""One model for each method and setting: the one that the training rows chose, or the best on the test rows."""
+"""One model for each method and setting: that which the training rows chose, the best on test rows, or the largest."""
 
 import numpy as np
 import pandas as pd
@@ -7,9 +7,10 @@ from ..evaluation.metrics import METRICS
 from ..storage.results import Results
 
 
-def best_models(summary: pd.DataFrame, pairs: pd.DataFrame | None, metric: str) -> pd.DataFrame:
+def best_on_test(results: Results) -> pd.DataFrame:
     """Rows like the summary's, with `size` as text, and `chosen_on_test` where there was a choice of sizes."""
-    pairs_of = {} if pairs is None else dict(list(pairs.groupby(["method", "setting"])))
+    summary, metric = results.table("summary"), results.run.metrics[0]
+    pairs_of = dict(list(results.table("pairs").groupby(["method", "setting"])))
     rows = []
     for key, curve in summary.groupby(["method", "setting"], sort=False):
         best = curve.iloc[METRICS[metric].best(curve[f"mean_{metric}"])].to_dict()
@@ -24,11 +25,7 @@ def best_models(summary: pd.DataFrame, pairs: pd.DataFrame | None, metric: str) 
         else:
             best["size"] = f"{best['n_sv']:,.0f} (keeps {kept})"
         rows.append(best | {"chosen_on_test": len(curve) > 1})
-    return pd.DataFrame(rows)
-
-
-def best_on_test(results: Results) -> pd.DataFrame:
-    return best_models(results.table("summary"), results.table("pairs"), results.run.metrics[0])
+    return pd.DataFrame(rows, columns=[*summary, "size", "chosen_on_test"])
 
 
 def chosen_in_training(results: Results) -> pd.DataFrame:
@@ -37,4 +34,8 @@ def chosen_in_training(results: Results) -> pd.DataFrame:
     sweeps = results.table("selected").groupby(["method", "setting"], sort=False)
     means = sweeps[list(columns)].mean(skipna=False).rename(columns=columns)
     errors = [results.run.selected_errors.get(label, {}).get(setting, np.nan) for label, setting in means.index]
-    return means.assign(standard_error=np.array(errors, dtype=float)).reset_index()
+    return means.assign(standard_error=np.array(errors, dtype=float), realizations=sweeps.size()).reset_index()
+
+
+def at_largest_size(results: Results) -> pd.DataFrame:
+    return results.table("summary").groupby(["method", "setting"], sort=False).tail(1)

@@ -23,9 +23,27 @@ def metric_label(results: Results) -> str:
     return f"test {metric.title}" if metric.higher_is_better else f"test {metric.title} (lower is better)"
 
 
+def sets_of(results: Results) -> list[Results]:
+    """A study's sets, or the experiment alone."""
+    return list(results.sets.values()) or [results]
+
+
+def titles(results: Results) -> dict[str, str]:
+    return {label: method.title for each in sets_of(results) for label, method in each.run.methods.items()}
+
+
 def title_of(results: Results, label: str, setting: str | None = None) -> str:
-    title = results.run.methods[label].title
-    return f"{title}, {setting}" if setting else title
+    """The setting is named only where the results have more than one."""
+    title = titles(results)[label]
+    return f"{title}, {setting}" if setting and has_both_settings(results) else title
+
+
+def has_both_settings(results: Results) -> bool:
+    return any(each.table("summary")["setting"].nunique() > 1 for each in sets_of(results))
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
 
 
 def counted(count: int, noun: str) -> str:
@@ -38,15 +56,6 @@ def axis_name(parameter: str) -> str:
 
 def value_text(value: object) -> str:
     return f"{value:g}" if isinstance(value, float) else str(value)
-
-
-def parameter_text(parameter: str, values: pd.Series) -> str:
-    """`values` holds one for each realisation, or one for all. If they differ, the commonest is given."""
-    name = _SYMBOLS.get(parameter, axis_name(parameter))
-    base = "2^" if parameter in _SYMBOLS else ""
-    counts = values.value_counts(sort=False)
-    text = f"{name} = {base}{value_text(counts.idxmax())}"
-    return text if len(counts) == 1 else f"{text} (in {counts.max()} of {len(values)})"
 
 
 def decimals_for(values: pd.Series) -> int:
@@ -72,11 +81,19 @@ def error_meaning(results: Results) -> str:
     return "one standard error, which allows for the luck of the splits and of the rows."
 
 
+def parameters_text(row: pd.Series, parameters: list[str]) -> str:
+    names = {name: f"{_SYMBOLS[name]} = 2^" if name in _SYMBOLS else f"{axis_name(name)} = " for name in parameters}
+    return ", ".join(names[name] + value_text(row[name]) for name in parameters if pd.notna(row[name]))
+
+
+def overrides(results: Results) -> list[str]:
+    return [f"Run with --set {' --set '.join(results.run.overrides)}."] if results.run.overrides else []
+
+
 def caveats(results: Results) -> list[str]:
     """What a reader of any figure or table must be told."""
-    run, remarks = results.run, []
-    if run.overrides:
-        remarks.append(f"Run with --set {' --set '.join(run.overrides)}.")
-    if others := [method.title for method in run.methods.values() if not method.in_paper]:
-        remarks.append(f"Not from the paper: {', '.join(others)}.")
-    return remarks
+    methods = sets_of(results)[0].run.methods.values()
+    others = [method.title for method in methods if not method.in_paper]
+    if results.run.config.source and 0 < len(others) < len(methods):
+        return [*overrides(results), f"In neither the KMP nor the Lq-norm paper: {', '.join(others)}."]
+    return overrides(results)

@@ -3,15 +3,15 @@
 import re
 import shutil
 import subprocess
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from projects import write_config
 
-from kmpsvm_cli.report.content import describe, overview
+from kmpsvm_cli.report.conclusion import conclusion
+from kmpsvm_cli.report.document import Bold, Page, TextTable
+from kmpsvm_cli.report.experiment_page import experiment_page
 from kmpsvm_cli.report.latex import latex_table, latex_text
-from kmpsvm_cli.report.text_table import TextTable
 from kmpsvm_cli.storage.results import find_results
 
 TREE = """
@@ -30,7 +30,11 @@ ODD = ["a_b & 50% #1", r"\input{x}", "$x^2$ ~", "[a]", "*b", '<a>|"--`', "λ = 2
 
 
 def tables_of(results):
-    return {table.title: table for table in describe(results, []).tables}
+    return {table.title: table for table in experiment_page(results, []).tables}
+
+
+def markdown(page):
+    return page.files(Path("results"))[Path("results/REPORT.md")].decode()
 
 
 def test_a_parameter_of_ones_own_is_reported(kmpsvm, unpainted):
@@ -48,7 +52,7 @@ def test_only_the_report_gives_the_best_size_on_test_rows_and_marks_it(kmpsvm):
     printed = kmpsvm("run", write_config(grid=None, sweep={"from": 1, "to": 40}, methods=methods)).stdout
     (results,) = find_results(Path("results"))
     best, summary = tables_of(results)["At the best size, chosen on the test rows"], results.table("summary")
-    for label, (_, _, size, accuracy) in zip(methods, best.rows, strict=True):
+    for label, (_, size, accuracy) in zip(methods, best.rows, strict=True):
         curve = summary[summary["method"] == label].set_index("n_sv")["mean_accuracy"]
         assert int(size.split()[0]) == curve.round(9).idxmax() and accuracy.endswith("†")
         assert re.search(rf"{label} +fixed +" + " +".join(f"{curve[size]:.4f}" for size in (1, 3, 6, 16, 40)), printed)
@@ -58,15 +62,18 @@ def test_the_best_error_is_the_lowest_and_every_metric_is_shown(stored):
     results = stored("numeric")
     best = tables_of(results)["At the best size, chosen on the test rows"]
     lowest = results.table("summary").query("method == 'kmp-sse'")["mean_rmse"].min()
-    assert best.header[3:] == ["RMSE", "MAE", "R²"] and best.rows[0][3].startswith(f"{lowest:.2f} ± ")
+    assert best.header[-3:] == ["RMSE", "MAE", "R²"] and best.rows[0][-3].startswith(f"{lowest:.2f} ± ")
 
 
 def test_sizes_chosen_in_training_lead(stored):
     results = stored("plane")
-    first = describe(results, []).tables[0]
+    first = experiment_page(results, []).tables[0]
     mean = results.table("selected").query("method == 'laplace'")["balanced_accuracy"].mean()
     assert first.name == "selected" and not any("†" in cell for row in first.rows for cell in row)
-    assert first.rows[2][3] == f"{mean:.4f} ± {results.run.selected_errors['laplace']['tuned']:.4f}"
+    assert (
+        first.rows[2][first.header.index("size") + 1]
+        == f"{mean:.4f} ± {results.run.selected_errors['laplace']['tuned']:.4f}"
+    )
 
 
 def test_a_first_metric_that_a_method_lacks_is_left_empty(kmpsvm, unpainted):
@@ -86,25 +93,32 @@ def test_what_was_tried_is_set_out_in_rows(kmpsvm):
     ]
     kmpsvm("run", write_config(claims=claims, readings=["C is 1/C."]))
     (results,) = find_results(Path("results"))
-    section, stored_claims = describe(results, []), results.table("claims")
-    verdicts, by_size, tried, sensitivity = section.tables[:4]
+    page, stored_claims = experiment_page(results, []), results.table("claims")
+    verdicts, by_size, tried, sensitivity = page.tables[2:6]
     assert verdicts.rows[0][4] == "{low:.4f} to {high:.4f}".format(**stored_claims.iloc[0])
     assert all(by_size.rows[0]) and by_size.rows[0][-1] in stored_claims["by_size"][2]
     for table in (tried, sensitivity):
         assert [row[2] for row in table.rows[:2]] == ["bias = free", "log2_lambda = 0.5"]
     assert tried.notes == ["On no. 1: Why: 1.5 is odd. So."] and "circular" in verdicts.notes[-1]
-    assert "How we read the paper: C is 1/C." in section.paragraphs
+    assert "## Readings\n\nC is 1/C." in markdown(page)
 
 
 def test_old_verdicts_and_circular_claims_are_counted_apart(stored):
-    old, new = (describe(stored("plane", version), []) for version in (1, 2))
-    assert old.old_rule and new.old_rule and "Note: kmpsvm 0.2 made these results by older rules" in str(new.paragraphs)
-    new = replace(new, old_rule=False)
-    table = overview([old, new, old, new])
-    totals = {row[0]: dict(zip(table.header[1:-1], map(int, row[1:-1]), strict=True)) for row in table.rows}
-    assert totals["all"].pop("not counted") == 2
-    assert sum(totals["all"].values()) == 4 and sum(totals["all (old rule)"].values()) == 2
-    assert "overconfident" in table.notes[-1]
+    first, second, third = (stored("plane", version) for version in (1, 2, 3))
+    assert "Note: kmpsvm 0.2 made these results by older rules" in markdown(experiment_page(second, []))
+    text = markdown(Page("", conclusion([first, second, third, third])))
+    old, new = (line for line in text.splitlines() if re.search(r"Of \d", line))
+    assert sum(map(int, re.findall(r"Of (\d+) claim", old))) == 3 and "We do not count 1 claim" in old
+    assert "overconfident" in old and new.endswith("Of 2 claims on accuracy and ranking, 2 do not hold.")
+
+
+def test_parameters_are_given_for_each_size_that_they_were_tuned_for(kmpsvm):
+    grid = {"log2_lambda": [-6, -1, 4], "realizations": 1}
+    kmpsvm("run", write_config(grid=grid, sweep=[1, 2, 4, 30], methods={"kmp-sse": {}}))
+    (results,) = find_results(Path("results"))
+    shown = {size: row[2] for row in tables_of(results)["Parameters"].rows for size in row[1].split(", ")}
+    stored = results.table("parameters").set_index("n_sv")["log2_lambda"]
+    assert stored.nunique() > 1 and shown == {f"{size:.0f}": f"λ = 2^{value:g}" for size, value in stored.items()}
 
 
 def test_users_text_is_escaped_for_latex():
@@ -120,7 +134,7 @@ def test_users_text_is_escaped_for_latex():
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs LaTeX")
 def test_tables_compile_with_no_package(stored):
-    tables = [*describe(stored("plane"), []).tables, TextTable("odd", ["name"], [[text] for text in ODD])]
+    tables = [*tables_of(stored("plane")).values(), TextTable("odd", ["name"], [[Bold(text)] for text in ODD])]
     body = b"\n".join(map(latex_table, tables))
     Path("paper.tex").write_bytes(rb"\documentclass{article}\begin{document}" + body + rb"\end{document}")
     done = subprocess.run(["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "paper"], capture_output=True)

@@ -1,19 +1,26 @@
 """What the figures draw, against the tables and against independent fits."""
 
 import re
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
 import pytest
-from projects import write_config, write_rings
+from matplotlib.colors import to_rgb
+from projects import FIXED, table, write_config, write_rings
+from samples import ROOT
 
 from kmpsvm_cli import KMPClassifier
+from kmpsvm_cli.experiment.config.loading import read_config
+from kmpsvm_cli.report.figures.ablation import draw_ablations
 from kmpsvm_cli.report.figures.cost import draw_cost
 from kmpsvm_cli.report.figures.curves import draw_curves
 from kmpsvm_cli.report.figures.grids import draw_grids
 from kmpsvm_cli.report.figures.regions import stored_model
 from kmpsvm_cli.report.figures.style import style_of
+from kmpsvm_cli.report.method_tables import ablation_table
 from kmpsvm_cli.storage.results import find_results
+from kmpsvm_cli.storage.run_record import StoredClaim
 
 
 def marked(axes, marker):
@@ -25,13 +32,13 @@ def test_bands_are_the_stored_errors_and_the_papers_points_are_on_the_judged_swe
     fixed, tuned = draw_curves(results)
     axes, rows = fixed.figure.axes[0], results.table("summary").query("method == 'kmp-sse' and setting == 'fixed'")
     band = axes.collections[0].get_paths()[0].vertices
-    for size, mean, error in rows[["n_sv", "mean_balanced_accuracy", "standard_error"]].to_numpy():
+    for size, mean, error in rows[["mean_n_used", "mean_balanced_accuracy", "standard_error"]].to_numpy():
         edges = band[band[:, 0] == size, 1]
         assert (edges.min(), edges.max()) == pytest.approx((mean - error, mean + error))
     assert marked(axes, "*") == [(4, 0.95)] and marked(axes, "s") == [(3, 0)] and axes.get_ylim()[1] > 0.95
     assert not marked(tuned.figure.axes[0], "*")
-    assert "luck of the splits and of the rows" in fixed.caption
-    assert "splits alone" in next(draw_curves(stored("plane", version=1))).caption
+    assert "luck of the splits and of the rows" in next(draw_curves(stored("plane", version=3))).caption
+    assert "older rule" in next(draw_curves(stored("plane", version=1))).caption
 
 
 def test_the_papers_methods_differ_without_colour():
@@ -39,6 +46,47 @@ def test_the_papers_methods_differ_without_colour():
     assert len({style_of(None, label)["marker"] for label in labels}) == len(labels)
     levels = ["svm", "lssvm", "svm-ovr", "svm-ovo"]
     assert len({style_of(None, label)["linestyle"] for label in levels}) == len(levels)
+
+
+def test_the_familys_methods_and_a_plugin_all_differ_in_colour(stored):
+    results, labels = stored("study", 3), [*read_config(ROOT / "configs/family.yaml").methods, "mine"]
+    results.run.config.methods = {label: {} for label in labels}
+    colours = [np.array(to_rgb(style_of(results, label)["color"])) for label in labels]
+    assert min(np.linalg.norm(one - other) for one, other in combinations(colours, 2)) > 0.25
+
+
+@pytest.mark.parametrize("figures, count", [([], "mean_n_used"), ([4], "n_sv")])
+def test_l0_stands_at_the_vectors_that_survive_except_in_the_papers_figure(kmpsvm, figures, count):
+    methods = {"l0-lssvm": {"fixed": {"log2_lambda": -1, "log2_C": 2}}}
+    kmpsvm("run", write_config(grid=None, sweep=[10, 30], methods=methods, figures=figures))
+    (drawing,), summary = draw_curves(*find_results(Path("results"))), table("summary")
+    axes = drawing.figure.axes[0]
+    assert summary["mean_n_used"].max() < 30 and ("prototypes" in axes.get_xlabel()) == bool(figures)
+    np.testing.assert_allclose(axes.get_lines()[0].get_xdata(), summary[count])
+
+
+def test_an_ablation_has_a_figure_and_a_table(kmpsvm):
+    full = {"fixed": {"log2_lambda": -1, "log2_C": 2}, "vary": {"log2_C": [-4, 0, 4]}}
+    methods = {"kmp-sse": FIXED | {"vary": {"bias": ["none", "free"]}}, "lssvm": full}
+    kmpsvm("run", write_config(grid=None, methods=methods))
+    (results,), variations = find_results(Path("results")), table("variations")
+    sized, unsized = (drawing.figure.axes[0].get_lines() for drawing in draw_ablations(results))
+    free = variations.query("bias == 'free'")
+    np.testing.assert_allclose(sized[1].get_xydata(), free[["mean_n_used", "mean_accuracy"]])
+    np.testing.assert_allclose(unsized[0].get_ydata(), variations.query("method == 'lssvm'")["mean_accuracy"])
+    rows = ablation_table(results).rows
+    cells = [f"{mean:.4f} ± {error:.4f}" for mean, error in free[["mean_accuracy", "standard_error"]].to_numpy()]
+    assert len(rows) == 5 and rows[1] == ["KMP-SSE", "bias = free", *cells, ""]
+
+
+def test_a_coarse_to_fine_grid_shows_one_band_and_leaves_its_gaps_blank(kmpsvm):
+    grid = {"log2_lambda": {"from": -4, "to": 4}, "log2_C": {"from": -4, "to": 8}, "search": "coarse-to-fine"}
+    kmpsvm("run", write_config(grid=grid, sweep=[2, 10], methods={"p-lssvm": {}}))
+    (drawing,) = draw_grids(*find_results(Path("results")))
+    drawn = drawing.figure.axes[0].collections[0].get_array()
+    means = table("grid").query("n_sv == 10").groupby(["log2_C", "log2_lambda"])["score"].mean()
+    assert np.ma.is_masked(drawn)
+    np.testing.assert_allclose(drawn.compressed(), means)
 
 
 def test_a_grid_of_errors_is_brightest_where_it_is_lowest(stored):
@@ -75,7 +123,7 @@ def test_cost_is_never_at_a_size_chosen_on_test_rows(stored):
     results = stored("plane")
     (drawing,), chosen = draw_cost(results), results.table("selected").query("method == 'laplace'")
     expected = results.run.seconds["laplace"]["tuned"], chosen["balanced_accuracy"].mean()
-    assert marked(drawing.figure.axes[0], "<") == [pytest.approx(expected)]
+    assert marked(drawing.figure.axes[0], style_of(results, "laplace")["marker"]) == [pytest.approx(expected)]
     assert "whole path" in drawing.caption
     assert not list(draw_cost(stored("plane", version=1)))
 
@@ -102,9 +150,9 @@ def test_a_grid_rings_the_fixed_pair_only_if_a_claim_calls_it_the_best(stored):
     results = stored("numeric")
     cells = results.table("grid").query("method == 'lssvm'")
     fixed = {"log2_lambda": cells["log2_lambda"].max(), "log2_C": cells["log2_C"].min()}
-    results.run.config["methods"]["lssvm"]["fixed"] = fixed
-    for claims, rings in ([], []), ([{"claim": "It is best", "kind": "optimum", "method": ["lssvm"]}], [(1, 0)]):
-        results.run.config["claims"] = claims
+    results.run.config.methods["lssvm"]["fixed"] = fixed
+    for claims, rings in ([], []), ([StoredClaim(claim="It is best", kind="optimum", method=["lssvm"])], [(1, 0)]):
+        results.run.config.claims = claims
         (drawing,) = draw_grids(results)
         assert marked(drawing.figure.axes[0], "o") == rings
         assert ("A ring" in drawing.caption) == bool(rings)

@@ -6,7 +6,7 @@ import numpy as np
 from projects import table, write_config
 from samples import ROOT
 
-from kmpsvm_cli.experiment.config.loading import read_config
+from kmpsvm_cli.report.claim_tables import claims_of
 from kmpsvm_cli.report.figures.curves import draw_curves
 from kmpsvm_cli.storage.results import find_results
 
@@ -26,9 +26,9 @@ class Page(HTMLParser):
         self.texts.add(data)
 
 
-def test_a_curve_is_the_summary_up_to_the_mean_stopping_size(kmpsvm):
+def test_a_papers_curve_is_the_summary_up_to_the_mean_stopping_size(kmpsvm):
     methods = {"kmp-sse": {"fixed": {"log2_lambda": -6}}}
-    kmpsvm("run", write_config(grid=None, sweep={"from": 1, "to": 50}, methods=methods))
+    kmpsvm("run", write_config(grid=None, sweep={"from": 1, "to": 50}, methods=methods, figures=[4]))
     (drawing,) = draw_curves(*find_results(Path("results")))
     (line,), summary = drawing.figure.axes[0].get_lines(), table("summary")
     end = round(summary["mean_n_used"].max())
@@ -36,7 +36,7 @@ def test_a_curve_is_the_summary_up_to_the_mean_stopping_size(kmpsvm):
     np.testing.assert_allclose(line.get_xydata(), summary[["n_sv", "mean_accuracy"]][:end])
 
 
-def test_users_text_stays_text_and_overrides_are_declared(kmpsvm):
+def test_users_text_stays_text_and_overrides_are_declared(kmpsvm, request):
     methods = {label: {"method": "kmp-sse", "fixed": {"log2_lambda": 0}} for label in ODD}
     claims = [{"claim": "<script>", "kind": "accuracy", "method": "<b>", "paper": 0.5}]
     kmpsvm("run", write_config(methods=methods, claims=claims), "--set", "grid=null")
@@ -45,6 +45,7 @@ def test_users_text_stays_text_and_overrides_are_declared(kmpsvm):
     drawn = Path("results/small/figures/accuracy.svg").read_text()
     assert all(f"<!-- {text}" in drawn for text in ["&lt;b&gt;", *ODD[1:]]) and "grid=null" in drawn
 
+    request.getfixturevalue("unpainted")
     kmpsvm("report", "results")
     page = Page(Path("results/REPORT.html").read_text())
     assert {*ODD, "<script>"} <= page.texts and not {"b", "script", "link"} & {tag for tag, _ in page.tags}
@@ -59,10 +60,10 @@ def test_the_committed_tables_alone_give_a_report_of_every_claim(kmpsvm, unpaint
     assert "warning" not in kmpsvm("report", "results").stderr
     page = Page(Path("results/REPORT.html").read_text())
     for results in find_results(Path("results")):
-        assert set(results.table("claims")["claim"]) <= page.texts
+        assert set(claims_of(results)["claim"]) <= page.texts
         assert list(results.folder.glob("figures/*.png")) and list(results.folder.glob("tables/*.tex"))
-    for config in map(read_config, set((ROOT / "configs").glob("*.yaml")) - {ROOT / "configs" / "study.yaml"}):
-        assert {config.name, *(claim.claim for claim in config.claims)} <= page.texts
+        assert ("a", {"href": f"{results.folder.name}/REPORT.html"}) in page.tags
+    assert len(Path("results/REPORT.md").read_text().split()) <= 3000
 
 
 def test_a_folder_without_results_is_refused(refusal):

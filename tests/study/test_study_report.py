@@ -1,5 +1,6 @@
 """A study's diagram, page and LaTeX tables."""
 
+import re
 import shutil
 from contextlib import chdir
 from itertools import combinations
@@ -8,17 +9,28 @@ from pathlib import Path
 import numpy as np
 import pytest
 from click.testing import CliRunner
-from projects import FIXED, write_rings, write_study
+from matplotlib.figure import Figure
+from projects import FIXED, case, table, write_rings, write_study
 
 from kmpsvm_cli.commands import main
-from kmpsvm_cli.report.study.diagram import alike_groups
+from kmpsvm_cli.report.figures.catalogue import drawings
+from kmpsvm_cli.report.figures.ranks import alike_groups
+from kmpsvm_cli.storage.results import find_results
 
 STUDY = Path("results/study")
 ODD_SET, ODD_METHOD = "a_b & 5%", "<b>$x_1$"
 
 
 @pytest.fixture(scope="module")
-def reported(tmp_path_factory):
+def unpainted():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("LOKY_MAX_CPU_COUNT", "1")
+        patch.setattr(Figure, "savefig", lambda figure, stream, **options: None)
+        yield
+
+
+@pytest.fixture(scope="module")
+def reported(tmp_path_factory, unpainted):
     with chdir(folder := tmp_path_factory.mktemp("reported")):
         write_rings(f"{ODD_SET}.csv", seed=1), write_rings("plain.csv", seed=2)
         methods = {"kmp-sse": FIXED, ODD_METHOD: {"method": "kmp-loo"} | FIXED}
@@ -38,6 +50,47 @@ def test_the_page_and_tables_keep_names_as_text(copy):
     assert page.count("too few sets to decide") == 1 and "&lt;b&gt;$x_1$" in page and "<b>" not in page
     assert r"a\_b \& 5\% &" in scores and r"\$x\_1\$" in scores and r"$\pm$" in scores
     assert (STUDY / "figures/ranks.png").exists() and (STUDY / "plain/REPORT.md").exists()
+
+
+def test_each_set_has_a_panel_of_its_own_curves(copy):
+    (study,) = find_results(STUDY)
+    (figure,) = [drawing.figure for drawing in drawings(study) if drawing.name == "accuracy"]
+    for axes, (name, results) in zip(figure.axes, study.sets.items(), strict=True):
+        curve = results.table("summary").query("method == 'kmp-sse'")[["mean_n_used", "mean_accuracy"]]
+        assert axes.get_title() == name
+        np.testing.assert_allclose(axes.get_lines()[0].get_xydata(), curve)
+
+
+def test_a_study_of_ones_own_shows_its_control_claims_and_bold_scores(kmpsvm, unpainted):
+    methods = {"kmp-sse": {}, "guess": {"method": "sklearn.dummy:DummyClassifier"}}
+    claims = [{"claim": "It beats a guess", "kind": "leads", "method": "kmp-sse", "against": "guess"}]
+    sets = [write_rings(f"{seed}.csv", rows=200, seed=seed) for seed in range(6)]
+    keys = {"sweep": [10], "grid": {"log2_lambda": [-1, 0]}, "split": {"folds": 5}, "control": "guess"}
+    kmpsvm("run", write_study(datasets=sets, methods=methods, claims=claims, **keys))
+    kmpsvm("report", STUDY)
+    page, scores = (STUDY / "REPORT.md").read_text(), (STUDY / "tables/scores.tex").read_text()
+    best = table("scores", STUDY).iloc[0]
+    assert rf"0 & \textbf{{{best['mean']:.3f} $\pm$ {best['standard_error']:.3f} (10)}} & 0." in scores
+    assert r"mean rank & \textbf{1.00} & 2.00" in scores
+    assert "guess is the control" in page and re.search(r"guess \| KMP-SSE \| 0 \| 0 \| 6 \|.*\| KMP-SSE", page)
+    assert "It beats a guess | 0, 1, 2, 3, 4, 5" in page
+    assert not re.search("paper|fixed", page + (STUDY / "0/REPORT.md").read_text())
+
+
+def test_a_method_that_fails_is_reported_as_failed(kmpsvm, unpainted):
+    kmpsvm("run", case("method-fails-on-one-set"), status=1)
+    kmpsvm("report", "results")
+    page = Path("results/REPORT.md").read_text()
+    assert re.search(r"wide \|.*\| failed", page) and not re.search(r"\bnan\b", page)
+
+
+def test_a_set_on_which_every_fit_fails_is_reported(kmpsvm, unpainted):
+    methods = {f"k{k}": {"method": "sklearn.neighbors:KNeighborsClassifier", "n_neighbors": k} for k in (25, 30)}
+    sets = [write_rings("few.csv", rows=30), write_rings("many.csv", rows=90)]
+    kmpsvm("run", write_study(datasets=sets, methods=methods, sweep=None, choose_size=True), status=1)
+    kmpsvm("report", STUDY)
+    assert "few | failed | failed" in (STUDY / "REPORT.md").read_text()
+    assert "Warning: k25 failed" in (STUDY / "few/REPORT.md").read_text()
 
 
 def test_what_shows_a_set_goes_when_the_set_is_taken_out(copy, kmpsvm):

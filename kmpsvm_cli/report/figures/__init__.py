@@ -1,1 +1,1 @@
-"""The figures of an experiment: a file for each kind, and `catalogue` for all that a results folder calls for."""
+"""The figures: a file for each kind, and `catalogue` for all that an experiment or a study calls for."""

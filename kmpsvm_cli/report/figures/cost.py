@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from matplotlib.ticker import LogLocator, NullFormatter
 
 from ...storage.results import Results
-from ..outcomes import chosen_in_training
+from ..outcomes import at_largest_size, chosen_in_training
 from ..wording import error_meaning, first_metric, mean_column, metric_label, title_of
 from .drawing import Drawing
 from .layout import add_legend, error_key, key, panels
@@ -19,7 +19,7 @@ def draw_cost(results: Results) -> Iterator[Drawing]:
     at_size = "at the chosen size"
     which = "the size that each training set chose; making that choice is not timed"
     if models.empty:
-        models, which = summary.groupby(["method", "setting"], sort=False).tail(1), "its largest size"
+        models, which = at_largest_size(results), "its largest size"
         at_size = "at the largest size"
     seconds = results.run.seconds
     rows = models.dropna(subset=mean_column(results)).to_dict("records")

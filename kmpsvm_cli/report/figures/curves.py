@@ -1,8 +1,8 @@
-"""The first metric against the number of support vectors: all methods together, and then each by itself."""
+"""The first metric against the number of support vectors: all methods together, each by itself, and set by set."""
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,17 +10,21 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
+from pandas.api.typing import SeriesGroupBy
 
 from ...storage.results import Results
 from ...storage.run_record import StoredClaim
-from ..wording import counted, error_meaning, first_metric, mean_column, metric_label, title_of
+from ..study_tables import ranking_of
+from ..wording import error_meaning, first_metric, mean_column, metric_label, title_of
 from .drawing import Drawing
 from .layout import HEADING_HEIGHT, KEY_HEIGHT, add_band, add_legend, error_key, key, panels, wrapped
 from .paper_marks import claimed_size, claims_to_mark, draw_paper_mark, mark_kind, mark_style, paper_keys
-from .style import COLUMN_WIDTH, PAGE_WIDTH, darkened, in_a_column, style_of
+from .style import COLUMN_WIDTH, PAGE_WIDTH, darkened, in_a_column, marker_size, style_of
 
 MOST_MARKERS = 12  # on one curve
 MOST_BANDS = 4  # in one panel
+MOST_SETS = 20  # in one figure
+KEPT = "distinct vectors in the whole model"
 LONG_CURVE = 30  # sizes
 WIDE_RANGE = 40  # the ratio of the largest size to the smallest, from which the axis is logarithmic
 
@@ -35,6 +39,7 @@ class Curve:
     sizes: pd.Series  # A method without a size has one value, at NaN.
     mean: pd.Series
     error: pd.Series
+    realizations: int
     claims: list[StoredClaim]  # those with a figure of the paper's to mark
 
     @property
@@ -51,29 +56,86 @@ class Curve:
 
 
 def draw_curves(results: Results) -> Iterator[Drawing]:
+    settings = _settings(results)
+    name, title = results.run.metrics[0], f"Test {first_metric(results).title}"
+    # Only a paper's own figure counts as that paper does: the size that was asked for, whatever survives of it.
+    config = results.run.config
+    views = [
+        (name, title, settings.first(), bool(config.figures) and not (config.node_sweeps or results.has("points")))
+    ]
+    if (settings.nunique() > 1).any():
+        views.append((f"{name}-tuned", f"{title} at the tuned values", settings.last(), False))
+    for name, title, chosen, as_swept in views:
+        if curves := _read_curves(results, chosen, as_swept):
+            count = _swept_count(results, curves) if as_swept else KEPT
+            any_sized = any(curve.sized for curve in curves)
+            figure = _against_size(results, curves, count) if any_sized else _side_by_side(results, curves)
+            yield Drawing(name, title, _caption(results, curves, list(chosen.index), as_swept), figure)
+
+
+def draw_curves_of_sets(study: Results) -> Iterator[Drawing]:
+    """A panel for each set, at the setting that is ranked."""
+    ranking, of_set = ranking_of(study), {}
+    for each in study.sets.values():
+        settings = _settings(each)
+        curves = _read_curves(each, settings.first() if ranking and ranking.setting == "fixed" else settings.last())
+        if any(curve.sized for curve in curves):
+            of_set[each.run.name] = curves
+    metric, names = study.run.metrics[0], list(of_set)
+    caption = (
+        "Means over each set's realisations, at the vectors that a model really keeps. A method with no size is a "
+        f"level line. Bands, drawn for up to {MOST_BANDS} curves, are {error_meaning(study)}"
+    )
+    for page, start in enumerate(range(0, len(names), MOST_SETS), 1):
+        figure = _set_by_set(study, {name: of_set[name] for name in names[start : start + MOST_SETS]})
+        title = f"Test {first_metric(study).title} on each set"
+        yield Drawing(metric if page == 1 else f"{metric}-{page}", title, caption, figure)
+
+
+def _set_by_set(study: Results, of_set: dict[str, list[Curve]]) -> Figure:
+    across = 2 if len(of_set) in (2, 4) else 3
+    figure, all_axes = panels(len(of_set), across, 2.5)
+    keys = {}
+    for axes, (name, curves) in zip(all_axes, of_set.items(), strict=True):
+        sizes, sized = pd.concat([curve.sizes for curve in curves]), [curve for curve in curves if curve.sized]
+        _size_axis(axes, sizes.min(), sizes.max(), sizes.max() > WIDE_RANGE * sizes.min(), small=True)
+        axes.set_title(wrapped(name, 24))
+        for place, curve in enumerate(curves):
+            replace(curve, style=curve.style | {"markersize": marker_size(0.8)}).draw(axes, place)
+            keys[curve.label] = key(title_of(study, curve.label), **curve.style)
+        for curve in sized if len(sized) <= MOST_BANDS else ():
+            add_band(axes, curve.sizes, curve.mean, curve.error, curve.style["color"], alpha=0.12)
+    for axes in all_axes[-2 if in_a_column() else -across :]:
+        axes.set_xlabel("distinct vectors")
+    figure.supylabel(metric_label(study), fontsize="medium")
+    add_legend(figure, list(keys.values()))
+    return figure
+
+
+def _settings(results: Results) -> "SeriesGroupBy[str, Any]":
+    """Those of each method that keeps vectors."""
     linear = [label for label, method in results.run.methods.items() if method.linear]
     summary = results.table("summary")
-    summary = summary[~summary["method"].isin(linear)]
-    settings = summary.groupby("method", sort=False)["setting"]
-    name, title = results.run.metrics[0], f"Test {first_metric(results).title}"
-    views = [(name, title, settings.first())]
-    if (settings.nunique() > 1).any():
-        views.append((f"{name}-tuned", f"{title} at the tuned values", settings.last()))
-    for name, title, chosen in views:
-        if curves := _read_curves(results, summary, chosen):
-            any_sized = any(curve.sized for curve in curves)
-            figure = _against_size(results, curves) if any_sized else _side_by_side(results, curves)
-            yield Drawing(name, title, _caption(results, curves, list(chosen.index)), figure)
+    return summary[~summary["method"].isin(linear)].groupby("method", sort=False)["setting"]
 
 
-def _read_curves(results: Results, summary: pd.DataFrame, settings: pd.Series) -> list[Curve]:
-    """`settings` gives one for each method. A curve ends at its method's mean stopping size."""
-    stops, curves = results.table("stops"), []
+def _swept_count(results: Results, curves: list[Curve]) -> str:
+    pruning = [curve.label for curve in curves if results.run.methods[curve.label].method == "l0-lssvm"]
+    return "support vectors" + "".join(
+        f" ({title_of(results, label)}: prototypes, before pruning)" for label in pruning[:1]
+    )
+
+
+def _read_curves(results: Results, settings: pd.Series, as_swept: bool = False) -> list[Curve]:
+    """`settings` gives one for each method. Against the swept size, a curve ends at its method's mean stopping size."""
+    summary, stops, curves = results.table("summary"), results.table("stops"), []
     for label, setting in settings.items():
         of_method = summary[summary["method"] == label]
         rows = of_method[of_method["setting"] == setting]
         own_stops = stops[(stops["method"] == label) & (stops["setting"] == setting)]
-        if len(own_stops):
+        if not as_swept:
+            rows = rows.assign(n_sv=kept_sizes(rows))
+        elif len(own_stops):
             end = np.round(np.average(own_stops["mean_size"], weights=own_stops["realizations"]))
             past_the_end = rows["n_sv"].shift() >= end
             rows = rows[~past_the_end]
@@ -88,22 +150,32 @@ def _read_curves(results: Results, summary: pd.DataFrame, settings: pd.Series) -
         claims = claims_to_mark(results, label, setting, of_method["setting"].iloc[0])
         claims = [claim for claim in claims if claim.node is None]
         values = rows["n_sv"], rows[mean_column(results)], rows["standard_error"]
-        curves.append(Curve(label, name, style, *values, claims))
+        curves.append(Curve(label, name, style, *values, int(rows["realizations"].max()), claims))
     return curves
 
 
-def _caption(results: Results, curves: list[Curve], labels: list[str]) -> str:
-    mean = f"Means over {counted(results.run.data.realizations, 'realisation')}."
+def kept_sizes(rows: pd.DataFrame) -> pd.Series:
+    """The vectors that each model of a sweep keeps. A logarithmic axis has no place for none."""
+    return rows["mean_n_used"].clip(lower=0.5).fillna(rows["n_sv"]).where(rows["n_sv"].notna())
+
+
+def _caption(results: Results, curves: list[Curve], labels: list[str], as_swept: bool) -> str:
+    counts = sorted({curve.realizations for curve in curves})
+    mean = f"Means over {' or '.join(map(str, counts))} realisation{'s' * (counts != [1])}."
     sentences = [mean, f"Bands and bars are {error_meaning(results)}"]
-    if any(curve.sized for curve in curves):
-        sentences.append("A curve ends at its method's mean stopping size.")
+    if as_swept:
+        sentences.append(
+            "As in the paper, a model stands at the size that was asked for, up to its mean stopping size."
+        )
+    elif any(curve.sized for curve in curves):
+        sentences.append("A model stands at the mean number of distinct vectors that it keeps.")
     if not all(curve.sized for curve in curves):
         sentences.append("A method with no size to sweep has one value, and in brackets any vectors that it keeps.")
     if _needs_close_ups(curves):
         sentences.append("The small panels show each method on a finer scale, with the others in grey.")
     if any(curve.claims for curve in curves):
-        sentences.append("Filled marks are what the paper states; one on an edge gives only that coordinate.")
-    if any(results.run.methods[label].method == "l0-lssvm" for label in labels):
+        sentences.append("Filled marks are what the claims state; one on an edge gives only that coordinate.")
+    if as_swept and any(results.run.methods[label].method == "l0-lssvm" for label in labels):
         sentences.append("L0 LS-SVM is drawn against its prototypes, of which it keeps only some.")
     if len(curves) < len(labels):
         drawn = {curve.label for curve in curves}
@@ -134,7 +206,7 @@ def _side_by_side(results: Results, curves: list[Curve]) -> Figure:
     return figure
 
 
-def _against_size(results: Results, curves: list[Curve]) -> Figure:
+def _against_size(results: Results, curves: list[Curve], count: str) -> Figure:
     enlarged = [curve for curve in curves if curve.sized] if _needs_close_ups(curves) else []
     keys = [key(curve.name, **curve.style) for curve in curves] + [error_key(results)]
     keys += paper_keys([claim for curve in curves for claim in curve.claims])
@@ -142,7 +214,7 @@ def _against_size(results: Results, curves: list[Curve]) -> Figure:
     sizes = pd.concat([curve.sizes for curve in curves])
     logarithmic = sizes.max() > WIDE_RANGE * sizes.min()
     _size_axis(main, sizes.min(), sizes.max(), logarithmic)
-    main.set(xlabel="support vectors", ylabel=metric_label(results))
+    main.set(xlabel=wrapped(count, 70), ylabel=metric_label(results))
     for place, curve in enumerate(curves):
         curve.draw(main, place)
         if curve.sized and not enlarged:
@@ -181,7 +253,7 @@ def _layout(n_small: int, n_keys: int) -> tuple[Figure, Axes, list[Axes]]:
     small = [below.add_subplot(down, across, place + 1) for place in range(n_small)]
     for place, axes in enumerate(small):
         axes.tick_params(labelleft=place % across == 0, labelsize="small")
-    below.supxlabel("support vectors", fontsize="medium")
+    below.supxlabel("vectors", fontsize="medium")
     return figure, above.add_subplot(), small
 
 
@@ -196,7 +268,7 @@ def _size_axis(axes: Axes, smallest: float, largest: float, logarithmic: bool, s
     else:
         axes.set_xlim(0, 1.06 * largest)
         axes.xaxis.set_major_locator(MaxNLocator(4 if small else 6, integer=True, steps=[1, 2, 4, 5, 10]))
-    axes.xaxis.set_major_formatter("{x:,.0f}")
+    axes.xaxis.set_major_formatter("{x:,.10g}")
     axes.grid()
 
 

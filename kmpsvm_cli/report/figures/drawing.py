@@ -11,6 +11,7 @@ from pathlib import Path
 from matplotlib import style
 from matplotlib.figure import Figure
 
+from ..document import Picture
 from .style import COLUMN_STYLE, PAGE_STYLE, in_a_column
 
 _UNDATED: dict[str, dict[str, None]] = {"png": {"Software": None}, "pdf": {"CreationDate": None}, "svg": {"Date": None}}
@@ -22,14 +23,7 @@ class Drawing:
     title: str
     caption: str
     figure: Figure
-
-
-@dataclass(frozen=True)
-class Picture:
-    file: Path
-    title: str
-    caption: str
-    data: bytes
+    brief: str = ""  # what the front page must say of it, beyond its axes and legend
 
 
 @contextmanager
@@ -59,5 +53,5 @@ def pictures_of(
         stream = io.BytesIO()
         drawing.figure.savefig(stream, format=kind, metadata=_UNDATED[kind])
         file = folder / "figures" / f"{name}.{kind}"
-        pictures.append(Picture(file, drawing.title, drawing.caption, stream.getvalue()))
+        pictures.append(Picture(file, drawing.title, drawing.caption, stream.getvalue(), drawing.brief))
     return pictures

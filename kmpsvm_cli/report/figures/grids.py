@@ -29,6 +29,8 @@ def draw_grids(results: Results) -> Iterator[Drawing]:
         return
     surfaces: dict[str, tuple[list[str], pd.DataFrame]] = {}  # Methods that borrow the LS-SVM's grid share a panel.
     for (label, _), cells in grid.groupby(["method", "criterion"], sort=False):
+        if cells["n_sv"].notna().any():
+            cells = cells[cells["n_sv"] == _shown_band(results, str(label), cells["n_sv"])]
         contents = cells.drop(columns="method").to_csv(index=False)
         surfaces.setdefault(contents, ([], cells))[0].append(str(label))
     ordered = sorted(surfaces.values(), key=lambda surface: not surface[1]["chosen"].any())
@@ -43,18 +45,29 @@ def draw_grids(results: Results) -> Iterator[Drawing]:
         criterion = cells["criterion"].iloc[0]
         if criterion == "path-loo":
             criterion += " (optimistic)"
+        if cells["n_sv"].notna().any():
+            criterion += f", band of {cells['n_sv'].iloc[0]:,.0f}"
         titles = ", ".join(title_of(results, label) for label in labels)
         axes.set_title(f"{wrapped(titles)}\n{criterion}")
     sentences = [f"Each criterion's {metric.title} on training rows. A star marks a chosen cell."]
     if ringed:
-        sentences.append("A ring marks the paper's best pair, and a dashed line its best value of one parameter.")
+        sentences.append("A ring marks the pair that a claim calls the best, and a dashed line such a single value.")
     if grid["realization"].notna().any():
         sentences.append("Where each realisation is tuned alone, scores are their mean and every choice is marked.")
+    if grid["n_sv"].notna().any():
+        sentences.append("Sizes are tuned in bands. One is shown, named by its largest size; grid.csv has all.")
+    sentences.append("A blank cell failed or was never tried, and a mean is over the realisations that tried it.")
     if most_varied > 2:
         sentences.append("Of three or more parameters, two are shown, at the best values of the others.")
     if (grid["criterion"] == "path-loo").any():
         sentences.append("path-loo is scored on the rows that chose the vectors, so it says little of new rows.")
     yield Drawing("grid", "The tuning grid", " ".join(sentences), figure)
+
+
+def _shown_band(results: Results, label: str, bands: pd.Series) -> float:
+    """That of the size for which a claim names the best parameters, or the last. A band goes by its largest size."""
+    sizes = [claim.size for claim in results.run.config.claims if claim.kind == "optimum" and label in claim.method]
+    return float(bands[bands >= min(bands.max(), *filter(None, sizes), np.inf)].min())
 
 
 def _paper_optima(results: Results, labels: list[str]) -> list[dict[str, Any]]:
@@ -85,14 +98,15 @@ def _surface(
 ) -> bool:
     """Values stand evenly spaced, since a parameter may be text, or on any scale. True if `optima` is marked."""
     cells, along = cells.copy(), {}
+    with_gaps = len(cells.drop_duplicates(shown)) < cells[shown].nunique().prod()
     for axis, name in zip((axes.xaxis, axes.yaxis), shown, strict=False):
         is_number = pd.api.types.is_numeric_dtype(cells[name])
-        cells[name], values = pd.factorize(cells[name], sort=is_number, use_na_sentinel=False)
-        along[name] = list(values)
+        along[name] = _axis_values(cells[name], is_number, with_gaps)
+        cells[name] = pd.Index(along[name]).get_indexer(cells[name])
         _name_values(axis, name, along[name], is_number)
     means = cells.groupby(present, dropna=False)["score"].mean()
     merits = (metric.sign * means).groupby(shown).max()  # higher is better
-    chosen = cells[cells["chosen"]]
+    chosen = cells[cells["chosen"]].drop_duplicates(shown)
     if len(shown) == 1:
         scores = metric.sign * merits
         axes.plot(scores.index, scores, color="0.2", marker=".")
@@ -103,7 +117,7 @@ def _surface(
     worst, best = merits.quantile(0.2 if metric.numeric else 0), merits.max()
     if worst == best:
         worst -= 0.01 * abs(best) or 0.01
-    surface = merits.unstack(0)
+    surface = merits.unstack(0).reindex(index=range(len(along[shown[1]])), columns=range(len(along[shown[0]])))
     norm = PowerNorm(EMPHASIS, worst, best, clip=True)
     mesh = axes.pcolormesh(surface.columns, surface.index, surface, shading="nearest", norm=norm)
     ticks = worst + (best - worst) * np.linspace(0, 1, 4) ** (1 / EMPHASIS)
@@ -112,6 +126,16 @@ def _surface(
     bar.set_ticks(list(ticks), labels=[f"{metric.sign * tick:.{decimals}f}" for tick in ticks], fontsize="small")
     mark_best(axes, chosen[shown[0]], chosen[shown[1]])
     return _mark_paper_optima(axes, optima, along)
+
+
+def _axis_values(column: pd.Series, is_number: bool, with_gaps: bool) -> list[Any]:
+    """A search that skips cells may skip a whole line of them, which keeps its place among evenly spaced exponents."""
+    values = sorted(column.unique()) if is_number else list(column.unique())
+    if with_gaps and is_number and len(values) > 1 and str(column.name).startswith("log2_"):
+        step = np.diff(values).min()
+        even = list(np.arange(values[0], values[-1] + step / 2, step))
+        return even if set(values) <= set(even) else values
+    return values
 
 
 def _name_values(axis: Axis, parameter: str, values: list[Any], is_number: bool) -> None:

@@ -39,7 +39,7 @@ def draw_pairs(results: Results) -> Iterator[Drawing]:
         title = wrapped(title_of(results, label, setting if several_settings else None), 26)
         claims = claims_to_mark(results, label, setting, first_settings[label])
         sweeps.append(_Panel(label, setting, title, rows, claims))
-    yield _in_order(results, sweeps)
+    yield _in_order(results, [sweep for sweep in sweeps if sweep.setting == first_settings[sweep.label]])
     yield _heat_maps(results, sweeps, pairs[mean_column(results)])
 
 
@@ -69,11 +69,18 @@ def _in_order(results: Results, sweeps: list[_Panel]) -> Drawing:
     )
     if any_marked:
         caption += " A dashed line is the best value that the paper states."
-    return Drawing("pairs", f"Test {title} at every pair of sizes", caption, figure)
+    brief = "The last panel's sizes are chosen on test rows. " + _count(results)
+    return Drawing("pairs", f"Test {title} at every pair of sizes", f"{caption} {_count(results)}", figure, brief)
+
+
+def _count(results: Results) -> str:
+    pruning = [method.title for method in results.run.methods.values() if method.method == "l0-lssvm"]
+    return "A size here is one node's" + (f", and {pruning[0]}'s counts prototypes before pruning." if pruning else ".")
 
 
 def _best_of_each(axes: Axes, results: Results, sweeps: list[_Panel]) -> None:
     best = best_on_test(results).dropna(subset=mean_column(results))
+    best = best.groupby("method", sort=False).head(1)
     several_settings = best["setting"].nunique() > 1
     letters = {(sweep.label, sweep.setting): letter for sweep, letter in zip(sweeps, ascii_lowercase, strict=False)}
     names = []
@@ -109,6 +116,7 @@ def _heat_maps(results: Results, sweeps: list[_Panel], means: pd.Series) -> Draw
     side = {"location": "bottom", "aspect": 30} if in_a_column() else {}
     figure.colorbar(mesh, ax=all_axes, label=metric_label(results), extend="min", shrink=0.8, **side)  # type: ignore[arg-type]
     caption = f"Mean test {metric.title} on one colour scale. A star marks the best pair, chosen on the test rows."
+    caption += f" {_count(results)}"
     if any_marked:
         caption += " A ring marks the paper's best pair."
     return Drawing("pairs-heat-map", f"Test {metric.title} by the sizes of the two nodes", caption, figure)

@@ -27,19 +27,23 @@ def draw_regions(results: Results) -> Iterator[Drawing]:
     points, models = results.table("points"), results.table("models")
     if points.empty:
         return
-    full = models[models["n_sv"].isna()]
-    figure = _figure(results, points, full, with_data_alone=True)
-    yield Drawing("regions-full", "The training data and the full models", CAPTION, figure)
-    sparse = models.dropna(subset="n_sv").sort_values(["setting", "n_sv"], kind="stable")
-    if len(sparse):
-        figure = _figure(results, points, sparse, with_data_alone=False)
-        yield Drawing("regions", "Regions of the sparse models", CAPTION, figure)
+    figure, _ = _scattered(results, points, 1, 1)
+    figure.set_figwidth(min(figure.get_figwidth(), 4.5))
+    yield Drawing("points", "The training data", "The first realisation's training points.", figure)
+    is_first = models["setting"] == models.groupby("method")["setting"].transform("first")
+    for suffix, where, own in ("", "", models[is_first]), ("-tuned", " at the tuned values", models[~is_first]):
+        full, sparse = own[own["n_sv"].isna()], own.dropna(subset="n_sv").sort_values("n_sv", kind="stable")
+        for name, kind, rows in ("regions-full", "full", full), ("regions", "sparse", sparse):
+            if len(rows):
+                title = f"Regions of the {kind} models{where}"
+                yield Drawing(name + suffix, title, CAPTION, _figure(results, points, rows), "Circles mark vectors.")
 
 
 def stored_model(results: Results, vectors: pd.DataFrame) -> Model:
     """From one model's rows of models.csv. Its kernel is among the method's options, or its tuned parameters."""
     first, parameters = vectors.iloc[0], results.table("parameters")
     own = parameters[(parameters["method"] == first["method"]) & (parameters["setting"] == first["setting"])]
+    own = own[own["n_sv"].isna() | (own["n_sv"] == first["n_sv"])]
     values = dict(results.run.methods[first["method"]].options)
     if len(own):
         values |= own.iloc[0].dropna().to_dict()
@@ -54,10 +58,8 @@ def stored_model(results: Results, vectors: pd.DataFrame) -> Model:
     )
 
 
-def _figure(results: Results, points: pd.DataFrame, models: pd.DataFrame, with_data_alone: bool) -> Figure:
-    each_model = [vectors for _, vectors in models.groupby(["n_sv", "method", "setting"], sort=False, dropna=False)]
-    first = 1 if with_data_alone else 0
-    figure, all_axes = panels(first + len(each_model), 3, 3.2)
+def _scattered(results: Results, points: pd.DataFrame, count: int, across: int) -> tuple[Figure, list[Axes]]:
+    figure, all_axes = panels(count, across, 3.2 if across < 4 else 2.55)
     for axes in all_axes:
         for label, ink, marker in zip(results.run.data.classes, INKS, MARKERS, strict=False):
             own = points[points["label"] == label]
@@ -65,11 +67,16 @@ def _figure(results: Results, points: pd.DataFrame, models: pd.DataFrame, with_d
         axes.set(box_aspect=1, xticks=[], yticks=[], title=f"{len(points):,} training points")
         axes.spines[:].set_visible(True)
         axes.margins(0.01)
-    several_settings = results.table("summary")["setting"].nunique() > 1
-    for axes, vectors in zip(all_axes[first:], each_model, strict=True):
+    return figure, all_axes
+
+
+def _figure(results: Results, points: pd.DataFrame, models: pd.DataFrame) -> Figure:
+    each_model = [vectors for _, vectors in models.groupby(["n_sv", "method"], sort=False, dropna=False)]
+    figure, all_axes = _scattered(results, points, len(each_model), 4 if models["method"].nunique() == 4 else 3)
+    for axes, vectors in zip(all_axes, each_model, strict=True):
         _draw_model(axes, stored_model(results, vectors))
         row = vectors.iloc[0]
-        name = wrapped(title_of(results, row["method"], row["setting"] if several_settings else None))
+        name = wrapped(title_of(results, row["method"], row["setting"]))
         accuracy = f"{row['accuracy']:.3f}" if in_a_column() else f"accuracy {row['accuracy']:.3f}"
         axes.set_title(f"{name}\n{len(vectors):,} vectors, {accuracy}")
     return figure

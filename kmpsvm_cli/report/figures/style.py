@@ -1,5 +1,6 @@
 """How figures look: one style for each method throughout, which tells it apart in grey and to colour-blind readers."""
 
+from collections.abc import Collection
 from typing import Any
 
 from matplotlib import rcParams
@@ -61,9 +62,11 @@ _STYLES: dict[str, tuple[str, Any, str]] = {
     "linear-svm": ("#000000", "--", "D"),
     "linear-lssvm": ("#777777", ":", "v"),
 }
-_SPARE_COLOURS = ["#332288", "#999933", "#44AA99", "#AA4499", "#117733"]
+# For the other methods, each far from those above and from the others here.
+_SPARE_COLOURS = ["#332288", "#999933", "#FF1F8F", "#000000", "#9B6BFF", "#6B3E00", "#6FDC3C", "#777777", "#00E0D0"]
+_SPARE_COLOURS += ["#004D40", "#FFA89A", "#E8DC00", "#C400E0"]
 _SPARE_DASHES = ["-", "--", "-.", ":"]
-_SPARE_MARKERS = "<>H8pd"
+_SPARE_MARKERS = "<>dpH"
 
 
 def in_a_column() -> bool:
@@ -80,18 +83,21 @@ def darkened(colour: str) -> tuple[float, float, float]:
     return 0.7 * red, 0.7 * green, 0.7 * blue
 
 
-def spare_style(place: int) -> dict[str, Any]:
-    """The three lists differ in length, so a style recurs only after sixty others."""
+def spare_style(place: int, taken: Collection[str] = ()) -> dict[str, Any]:
+    """The three lists differ in length, so a whole style recurs long after its colour does."""
+    colours = [colour for colour in _SPARE_COLOURS if colour not in taken]
     return {
-        "color": _SPARE_COLOURS[place % len(_SPARE_COLOURS)],
+        "color": colours[place % len(colours)],
         "linestyle": _SPARE_DASHES[place % len(_SPARE_DASHES)],
         "marker": _SPARE_MARKERS[place % len(_SPARE_MARKERS)],
     }
 
 
 def style_of(results: Results, label: str, **changes: Any) -> dict[str, Any]:
+    """A label with no style of its own takes a colour that no other method in the config has."""
     if label not in _STYLES:
-        others = [other for other in results.run.methods if other not in _STYLES]
-        return spare_style(others.index(label)) | changes
+        labels = dict.fromkeys([*results.run.config.methods, *results.run.methods, label])
+        others = [other for other in labels if other not in _STYLES]
+        return spare_style(others.index(label), {_STYLES[own][0] for own in labels if own in _STYLES}) | changes
     colour, dashes, marker = _STYLES[label]
     return {"color": colour, "linestyle": dashes, "marker": marker} | changes

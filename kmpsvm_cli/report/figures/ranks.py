@@ -1,17 +1,67 @@
-"""The rank diagram (Demšar 2006): methods along an axis of mean ranks, with bars that join those not told apart."""
+"""A study's mean ranks: at each swept size, and as a diagram with bars that join those not told apart (Demšar 2006)."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import combinations
 
 from matplotlib import rcParams
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, NullLocator, ScalarFormatter
 
-from ..figures.layout import panels, wrapped
-from ..figures.style import in_a_column, marker_size
+from ...storage.ranking import LEVEL, Ranking
+from ...storage.results import Results
+from ..study_tables import control_of, ranking_of, swept_ranks
+from ..wording import first_metric, titles
+from .drawing import Drawing
+from .layout import add_legend, key, panels, wrapped
+from .style import in_a_column, marker_size, style_of
 
 BAR_STEP = 0.75  # in lines of text
 BAR_COLOUR = "#0072B2"
+
+
+def draw_ranks(study: Results) -> Iterator[Drawing]:
+    if ranking := ranking_of(study):
+        yield _diagram(study, ranking)
+        yield from _by_size(study, ranking)
+
+
+def _diagram(study: Results, ranking: Ranking) -> Drawing:
+    methods, names = ranking.ranks["method"].tolist(), titles(study)
+    if control := control_of(study, ranking):  # No other pair was tested, so none may be shown as alike.
+        alike = [place for place, method in enumerate(methods) if {method, control} not in ranking.apart]
+        groups = [alike] if len(alike) > 1 else []
+        brief = f"The bar joins {names[control]} and the methods that cannot be told from it at the {LEVEL:.0%} level."
+        names[control] += ", control"
+        caption = f"{brief} That does not show that they are equally good, and no other pair is tested."
+    else:
+        groups = alike_groups(methods, ranking.apart)
+        brief = f"A bar joins methods, marked by its dots, that cannot be told apart at the {LEVEL:.0%} level."
+        caption = f"{brief} That does not show that they are equally good. Two methods that share no bar differ."
+    figure = draw_diagram([names[method] for method in methods], ranking.ranks["mean_rank"].tolist(), groups)
+    return Drawing("ranks", ranking.title(study.run.metrics[0]), caption, figure, brief)
+
+
+def _by_size(study: Results, ranking: Ranking) -> Iterator[Drawing]:
+    ranks = swept_ranks(study, ranking).dropna()  # Ranks among fewer methods are on another scale.
+    if len(ranks) < 2:
+        return
+    figure, (axes,) = panels(1, 1, max(3.2, 0.25 * ranks.shape[1]))
+    keys = []
+    for method in map(str, ranks):
+        style = style_of(study, method)
+        axes.plot(ranks.index, ranks[method], markevery=max(1, len(ranks) // 12), **style)
+        keys.append(key(titles(study)[method], **style))
+    axes.set(xscale="log", xlabel="swept size", ylabel="mean rank (1 is best)", ylim=(ranks.shape[1] + 0.1, 0.9))
+    axes.xaxis.set(major_formatter=ScalarFormatter(), minor_locator=NullLocator())
+    axes.set_xticks(ranks.index[:: 1 + len(ranks) // 9] if len(ranks) < 18 else axes.get_xticks()[1:-1])
+    axes.set_xlim(ranks.index[0] / 1.08, ranks.index[-1] * 1.08)
+    axes.yaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.grid(axis="y")
+    add_legend(figure, keys, axes)
+    title = f"mean ranks by test {first_metric(study).title} at each swept size"
+    caption = "A size is the most vectors that a whole model may keep. A method without one enters with its one model."
+    yield Drawing("ranks-by-size", title, caption, figure)
 
 
 def alike_groups(methods: Sequence[str], apart: Collection[frozenset[str]]) -> list[list[int]]:
