@@ -26,7 +26,7 @@ def experiment_page(results: Results, pictures: Sequence[Picture], edits: Sequen
     ranking = ranking_of(results)
     blocks += section("Conclusion", [Paragraph(ranking.conclusion if ranking else ""), *conclusion([results])])
     if results.sets:
-        scores = [Paragraph(how_ranked(results)), *main, *study_tables(results)]
+        scores: list[Block] = [Paragraph(how_ranked(results)), *main, *study_tables(results)]
         tuning: list[Block] = []
     else:
         scores = [*main, selected_table(results), by_size_table(results), best_table(results)]

@@ -58,7 +58,7 @@ def _copies(results: Results) -> str:
     texts = []
     for each in sets_of(results):
         for notice in each.run.notices("shared-rows"):
-            texts.append(f"{each.run.name} " * bool(results.sets) + "{count:,g}/{rows:,}".format(**notice.facts))
+            texts.append(f"{each.run.name} " * bool(results.sets) + "{count:,g}/{rows:,}".format_map(notice.facts))
     return "; ".join(texts)
 
 
