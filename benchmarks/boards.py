@@ -21,7 +21,7 @@ from sklearn.model_selection import train_test_split
 from kmpsvm_cli.core.scaling import quantile_scaling
 from kmpsvm_cli.export.agreement import compare
 from kmpsvm_cli.export.expansion import expand
-from kmpsvm_cli.export.formats import Request, export_header
+from kmpsvm_cli.export.formats import ExportOptions, export_header
 from kmpsvm_cli.export.int8.integer_model import integer_model
 from kmpsvm_cli.export.trial_rows import UserTable, users_rows
 
@@ -59,7 +59,7 @@ def keel_split(name):
 
 
 def cost_of(model, X, board, precision, entry):
-    integer, source = integer_model(expand(model)), export_header(model, Request(precision)).content.decode()
+    integer, source = integer_model(expand(model)), export_header(model, ExportOptions(precision)).content.decode()
     X = X[:BOARD_ROWS]
     rows, call = (integer.inputs.multiplied(X), "kmpsvm_predict_q(x)") if entry == "int16" else (X, "kmpsvm_predict(x)")
     outputs = integer.outputs(rows) if precision == "int8" else model.outputs(X)

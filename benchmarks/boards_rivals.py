@@ -20,7 +20,7 @@ from sklearn.preprocessing import StandardScaler
 from kmpsvm_cli.datasets.dataset import Dataset
 from kmpsvm_cli.evaluation.holdout import Holdout
 from kmpsvm_cli.export.expansion import expand
-from kmpsvm_cli.export.formats import Request, export_header
+from kmpsvm_cli.export.formats import ExportOptions, export_header
 from kmpsvm_cli.export.int8.integer_model import integer_model
 from kmpsvm_cli.export.int8.size import int8_bytes, planned_bytes
 from kmpsvm_cli.fitting.trainer import FitSettings, Trainer
@@ -88,7 +88,7 @@ def compact_models(X, y, others, budgets):
             f"{model.n_vectors} × {used}",
             model.problem.predictions(integer.outputs(rows)),
             rows,
-            lambda model=model: export_header(model, Request("int8")).content.decode(),
+            lambda model=model: export_header(model, ExportOptions("int8")).content.decode(),
             "kmpsvm_predict_q(x)",
             int8_bytes(model),
         )

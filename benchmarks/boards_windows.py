@@ -23,7 +23,7 @@ from kmpsvm_cli.datasets.windowed import windowed
 from kmpsvm_cli.evaluation.holdout import Holdout
 from kmpsvm_cli.export.c_float import replay
 from kmpsvm_cli.export.expansion import expand
-from kmpsvm_cli.export.formats import Request, export_header
+from kmpsvm_cli.export.formats import ExportOptions, export_header
 from kmpsvm_cli.export.int8.integer_model import integer_model
 from kmpsvm_cli.export.trial_rows import UserTable, users_rows, window_statistics
 from kmpsvm_cli.fitting.trainer import FitSettings, Trainer
@@ -79,7 +79,7 @@ def compact_lines(model, signals, truth):
     ]:
         labels = model.problem.predictions(outputs)
         print(f"{precision} agrees with predict on {np.mean(labels == wanted):.2%} of {len(labels):,} windows")
-        source = export_header(model, Request(precision)).content.decode()
+        source = export_header(model, ExportOptions(precision)).content.decode()
         yield from measured(f"{model.n_vectors} vectors, {precision}", source, entry, given, labels, truth)
 
 
@@ -89,7 +89,7 @@ def forest_lines(model, training, test):
     X, classes = window_statistics(signals), len(model.classes)
     blank = Model(model.model.kernel, 0 * X[:1], np.ones((1, classes)), np.arange(classes) / 2, robust_scaling(X))
     host = replace(model, model=blank, familiar=Familiar())
-    inputs, source = integer_model(expand(host)).inputs, export_header(host, Request("int8")).content.decode()
+    inputs, source = integer_model(expand(host)).inputs, export_header(host, ExportOptions("int8")).content.decode()
     ending = r"int32_t outputs\[\d+\];\s+kmpsvm_evaluate\(.*\s+return kmpsvm_decide\(outputs\);"
     source = re.sub(ending, f"return net_predict(s->statistics, {X.shape[1]});", source)
     counts = inputs.multiplied(others)

@@ -51,9 +51,9 @@ def command(
         raise click.UsageError("the options for reading a file need DATA")
     check_positive(positive, threshold)
 
+    from ..core.errors import ModelError
     from ..core.notice import InputError
-    from ..core.table_model import ModelError
-    from ..export.formats import Request, format_for
+    from ..export.formats import ExportOptions, format_for
     from ..storage.model_file import load_model
     from ..storage.outputs import HEADER, ONNX, check_outputs, write_header
     from ..storage.writing import is_stream, write_atomically
@@ -66,7 +66,7 @@ def command(
         alarm = None if threshold is None else model.alarm(threshold, positive)
         table = _read_table(model, data, labels, reading) if data else None
         try:
-            export = write(model, Request(precision, prefix, self_test, alarm, table))
+            export = write(model, ExportOptions(precision, prefix, self_test, alarm, table))
         except ModelError as error:
             raise Refusal(f"{model_file}: {error}") from None
         if kind is HEADER:

@@ -89,8 +89,8 @@ def command(
         raise click.BadParameter(f"the name must end in one of {', '.join(IMAGES)}", param_hint="--plot")
     if plot and vectors and not budget:
         raise click.BadParameter("it draws the sizes that were tried, and --vectors allows one", param_hint="--plot")
+    from ..core.errors import ModelError
     from ..core.notice import InputError
-    from ..core.table_model import ModelError
     from ..datasets.options import ReadOptions
     from ..datasets.training import read_dataset
     from ..fitting.steps import prepare
@@ -122,7 +122,7 @@ def command(
 def _fit(examples: "Examples", settings: "FitSettings", count: int | None) -> "FitReport":
     """Fit and cross-validate, printing each part as soon as it is known."""
     from ..fitting.diagnostics import clearly_learnt
-    from ..fitting.steps import FitReport, judge, train
+    from ..fitting.steps import FitReport, judge_scores, train
     from ..fitting.validation import plan_folds, validate
     from .fit_output import print_estimate, print_examples, print_model
     from .progress import progress
@@ -137,7 +137,7 @@ def _fit(examples: "Examples", settings: "FitSettings", count: int | None) -> "F
     if folds := plan_folds(dataset, holdout, count, settings.seed):
         with progress("cross-validating" if count != 0 else "checking the label", len(folds), 0) as advance:
             validation = validate(dataset, holdout, settings, folds, advance)
-        notices = tuple(judge(examples, validation))
+        notices = tuple(judge_scores(examples, validation))
         report = replace(report, validation=validation if count != 0 else None, notices=notices)
     if count != 0:
         print_estimate(report)

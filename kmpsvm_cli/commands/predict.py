@@ -68,8 +68,8 @@ def command(
     """
     check_positive(positive, threshold)
 
+    from ..core.errors import ModelError
     from ..core.notice import InputError
-    from ..core.table_model import ModelError
     from ..datasets.matching import Layout, match_file
     from ..datasets.options import ReadOptions
     from ..fitting.predicting import PredictOptions, predict

@@ -1,4 +1,4 @@
-"""Why a run did not start or did not finish, and why its results cannot be read."""
+"""What can go wrong with a config, a run, its results or a model. `notice.py` has the error for users' data."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -14,6 +14,10 @@ class RunError(RuntimeError):
 
 class ResultsError(ValueError):
     """A results folder cannot be read or replaced."""
+
+
+class ModelError(ValueError):
+    """A model cannot be fitted, loaded, used or exported."""
 
 
 class Damage(ValueError):

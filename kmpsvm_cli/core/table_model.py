@@ -13,6 +13,7 @@ from scipy.special import logit, softmax
 
 from .arrays import Floats, Indices, row_blocks
 from .encoding import CategoryColumn, Column, Encoding, Record, Windowing
+from .errors import ModelError
 from .model import Model
 from .notice import listed
 from .problem import OneVsRest, Problem
@@ -82,10 +83,6 @@ def rare_class(labels: Indices, weights: Floats | None = None) -> int | None:
     """Of just two classes, the one that has few of the rows, if either has."""
     totals = np.bincount(labels, weights)
     return int(totals.argmin()) if len(totals) == 2 and totals.min() <= RARE * totals.sum() else None
-
-
-class ModelError(ValueError):
-    """A model cannot be fitted, loaded, used or exported."""
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..core.encoding import Column
-from ..core.table_model import ModelError
+from ..core.errors import ModelError
 from .expansion import Expansion
 
 LARGEST_ARRAY = 2**15 - 1  # bytes that avr-gcc takes, however much flash the chip has
@@ -18,7 +18,7 @@ WIDTH = 108
 
 
 @dataclass(frozen=True)
-class Table:
+class CArray:
     name: str
     values: np.ndarray  # With named fields, it is an array of structs.
 
@@ -28,32 +28,32 @@ class Table:
         return len(self.values) // 2 if self.name == "centres" and self.values.nbytes > LARGEST_ARRAY else 0
 
     @property
-    def arrays(self) -> list["Table"]:
+    def arrays(self) -> list["CArray"]:
         if not self.cut:
             return [self]
-        return [Table(self.name, self.values[: self.cut]), Table(f"{self.name}_rest", self.values[self.cut :])]
+        return [CArray(self.name, self.values[: self.cut]), CArray(f"{self.name}_rest", self.values[self.cut :])]
 
 
-def record_table(name: str, fields: Mapping[str, type], rows: Iterable[Iterable[Any]]) -> Table:
-    return Table(name, np.array([tuple(row) for row in rows], np.dtype(list(fields.items()), align=True)))
+def record_table(name: str, fields: Mapping[str, type], rows: Iterable[Iterable[Any]]) -> CArray:
+    return CArray(name, np.array([tuple(row) for row in rows], np.dtype(list(fields.items()), align=True)))
 
 
-def index_tables(expansion: Expansion) -> list[Table]:
+def index_tables(expansion: Expansion) -> list[CArray]:
     """Each is empty unless the model needs it."""
     lists = {"places": expansion.places if expansion.reordered else [], "firsts": expansion.first_segments}
     lists["gapless"] = list(map(int, expansion.gapless)) if len(set(expansion.gapless)) > 1 else []
     lists["gap_weights"] = expansion.gap_weights
-    return [Table(name, np.array(items, np.min_scalar_type(max(items, default=0)))) for name, items in lists.items()]
+    return [CArray(name, np.array(items, np.min_scalar_type(max(items, default=0)))) for name, items in lists.items()]
 
 
-def code_table(columns: Sequence[Column]) -> Table:
+def code_table(columns: Sequence[Column]) -> CArray:
     """Each column's code for no reading, or nothing if none has one. The largest float stands for no code."""
     codes = [column.missing if column.kind == "number" else None for column in columns]
     listed = [LARGEST_FLOAT if code is None else np.clip(code, -LARGEST_FLOAT, LARGEST_FLOAT) for code in codes]
-    return Table("codes", np.array(listed if set(codes) != {None} else [], np.float32))
+    return CArray("codes", np.array(listed if set(codes) != {None} else [], np.float32))
 
 
-def total_bytes(tables: Iterable[Table]) -> int:
+def total_bytes(tables: Iterable[CArray]) -> int:
     return sum(table.values.nbytes for table in tables)
 
 
@@ -90,7 +90,7 @@ def c_type(kind: np.dtype) -> str:
     return {"float32": "float", "float64": "double"}.get(kind.name, f"{kind.name}_t")
 
 
-def declaration(table: Table, prefix: str) -> str:
+def declaration(table: CArray, prefix: str) -> str:
     """An array of structs also gets a type, named for it with `_entry`."""
     values, name = table.values, f"{prefix}_{table.name}"
     kind, struct = c_type(values.dtype), ""

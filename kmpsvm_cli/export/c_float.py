@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..core.arrays import Floats
-from .c_arrays import LARGEST_FLOAT, Table, code_table, index_tables, record_table
+from .c_arrays import LARGEST_FLOAT, CArray, code_table, index_tables, record_table
 from .expansion import TERMS, Expansion
 from .precision import REALS, allowance
 from .trial_rows import LARGEST, likely_rows, self_test_rows
@@ -12,7 +12,7 @@ VANISHES = 745  # exp(-745) is where the model's own doubles reach 0.
 TINY = 50  # exp(-50) is as good as 0 in a score, and far from a float's limit.
 
 
-def floating_tables(expansion: Expansion, real: str) -> list[Table]:
+def floating_tables(expansion: Expansion, real: str) -> list[CArray]:
     kind, numbers, categories = REALS[real], expansion.numbers, expansion.categories
     ranges = np.clip([(number.low, number.high, number.fill) for number in numbers], -LARGEST, LARGEST)
     segments = [segment for number in numbers for segment in number.segments(kind)]
@@ -24,28 +24,28 @@ def floating_tables(expansion: Expansion, real: str) -> list[Table]:
         record_table("categories", dict.fromkeys(("levels", "fill"), np.uint16), levels),
         _bounds(expansion),
         code_table(expansion.channels or expansion.used),
-        Table("fills", np.array([channel.fill for channel in expansion.channels], np.float32)),
-        Table("centres", _centres(expansion, expansion.kernel.term).astype(kind)),
-        Table("weights", expansion.weights.astype(kind)),
+        CArray("fills", np.array([channel.fill for channel in expansion.channels], np.float32)),
+        CArray("centres", _centres(expansion, expansion.kernel.term).astype(kind)),
+        CArray("weights", expansion.weights.astype(kind)),
     ]
     if not expansion.decided_by_signs:
-        tables.append(Table("biases", expansion.biases.astype(kind)))
+        tables.append(CArray("biases", expansion.biases.astype(kind)))
     if categories and expansion.farthest is not None and expansion.kernel.term != "square":
-        tables.append(Table("squares", _centres(expansion, "square").astype(kind)))
+        tables.append(CArray("squares", _centres(expansion, "square").astype(kind)))
     return [table for table in tables if table.values.size]
 
 
-def floating_self_test(expansion: Expansion, real: str) -> list[Table]:
+def floating_self_test(expansion: Expansion, real: str) -> list[CArray]:
     """Another board's exp rounds differently, so each output has a range."""
     rows = self_test_rows(expansion)
     outputs = replay(expansion, rows, real)
     likely = likely_rows(expansion).outputs
     margins = 2 * allowance(expansion.source, np.vstack([outputs, likely]))[: len(rows)]
     ends = {"test_least": outputs - margins, "test_most": outputs + margins}
-    return [Table("test_rows", rows), *(Table(name, values.astype(np.float32)) for name, values in ends.items())]
+    return [CArray("test_rows", rows), *(CArray(name, values.astype(np.float32)) for name, values in ends.items())]
 
 
-def _bounds(expansion: Expansion) -> Table:
+def _bounds(expansion: Expansion) -> CArray:
     """The familiar readings of each number, or nothing if the model does not record them."""
     bounds = [number.familiar for number in expansion.numbers] if expansion.bounded else []
     rows = np.clip(bounds, -LARGEST_FLOAT, LARGEST_FLOAT)

@@ -10,7 +10,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from ..core.kernels import kernel_name
 from ..core.problem import Chain
 from ..core.windows import STATISTICS
-from .c_arrays import LARGEST_ARRAY, Table, c_number, c_real, c_string, declaration, power_of_ten, total_bytes
+from .c_arrays import LARGEST_ARRAY, CArray, c_number, c_real, c_string, declaration, power_of_ten, total_bytes
 from .c_float import TINY, VANISHES
 from .expansion import Expansion
 from .int8.integer_inputs import HALVINGS
@@ -23,7 +23,7 @@ MOST_AVR_BYTES = 60_000  # of the first 64 KB, which is all the flash that an AV
 
 
 def floating_source(
-    expansion: Expansion, precision: Precision, prefix: str, tables: list[Table], facts: dict[str, str]
+    expansion: Expansion, precision: Precision, prefix: str, tables: list[CArray], facts: dict[str, str]
 ) -> bytes:
     context = {"precision": precision, "real": precision.real, "vanishes": VANISHES, "tiny": TINY}
     if expansion.alarm:
@@ -31,7 +31,7 @@ def floating_source(
     return _render("floating", expansion, prefix, tables, facts, context)
 
 
-def integer_source(integer: IntegerModel, prefix: str, tables: list[Table], facts: dict[str, str]) -> bytes:
+def integer_source(integer: IntegerModel, prefix: str, tables: list[CArray], facts: dict[str, str]) -> bytes:
     expansion, grid = integer.inputs.expansion, integer.inputs.grid
     context = {"integer": integer, "grid": grid, "first_sum": first_sum(grid.bits), "halvings": HALVINGS}
     if alarm := expansion.alarm:
@@ -40,7 +40,7 @@ def integer_source(integer: IntegerModel, prefix: str, tables: list[Table], fact
     return _render("int8", expansion, prefix, tables, facts, context)
 
 
-def avr_obstacle(tables: list[Table]) -> str:
+def avr_obstacle(tables: list[CArray]) -> str:
     """Why no AVR can hold these arrays, if none can."""
     remedy = "use --precision int8, or fewer vectors or inputs"
     if (size := total_bytes(tables)) > MOST_AVR_BYTES:
@@ -51,7 +51,7 @@ def avr_obstacle(tables: list[Table]) -> str:
 
 
 def _render(
-    template: str, expansion: Expansion, prefix: str, tables: list[Table], facts: dict[str, str], own: dict[str, Any]
+    template: str, expansion: Expansion, prefix: str, tables: list[CArray], facts: dict[str, str], own: dict[str, Any]
 ) -> bytes:
     model = expansion.source
     shared = {

@@ -12,10 +12,11 @@ import numpy as np
 
 from ..core.arrays import Floats
 from ..core.encoding import CategoryColumn, Column, NumberColumn
+from ..core.errors import ModelError
 from ..core.kernels import Kernel, kernel_name
 from ..core.problem import Chain
 from ..core.scaling import Transform
-from ..core.table_model import Alarm, ModelError, TableModel
+from ..core.table_model import Alarm, TableModel
 from ..core.windows import QUARTERS
 
 LONGEST_WINDOW = 2**15 - 1  # rows; up to this, no sum of 16-bit readings overflows in the int8 header

@@ -1,4 +1,4 @@
-"""The export formats. Each is a function from a model and a `Request` to an `Export`."""
+"""The export formats. Each is a function from a model and its `ExportOptions` to an `Export`."""
 
 import re
 from collections.abc import Callable
@@ -10,21 +10,22 @@ from pathlib import Path
 import numpy as np
 
 from ..core.arrays import Floats
+from ..core.errors import ModelError
 from ..core.notice import Notice
-from ..core.table_model import Alarm, ModelError, TableModel
+from ..core.table_model import Alarm, TableModel
 from .agreement import Agreement
-from .c_arrays import Table, total_bytes
+from .c_arrays import CArray, total_bytes
 from .c_float import floating_self_test, floating_tables, replay
 from .c_header import avr_obstacle, floating_source, integer_source
 from .expansion import Expansion, expand
 from .int8.integer_model import POWERS, integer_model
 from .int8.size import STREAM_CODE
 from .precision import Precision, choose_precision
-from .trial_rows import Rows, UserTable, users_rows
+from .trial_rows import TrialRows, UserTable, users_rows
 
 
 @dataclass(frozen=True)
-class Request:
+class ExportOptions:
     precision: str | None = None  # "float", "double" or "int8"; None leaves the choice to the format
     prefix: str | None = None
     self_test: bool = False
@@ -39,22 +40,22 @@ class Export:
     notices: list[Notice] = field(default_factory=list)
 
 
-def export_header(model: TableModel, request: Request) -> Export:
-    prefix = "kmpsvm" if request.prefix is None else request.prefix
+def export_header(model: TableModel, options: ExportOptions) -> Export:
+    prefix = "kmpsvm" if options.prefix is None else options.prefix
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]{0,39}", prefix):
         raise ModelError(f"--prefix {prefix!r}: use a letter, then up to 39 letters, digits and underscores")
-    expansion = expand(model, request.alarm)
-    users = users_rows(expansion, request.table) if request.table else None
-    write = _integer_header if request.precision == "int8" else _floating_header
-    return write(expansion, users, request, prefix)
+    expansion = expand(model, options.alarm)
+    users = users_rows(expansion, options.table) if options.table else None
+    write = _integer_header if options.precision == "int8" else _floating_header
+    return write(expansion, users, options, prefix)
 
 
-def _floating_header(expansion: Expansion, users: Rows | None, request: Request, prefix: str) -> Export:
-    precision = choose_precision(expansion, partial(replay, expansion), request.precision, users)
+def _floating_header(expansion: Expansion, users: TrialRows | None, options: ExportOptions, prefix: str) -> Export:
+    precision = choose_precision(expansion, partial(replay, expansion), options.precision, users)
     with np.errstate(over="ignore"):  # Writing an infinite number is refused.
         tables = floating_tables(expansion, precision.real)
     facts = {"size": f"{total_bytes(tables):,} bytes of numbers, in {precision.real}", "precision": precision.text}
-    if request.self_test:
+    if options.self_test:
         tables += floating_self_test(expansion, precision.real)
     notices = _avr_notices(tables)
     if not precision.float_would_do:
@@ -64,7 +65,7 @@ def _floating_header(expansion: Expansion, users: Rows | None, request: Request,
     return Export(source, facts | _users_agreement(precision, users), notices)
 
 
-def _integer_header(expansion: Expansion, users: Rows | None, request: Request, prefix: str) -> Export:
+def _integer_header(expansion: Expansion, users: TrialRows | None, options: ExportOptions, prefix: str) -> Export:
     integer = integer_model(expansion)
     tables, (by_integers, by_floats) = integer.tables(), integer.agreements(users)
     size = total_bytes(tables)
@@ -75,8 +76,8 @@ def _integer_header(expansion: Expansion, users: Rows | None, request: Request, 
         facts["agreement"] = by_floats.text
     else:
         facts |= {"agreement, from floats": by_floats.text, "agreement, from int16": by_integers.text}
-    tables.append(Table("exp_table", POWERS.astype(np.uint16)))
-    if request.self_test:
+    tables.append(CArray("exp_table", POWERS.astype(np.uint16)))
+    if options.self_test:
         tables += integer.self_test()
 
     notices, entry = _avr_notices(tables), integer.inputs.entry
@@ -88,11 +89,11 @@ def _integer_header(expansion: Expansion, users: Rows | None, request: Request, 
     return Export(integer_source(integer, prefix, tables, facts), facts | _by_class(by_integers), notices)
 
 
-def export_onnx(model: TableModel, request: Request) -> Export:
+def export_onnx(model: TableModel, options: ExportOptions) -> Export:
     for_c = {
-        "--precision int8": request.precision == "int8",
-        "--prefix": request.prefix,
-        "--self-test": request.self_test,
+        "--precision int8": options.precision == "int8",
+        "--prefix": options.prefix,
+        "--self-test": options.self_test,
     }
     if given := [option for option, value in for_c.items() if value]:
         raise ModelError(f"{given[0]} is for a C header, and has no meaning in ONNX")
@@ -102,8 +103,8 @@ def export_onnx(model: TableModel, request: Request) -> Export:
 
     from .onnx_graph import OUTPUTS, onnx_model
 
-    expansion = expand(model, request.alarm)
-    users = users_rows(expansion, request.table) if request.table else None
+    expansion = expand(model, options.alarm)
+    users = users_rows(expansion, options.table) if options.table else None
 
     @cache
     def evaluator(real: str) -> ReferenceEvaluator:
@@ -113,7 +114,7 @@ def export_onnx(model: TableModel, request: Request) -> Export:
         (outputs,) = evaluator(real).run([OUTPUTS], {"x": readings.astype(np.float32)})
         return np.array(outputs, dtype=float)
 
-    precision = choose_precision(expansion, run, request.precision, users)
+    precision = choose_precision(expansion, run, options.precision, users)
     content = onnx_model(expansion, precision.real).SerializeToString()
     facts = {"size": f"{len(content):,} bytes, computed in {precision.real}", "precision": precision.text}
     if expansion.window:
@@ -121,7 +122,7 @@ def export_onnx(model: TableModel, request: Request) -> Export:
     return Export(content, facts | _users_agreement(precision, users))
 
 
-def _users_agreement(precision: Precision, users: Rows | None) -> dict[str, str]:
+def _users_agreement(precision: Precision, users: TrialRows | None) -> dict[str, str]:
     return {"agreement": precision.agreement.text} | _by_class(precision.agreement) if users else {}
 
 
@@ -129,13 +130,13 @@ def _by_class(agreement: Agreement) -> dict[str, str]:
     return {"changed in each class": agreement.classes_text} if agreement.by_class else {}
 
 
-def _avr_notices(tables: list[Table]) -> list[Notice]:
+def _avr_notices(tables: list[CArray]) -> list[Notice]:
     if obstacle := avr_obstacle(tables):
         return [Notice("too-large-for-avr", "the header will not compile for an AVR: {cause}", {"cause": obstacle})]
     return []
 
 
-Format = Callable[[TableModel, Request], Export]
+Format = Callable[[TableModel, ExportOptions], Export]
 C_SUFFIXES = (".h", ".hh", ".hpp", ".hxx", ".inc", ".inl", ".c", ".cc", ".cpp", ".cxx", ".ino")
 FORMATS: dict[str, Format] = {**dict.fromkeys(C_SUFFIXES, export_header), ".onnx": export_onnx}
 

@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..core.arrays import Floats, row_blocks
+from ..core.errors import ModelError
 from ..core.problem import Chain
-from ..core.table_model import ModelError, TableModel
+from ..core.table_model import TableModel
 from .agreement import Agreement, require_agreement, spread
 from .expansion import Expansion
-from .trial_rows import Rows, likely_rows, made_up_rows, of_rounded_readings, searching_rows, window_statistics
+from .trial_rows import TrialRows, likely_rows, made_up_rows, of_rounded_readings, searching_rows, window_statistics
 
 REALS: dict[str, type[np.floating]] = {"float": np.float32, "double": np.float64}
 TOLERANCE = 1e-3  # of a score, or of a predicted value's standard deviation; relative, for outputs larger than that
@@ -26,7 +27,7 @@ class Precision:
     agreement: Agreement
 
 
-def choose_precision(expansion: Expansion, replay: Replay, requested: str | None, users: Rows | None) -> Precision:
+def choose_precision(expansion: Expansion, replay: Replay, requested: str | None, users: TrialRows | None) -> Precision:
     """The requested real or else the smaller one that gives the model's scores and labels. It refuses if none does."""
 
     def outputs(readings: Floats, real: str) -> Floats:
@@ -84,7 +85,7 @@ def _outputs_name(model: TableModel) -> str:
     return "values" if model.problem.numeric else "scores"
 
 
-def _fault(expansion: Expansion, probes: Rows, outputs: Floats) -> tuple[str, float]:
+def _fault(expansion: Expansion, probes: TrialRows, outputs: Floats) -> tuple[str, float]:
     """What is wrong with `outputs`, if anything, and their largest error."""
     model, errors = expansion.source, np.abs(outputs - probes.outputs)
     worst = float(np.nan_to_num(errors, nan=np.inf, posinf=np.inf).max())
@@ -98,7 +99,7 @@ def _fault(expansion: Expansion, probes: Rows, outputs: Floats) -> tuple[str, fl
     return f"{changed:.1%} of labels would change" if changed else "", worst
 
 
-def _clear(expansion: Expansion, probes: Rows) -> np.ndarray:
+def _clear(expansion: Expansion, probes: TrialRows) -> np.ndarray:
     """The rows that are not on a boundary, where any rounding decides. Nearness is relative, as scores may be tiny."""
     model, cut = expansion.source, expansion.alarm.cut if expansion.alarm else 0.0
     unsigned = replace(model.model, weights=np.abs(model.model.weights), biases=np.abs(model.model.biases))

@@ -11,7 +11,8 @@ import pandas as pd
 
 from ..core.arrays import Floats
 from ..core.encoding import CategoryColumn
-from ..core.table_model import SLACK, ModelError, TableModel
+from ..core.errors import ModelError
+from ..core.table_model import SLACK, TableModel
 from ..core.windows import STATISTICS, Spans, Window, held, runs, statistics
 from .expansion import Expansion
 
@@ -31,14 +32,14 @@ class UserTable:
 
 
 @dataclass(frozen=True)
-class Rows:
+class TrialRows:
     readings: Floats  # (rows, inputs), or for the user's recordings (windows, rows, channels)
     outputs: Floats  # (rows or windows, outputs) the model's own
     name: str  # such as "your 300 rows"
     truth: np.ndarray | None = None
 
 
-def users_rows(expansion: Expansion, table: UserTable) -> Rows:
+def users_rows(expansion: Expansion, table: UserTable) -> TrialRows:
     columns = expansion.channels or expansion.source.columns
     readings = np.full((len(table.features), len(columns)), np.nan)
     for place, column in enumerate(columns):
@@ -50,7 +51,9 @@ def users_rows(expansion: Expansion, table: UserTable) -> Rows:
         else:
             readings[:, place] = np.where(column.is_gap(values), np.nan, values.to_numpy(float, na_value=np.nan))
     if not expansion.window:
-        return Rows(readings, expansion.source.outputs(table.features), f"your {len(readings):,} rows", table.truth)
+        return TrialRows(
+            readings, expansion.source.outputs(table.features), f"your {len(readings):,} rows", table.truth
+        )
 
     recordings = table.recordings or runs(len(readings))
     windows = Window(expansion.window).cut(recordings)
@@ -61,7 +64,7 @@ def users_rows(expansion: Expansion, table: UserTable) -> Rows:
     if truth is not None:
         truth = truth[windows.firsts] if expansion.source.classes else windows.means(truth)
     signals = readings[windows.rows].reshape(len(outputs), expansion.window, -1)
-    return Rows(signals, outputs, f"your {len(outputs):,} windows", truth)
+    return TrialRows(signals, outputs, f"your {len(outputs):,} windows", truth)
 
 
 def window_statistics(signals: Floats) -> Floats:
@@ -84,18 +87,18 @@ def of_rounded_readings(exact: Floats, steps: Floats) -> Floats:
     return np.stack(list(found.values()), axis=2).reshape(exact.shape)
 
 
-def made_up_rows(model: TableModel, readings: Floats) -> Rows:
+def made_up_rows(model: TableModel, readings: Floats) -> TrialRows:
     table = {}
     for column, values in zip(model.columns, readings.T, strict=True):
         if isinstance(column, CategoryColumn):
             names = np.array([*column.categories, NEVER_SEEN, None], dtype=object)
             values = names[np.where(values < 0, -2, np.nan_to_num(values, nan=-1)).astype(int)]
         table[column.name] = values
-    return Rows(readings, model.outputs(pd.DataFrame(table)), f"{len(readings):,} made-up rows")
+    return TrialRows(readings, model.outputs(pd.DataFrame(table)), f"{len(readings):,} made-up rows")
 
 
 @lru_cache(maxsize=2)
-def likely_rows(expansion: Expansion, seed: int = 0) -> Rows:
+def likely_rows(expansion: Expansion, seed: int = 0) -> TrialRows:
     """Like the training rows, as far as the model tells: between the centres, in range, and whole where those were."""
     widths = _widths(expansion)
     if expansion.farthest:
@@ -110,7 +113,7 @@ def likely_rows(expansion: Expansion, seed: int = 0) -> Rows:
     return made_up_rows(expansion.source, readings)
 
 
-def searching_rows(expansion: Expansion) -> Rows:
+def searching_rows(expansion: Expansion) -> TrialRows:
     """Near to and far from every centre, and a row of gaps. A float holds each reading exactly."""
     readings = _scatter(expansion, _widths(expansion), FAR if expansion.kernel.decays else NEAR, 0.0, 0)
     readings[0] = np.nan

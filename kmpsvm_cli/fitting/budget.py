@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..core.table_model import ModelError, TableModel
+from ..core.errors import ModelError
+from ..core.table_model import TableModel
 from ..datasets.dataset import Dataset
 from ..evaluation.holdout import Holdout
 from ..export.int8.size import int8_bytes, planned_bytes

@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from ..core.encoding import GAP, GAPS, CategoryColumn
+from ..core.errors import ModelError
 from ..core.notice import Fact, InputError, Notice
-from ..core.table_model import Alarm, ModelError, TableModel
+from ..core.table_model import Alarm, TableModel
 from ..core.windows import Spans, Window, runs
 from ..datasets.classes import match_classes
 from ..datasets.table import Table, as_text

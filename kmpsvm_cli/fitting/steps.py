@@ -68,7 +68,7 @@ def train(examples: Examples, settings: FitSettings) -> TableFit:
     return fitted
 
 
-def judge(examples: Examples, validation: Validation) -> list[Notice]:
+def judge_scores(examples: Examples, validation: Validation) -> list[Notice]:
     """Raises InputError where the scores show that a guessed label is probably the wrong one."""
     dataset, holdout = examples.dataset, examples.holdout
     advice = [] if examples.windowing else window_advice(dataset, validation)

@@ -10,11 +10,12 @@ import numpy as np
 from pydantic import Field, NonNegativeFloat, TypeAdapter, ValidationError, model_validator
 
 from ..core.encoding import Column, Encoding, Record, Windowing
+from ..core.errors import ModelError
 from ..core.kernels import KERNELS, Kernel, kernel_name, kernel_parameters
 from ..core.model import Model
 from ..core.problem import Chain, OneVsRest, Problem, Regression
 from ..core.scaling import Bend, Transform
-from ..core.table_model import Familiar, ModelError, TableModel
+from ..core.table_model import Familiar, TableModel
 from .model_migrations import FORMAT_VERSION, migrate_model
 from .writing import one_key_a_line
 

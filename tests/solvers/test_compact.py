@@ -15,7 +15,7 @@ from kmpsvm_cli.solvers.compact.descent import descend
 from kmpsvm_cli.solvers.compact.feature_selection import feature_effects
 from kmpsvm_cli.solvers.compact.greedy import greedy_picks, pruned
 from kmpsvm_cli.solvers.compact.objective import RIDGE, Objective, Penalty, exponentiate
-from kmpsvm_cli.solvers.compact.parameters import Parameters, Rows
+from kmpsvm_cli.solvers.compact.parameters import Parameters, WeightedRows
 from kmpsvm_cli.solvers.pursuit.kmp import pursue
 
 PENALTY = Penalty(norm=0.5, spread=2.0, level=3.0, anchor=-0.4)
@@ -27,7 +27,7 @@ def problem(outputs, numeric, seed=0):
     random = np.random.default_rng(seed)
     X = random.standard_normal((300, 3))
     values = 2 * np.sin(X @ random.standard_normal((3, outputs)))
-    rows = Rows(X, values if numeric else probabilities(values), random.random(300), numeric)
+    rows = WeightedRows(X, values if numeric else probabilities(values), random.random(300), numeric)
     return rows, Parameters(*(random.standard_normal(shape) / 2 for shape in (3, (4, 3), (4, outputs), outputs)))
 
 
@@ -103,7 +103,7 @@ def test_pruning_removes_the_vectors_that_do_nothing():
 
 def test_a_vector_moves_to_the_middle_of_a_ring():
     X, y = noisy_rings(500)
-    rows = Rows(X, (y[:, None] + 1) / 2, np.ones(500), numeric=False)
+    rows = WeightedRows(X, (y[:, None] + 1) / 2, np.ones(500), numeric=False)
     start = Parameters(
         np.zeros(2), np.array([[0.8, -0.6]]), np.full((1, 1), y[np.abs(X).sum(axis=1).argmin()]), np.zeros(1)
     )
@@ -121,6 +121,6 @@ def test_effects_are_those_of_finite_differences():
 def test_the_slope_undoes_overconfidence_and_silences_noise(outputs):
     random = np.random.default_rng(0)
     log_odds = random.standard_normal((5000, outputs))
-    rows = Rows(log_odds, probabilities(log_odds), np.ones(5000), numeric=False)
+    rows = WeightedRows(log_odds, probabilities(log_odds), np.ones(5000), numeric=False)
     assert judge(4 * log_odds, rows, guess(rows)).slope == pytest.approx(0.25, abs=0.01)
     assert judge(random.permutation(log_odds), rows, guess(rows)).slope < 0.05

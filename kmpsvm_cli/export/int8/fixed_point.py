@@ -9,7 +9,7 @@ import numpy as np
 from ...core.arrays import Floats
 from ...core.encoding import Column, NumberColumn
 from ...core.windows import STATISTICS
-from ..c_arrays import Table, code_table
+from ..c_arrays import CArray, code_table
 from ..expansion import Expansion
 from ..trial_rows import of_rounded_readings
 
@@ -76,7 +76,7 @@ def choose_scale(column: NumberColumn, seen: Floats, needed: Floats, slope: floa
 
 
 @dataclass(frozen=True)
-class Entry:
+class IntegerEntry:
     """The row that a caller passes, of floats or of int16, and how the header makes int16 readings of it."""
 
     columns: Sequence[Column]
@@ -105,15 +105,15 @@ class Entry:
         twice = np.clip(doubled, -2 * INT16_MAX, 2 * INT16_MAX).astype(np.int64)
         return np.where(known, np.sign(twice) * (np.abs(twice) + 1 >> 1), GAP).astype(np.int16)
 
-    def tables(self) -> list[Table]:
+    def tables(self) -> list[CArray]:
         tables, places = [], self.places
         if (self._factors != 2).any():
             factors, factor_of = np.unique(self._factors[places], return_inverse=True)
-            tables += [Table("factors", factors), Table("factor_of", factor_of.astype(np.uint8))]
+            tables += [CArray("factors", factors), CArray("factor_of", factor_of.astype(np.uint8))]
         if self._offsets.any():
-            tables.append(Table("offsets", self._offsets[places]))
+            tables.append(CArray("offsets", self._offsets[places]))
         if (codes := code_table([self.columns[place] for place in places])).values.size:
-            tables += [codes, Table("codes_q", np.array(self.codes, np.int16)[places])]
+            tables += [codes, CArray("codes_q", np.array(self.codes, np.int16)[places])]
         return tables
 
     @property
@@ -134,7 +134,7 @@ class Stream:
     """
 
     expansion: Expansion
-    entry: Entry  # of the channels
+    entry: IntegerEntry  # of the channels
     origins: np.ndarray  # (statistics,)
     shifts: np.ndarray
     scales: list[Scale]  # from each statistic to its int16
@@ -157,14 +157,16 @@ class Stream:
             origins[place], shifts[place] = max(0, int(least) - (2 << shift)), shift
             middle = origins[place] + (INT16_MAX << shift) + (2**shift - 1) / 2  # of the totals that give 0
             scales[place] = Scale(total.multiplier / 2**shift, float(total.readings(middle)))
-        return cls(expansion, Entry(expansion.channels, channels, list(range(len(channels)))), origins, shifts, scales)
+        return cls(
+            expansion, IntegerEntry(expansion.channels, channels, list(range(len(channels)))), origins, shifts, scales
+        )
 
-    def tables(self) -> list[Table]:
+    def tables(self) -> list[CArray]:
         places, fills = self.expansion.places, np.array([channel.fill for channel in self.expansion.channels])
         return [
-            Table("fills", self.entry.multiplied(fills)),
-            Table("origins", self.origins[places].astype(np.uint32)),
-            Table("shifts", self.shifts[places].astype(np.uint8)),
+            CArray("fills", self.entry.multiplied(fills)),
+            CArray("origins", self.origins[places].astype(np.uint32)),
+            CArray("shifts", self.shifts[places].astype(np.uint8)),
         ]
 
     def statistics(self, signals: np.ndarray) -> np.ndarray:

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...core.arrays import Floats
-from ...core.table_model import ModelError
-from ..c_arrays import Table, index_tables, record_table
+from ...core.errors import ModelError
+from ..c_arrays import CArray, index_tables, record_table
 from ..expansion import Expansion, Number
-from .fixed_point import GAP, INT16_MAX, UINT32_MAX, Entry, Scale, Stream, choose_scale
+from .fixed_point import GAP, INT16_MAX, UINT32_MAX, IntegerEntry, Scale, Stream, choose_scale
 
 BYTE_MAX, UINT16_MAX = 255, 2**16 - 1
 HALVINGS = 15  # A kernel value has this many bits, so it is 0 from here on.
@@ -19,7 +19,7 @@ BOUND_FIELDS = {"least": np.int16, "most": np.int16}
 
 
 @dataclass(frozen=True)
-class Grid:
+class IntegerGrid:
     """A sum of terms of 2^bits halves the kernel's value."""
 
     bits: int
@@ -32,7 +32,7 @@ class Grid:
         return float(np.clip(least, number.low, number.high)), float(np.clip(most, number.low, number.high))
 
 
-def choose_grid(expansion: Expansion) -> Grid:
+def choose_grid(expansion: Expansion) -> IntegerGrid:
     kernel = expansion.kernel
     if not kernel.decays:
         raise ModelError("int8 needs a Gaussian or Laplacian kernel, whose values lie between 0 and 1; use float")
@@ -42,7 +42,7 @@ def choose_grid(expansion: Expansion) -> Grid:
     power = 0.5 if kernel.term == "square" else 1.0
     reach = max((HALVINGS * np.log(2)) ** power, 1.05 * np.sqrt(expansion.farthest or 0.0))
     for bits in range(MOST_BITS, FEWEST_BITS - 1, -1):
-        grid = Grid(bits, (2**bits / np.log(2)) ** power, reach)
+        grid = IntegerGrid(bits, (2**bits / np.log(2)) ** power, reach)
         # The margin is for rounding: a centre moves by up to a step, which is 1/255 of the range, and one point.
         differences = _largest_differences(expansion, grid) * grid.per_unit * 1.01 + 2
         if differences.max() <= INT16_MAX and np.sum(differences**2) <= UINT32_MAX - 2**bits:
@@ -50,7 +50,7 @@ def choose_grid(expansion: Expansion) -> Grid:
     raise ModelError("its vectors lie too many kernel widths apart for int8; use float")
 
 
-def _largest_differences(expansion: Expansion, grid: Grid) -> np.ndarray:
+def _largest_differences(expansion: Expansion, grid: IntegerGrid) -> np.ndarray:
     """For each input, the most that any position can differ from any centre, and any centre from another."""
     differences = []
     for number in expansion.numbers:
@@ -79,7 +79,7 @@ class IntegerNumber:
     step: int
 
     @classmethod
-    def of(cls, number: Number, grid: Grid, scale: Scale) -> "IntegerNumber":
+    def of(cls, number: Number, grid: IntegerGrid, scale: Scale) -> "IntegerNumber":
         origin, span = number.centres.min(), np.array(grid.span(number))
 
         def on_grid(positions: np.ndarray) -> np.ndarray:
@@ -113,8 +113,8 @@ class IntegerNumber:
 @dataclass(frozen=True)
 class IntegerInputs:
     expansion: Expansion
-    grid: Grid
-    entry: Entry
+    grid: IntegerGrid
+    entry: IntegerEntry
     stream: Stream | None
     numbers: list[IntegerNumber]
     categories: list[tuple[np.ndarray, int]]  # each level's distance from each centre, as bytes and their step
@@ -130,7 +130,7 @@ class IntegerInputs:
             scales = [Scale()] * expansion.n_inputs
             for number in expansion.numbers:
                 scales[number.place] = _scale(number, needed[number.place])
-            entry = Entry(expansion.source.columns, scales, expansion.places)
+            entry = IntegerEntry(expansion.source.columns, scales, expansion.places)
         numbers = [IntegerNumber.of(number, grid, scales[number.place]) for number in expansion.numbers]
         categories = [to_bytes(np.sqrt(category.sums("square")) * grid.per_unit) for category in expansion.categories]
         return cls(expansion, grid, entry, stream, numbers, categories)
@@ -154,7 +154,7 @@ class IntegerInputs:
         """The same readings for the integer entry."""
         return self.received(readings) if self.stream and readings.ndim == 2 else self.entry.multiplied(readings)
 
-    def tables(self) -> list[Table]:
+    def tables(self) -> list[CArray]:
         expansion, numbers = self.expansion, self.numbers
         inputs = [[number.low, number.high, number.fill, number.step, number.shift] for number in numbers]
         for category, (_, step) in zip(expansion.categories, self.categories, strict=True):
@@ -170,14 +170,14 @@ class IntegerInputs:
             record_table("inputs", fields, inputs),
             record_table("segments", SEGMENT_FIELDS, segments),
             record_table("bounds", BOUND_FIELDS, bounds),
-            Table("centres", np.vstack(centres)),
+            CArray("centres", np.vstack(centres)),
             *self.entry.tables(),
             *(self.stream.tables() if self.stream else []),
         ]
         return [table for table in tables if table.values.size]
 
 
-def _needed(number: Number, grid: Grid) -> Floats:
+def _needed(number: Number, grid: IntegerGrid) -> Floats:
     """With the familiar range inside the int16's, a reading that had to be clamped is known to be unfamiliar."""
     familiar = np.array(number.familiar)
     return familiar if np.isfinite(familiar).all() else number.readings(np.array(grid.span(number)))

@@ -10,10 +10,10 @@ import numpy as np
 from ...core.arrays import Floats, row_blocks
 from ...core.notice import listed
 from ..agreement import Agreement, require_agreement
-from ..c_arrays import Table
+from ..c_arrays import CArray
 from ..expansion import TERMS, Expansion
 from ..precision import coarse_float
-from ..trial_rows import Rows, likely_rows, self_test_rows
+from ..trial_rows import TrialRows, likely_rows, self_test_rows
 from .fixed_point import GAP, INT16_MAX, UINT32_MAX
 from .integer_inputs import HALVINGS, IntegerInputs
 
@@ -37,8 +37,8 @@ class IntegerModel:
     divisor: int = 1
     offset: int = 0
 
-    def tables(self) -> list[Table]:
-        return [*self.inputs.tables(), Table("weights", self.weights.T), Table("biases", self.biases)]
+    def tables(self) -> list[CArray]:
+        return [*self.inputs.tables(), CArray("weights", self.weights.T), CArray("biases", self.biases)]
 
     def sums(self, rows: np.ndarray) -> np.ndarray:
         blocks = row_blocks(len(rows), len(self.weights), 2**20)
@@ -63,7 +63,7 @@ class IntegerModel:
     def outputs(self, rows: np.ndarray) -> Floats:
         return self.integer_outputs(rows) * self.unit
 
-    def agreements(self, users: Rows | None) -> tuple[Agreement, Agreement]:
+    def agreements(self, users: TrialRows | None) -> tuple[Agreement, Agreement]:
         """Of the entry that takes int16, and of the one that takes floats. It refuses if either strays too far."""
         inputs, expansion = self.inputs, self.inputs.expansion
         cause, remedy = "int8 cannot hold this model", "use --precision float"
@@ -77,15 +77,15 @@ class IntegerModel:
             cause, remedy = coarse_float(expansion)
         return by_integers, require_agreement(expansion, users, self.outputs, cause, remedy)
 
-    def self_test(self) -> list[Table]:
+    def self_test(self) -> list[CArray]:
         """Integers are the same on every board, so the sums must be equal."""
         floats = self_test_rows(self.inputs.expansion)
         integers = self.inputs.multiplied(floats.astype(float))
-        tables = [Table("test_rows_q", integers), Table("test_sums_q", self.sums(integers).astype(np.int32))]
+        tables = [CArray("test_rows_q", integers), CArray("test_sums_q", self.sums(integers).astype(np.int32))]
         if self.inputs.stream:
             return tables
         floats = np.nan_to_num(floats)  # NAN needs math.h, which a bare compiler lacks.
-        return [*tables, Table("test_rows", floats), Table("test_sums", self.sums(floats).astype(np.int32))]
+        return [*tables, CArray("test_rows", floats), CArray("test_sums", self.sums(floats).astype(np.int32))]
 
 
 def integer_model(expansion: Expansion) -> IntegerModel:

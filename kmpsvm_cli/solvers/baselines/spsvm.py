@@ -30,7 +30,7 @@ def fit_spsvm(
     candidates = candidate_rows(X)
     used = np.minimum(sizes, len(candidates))
     stop = Stop.SIZE if used[-1] == sizes[-1] else Stop.ROWS
-    basis = Basis(X, kernel, candidates, _drawn_places(len(candidates), used[-1], draws, seed))
+    basis = DrawnBasis(X, kernel, candidates, _drawn_places(len(candidates), used[-1], draws, seed))
     targets, paths = np.array(y.reshape(len(y), -1).T, dtype=float, order="C"), []
     for C in Cs:
         models = _grow(basis, targets, float(C), set(used.tolist()))
@@ -47,7 +47,7 @@ def _drawn_places(n_candidates: int, steps: int, draws: int, seed: int) -> Indic
     )
 
 
-class Basis:
+class DrawnBasis:
     """The chosen rows, their kernel columns, each stored as a row, and K_BB. Column 0 is the bias's.
 
     The last candidate takes the place of one that is chosen. So the rows that can ever be drawn are known beforehand,
@@ -71,7 +71,7 @@ class Basis:
         self.penalty[: size + 1, new] = self.penalty[new, : size + 1].T
 
 
-def _grow(basis: Basis, targets: Floats, C: float, sizes: set[int]) -> dict[int, Floats]:
+def _grow(basis: DrawnBasis, targets: Floats, C: float, sizes: set[int]) -> dict[int, Floats]:
     """Chooses the basis, and gives the weights at each size, (1 + largest size, outputs).
 
     The weights are retrained whenever floor(4 log2 size) changes. For the sizes between, copies of them are.

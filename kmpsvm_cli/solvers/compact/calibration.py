@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...core.arrays import Floats
-from .parameters import Rows
+from .parameters import WeightedRows
 
 SLOPES = 0.01, 4.0
 FLOOR = 0.01  # is added to probabilities, so that a few mislabelled rows cannot decide between two models
@@ -18,7 +18,7 @@ FIRMNESS = 2.0  # of the belief that the slope is 1, which keeps it finite when 
 
 
 @dataclass(frozen=True)
-class Validation:
+class HeldOutScore:
     slope: float
     losses: Floats  # each row's log loss or squared error, times its share of the weight
     score: float  # accuracy or R²
@@ -31,14 +31,14 @@ class Validation:
 
 
 def probabilities(log_odds: Floats) -> Floats:
-    """In the form of `Rows.targets`."""
+    """In the form of `WeightedRows.targets`."""
     if log_odds.shape[1] == 1:
         return (1 + np.tanh(log_odds / 2)) / 2
     odds = np.exp(log_odds - log_odds.max(axis=1, keepdims=True))
     return odds / odds.sum(axis=1, keepdims=True)
 
 
-def guess(rows: Rows) -> Floats:
+def guess(rows: WeightedRows) -> Floats:
     """The best constant outputs."""
     means = np.average(rows.targets, axis=0, weights=rows.weights)
     if rows.numeric:
@@ -47,7 +47,7 @@ def guess(rows: Rows) -> Floats:
     return np.log(means / (1 - means)) if len(means) == 1 else np.log(means * len(means))
 
 
-def judge(outputs: Floats, rows: Rows, constant: Floats) -> Validation:
+def judge(outputs: Floats, rows: WeightedRows, constant: Floats) -> HeldOutScore:
     leads, shares = outputs - constant, rows.weights / rows.weights.sum()
     if rows.numeric:
         return _judge_numbers(leads[:, 0], (rows.targets - constant)[:, 0], shares)
@@ -60,21 +60,21 @@ def judge(outputs: Floats, rows: Rows, constant: Floats) -> Validation:
     accuracy = float(shares @ right)
     # A perfect score is still uncertain by about one row.
     spread = np.hypot(np.linalg.norm(shares * (right - accuracy)), 1 / len(rows))
-    return Validation(slope, shares * losses, accuracy, float(spread), NEGLIGIBLE_LOG_LOSS)
+    return HeldOutScore(slope, shares * losses, accuracy, float(spread), NEGLIGIBLE_LOG_LOSS)
 
 
-def _judge_numbers(leads: Floats, truth: Floats, shares: Floats) -> Validation:
+def _judge_numbers(leads: Floats, truth: Floats, shares: Floats) -> HeldOutScore:
     belief = FIRMNESS * (shares @ (truth - leads) ** 2) / len(truth) + 1e-12
     slope = float(np.clip((shares @ (leads * truth) + belief) / (shares @ leads**2 + belief), *SLOPES))
     errors, variance = (truth - slope * leads) ** 2, shares @ truth**2 or 1.0
     error = shares @ errors
     spread = np.linalg.norm(shares * (errors - error))
-    return Validation(
+    return HeldOutScore(
         slope, shares * errors, float(1 - error / variance), float(spread / variance), NEGLIGIBLE_SQUARED_ERROR
     )
 
 
-def _likeliest_slope(leads: Floats, rows: Rows, constant: Floats) -> float:
+def _likeliest_slope(leads: Floats, rows: WeightedRows, constant: Floats) -> float:
     """Newton's method on the log loss, which is convex in the slope. A step at most halves or doubles it."""
     slope = 1.0
     for _ in range(12):

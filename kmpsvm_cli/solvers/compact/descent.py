@@ -11,7 +11,7 @@ from ...core.arrays import Floats
 from ..compiled import compiled
 from .calibration import probabilities
 from .objective import RIDGE, Objective, Penalty
-from .parameters import Parameters, Rows
+from .parameters import Parameters, WeightedRows
 
 MEMORY = 10  # past steps
 FIRST_STEP = 0.3  # The curvature leaves out how parameters act together, so a whole step would overshoot.
@@ -31,7 +31,7 @@ class Preconditioner(NamedTuple):
 
 
 def descend(
-    rows: Rows, start: Parameters, penalty: Penalty, iterations: int, unit: float = 1.0, cutoff: float = np.inf
+    rows: WeightedRows, start: Parameters, penalty: Penalty, iterations: int, unit: float = 1.0, cutoff: float = np.inf
 ) -> Parameters:
     """The curvature is measured once, at the start, so a long descent is best made of several calls.
 
@@ -64,7 +64,7 @@ def descend(
     return start.viewing(point)
 
 
-def _preconditioner(rows: Rows, at: Parameters, penalty: Penalty) -> Preconditioner:
+def _preconditioner(rows: WeightedRows, at: Parameters, penalty: Penalty) -> Preconditioner:
     """From Gauss-Newton blocks, as the objective bends far more along some parameters than along others."""
     rows = rows.thinned(max(SAMPLE_ROWS, 4 * len(at.centres)))
     size, outputs = at.weights.shape

@@ -17,7 +17,7 @@ from ...core.arrays import Floats, Indices, row_blocks
 from ...evaluation.cross_validation import cross_validate
 from ...evaluation.metrics import Outcome
 from .calibration import guess, probabilities
-from .parameters import KERNEL, Parameters, Rows
+from .parameters import KERNEL, Parameters, WeightedRows
 from .trials import NOISY, FoldModel, Folds, Setting, Trial, best_of
 
 RIDGE = 0.03
@@ -44,32 +44,32 @@ QUIETER = 16  # The penalties shrink by this factor for a teacher's answers, whi
 
 
 class Teacher(NamedTuple):
-    sharpness: float  # as in `Rows.log_scale`
+    sharpness: float  # as in `WeightedRows.log_scale`
     slope: float = 1.0
 
-    def fit(self, rows: Rows, student: Parameters) -> Parameters:
+    def fit(self, rows: WeightedRows, student: Parameters) -> Parameters:
         """A model whose outputs are log-odds. It weighs the features as the student has learnt to."""
         log_scales = student.log_scales + np.log(self.sharpness / (student.scales**2 @ rows.variances or 1.0)) / 2
         leads = rows.targets - np.average(rows.targets, axis=0, weights=rows.weights)
         weights = _ls_svm_solver(rows, log_scales, RIDGE)(leads)
         return Parameters(log_scales, rows.X, self.slope * LOG_ODDS * weights, guess(rows))
 
-    def extend(self, rows: Rows, student: Parameters, seed: int) -> Rows:
+    def extend(self, rows: WeightedRows, student: Parameters, seed: int) -> WeightedRows:
         """The rows, and made-up ones with the teacher's answers."""
         teacher = self.fit(rows, student)
         X, weights = _with_made_up_rows(rows, teacher.scales, MADE_UP_EACH, seed)
         answers = probabilities(BOLDNESS * _outputs(teacher, X[len(rows) :]))
-        return Rows(X, np.vstack([rows.targets, answers]), weights, numeric=False)
+        return WeightedRows(X, np.vstack([rows.targets, answers]), weights, numeric=False)
 
 
-def _ls_svm_solver(rows: Rows, log_scales: Floats, ridge: float) -> Callable[[Floats], Floats]:
+def _ls_svm_solver(rows: WeightedRows, log_scales: Floats, ridge: float) -> Callable[[Floats], Floats]:
     """From centred targets to the weights of a full LS-SVM."""
     system = KERNEL.square(rows.X * np.exp(log_scales))
     system[np.diag_indices_from(system)] += ridge / np.maximum(rows.weights, 1e-9)
     return partial(cho_solve, cho_factor(system.T, overwrite_a=True, check_finite=False), check_finite=False)
 
 
-def _with_made_up_rows(rows: Rows, scales: Floats, each: int, seed: int) -> tuple[Floats, Floats]:
+def _with_made_up_rows(rows: WeightedRows, scales: Floats, each: int, seed: int) -> tuple[Floats, Floats]:
     """X and weights of the real rows and then the made-up ones, which together weigh as much as the real ones did."""
     random, count = np.random.default_rng(seed), min(MADE_UP_ROWS, each * len(rows))
     sources = np.resize(random.permutation(len(rows)), count)
@@ -122,12 +122,12 @@ def _answers(teacher: Teacher, fold: FoldModel) -> Floats:
     return teacher.fit(fold.training, fold.model).outputs(fold.held_out)
 
 
-def needs_ensemble(rows: Rows, trial: Trial) -> bool:
+def needs_ensemble(rows: WeightedRows, trial: Trial) -> bool:
     """Whether the target is a number, and so noisy for its few rows that any one model follows the noise."""
     return rows.numeric and len(rows) <= ENSEMBLE_ROWS and trial.loss >= NOISY
 
 
-def ensemble_transfer_set(folds: Folds, trial: Trial) -> tuple[Rows, Setting]:
+def ensemble_transfer_set(folds: Folds, trial: Trial) -> tuple[WeightedRows, Setting]:
     """Real and made-up rows, all with the ensemble's answers for targets, and the setting to fit them at."""
     rows = folds.scalings[trial.scaling]
     ls_svm, held_out = _tuned_ls_svm(folds, rows, trial.setting.cutoff)
@@ -141,13 +141,13 @@ def ensemble_transfer_set(folds: Folds, trial: Trial) -> tuple[Rows, Setting]:
     of_folds = np.mean(folds.each(refitted_outputs, trial.fold_models), axis=0)
     answers = share * _outputs(ls_svm, X) + (1 - share) * trial.validation.slope * of_folds
     setting = trial.setting._replace(noise=trial.setting.noise / QUIETER, cutoff=np.inf)
-    return Rows(X, answers, weights, numeric=True), setting
+    return WeightedRows(X, answers, weights, numeric=True), setting
 
 
-def _tuned_ls_svm(folds: Folds, rows: Rows, cutoff: float) -> tuple[Parameters, Floats]:
+def _tuned_ls_svm(folds: Folds, rows: WeightedRows, cutoff: float) -> tuple[Parameters, Floats]:
     """Walks downhill in the grid of settings. Returns the model of all rows, and its setting's held-out outputs."""
 
-    def fit(part: Rows, cell: tuple[int, int]) -> Parameters:
+    def fit(part: WeightedRows, cell: tuple[int, int]) -> Parameters:
         return _huber_ls_svm(part, SHARPNESSES[cell[0]], RIDGES[cell[1]], cutoff)
 
     @cache
@@ -168,7 +168,7 @@ def _tuned_ls_svm(folds: Folds, rows: Rows, cutoff: float) -> tuple[Parameters, 
     return fit(rows, cell), outputs(cell)
 
 
-def _huber_ls_svm(rows: Rows, sharpness: float, ridge: float, cutoff: float) -> Parameters:
+def _huber_ls_svm(rows: WeightedRows, sharpness: float, ridge: float, cutoff: float) -> Parameters:
     """Each round pulls the targets to within `cutoff` of the last fit, which converges on the fit by Huber's loss."""
     log_scales = np.full(rows.X.shape[1], rows.log_scale(sharpness))
     solve, targets = _ls_svm_solver(rows, log_scales, ridge), rows.targets
@@ -180,7 +180,7 @@ def _huber_ls_svm(rows: Rows, sharpness: float, ridge: float, cutoff: float) -> 
     return Parameters(log_scales, rows.X, weights, mean + np.average(rows.targets - fitted, 0, rows.weights))
 
 
-def _stacking_share(held_out: Rows, trial: Trial, of_ls_svm: Floats) -> float:
+def _stacking_share(held_out: WeightedRows, trial: Trial, of_ls_svm: Floats) -> float:
     """The LS-SVM's share in the average that has the least held-out error, drawn towards one half."""
     own = trial.outputs()
     gaps, errors, belief = (of_ls_svm - own)[:, 0], (held_out.targets - own)[:, 0], EVEN_SHARES * trial.loss

@@ -12,7 +12,7 @@ import numpy as np
 from ...core.arrays import Floats, Indices
 from .calibration import probabilities
 from .descent import margin_terms
-from .parameters import Parameters, Rows
+from .parameters import Parameters, WeightedRows
 from .trials import FoldModel, Folds, Trial, best_of
 
 SHARES = 0.005, 0.03, 0.1  # of the inputs' whole effect, that the first, second and each later step drops
@@ -80,7 +80,7 @@ def _elbow(effects: Floats) -> int:
     return 1 + int(falls.argmax()) if np.any(falls > STEEP) else len(effects)
 
 
-def feature_effects(rows: Rows, at: Parameters) -> Floats:
+def feature_effects(rows: WeightedRows, at: Parameters) -> Floats:
     """For each feature, its variance times the mean square of the margin's slope along it."""
     sample = rows.thinned(EFFECT_ROWS)
     kernel = at.kernel(sample.X)
@@ -136,7 +136,7 @@ def forward_selection(folds: Folds, trial: Trial, input_of: Indices, most: int) 
     return trial
 
 
-def _with_one_more(fold: FoldModel, training: Rows, held_out: Floats, input_of: Indices) -> FoldModel:
+def _with_one_more(fold: FoldModel, training: WeightedRows, held_out: Floats, input_of: Indices) -> FoldModel:
     model = fold.model
     outputs = model.outputs(fold.training.X)
     errors = training.targets - (outputs if training.numeric else probabilities(outputs))

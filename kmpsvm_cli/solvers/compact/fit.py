@@ -12,7 +12,7 @@ from ...evaluation.holdout import Fold, Holdout, strata_of, stratified_sample
 from ..compiled import ThreadTeam
 from .calibration import judge
 from .distillation import distilled_classifier, ensemble_transfer_set, needs_ensemble
-from .parameters import KERNEL, Parameters, Rows
+from .parameters import KERNEL, Parameters, WeightedRows
 from .trials import FoldModel, Folds, Setting, Trial
 from .tuning import FIRST_SIZE, SizeScore, size_trials, smallest_good, tuned
 
@@ -66,8 +66,8 @@ def fit_compact(
     with ThreadTeam() as threads:
         scalings = _scalings(X, weights, quantiles)
 
-        def rows_of(scaling: Transform, rows: Indices | slice) -> Rows:
-            return Rows(_rounded(scaling.apply(X[rows])), targets[rows], weights[rows], problem.numeric)
+        def rows_of(scaling: Transform, rows: Indices | slice) -> WeightedRows:
+            return WeightedRows(_rounded(scaling.apply(X[rows])), targets[rows], weights[rows], problem.numeric)
 
         sample = stratified_sample(strata_of(labels, problem.numeric), TUNING_ROWS, seed)
         splits = _splits(labels[sample], problem, holdout.take(sample), seed)
@@ -101,7 +101,7 @@ def _sound_targets(values: Floats) -> np.ndarray:
 
 
 def _targets(labels: np.ndarray, problem: Problem, weights: Floats) -> tuple[Floats, float, float]:
-    """Targets as `Rows` holds them, and the origin and unit of the model's outputs."""
+    """Targets as `WeightedRows` holds them, and the origin and unit of the model's outputs."""
     if not problem.numeric:
         return np.column_stack([targets > 0 for _, targets in problem.parts(labels)]).astype(float), 0.0, 1.0
     origin, span = np.average(labels, weights=weights), np.ptp(labels)
@@ -146,13 +146,13 @@ def _best_fold(folds: Folds, trial: Trial) -> FoldModel:
     )
 
 
-def _finished(rows: Rows, model: Parameters, setting: Setting) -> Parameters:
+def _finished(rows: WeightedRows, model: Parameters, setting: Setting) -> Parameters:
     for iterations in LAST_DESCENTS:
         model = setting.descend(rows, model, iterations)
     return model
 
 
-def _last_slope(rows: Rows, last: Parameters, first: Parameters, slope: float, guess: Floats) -> float:
+def _last_slope(rows: WeightedRows, last: Parameters, first: Parameters, slope: float, guess: Floats) -> float:
     """More rows make a model bolder. Unless they are plenty, it stays as confident as its fold's model proved."""
     plenty = len(rows) > max(TUNING_ROWS, ROWS_A_PARAMETER * len(last.flat()))
     rows = rows.thinned(5 * TUNING_ROWS)

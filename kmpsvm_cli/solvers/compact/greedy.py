@@ -9,7 +9,7 @@ from ..candidates import candidate_rows, first_largest
 from ..pursuit.basis import DEPENDENT
 from .calibration import guess, probabilities
 from .objective import RIDGE
-from .parameters import Parameters, Rows
+from .parameters import Parameters, WeightedRows
 
 CANDIDATES = 100
 SELECTION_ROWS = 2000
@@ -36,14 +36,14 @@ def greedy_picks(columns: Floats, targets: Floats, weights: Floats, size: int) -
     return picks or [0]
 
 
-def first_vectors(rows: Rows, size: int, sharpness: float, seed: int) -> Parameters:
+def first_vectors(rows: WeightedRows, size: int, sharpness: float, seed: int) -> Parameters:
     features, outputs = rows.X.shape[1], rows.targets.shape[1]
     log_scales = np.full(features, rows.log_scale(sharpness))
     empty = Parameters(log_scales, np.empty((0, features)), np.empty((0, outputs)), guess(rows))
     return grown(rows, empty, size, seed)
 
 
-def grown(rows: Rows, model: Parameters, size: int, seed: int) -> Parameters:
+def grown(rows: WeightedRows, model: Parameters, size: int, seed: int) -> Parameters:
     """With training rows as further vectors, chosen and weighted to fit what the model gets wrong."""
     rows = rows.thinned(max(SELECTION_ROWS, 4 * size))
     outputs = model.outputs(rows.X)
@@ -55,7 +55,7 @@ def grown(rows: Rows, model: Parameters, size: int, seed: int) -> Parameters:
     return Parameters(model.log_scales, centres, weights, model.biases + extra[-1])
 
 
-def pruned(rows: Rows, model: Parameters, size: int) -> Parameters:
+def pruned(rows: WeightedRows, model: Parameters, size: int) -> Parameters:
     """Removes one vector at a time, that whose part in the outputs the others can best take over."""
     rows = rows.thinned(SELECTION_ROWS)
     inverse, weights = _reduced_ls_svm(rows, model, model.outputs(rows.X), PRUNING_RIDGE)
@@ -69,7 +69,7 @@ def pruned(rows: Rows, model: Parameters, size: int) -> Parameters:
     return Parameters(model.log_scales, model.centres[kept], weights[kept], weights[-1])
 
 
-def _reduced_ls_svm(rows: Rows, model: Parameters, targets: Floats, ridge: float) -> tuple[Floats, Floats]:
+def _reduced_ls_svm(rows: WeightedRows, model: Parameters, targets: Floats, ridge: float) -> tuple[Floats, Floats]:
     """On the model's centres: the inverse of its system, and its weights followed by its biases."""
     design = np.column_stack([model.kernel(rows.X), np.ones(len(rows))])
     system = design.T * rows.weights @ design

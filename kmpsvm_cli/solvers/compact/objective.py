@@ -16,7 +16,7 @@ import numpy as np
 
 from ...core.arrays import Floats
 from ..compiled import compiled
-from .parameters import Parameters, Rows, Singles
+from .parameters import Parameters, Singles, WeightedRows
 
 RIDGE = 2e-3  # stops near-equal centres from taking huge weights that cancel, which rounding in an export would spoil
 LOG_SCALE_LIMIT = 12.0  # A line search may try absurd steps.
@@ -35,7 +35,7 @@ class Penalty(NamedTuple):
 class Objective:
     """A function of flat parameters, in the shapes of `like`, that returns the value and the gradient."""
 
-    def __init__(self, rows: Rows, like: Parameters, penalty: Penalty, cutoff: float = np.inf) -> None:
+    def __init__(self, rows: WeightedRows, like: Parameters, penalty: Penalty, cutoff: float = np.inf) -> None:
         self._point, self._gradient = like.flat(), like.flat()
         self._at, self._slopes = like.viewing(self._point), like.viewing(self._gradient)
         self._rows, self._penalty, self._cutoff = rows, penalty, cutoff

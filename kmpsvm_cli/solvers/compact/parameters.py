@@ -18,7 +18,7 @@ BIAS_ROWS = 50_000
 
 
 @dataclass(frozen=True)
-class Rows:
+class WeightedRows:
     X: Floats  # (rows, features), scaled
     targets: Floats  # (rows, outputs): a standardised number, or each class's probability (of two, only the second's)
     weights: Floats  # (rows,)
@@ -27,18 +27,18 @@ class Rows:
     def __len__(self) -> int:
         return len(self.X)
 
-    def take(self, rows: Indices) -> "Rows":
-        return Rows(self.X[rows], self.targets[rows], self.weights[rows], self.numeric)
+    def take(self, rows: Indices) -> "WeightedRows":
+        return WeightedRows(self.X[rows], self.targets[rows], self.weights[rows], self.numeric)
 
-    def keep(self, features: Indices) -> "Rows":
-        return Rows(self.X[:, features], self.targets, self.weights, self.numeric)
+    def keep(self, features: Indices) -> "WeightedRows":
+        return WeightedRows(self.X[:, features], self.targets, self.weights, self.numeric)
 
-    def thinned(self, limit: int) -> "Rows":
+    def thinned(self, limit: int) -> "WeightedRows":
         """At most `limit` rows, which weigh about as much as all."""
         if len(self) <= limit:
             return self
         rows = np.random.default_rng(0).choice(len(self), limit, replace=False)
-        return Rows(self.X[rows], self.targets[rows], self.weights[rows] * len(self) / limit, self.numeric)
+        return WeightedRows(self.X[rows], self.targets[rows], self.weights[rows] * len(self) / limit, self.numeric)
 
     @cached_property
     def variances(self) -> Floats:
@@ -81,7 +81,7 @@ class Parameters:
     def outputs(self, X: Floats) -> Floats:
         return self.kernel(X) @ self.weights + self.biases
 
-    def unbiased(self, rows: Rows) -> "Parameters":
+    def unbiased(self, rows: WeightedRows) -> "Parameters":
         """With a mean error of zero. A robust loss aims nearer to the median, which skewed noise sets apart."""
         rows = rows.thinned(BIAS_ROWS)
         errors = rows.targets - self.outputs(rows.X)

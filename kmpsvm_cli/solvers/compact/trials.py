@@ -11,11 +11,11 @@ from ...evaluation.cross_validation import cross_validate
 from ...evaluation.holdout import Fold
 from ...evaluation.metrics import Outcome
 from ..compiled import ThreadTeam
-from .calibration import Validation, guess, judge
+from .calibration import HeldOutScore, guess, judge
 from .descent import descend
 from .greedy import first_vectors
 from .objective import Penalty
-from .parameters import Parameters, Rows
+from .parameters import Parameters, WeightedRows
 
 ITERATIONS = 30
 NOISY = 0.1  # the share of a numeric target's variance that is left unexplained
@@ -29,12 +29,12 @@ class Setting(NamedTuple):
     noise: float = 1.0  # For a numeric target, the held-out squared error, which gives the loss the unit of a log loss.
     cutoff: float = np.inf  # of a numeric target's Huber loss
 
-    def penalty(self, rows: Rows) -> Penalty:
+    def penalty(self, rows: WeightedRows) -> Penalty:
         return Penalty(
             self.noise / self.C, self.noise * self.spread, self.noise * LEVEL, rows.log_scale(self.sharpness)
         )
 
-    def descend(self, rows: Rows, start: Parameters, iterations: int) -> Parameters:
+    def descend(self, rows: WeightedRows, start: Parameters, iterations: int) -> Parameters:
         model = descend(rows, start, self.penalty(rows), iterations, self.noise, self.cutoff)
         return model if np.isinf(self.cutoff) else model.unbiased(rows)
 
@@ -44,7 +44,7 @@ class FoldModel:
     """One fold's model, with its rows cut down to the features that it keeps."""
 
     features: Indices
-    training: Rows
+    training: WeightedRows
     held_out: Floats
     model: Parameters
 
@@ -54,7 +54,7 @@ class Trial:
     scaling: int  # which of the scalings its rows have
     setting: Setting
     fold_models: list[FoldModel]
-    validation: Validation
+    validation: HeldOutScore
 
     @property
     def loss(self) -> float:
@@ -97,7 +97,7 @@ def preferred(favourite: Trial, rival: Trial) -> Trial:
 class Folds:
     """Makes trials. `scalings` holds the same rows under each scaling of the features."""
 
-    def __init__(self, scalings: Sequence[Rows], folds: Sequence[Fold], seed: int, threads: ThreadTeam) -> None:
+    def __init__(self, scalings: Sequence[WeightedRows], folds: Sequence[Fold], seed: int, threads: ThreadTeam) -> None:
         self.scalings, self.seed, self._threads = scalings, seed, threads
         self.indices = folds
         self.splits = [[(rows.take(fit), rows.X[held]) for fit, held in folds] for rows in scalings]
@@ -105,7 +105,7 @@ class Folds:
         self.guess = guess(scalings[0])
 
     def started(self, scaling: int, size: int, setting: Setting) -> Trial:
-        def start(split: tuple[Rows, Floats]) -> FoldModel:
+        def start(split: tuple[WeightedRows, Floats]) -> FoldModel:
             training, held_out = split
             model = first_vectors(training, size, setting.sharpness, self.seed)
             return FoldModel(np.arange(held_out.shape[1]), training, held_out, model)
@@ -122,7 +122,7 @@ class Folds:
         """The same, after `change` to each fold."""
         return self.moved(replace(trial, fold_models=self.each(change, trial.fold_models)), rounds, **changes)
 
-    def validated(self, outputs: Iterable[Floats]) -> Validation:
+    def validated(self, outputs: Iterable[Floats]) -> HeldOutScore:
         """Of each fold's outputs for its held-out rows. The fits come first, as they go on from earlier ones."""
         targets, in_turn = self.scalings[0].targets, iter(outputs)
         held = cross_validate(lambda _, rows: Outcome(targets[rows], next(in_turn)), self.indices)
