@@ -117,7 +117,7 @@ def ablation_table(results: Results) -> TextTable:
         for _, curve in variations.groupby(["method", "setting", *each.run.parameters], sort=False, dropna=False):
             first = curve.iloc[0]
             subject = title_of(each, first["method"]), parameters_text(first, each.run.parameters)
-            places = {f"{size:.0f}" if size < np.inf else first_metric(each).title: size for size in sizes}
+            places = {f"{size:.0f}" if size < np.inf else "no size": size for size in sizes}
             if results.sets:
                 places = {each.run.name: curve["n_sv"].fillna(np.inf).max()}
             for heading, cell in zip(places, _at_sizes(each, curve, [*places.values()], errors=True), strict=True):

@@ -156,3 +156,11 @@ def test_a_grid_rings_the_fixed_pair_only_if_a_claim_calls_it_the_best(stored):
         (drawing,) = draw_grids(results)
         assert marked(drawing.figure.axes[0], "o") == rings
         assert ("A ring" in drawing.caption) == bool(rings)
+
+
+def test_a_borrowed_grid_has_a_line_at_the_one_value_that_a_claim_calls_the_best(kmpsvm):
+    claims = [{"claim": "It is best", "kind": "optimum", "method": "kmp-sse"}]
+    kmpsvm("run", write_config(methods={"kmp-sse": FIXED | {"tune_by": "lssvm-loo"}}, claims=claims))
+    (drawing,) = draw_grids(*find_results(Path("results")))
+    (line,) = [line for line in drawing.figure.axes[0].get_lines() if line.get_linestyle() == "--"]
+    assert list(line.get_xdata()) == [0, 0]

@@ -27,6 +27,7 @@ MOST_SETS = 20  # in one figure
 KEPT = "distinct vectors in the whole model"
 LONG_CURVE = 30  # sizes
 WIDE_RANGE = 40  # the ratio of the largest size to the smallest, from which the axis is logarithmic
+WIDE_PANEL = 6  # the same in one set's panel, which has less room for the small sizes
 
 
 @dataclass(frozen=True)
@@ -98,7 +99,7 @@ def _set_by_set(study: Results, of_set: dict[str, list[Curve]]) -> Figure:
     keys = {}
     for axes, (name, curves) in zip(all_axes, of_set.items(), strict=True):
         sizes, sized = pd.concat([curve.sizes for curve in curves]), [curve for curve in curves if curve.sized]
-        _size_axis(axes, sizes.min(), sizes.max(), sizes.max() > WIDE_RANGE * sizes.min(), small=True)
+        _size_axis(axes, sizes.min(), sizes.max(), sizes.max() > WIDE_PANEL * sizes.min(), small=True)
         axes.set_title(wrapped(name, 24))
         for place, curve in enumerate(curves):
             replace(curve, style=curve.style | {"markersize": marker_size(0.8)}).draw(axes, place)

@@ -81,9 +81,10 @@ def _mark_paper_optima(axes: Axes, optima: list[dict[str, Any]], ticks: dict[str
     """`ticks` holds the values along each axis. Returns whether anything was marked."""
     marked = False
     for fixed in optima:
-        x, y, *_ = [own.index(fixed[name]) if fixed.get(name, ()) in own else None for name, own in ticks.items()] + [
-            None
+        places = [
+            own.index(fixed[name]) if name in fixed and fixed[name] in own else None for name, own in ticks.items()
         ]
+        x, y, *_ = *places, None
         if x is not None and y is not None:
             ring = {"markerfacecolor": "none", "markeredgecolor": "red", "markersize": marker_size(2.6)}
             axes.plot(x, y, "o", clip_on=False, in_layout=False, zorder=4, **ring)  # type: ignore[arg-type]
