@@ -27,7 +27,8 @@ def claims_of(results: Results) -> pd.DataFrame:
     """With each one's `number` in its table, and the name of the experiment or set `where` it was judged."""
     tables = [each.table("claims").assign(where=each.run.name) for each in sets_of(results)]
     numbered = [table.assign(number=range(1, len(table) + 1)) for table in tables]
-    return pd.concat([table for table in numbered if len(table)] or numbered[:1], ignore_index=True)
+    claims = pd.concat([table for table in numbered if len(table)] or numbered[:1], ignore_index=True)
+    return claims.assign(reading_title=claims["reading"].replace(titles(results)))
 
 
 def brief_table(results: Results, claims: pd.DataFrame) -> TextTable:

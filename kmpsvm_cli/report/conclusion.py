@@ -76,7 +76,7 @@ def _findings(claims: pd.DataFrame, reproduced: bool) -> Iterator[Block]:
     totals = claims.loc[claims["verdict"] != NOT_COUNTED, "finding"].value_counts()
     several_places = claims["where"].nunique() > 1
     under_one = is_quoted & (claims["reading"] != "") & (claims["holds_under"] == claims["reading"])
-    claims.loc[under_one, "finding"] += ", only as " + claims["reading"]
+    claims.loc[under_one, "finding"] += ", only as " + claims["reading_title"]
     for verdict, opening in openings.items():
         own = claims[claims["verdict"] == verdict].sort_values("quoted", ascending=False, kind="stable")
         items = []

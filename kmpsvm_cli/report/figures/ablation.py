@@ -8,8 +8,7 @@ from matplotlib.ticker import MaxNLocator
 from ...storage.results import Results
 from ..wording import axis_name, error_meaning, mean_column, metric_label, parameters_text, title_of, value_text
 from .curves import KEPT, LONG_CURVE, MOST_BANDS, kept_sizes
-from .drawing import Drawing
-from .layout import add_band, add_legend, error_key, key, panels
+from .drawing import Drawing, add_band, add_legend, error_key, key, panels
 from .style import spare_style
 
 MOST_CURVES = 12

@@ -7,8 +7,7 @@ from matplotlib.ticker import LogLocator, NullFormatter
 from ...storage.results import Results
 from ..outcomes import at_largest_size, chosen_in_training
 from ..wording import error_meaning, first_metric, mean_column, metric_label, title_of
-from .drawing import Drawing
-from .layout import add_legend, error_key, key, panels
+from .drawing import Drawing, add_legend, error_key, key, panels
 from .style import marker_size, style_of
 
 SHORTEST = 1e-5  # seconds; a coarse clock gives 0, which a logarithmic axis cannot show

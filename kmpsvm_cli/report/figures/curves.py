@@ -16,8 +16,7 @@ from ...storage.results import Results
 from ...storage.run_record import StoredClaim
 from ..study_tables import ranking_of
 from ..wording import error_meaning, first_metric, mean_column, metric_label, title_of
-from .drawing import Drawing
-from .layout import HEADING_HEIGHT, KEY_HEIGHT, add_band, add_legend, error_key, key, panels, wrapped
+from .drawing import HEADING_HEIGHT, KEY_HEIGHT, Drawing, add_band, add_legend, error_key, key, panels, wrapped
 from .paper_marks import claimed_size, claims_to_mark, draw_paper_mark, mark_kind, mark_style, paper_keys
 from .style import COLUMN_WIDTH, PAGE_WIDTH, darkened, in_a_column, marker_size, style_of
 

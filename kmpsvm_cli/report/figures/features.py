@@ -8,8 +8,7 @@ from matplotlib.ticker import FixedLocator, MaxNLocator, NullLocator
 
 from ...storage.results import Results
 from ..wording import axis_name, error_meaning, first_metric, mean_column, metric_label, title_of
-from .drawing import Drawing
-from .layout import add_band, add_legend, error_key, key, panels, wrapped
+from .drawing import Drawing, add_band, add_legend, error_key, key, panels, wrapped
 from .style import in_a_column, marker_size, spare_style, style_of
 
 MOST_CHOSEN = 15

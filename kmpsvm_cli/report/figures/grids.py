@@ -14,8 +14,7 @@ from matplotlib.colors import PowerNorm
 from ...evaluation.metrics import Metric
 from ...storage.results import Results
 from ..wording import axis_name, decimals_for, first_metric, title_of, value_text
-from .drawing import Drawing
-from .layout import mark_best, panels, wrapped
+from .drawing import Drawing, mark_best, panels, wrapped
 from .style import marker_size
 
 EMPHASIS = 2.5  # Most of the colours go to the best scores, where the choice is made.

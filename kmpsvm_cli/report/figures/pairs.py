@@ -13,8 +13,7 @@ from ...storage.results import Results
 from ...storage.run_record import StoredClaim
 from ..outcomes import best_on_test
 from ..wording import error_meaning, first_metric, mean_column, metric_label, title_of
-from .drawing import Drawing
-from .layout import mark_best, panels, wrapped
+from .drawing import Drawing, mark_best, panels, wrapped
 from .paper_marks import claims_to_mark, mark_kind
 from .style import in_a_column, marker_size, style_of
 

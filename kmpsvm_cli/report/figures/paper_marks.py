@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 
 from ...storage.results import Results
 from ...storage.run_record import StoredClaim
-from .layout import Key, key
+from .drawing import Key, key
 from .style import marker_size
 
 # For each thing that a paper may state: its marker, that marker's size, and its name in a legend.

@@ -12,8 +12,7 @@ from ...storage.ranking import LEVEL, Ranking
 from ...storage.results import Results
 from ..study_tables import control_of, ranking_of, swept_ranks
 from ..wording import first_metric, titles
-from .drawing import Drawing
-from .layout import add_legend, key, panels, wrapped
+from .drawing import Drawing, add_legend, key, panels, wrapped
 from .style import in_a_column, marker_size, style_of
 
 BAR_STEP = 0.75  # in lines of text

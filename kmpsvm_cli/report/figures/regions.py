@@ -13,8 +13,7 @@ from ...core.model import Model
 from ...storage.results import Results
 from ...storage.run_record import RUN_FILE
 from ..wording import title_of
-from .drawing import Drawing
-from .layout import panels, wrapped
+from .drawing import Drawing, panels, wrapped
 from .style import in_a_column, marker_size
 
 FILLS, INKS, MARKERS = ["#E9F3FA", "#F3D5A7"], ["#0072B2", "#B35900"], ".+"  # The fills differ in grey too.
