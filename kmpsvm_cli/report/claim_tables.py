@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..storage.results import Results
 from .document import TextTable
-from .wording import decimals_for, mean_column, sets_of, titles, with_error
+from .wording import decimals_for, mean_column, reading_options, sets_of, titles, with_error
 
 Claim = dict[Any, Any]  # a row of claims.csv
 HOLDS, FAILS, INCONCLUSIVE, NOT_COUNTED = "holds", "does not hold", "inconclusive", "not counted"
@@ -28,7 +28,9 @@ def claims_of(results: Results) -> pd.DataFrame:
     tables = [each.table("claims").assign(where=each.run.name) for each in sets_of(results)]
     numbered = [table.assign(number=range(1, len(table) + 1)) for table in tables]
     claims = pd.concat([table for table in numbered if len(table)] or numbered[:1], ignore_index=True)
-    return claims.assign(reading_title=claims["reading"].replace(titles(results)))
+    under = {label: f"as {title}" for label, title in titles(results).items()}
+    under |= {label: f"with {options}" for label, options in reading_options(results).items() if options}
+    return claims.assign(under_reading=claims["reading"].replace(under))
 
 
 def brief_table(results: Results, claims: pd.DataFrame) -> TextTable:

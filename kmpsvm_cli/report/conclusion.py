@@ -8,7 +8,7 @@ import pandas as pd
 from ..storage.results import Results
 from .claim_tables import FAILS, HOLDS, INCONCLUSIVE, NOT_COUNTED, claims_of
 from .document import Block, Bold, Bullets, Paragraph
-from .wording import capitalised, counted, sets_of, titles, value_text
+from .wording import capitalised, counted, reading_options, titles
 
 MOST_QUOTED = 8  # Among more claims than this, only those of accuracy and ranking are quoted, and the rest counted.
 _HEADLINES = ["accuracy", "ranking"]
@@ -76,7 +76,7 @@ def _findings(claims: pd.DataFrame, reproduced: bool) -> Iterator[Block]:
     totals = claims.loc[claims["verdict"] != NOT_COUNTED, "finding"].value_counts()
     several_places = claims["where"].nunique() > 1
     under_one = is_quoted & (claims["reading"] != "") & (claims["holds_under"] == claims["reading"])
-    claims.loc[under_one, "finding"] += ", only as " + claims["reading_title"]
+    claims.loc[under_one, "finding"] += ", only " + claims["under_reading"]
     for verdict, opening in openings.items():
         own = claims[claims["verdict"] == verdict].sort_values("quoted", ascending=False, kind="stable")
         items = []
@@ -93,22 +93,13 @@ def _findings(claims: pd.DataFrame, reproduced: bool) -> Iterator[Block]:
 def two_readings(found: Sequence[Results]) -> list[str]:
     """What sets apart the entries that are readings of one method."""
     sentences = []
-    for results in (each for own in found for each in sets_of(own)):
-        methods, names = results.run.methods, titles(results)
+    for results in found:
+        names, described = titles(results), reading_options(results)
         for label, entry in results.run.config.methods.items():
-            if label in methods and (first := entry.get("reading_of")) in methods:
-                ours, theirs = methods[first].options, methods[label].options
-                differing = [key for key in ours if key in theirs and ours[key] != theirs[key]]
-                one, other = (
-                    " with ".join(filter(None, [names[own], _options(methods[own].options, differing)]))
-                    for own in (first, label)
-                )
+            if label in described and (first := entry.get("reading_of")):
+                one, other = (" with ".join(filter(None, [names[own], described[own]])) for own in (first, label))
                 sentences.append(f"One method has two readings: {one}, and {other}.")
     return [*dict.fromkeys(sentences), "A claim is refuted only if it fails under both."] if sentences else []
-
-
-def _options(options: dict[str, object], keys: list[str]) -> str:
-    return ", ".join(f"{key} = {value_text(options[key])}" for key in keys)
 
 
 def rules(results: Results) -> list[str]:

@@ -97,3 +97,17 @@ def caveats(results: Results) -> list[str]:
     if results.run.config.source and 0 < len(others) < len(methods):
         return [*overrides(results), f"In neither the KMP nor the Lq-norm paper: {', '.join(others)}."]
     return overrides(results)
+
+
+def reading_options(results: Results) -> dict[str, str]:
+    """For each entry that is one of a method's readings, the options that set it apart."""
+    described = {}
+    for each in sets_of(results):
+        methods = each.run.methods
+        for label, entry in each.run.config.methods.items():
+            if label in methods and (first := entry.get("reading_of")) in methods:
+                ours, theirs = methods[first].options, methods[label].options
+                differing = [key for key in ours if key in theirs and ours[key] != theirs[key]]
+                for own, options in ((first, ours), (label, theirs)):
+                    described[own] = ", ".join(f"{key} = {value_text(options[key])}" for key in differing)
+    return described

@@ -64,7 +64,7 @@ def test_a_verdict_names_the_reading_that_it_holds_under(kmpsvm, unpainted):
     data = {"path": write_rings(rows=400)}
     methods = {label: entry | {"fixed": {"log2_lambda": 0}} for label, entry in READINGS.items()}
     text = front(kmpsvm, write_config(dataset=data, split=split, grid=None, sweep=[1], methods=methods, claims=[claim]))
-    assert "holds as KMP-SSE; does not hold as plain" in text and "- One is enough, only as KMP-SSE\n" in text
+    assert "holds as KMP-SSE; does not hold as plain" in text and "- One is enough, only with bias = free\n" in text
 
 
 def test_copied_rows_and_what_lies_beyond_an_edge_are_shown(kmpsvm, unpainted):
