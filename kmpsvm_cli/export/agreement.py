@@ -38,7 +38,7 @@ def require_agreement(
 ) -> Agreement:
     """The agreement on the user's rows, or else on made-up ones. It refuses an export that changes too many answers."""
     samples = [users] if users else []
-    if not users or len(users.readings) < ENOUGH_ROWS:
+    if not users or len(users.readings) < ENOUGH_ROWS or _lacks_a_class(expansion, users):
         samples.append(likely_rows(expansion))
     agreements = [compare(expansion, rows, replay(rows.readings)) for rows in samples]
     for rows, agreement in zip(samples, agreements, strict=True):
@@ -47,8 +47,19 @@ def require_agreement(
         by_class = f" (by class: {agreement.classes_text})" if agreement.by_class else ""
         if rows is not users:
             remedy += f". To judge by real data instead, name a file of {ENOUGH_ROWS} or more answers after the model"
+            remedy += ", with every class among them" if agreement.by_class else ""
         raise ModelError(f"{cause}, so nothing is written: {agreement.text}{by_class}; {remedy}")
     return agreements[0]
+
+
+def _lacks_a_class(expansion: Expansion, rows: TrialRows) -> bool:
+    """A recording of one state says nothing of the others. A row with no label counts for the model's answer."""
+    if expansion.source.problem.numeric:
+        return False
+    labels = np.array(expansion.source.classes, dtype=object)[expansion.predictions(rows.outputs)]
+    if rows.truth is not None:
+        labels = np.where(pd.isna(rows.truth), labels, rows.truth)
+    return not set(expansion.source.classes) <= set(labels)
 
 
 def compare(expansion: Expansion, rows: TrialRows, outputs: Floats) -> Agreement:

@@ -12,9 +12,10 @@ from projects import CASES
 
 from kmpsvm_cli import KMPClassifier, load_model, save_model
 from kmpsvm_cli.core.encoding import Encoding
-from kmpsvm_cli.export.agreement import compare
+from kmpsvm_cli.core.errors import ModelError
+from kmpsvm_cli.export.agreement import compare, require_agreement
 from kmpsvm_cli.export.expansion import expand
-from kmpsvm_cli.export.trial_rows import TrialRows
+from kmpsvm_cli.export.trial_rows import TrialRows, UserTable, users_rows
 
 ENTRIES = ["float", "int8", "int8 from int16", "onnx"]
 
@@ -95,3 +96,18 @@ def test_a_few_labels_may_change_and_a_few_more_toss_ups(changed, margin, kept):
     found = compare(expand(sample("categories and gaps")[0]), TrialRows(outputs, outputs, "rows"), given)
     assert (found.kept, found.change) == (kept, changed / 1000)
     assert found.by_class == {"class 0": (changed // 2, 500), "class 1": (changed // 2, 500)}
+
+
+@pytest.mark.parametrize("labelled", [False, True])
+def test_rows_of_one_class_do_not_vouch_for_the_others(labelled):
+    model, table = sample("plain")
+    expansion = expand(model)
+    one_class = table[model.predict(table) == model.classes[0]].sample(200, replace=True, random_state=0)
+    truth = np.full(200, model.classes[0], dtype=object) if labelled else None
+    users = users_rows(expansion, UserTable(one_class, truth))
+
+    def always_that_class(rows):
+        return np.resize(users.outputs, (len(rows), users.outputs.shape[1]))
+
+    with pytest.raises(ModelError, match=r"made-up rows.*every class"):
+        require_agreement(expansion, users, always_that_class, "it is wrong", "mend it")
