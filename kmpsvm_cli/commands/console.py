@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from ..storage.folder import Changes
 
 _MACHINE_FAULTS = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO}
+_SHOWN_FILES = 6
 
 
 class Refusal(click.ClickException):
@@ -54,7 +55,9 @@ def note_kept(kept: Mapping[Path, Path]) -> None:
 def note_changes(changes: "Changes") -> None:
     note_kept(changes.kept)
     if changes.removed:
-        names = ", ".join(map(str, changes.removed))
+        names = ", ".join(map(str, changes.removed[:_SHOWN_FILES]))
+        if len(changes.removed) > _SHOWN_FILES:
+            names += f" and {len(changes.removed) - _SHOWN_FILES:,} more"
         note(f"note: removed what showed earlier results, which `plot` and `report` make afresh: {names}")
 
 
