@@ -44,7 +44,9 @@ class LoadedResults(Results):
 
     @property
     def notes(self) -> list[str]:
-        return [notice.sentence(as_key) for notice in self.run.notes]
+        """A study's are followed by its sets', each after the set's name."""
+        of_sets = [notice.about(name) for name, results in self.sets.items() for notice in results.run.notes]
+        return [notice.sentence(as_key) for notice in (*self.run.notes, *of_sets)]
 
     def figure(self, name: str, column: bool = False) -> Figure:
         """By the name of the file that `kmpsvm plot` gives it. With `column`, it fits one column of a paper."""

@@ -44,7 +44,7 @@ def plugin_of(name: str, folder: Path) -> Plugin | None:
     if module == IN_PYTHON:
         raise ConfigError(
             "this method was given as a Python object, so its code is not stored; put it in a module, and run the "
-            "experiment with its name, as module:NAME"
+            'experiment again with its name in place of the object, as in {"method": "module:NAME"}'
         )
     return read_plugin(module, folder)
 

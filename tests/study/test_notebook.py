@@ -105,6 +105,28 @@ def test_a_study_has_its_sets_and_warns_of_failed_fits():
     assert study.figure("ranks").axes
 
 
+def test_a_study_has_its_sets_notes():
+    config = {"datasets": ["iris", "wine"], "split": {"folds": 2}, "sweep": [8], "grid": {"log2_lambda": [3, 4, 5]}}
+    study = run_experiment(config | {"methods": {"nystroem": {"grid": {"log2_C": [4]}}, "bayes": GaussianNB}}, jobs=1)
+    (edge,) = (note for note in study.sets["wine"].notes if "edge" in note)
+    assert f"wine: {edge}" in study.notes
+
+
+def test_a_study_is_verified_and_shared_only_once_its_method_has_a_name(kmpsvm):
+    cell = {"__name__": "__main__"}
+    exec(CELL, cell)
+    config = {"name": "mine", "datasets": ["iris", "wine"], "split": {"folds": 2}}
+    run_experiment(config | {"methods": {"own": cell["METHOD"], "bayes": GaussianNB}}, jobs=1)
+    checked = kmpsvm("verify", "results/mine", "--quick", "--jobs", 1, status=2)
+    assert "Agreeing: 0." in checked.stdout and '{"method": "module:NAME"}' in checked.stderr
+
+    Path("named_method.py").write_text(CELL)
+    run_experiment(config | {"methods": {"own": {"method": "named_method:METHOD"}, "bayes": GaussianNB}}, jobs=1)
+    kmpsvm("share", "results/mine", "handed-over")
+    Path("named_method.py").unlink()
+    assert "Agreeing: 3." in kmpsvm("verify", "handed-over", "--quick", "--jobs", 1).stdout
+
+
 def test_mistakes_raise_with_the_commands_messages(refusal):
     config = write_config(methods={"kmp-see": {}})
     with pytest.raises(ValueError, match="did you mean 'kmp-sse'") as raised:

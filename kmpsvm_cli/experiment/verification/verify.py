@@ -1,6 +1,6 @@
 """Checking every experiment and study in a folder. One that cannot be checked does not stop the others."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 
 from ...core.errors import ConfigError, ResultsError, RunError
+from ...core.notice import listed
 from ...storage.ownership import LOCAL_FILES
 from ...storage.results import Results, experiments_of, find_results
 from ..analysis.study import ScoredSet, analyse_study
@@ -26,9 +27,11 @@ def verify(folder: Path, quick: bool, config_folder: Path | None, pool: Pool, pr
     """Results that older rules made cannot be tuned and judged again, so their models are only fitted again."""
     found = find_results(folder)
     reruns: dict[Path, ScoredSet] = {}
+    findings: dict[Path, Finding] = {}
     refits = []
     for results in experiments_of(found):
         finding, waits = Finding(results.folder), False
+        findings[results.folder] = finding
         with _recording(finding):
             is_rerun = not (quick or results.run.outdated)
             finding.problems += [] if is_rerun else _edited_tables(results)
@@ -53,6 +56,7 @@ def verify(folder: Path, quick: bool, config_folder: Path | None, pool: Pool, pr
             study.tables()
             if not (quick or study.run.outdated):
                 _rank_again(study, [reruns.get(results.folder) for results in study.sets.values()], finding)
+            _require_agreeing_sets({name: findings[results.folder] for name, results in study.sets.items()})
         yield finding
 
 
@@ -129,6 +133,11 @@ def _rank_again(study: Results, reruns: Sequence[ScoredSet | None], finding: Fin
     finding.scope = "the ranks and tests were computed again"
     for name in (name for name in found if name != "failures"):  # Each set's were compared.
         compare_table(name, study.table(name), found[name], study.run, finding)
+
+
+def _require_agreeing_sets(findings: Mapping[str, Finding]) -> None:
+    if doubtful := [name for name, finding in findings.items() if finding.problems or finding.obstacle]:
+        raise Unverifiable(f"its ranks rest on sets that differ or were not checked: {listed(doubtful)}")
 
 
 def _explain(results: Results, plan: Plan, finding: Finding) -> None:
