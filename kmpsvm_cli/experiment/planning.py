@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ from ..core.errors import ConfigError, suggestion
 from ..core.notice import InputError, as_key
 from ..datasets.dataset import Dataset
 from ..datasets.patterns import NUMBER, is_pattern, matching
-from ..fitting.label_check import check_guessed_label
+from ..fitting.label_check import check_label
 from ..methods.fields import DEFAULT_AXES
 from ..methods.scikit_learn import class_number
 from ..storage.folder import RESULTS_FILES
@@ -72,7 +72,9 @@ def refused_at(place: str) -> Iterator[None]:
 def _checked_data(config: Config, folder: Path) -> tuple[Dataset, tuple[Path, ...]]:
     """For a new run. Stored results are verified on whatever label they had."""
     dataset, files = load_data(config, folder)
-    check_guessed_label(dataset, config.scheme, windowed=config.dataset.window is not None)
+    if files:
+        notices = check_label(dataset, config.scheme, windowed=config.dataset.window is not None)
+        dataset = replace(dataset, notices=(*dataset.notices, *notices))
     return dataset, files
 
 

@@ -62,7 +62,7 @@ def _column_kinds(table: TextTable) -> str:
     for cells, wraps in zip(columns, is_long, strict=True):
         if wraps:
             kinds.append(rf"p{{{room / sum(is_long):.2f}\linewidth}}")
-        elif all(re.fullmatch(r"[-\d.,± †()]*", cell) for cell in cells):
+        elif any(cells) and all(re.fullmatch(r"[-\d.,± †()]*", cell) for cell in cells):
             kinds.append("r")
         else:
             kinds.append("l")

@@ -51,6 +51,8 @@ def checks_table(found: Sequence[Results]) -> TextTable:
     rows = [[name, *(cell or "0" * (name in counted) for cell in row[:2]), *row[2:]] for name, *row in rows]
     header = ["experiment", "test rows with a copy in training", "tuned values on an edge", "mean gain", "largest"]
     notes = ["A gain is in the tuning score, on going beyond the grid's edge."] * any(row[-1] for row in rows)
+    if any(row[2] not in ("", "0") and not row[-1] for row in rows):
+        notes.append("Where no gain is given, a better value may lie beyond: widen the grid, or set grid.beyond.")
     return TextTable("Copied rows and grid edges", header, rows, notes).without_empty_columns()
 
 

@@ -88,3 +88,10 @@ def test_a_cell_that_fails_is_passed_over(summary):
     failures = table("failures", "results/case")
     assert set(failures["n_neighbors"]) == {25} and set(failures["method"]) == {"knn"}
     assert set(table("parameters", "results/case")["n_neighbors"].dropna()) <= {1, 5}
+
+
+def test_a_column_that_gives_a_named_label_away_is_named(kmpsvm):
+    rows = pd.read_csv(write_rings())
+    rows.assign(code=(rows["label"] == "in") * 7).to_csv("rings.csv", index=False)
+    stderr = kmpsvm("run", write_config(dataset={"path": "rings.csv", "target": "label"})).stderr
+    assert "warning: small: 'code' alone gives the label 'label' away" in stderr and "dataset.ignore" in stderr

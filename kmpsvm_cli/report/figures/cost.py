@@ -43,7 +43,7 @@ def draw_cost(results: Results) -> Iterator[Drawing]:
     if any_tuning:
         keys.append(key("with its tuning", color="0.4", linestyle=":", linewidth=0.9))
     any_sized = summary["n_sv"].notna().any()
-    timed = "one fit, of the whole path if there are sizes" if any_sized else "one fit"
+    timed = "one fit, of all its sizes" if any_sized else "one fit"
     axes.set(xscale="log", xlabel=f"CPU seconds for {timed}", ylabel=metric_label(results))
     if any_sized:
         axes.set_ylabel(f"{metric_label(results)}\n{at_size}")
