@@ -130,7 +130,7 @@ def sweep_of(model, plan, block, numbers):
     X, y = np.split(plan.dataset.features.to_numpy(), len(SEPARATIONS), axis=1)[block], 2.0 * plan.dataset.labels - 1
     splits = [plan.splits[number] for number in numbers]
     right = [y[test, None] * model(X[rows], y[rows], X[test]) > 0 for rows, test in splits]
-    curve = plan.sample(numbers).estimates(np.array([each.mean(axis=0) for each in right]), right, counted=True)
+    curve = plan.resampling(numbers).estimates(np.array([each.mean(axis=0) for each in right]), right, counted=True)
     entry = SimpleNamespace(label="", sizes=MODELS[model][0])
     sweep = SimpleNamespace(entry=entry, plan=plan, numbers=numbers, choices=[], on=lambda _: sweep)
     sweep.curve = sweep.models = sweep.selected = curve

@@ -242,8 +242,11 @@ def test_views_last_exactly_as_long_as_their_results(kmpsvm, config):
     assert len(timed) == 5 and not any(map(Path.exists, timed))
     mine = plant("figures/accuracy.svg")
     views.remove(mine)
+    before = {*FOLDER.glob("figures/*"), *FOLDER.glob("tables/*"), *Path("results").rglob("REPORT.*")}
     said = kmpsvm("run", config, *CHANGED).stderr
-    assert all(str(file) in said and not file.exists() for file in views) and mine.exists()
+    assert not any(map(Path.exists, views)) and mine.exists()
+    removed = [file for file in before if not file.exists()]
+    assert sum(str(file) in said for file in removed) == 6 and f" and {len(removed) - 6} more" in said
 
 
 def test_plot_removes_a_stale_figure_in_another_format(kmpsvm, config):
