@@ -164,7 +164,8 @@ def test_a_users_file_in_the_way_is_kept(refusal, name):
 
 
 def test_a_method_that_fails_on_one_set_is_last_there(kmpsvm):
-    said = kmpsvm("run", case("method-fails-on-one-set"), status=1).stderr
+    config = case("method-fails-on-one-set")
+    said = kmpsvm("run", config, status=1).stderr
     failures, scores = table("failures", "results/case"), table("scores", "results/case")
     (failed,) = set(failures["set"])
     assert set(failures["method"]) == {"qda"} and failures["error"].str.match(r"\w+Error: ").all()
@@ -172,7 +173,8 @@ def test_a_method_that_fails_on_one_set_is_last_there(kmpsvm):
     assert scores.set_index(["set", "method"]).loc[(failed, "qda"), "rank"] == 3
     assert scores["mean"].isna().sum() == 1 and set(table("ranks", "results/case")["sets"]) == {len(scores) // 3}
     assert set(table("summary", f"results/case/{failed}")["method"]) == {"lr", "nb"}
-    kmpsvm("verify", "results", "--quick", "--jobs", 1)
+    # The results are not in the config's project, so they hold no route to it.
+    kmpsvm("verify", "results", "--quick", "--jobs", 1, "--config-folder", config.parent)
 
 
 def test_a_set_on_which_every_method_fails_costs_only_itself(kmpsvm):
