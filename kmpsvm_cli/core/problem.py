@@ -84,6 +84,10 @@ class OneVsRest(Classification):
         positives = [1] if self.n_classes == 2 else range(self.n_classes)
         return [(np.arange(len(labels)), np.where(labels == positive, 1.0, -1.0)) for positive in positives]
 
+    def joint_part(self, labels: np.ndarray) -> Part:
+        """With a column for each output, for a solver whose outputs share their vectors."""
+        return np.arange(len(labels)), np.column_stack([targets for _, targets in self.parts(labels)])
+
     def scores(self, outputs: Floats) -> Floats:
         if self.n_classes == 2:
             return np.concatenate([np.zeros_like(outputs), outputs], axis=-1)

@@ -105,8 +105,7 @@ class KMPClassifier(KernelClassifier, _KMP):
         X, labels = self._training_arrays(X, y)
         if self.multiclass == "shared" and len(self.classes_) > 2:
             problem = OneVsRest(len(self.classes_))
-            targets = np.column_stack([targets for _, targets in problem.parts(labels)])
-            return self._pursue(X, problem, [(np.arange(len(X)), targets)])
+            return self._pursue(X, problem, [problem.joint_part(labels)])
         chain = Chain.largest_first(labels)
         return self._pursue(X, chain, chain.parts(labels))
 

@@ -138,7 +138,7 @@ def fit_model(
         names = request.class_names
         request = replace(request, class_names=tuple(names[label] for label in classes) if names else ())
     elif classes is not None and request.shares_vectors and len(classes) > 2:
-        parts = [(every_row, np.where(labels[:, None] == classes, 1.0, -1.0))]
+        parts = [OneVsRest(len(classes)).joint_part(np.searchsorted(classes, labels))]
     else:
         problem = problem_of(labels, request.numeric, scale)
         parts = problem.parts(labels)

@@ -5,8 +5,8 @@
 
 import numpy as np
 from scipy.linalg import cholesky, solve_triangular, svd
-from scipy.linalg.blas import dtrsv
-from scipy.linalg.lapack import dpotrf, dpotrs
+from scipy.linalg.blas import dtrsv, strsv
+from scipy.linalg.lapack import dpotrf, dpotrs, spotrf, spotrs
 
 from ..core.arrays import Floats, Indices
 from .compiled import compiled
@@ -70,15 +70,18 @@ class Workspace:
     def __init__(self, largest: int) -> None:
         self._memory = np.zeros(largest * largest)
 
-    def block(self, matrix: Floats, places: Indices, ridge: Floats = NO_RIDGE) -> Floats:
+    def block(self, matrix: Floats, places: Indices, ridge: Floats = NO_RIDGE, dtype: type = np.float64) -> Floats:
         """The upper triangle of matrix[places][:, places] + diag(ridge). What lies below it is left over."""
-        block = self._memory[: len(places) ** 2].reshape(len(places), len(places))
+        block: Floats = self._memory.view(dtype)[: len(places) ** 2].reshape(len(places), len(places))
         _gather(matrix, places, ridge, block)
         return block
 
-    def factor(self, matrix: Floats, places: Indices, ridge: Floats = NO_RIDGE) -> Floats | None:
+    def factor(
+        self, matrix: Floats, places: Indices, ridge: Floats = NO_RIDGE, dtype: type = np.float64
+    ) -> Floats | None:
         """The lower Cholesky factor of that block, with waste above it; or None if the block is not definite."""
-        factor, failed = dpotrf(self.block(matrix, places, ridge).T, lower=True, clean=False, overwrite_a=True)
+        block, factorise = self.block(matrix, places, ridge, dtype), dpotrf if dtype is np.float64 else spotrf
+        factor, failed = factorise(block.T, lower=True, clean=False, overwrite_a=True)
         return None if failed else factor
 
 
@@ -94,8 +97,9 @@ def _gather(matrix: Floats, places: Indices, ridge: Floats, block: Floats) -> No
 
 def substitute(factor: Floats, right_side: Floats) -> Floats:
     """Solve L L' a = right_side. For a single vector, two triangular solves are about twice as fast as LAPACK's."""
+    solve_many, solve_one = (dpotrs, dtrsv) if factor.dtype == np.float64 else (spotrs, strsv)
     if right_side.size > len(factor):
-        return np.ascontiguousarray(dpotrs(factor, right_side, lower=True)[0])
-    return dtrsv(factor, dtrsv(factor, right_side.ravel(), lower=True), lower=True, trans=True).reshape(
-        right_side.shape
-    )
+        solution = solve_many(factor, right_side, lower=True)[0]
+    else:
+        solution = solve_one(factor, solve_one(factor, right_side.ravel(), lower=True), lower=True, trans=True)
+    return np.ascontiguousarray(solution, dtype=float).reshape(right_side.shape)

@@ -13,7 +13,8 @@ from kmpsvm_cli.core.path import Stop
 from kmpsvm_cli.core.problem import OneVsOne, OneVsRest
 from kmpsvm_cli.solvers.baselines import p_lssvm
 from kmpsvm_cli.solvers.baselines.fs_lssvm import _swap_once_through, entropy_prototypes, fit_fs_lssvm
-from kmpsvm_cli.solvers.baselines.l0_lssvm import RidgeFits, fit_l0_lssvm, reweighted_ridge
+from kmpsvm_cli.solvers.baselines.l0_lssvm import fit_l0_lssvm, reweighted_ridge
+from kmpsvm_cli.solvers.baselines.l0_ridge_fits import RidgeFits
 from kmpsvm_cli.solvers.baselines.lssvm import fit_lssvm, lssvm_loo_residuals
 from kmpsvm_cli.solvers.baselines.p_lssvm import fit_p_lssvm, pivoted_cholesky
 from kmpsvm_cli.solvers.baselines.reduced_lssvm import PooledColumns, nystroem_features, reduced_lssvms
@@ -129,7 +130,7 @@ def test_l0_rounds_equal_the_toolbox():
     means, start = K[:, :16].mean(axis=0), expected("l0_direct_start")
     centred = K[:, :16] - means
 
-    def solve(alive, ridge):  # The toolbox's first penalties are signed, so its first system is indefinite.
+    def solve(alive, ridge, _):  # The toolbox's first penalties are signed, so its first system is indefinite.
         own = centred[:, alive]
         return np.linalg.solve(own.T @ own + np.diag(ridge), own.T @ y[:, None])
 

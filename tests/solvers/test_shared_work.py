@@ -11,9 +11,10 @@ from kmpsvm_cli.core.kernels import Gaussian, Linear, Polynomial
 from kmpsvm_cli.core.path import pooled_path
 from kmpsvm_cli.methods.method import Request
 from kmpsvm_cli.methods.registry import METHODS
-from kmpsvm_cli.solvers.baselines import spsvm_hessian
+from kmpsvm_cli.solvers.baselines import l0_ridge_fits, spsvm_hessian
 from kmpsvm_cli.solvers.baselines.fs_lssvm import entropy_prototypes, fit_fs_lssvm
-from kmpsvm_cli.solvers.baselines.l0_lssvm import RidgeFits, fit_l0_lssvm
+from kmpsvm_cli.solvers.baselines.l0_lssvm import fit_l0_lssvm
+from kmpsvm_cli.solvers.baselines.l0_ridge_fits import RidgeFits, refined
 from kmpsvm_cli.solvers.baselines.reduced_lssvm import PooledColumns, independent_rows
 from kmpsvm_cli.solvers.baselines.spsvm import fit_spsvm
 from kmpsvm_cli.solvers.ridge import Workspace
@@ -49,9 +50,12 @@ def test_fslssvm_equals_a_fit_of_each_size_on_its_own(kernel, features, C):
 
 
 @pytest.mark.parametrize("seed", range(4))
-@pytest.mark.parametrize(("least_ridge", "spread"), [(1e-2, 1), (1e-7, 3), (1e-14, 6)])
-def test_ridge_systems_equal_least_squares_as_columns_die(seed, least_ridge, spread):
-    # The normal equations serve the first, and only QR the last.
+@pytest.mark.parametrize("refined_from", [1, 100])
+@pytest.mark.parametrize(("least_ridge", "spread"), [(1e-2, 1), (1e-7, 3), (1e-11, 5), (1e-14, 6), (1e-18, 8)])
+def test_ridge_systems_equal_least_squares_as_columns_die(monkeypatch, seed, refined_from, least_ridge, spread):
+    # A factor in float32 serves the first, and only QR the last.
+    monkeypatch.setattr(l0_ridge_fits, "COARSE_FROM", refined_from)
+    monkeypatch.setattr(l0_ridge_fits, "DROWNED_REFINED_FROM", refined_from)
     generator = np.random.default_rng(seed)
     data = (
         generator.standard_normal((60, 41)) * np.logspace(0, -spread, 41) @ np.linalg.qr(generator.random((41, 41)))[0]
@@ -62,7 +66,32 @@ def test_ridge_systems_equal_least_squares_as_columns_die(seed, least_ridge, spr
         alive = np.sort(generator.choice(alive, count, replace=False))
         ridge = least_ridge * generator.uniform(1, 100, count)
         wanted = np.linalg.lstsq(np.vstack([A[:, alive], np.diag(ridge**0.5)]), np.append(y, np.zeros(count)))[0]
-        np.testing.assert_allclose(fits.solve(alive, ridge)[:, 0], wanted, atol=1e-8 * abs(wanted).max())
+        found = fits.solve(alive, ridge, (wanted * generator.uniform(0.5, 2, count))[:, None])
+        np.testing.assert_allclose(found[:, 0], wanted, atol=1e-8 * abs(wanted).max())
+
+
+def test_refinement_restores_a_coarse_factors_digits_and_gives_up_on_a_wrong_one():
+    matrix = np.cov(np.random.default_rng(0).standard_normal((30, 90)))
+    wanted, factor = np.arange(1.0, 61).reshape(30, 2), np.linalg.cholesky(matrix)
+
+    def solved(factor):
+        return refined(factor, lambda weights: matrix @ (wanted - weights), np.ones((30, 2)))
+
+    np.testing.assert_allclose(solved(factor.astype(np.float32)), wanted, rtol=1e-9)
+    assert solved(2 * factor) is None
+
+
+@pytest.mark.parametrize("gamma", [0.5, 2.0**-8])
+def test_l0_with_shared_vectors_is_the_same_by_refinement(monkeypatch, gamma):
+    X, _ = noisy_rings(80, n_features=4)
+    y = np.where(X[:, :3].argmax(axis=1)[:, None] == np.arange(3), 1.0, -1.0)
+    paths = []
+    for refined_from in (1, 100):
+        monkeypatch.setattr(l0_ridge_fits, "COARSE_FROM", refined_from)
+        monkeypatch.setattr(l0_ridge_fits, "DROWNED_REFINED_FROM", refined_from)
+        paths += fit_l0_lssvm(X, y, Gaussian(gamma), [1024.0], [5, 30, 70], 0)
+    np.testing.assert_array_equal(paths[0].n_used, paths[1].n_used)
+    np.testing.assert_allclose(paths[0].decisions(X), paths[1].decisions(X), atol=1e-6)
 
 
 @pytest.mark.parametrize(("gamma", "features"), [(0.5, 2), (2.0**-8, 6)])
