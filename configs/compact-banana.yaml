@@ -7,6 +7,7 @@ split: {train: 400, realizations: 20, seed: 0, scheme: rows}
 grid:
   log2_lambda: {from: -3, to: 3, step: 2}
   log2_C: {from: -1, to: 9, step: 2}
+  beyond: 4
 sweep: [2, 4, 8, 16]
 methods:
   kmp-compact: {}

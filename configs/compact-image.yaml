@@ -7,6 +7,7 @@ split: {train: 1300, realizations: 20, seed: 0, scheme: rows}
 grid:
   log2_lambda: {from: -5, to: 1, step: 2}
   log2_C: {from: -1, to: 9, step: 2}
+  beyond: 4
 sweep: [4, 8, 16, 32]
 methods:
   kmp-compact: {}

@@ -7,6 +7,7 @@ split: {train: 1000, realizations: 20, seed: 0, scheme: rows}
 grid:
   log2_lambda: {from: -9, to: -5}
   log2_C: {from: -1, to: 5, step: 2}
+  beyond: 4
 sweep: [2, 4, 8, 16]
 methods:
   kmp-compact: {}

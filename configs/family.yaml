@@ -18,6 +18,7 @@ sweep: [4, 8, 16, 32]
 grid:
   log2_lambda: {from: -13, to: 5, step: 2}
   log2_C: {from: -2, to: 14, step: 4}
+  beyond: 4
 methods:
   kmp-swap: {}
   kmp-sse: {bias: free, multiclass: shared}

@@ -9,6 +9,7 @@ grid:
   q: [0.25, 0.5, 0.75]
   log2_rho: {from: 0, to: 12, step: 2}
   log2_C: {from: -6, to: 6, step: 2}
+  beyond: 4
 methods:
   lq-lssvm:
     fixed: {q: 0.5, log2_rho: 4, log2_C: 0}
