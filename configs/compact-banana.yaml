@@ -11,5 +11,5 @@ grid:
 sweep: [2, 4, 8, 16]
 methods:
   kmp-compact: {}
-  kmp-sse: {fixed: {log2_lambda: -1}, grid: false}
+  kmp-sse: {bias: free, grid: {log2_lambda: {from: -10, to: 4}}}
   svm: {}

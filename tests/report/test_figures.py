@@ -84,9 +84,12 @@ def test_a_coarse_to_fine_grid_shows_one_band_and_leaves_its_gaps_blank(kmpsvm):
     kmpsvm("run", write_config(grid=grid, sweep=[2, 10], methods={"p-lssvm": {}}))
     (drawing,) = draw_grids(*find_results(Path("results")))
     drawn = drawing.figure.axes[0].collections[0].get_array()
-    means = table("grid").query("n_sv == 10").groupby(["log2_C", "log2_lambda"])["score"].mean()
-    assert np.ma.is_masked(drawn)
-    np.testing.assert_allclose(drawn.compressed(), means)
+    scores = table("grid").query("n_sv == 10").pivot(index=["log2_C", "log2_lambda"], columns="realization")["score"]
+    by_all = scores.notna().all(axis=1).to_numpy()
+    assert np.ma.is_masked(drawn) and not by_all.all()
+    np.testing.assert_allclose(drawn.compressed()[by_all], scores[by_all].mean(axis=1))
+    # Whichever realisations tried a cell, it lies as far below the mean of their best as it did below their own.
+    np.testing.assert_allclose(scores.max().mean() - drawn.compressed(), (scores.max() - scores).mean(axis=1), atol=1e-9)
 
 
 def test_a_grid_of_errors_is_brightest_where_it_is_lowest(stored):

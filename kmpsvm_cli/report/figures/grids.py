@@ -55,7 +55,8 @@ def draw_grids(results: Results) -> Iterator[Drawing]:
         sentences.append("Where each realisation is tuned alone, scores are their mean and every choice is marked.")
     if grid["n_sv"].notna().any():
         sentences.append("Sizes are tuned in bands. One is shown, named by its largest size; grid.csv has all.")
-    sentences.append("A blank cell failed or was never tried, and a mean is over the realisations that tried it.")
+    sentences.append("A blank cell failed or was never tried.")
+    sentences.append("Where only some realisations tried a cell, it is shown by how far it fell below their own best.")
     if most_varied > 2:
         sentences.append("Of three or more parameters, two are shown, at the best values of the others.")
     if (grid["criterion"] == "path-loo").any():
@@ -104,8 +105,7 @@ def _surface(
         along[name] = _axis_values(cells[name], is_number, with_gaps)
         cells[name] = pd.Index(along[name]).get_indexer(cells[name])
         _name_values(axis, name, along[name], is_number)
-    means = cells.groupby(present, dropna=False)["score"].mean()
-    merits = (metric.sign * means).groupby(shown).max()  # higher is better
+    merits = _mean_merits(cells, present, metric).groupby(shown).max()
     chosen = cells[cells["chosen"]].drop_duplicates(shown)
     if len(shown) == 1:
         scores = metric.sign * merits
@@ -126,6 +126,14 @@ def _surface(
     bar.set_ticks(list(ticks), labels=[f"{metric.sign * tick:.{decimals}f}" for tick in ticks], fontsize="small")
     mark_best(axes, chosen[shown[0]], chosen[shown[1]])
     return _mark_paper_optima(axes, optima, along)
+
+
+def _mean_merits(cells: pd.DataFrame, parameters: list[str], metric: Metric) -> pd.Series:
+    """Higher is better. A cell that only an easy realisation tried must not look the best, so each is levelled."""
+    merits = metric.sign * cells["score"]
+    by_realization = merits.groupby(cells["realization"], dropna=False)
+    levelled = merits - by_realization.transform("max") + by_realization.max().mean()
+    return levelled.groupby([cells[name] for name in parameters], dropna=False).mean()
 
 
 def _axis_values(column: pd.Series, is_number: bool, with_gaps: bool) -> list[Any]:
