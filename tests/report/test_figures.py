@@ -89,7 +89,8 @@ def test_a_coarse_to_fine_grid_shows_one_band_and_leaves_its_gaps_blank(kmpsvm):
     assert np.ma.is_masked(drawn) and not by_all.all()
     np.testing.assert_allclose(drawn.compressed()[by_all], scores[by_all].mean(axis=1))
     # Whichever realisations tried a cell, it lies as far below the mean of their best as it did below their own.
-    np.testing.assert_allclose(scores.max().mean() - drawn.compressed(), (scores.max() - scores).mean(axis=1), atol=1e-9)
+    shortfalls = (scores.max() - scores).mean(axis=1)
+    np.testing.assert_allclose(scores.max().mean() - drawn.compressed(), shortfalls, atol=1e-9)
 
 
 def test_a_grid_of_errors_is_brightest_where_it_is_lowest(stored):
