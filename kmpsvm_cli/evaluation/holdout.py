@@ -94,12 +94,15 @@ class Holdout:
             order = np.argsort(-sizes * random.uniform(0.5, 1.0, len(sizes)))  # The noise lets the seed matter.
             large, small = order[:PLACED_SINGLY], order[PLACED_SINGLY:]
         by_group, starts = np.argsort(self.groups, kind="stable"), np.cumsum(sizes) - sizes
-        places, held = np.empty(len(sizes), dtype=np.intp), np.zeros((count, len(stratum_sizes)))
+        places, held = np.empty(len(sizes), dtype=np.intp), np.zeros((count, len(stratum_sizes)), dtype=np.intp)
         for group in large:
             rows = by_group[starts[group] : starts[group] + sizes[group]]
-            shares = np.bincount(strata[rows], minlength=len(stratum_sizes)) / stratum_sizes
-            places[group] = np.lexsort((held @ stratum_sizes, np.round(held @ shares, 12)))[0]
-            held[places[group]] += shares
+            counts = np.bincount(strata[rows], minlength=len(stratum_sizes))
+            crowding = held @ (counts / stratum_sizes**2)
+            # Rounding differs between processors, so it must not choose among equally crowded folds.
+            least_crowded = np.flatnonzero(crowding <= crowding.min() * (1 + 1e-12))
+            places[group] = least_crowded[held[least_crowded].sum(axis=1).argmin()]
+            held[places[group]] += counts
         small = small[np.argsort(strata[by_group[starts[small]]], kind="stable")]
         places[small] = np.arange(len(small)) % count
         return places

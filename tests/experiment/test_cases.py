@@ -5,9 +5,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from projects import case, table, write_config, write_rings
+from projects import case, make_plan, table, write_config, write_rings
+from sklearn.datasets import load_iris
 from sklearn.linear_model import LinearRegression
+from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
 
 
 @pytest.fixture
@@ -76,7 +81,13 @@ def test_a_class_weight_may_name_a_word_but_not_an_unknown_class(kmpsvm, refusal
 
 
 def test_scores_for_pairs_of_classes_are_not_taken_for_the_classes(summary):
-    assert summary("pair-scores")["mean_auc"].tolist() == pytest.approx([0.999, 0.999], abs=1e-3)
+    plan, (X, y), areas = make_plan(case("pair-scores")), load_iris(return_X_y=True), []
+    for realization in range(3):
+        training, test = plan.splitter.rows(plan.dataset, realization)
+        peer = make_pipeline(StandardScaler(), SVC()).fit(X[training], y[training])
+        areas.append(roc_auc_score(np.eye(3)[y[test]], peer.decision_function(X[test])))
+    assert np.mean(areas) > 0.99
+    assert summary("pair-scores")["mean_auc"].tolist() == pytest.approx([np.mean(areas)] * 2, abs=1e-9)
 
 
 def test_one_against_one_with_two_classes_has_an_auc(summary):

@@ -1,4 +1,4 @@
-"""Fits the kernel methods to data that is full of ties. As a script, it saves them in the named file."""
+"""Fits and folds of data that is full of ties. As a script, it saves them in the named file."""
 
 import sys
 from itertools import product
@@ -7,6 +7,7 @@ import numpy as np
 from samples import noisy_rings
 
 from kmpsvm_cli.core.kernels import Gaussian
+from kmpsvm_cli.evaluation.holdout import Holdout
 from kmpsvm_cli.solvers.baselines.fs_lssvm import fit_fs_lssvm
 from kmpsvm_cli.solvers.baselines.fsa_lssvm import fit_fsa_lssvm
 from kmpsvm_cli.solvers.baselines.fvs_lssvm import fit_fvs_lssvm
@@ -58,6 +59,29 @@ def outcomes(kernel_type=Gaussian):
     for (name, (X, y, X_test)), method, (log2_lambda, log2_C) in product(tied_sets().items(), FITS, SETTINGS):
         path = FITS[method](X, y, kernel_type(2.0**log2_lambda), 2.0**log2_C)
         found[f"{method} on {name} at {log2_lambda}"] = np.vstack([path.n_used, path.decisions(X_test) > 0])
+    return found | pruned_to_copies() | grouped_folds()
+
+
+def pruned_to_copies():
+    """Rows that are copies with opposite labels get huge weights, which cancel. Test rows lie midway between others."""
+    found = {}
+    for seed, (name, (log2_lambda, log2_C)) in product(range(6), {"far": (3, 14), "near": (1, 18)}.items()):
+        generator = np.random.default_rng(seed)
+        distinct = np.where(generator.random((260, 12)) < 0.4, 1.0, 0.0)
+        X = np.vstack([distinct[:60], distinct[:6], distinct[:4]])
+        y = np.concatenate([np.tile([1.0, -1.0], 30), np.tile([-1.0, 1.0], 5)])
+        (path,) = fit_pruned_lssvm(X, y, Gaussian(2.0**log2_lambda), [2.0**log2_C], range(10, 20), "weight")
+        found[f"pruned to copies, {name}, {seed}"] = path.decisions(distinct[60:]) > 0
+    return found
+
+
+def grouped_folds():
+    """With classes of equal sizes, several folds are always equally full."""
+    found = {}
+    for rows, classes in product((30, 50, 70), (3, 5)):
+        holdout = Holdout("copies", np.maximum(np.arange(rows * classes) - 1, 0), "")
+        folds = holdout.folds(np.repeat(np.arange(classes), rows), 3, seed=0)
+        found[f"folds of {classes} classes of {rows}"] = np.concatenate([held_out for _, held_out in folds])
     return found
 
 

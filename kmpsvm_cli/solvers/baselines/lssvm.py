@@ -16,6 +16,8 @@ from ..candidates import TIE, distinct_rows
 from ..ridge import back_substitute, nested_cholesky, prefixes, ridge_of
 from .shifted_inverses import Inverses, shifted_inverses
 
+SOUND_BITS = 41  # of the largest weight, which is about 12 digits
+
 
 def solve_dual(matrix: Floats, y: Floats, C: float | Floats) -> tuple[Floats, Floats]:
     """Weights and bias with (K + I/C) a + b = y and sum(a) = 0. Each row may have its own C. Overwrites `matrix`."""
@@ -62,7 +64,11 @@ def nested_lssvms(
     shape, rows = (len(sizes), *y.shape[1:]), order[first]
     merged, used = _sums_by_group(weights, group), np.searchsorted(first, lengths)
     # Copies with opposite labels can cancel to a model that is zero, to which only rounding would give a sign.
-    merged[np.abs(merged) < TIE * np.abs(weights).max(axis=0)] = 0.0
+    largest = np.abs(weights).max(axis=0)
+    merged[np.abs(merged) < TIE * largest] = 0.0
+    # What is left keeps their rounding errors, which would decide a row that lies midway between two vectors.
+    steps = np.ldexp(1.0, np.frexp(largest)[1] - SOUND_BITS)
+    merged = np.rint(merged / steps) * steps
     biases[np.abs(biases) < TIE * np.abs(y).max(axis=0)] = 0.0
     stop = Stop.SIZE if len(order) == sizes[-1] else Stop.ROWS
     return KernelPath(X[rows], merged.reshape(-1, *shape), biases.reshape(shape), kernel, stop, used, rows)

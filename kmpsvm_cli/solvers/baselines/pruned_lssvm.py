@@ -22,6 +22,7 @@ from .lssvm import nested_lssvms
 Criterion = Literal["weight", "error", "dual"]
 # The row with the least |a_j| / Q_jj^power goes: by Suykens, by de Kruif and de Vries, and by the change in the dual.
 POWERS: dict[Criterion, float] = {"weight": 0.0, "error": 1.0, "dual": 0.5}
+MOST_ERROR = 1e-6  # scores that differ by more than this share never tie on account of C
 PANEL = 96  # Q is brought up to date for this many rows at once
 
 
@@ -39,10 +40,12 @@ def pruning_order(matrix: Floats, y: Floats, C: float, criterion: Criterion) -> 
     inverse = _inverse(matrix, C)
     # A shift of y moves only the bias. This one leaves no rounding errors to choose by where y is constant.
     weights = np.ascontiguousarray(dsymm(1.0, inverse.T, (y - y[0]).reshape(len(y), -1), lower=True))
+    # Q loses digits as C grows, which shows where copies with opposite labels are the last rows left.
+    error = min(256 * np.finfo(float).eps * C * matrix.diagonal().max(), MOST_ERROR)
     left, dropped, scale = np.arange(len(y)), [], 0.0
     while len(left) > 1:
         panel = np.empty((min(PANEL, len(left) - 1), len(left)))
-        places, scale = _drop(inverse, weights, POWERS[criterion], scale, panel)
+        places, scale = _drop(inverse, weights, POWERS[criterion], error, scale, panel)
         dropped.append(left[places])
         stay = np.delete(np.arange(len(left)), places)
         left, weights, inverse = left[stay], weights[stay], _narrowed(inverse, stay)
@@ -58,10 +61,13 @@ def _inverse(matrix: Floats, C: float) -> Floats:
 
 
 @compiled
-def _drop(inverse: Floats, weights: Floats, power: float, scale: float, panel: Floats) -> tuple[Indices, float]:
+def _drop(
+    inverse: Floats, weights: Floats, power: float, error: float, scale: float, panel: Floats
+) -> tuple[Indices, float]:
     """Drops a row for each of `panel`, and updates the weights. Q is then `inverse` less panel'panel.
 
     Rounding errors stay as large as the largest score so far made them, so that `scale` is the one for ties.
+    Scores within the share `error` of the least tie too.
     """
     diagonal, gone = np.diag(inverse).copy(), np.zeros(len(inverse), dtype=np.bool_)
     places = np.empty(len(panel), dtype=np.intp)
@@ -72,7 +78,7 @@ def _drop(inverse: Floats, weights: Floats, power: float, scale: float, panel: F
         scores[gone] = 0.0
         scale = max(scale, scores.max())
         scores[gone] = np.inf
-        places[step] = row = np.argmax(scores <= scores.min() + TIE * scale)
+        places[step] = row = np.argmax(scores <= scores.min() + max(TIE * scale, error * scores.min()))
         gone[row] = True
 
         column = np.concatenate((inverse[:row, row], inverse[row, row:]))
