@@ -41,7 +41,7 @@ def pruning_order(matrix: Floats, y: Floats, C: float, criterion: Criterion) -> 
     # A shift of y moves only the bias. This one leaves no rounding errors to choose by where y is constant.
     weights = np.ascontiguousarray(dsymm(1.0, inverse.T, (y - y[0]).reshape(len(y), -1), lower=True))
     # Q loses digits as C grows, which shows where copies with opposite labels are the last rows left.
-    error = min(256 * np.finfo(float).eps * C * matrix.diagonal().max(), MOST_ERROR)
+    error = min(32 * np.finfo(float).eps * C * matrix.trace(), MOST_ERROR)
     left, dropped, scale = np.arange(len(y)), [], 0.0
     while len(left) > 1:
         panel = np.empty((min(PANEL, len(left) - 1), len(left)))
