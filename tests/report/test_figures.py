@@ -41,6 +41,17 @@ def test_bands_are_the_stored_errors_and_the_papers_points_are_on_the_judged_swe
     assert "older rule" in next(draw_curves(stored("plane", version=1))).caption
 
 
+@pytest.mark.parametrize("draw", [draw_curves, draw_cost])
+def test_no_band_or_bar_shows_an_impossible_accuracy(stored, draw):
+    results = stored("plane", version=3)
+    results._tables["summary"] = results.table("summary").assign(standard_error=2.0)
+    for errors in results.run.selected_errors.values():
+        errors.update(dict.fromkeys(errors, 2.0))
+    shapes = next(draw(results)).figure.axes[0].collections
+    heights = np.concatenate([path.vertices[:, 1] for shape in shapes for path in shape.get_paths()])
+    assert set(heights) == {0, 1}
+
+
 def test_the_papers_methods_differ_without_colour():
     labels = ["kmp-sse", "kmp-loo", "kmp-loowb", "spsvm", "p-lssvm", "fs-lssvm", "l0-lssvm", "kmp-compact"]
     assert len({style_of(None, label)["marker"] for label in labels}) == len(labels)

@@ -12,11 +12,23 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 from pandas.api.typing import SeriesGroupBy
 
+from ...core.arrays import Floats
 from ...storage.results import Results
 from ...storage.run_record import StoredClaim
 from ..study_tables import ranking_of
 from ..wording import error_meaning, first_metric, mean_column, metric_label, title_of
-from .drawing import HEADING_HEIGHT, KEY_HEIGHT, Drawing, add_band, add_legend, error_key, key, panels, wrapped
+from .drawing import (
+    HEADING_HEIGHT,
+    KEY_HEIGHT,
+    Drawing,
+    add_band,
+    add_legend,
+    error_ends,
+    error_key,
+    key,
+    panels,
+    wrapped,
+)
 from .paper_marks import claimed_size, claims_to_mark, draw_paper_mark, mark_kind, mark_style, paper_keys
 from .style import COLUMN_WIDTH, PAGE_WIDTH, darkened, in_a_column, marker_size, style_of
 
@@ -38,7 +50,7 @@ class Curve:
     style: dict[str, Any]
     sizes: pd.Series  # A method without a size has one value, at NaN.
     mean: pd.Series
-    error: pd.Series
+    ends: Floats  # of one standard error, below and above
     realizations: int
     claims: list[StoredClaim]  # those with a figure of the paper's to mark
 
@@ -104,7 +116,7 @@ def _set_by_set(study: Results, of_set: dict[str, list[Curve]]) -> Figure:
             replace(curve, style=curve.style | {"markersize": marker_size(0.8)}).draw(axes, place)
             keys[curve.label] = key(title_of(study, curve.label), **curve.style)
         for curve in sized if len(sized) <= MOST_BANDS else ():
-            add_band(axes, curve.sizes, curve.mean, curve.error, curve.style["color"], alpha=0.12)
+            add_band(axes, curve.sizes, curve.ends, curve.style["color"], alpha=0.12)
     for axes in all_axes[-2 if in_a_column() else -across :]:
         axes.set_xlabel("distinct vectors")
     figure.supylabel(metric_label(study), fontsize="medium")
@@ -149,7 +161,8 @@ def _read_curves(results: Results, settings: pd.Series, as_swept: bool = False) 
                 name += f" ({rows['mean_n_used'].iloc[0]:,.0f})"
         claims = claims_to_mark(results, label, setting, of_method["setting"].iloc[0])
         claims = [claim for claim in claims if claim.node is None]
-        values = rows["n_sv"], rows[mean_column(results)], rows["standard_error"]
+        mean = rows[mean_column(results)]
+        values = rows["n_sv"], mean, error_ends(results, mean, rows["standard_error"])
         curves.append(Curve(label, name, style, *values, int(rows["realizations"].max()), claims))
     return curves
 
@@ -194,7 +207,8 @@ def _side_by_side(results: Results, curves: list[Curve]) -> Figure:
     figure, (axes,) = panels(1, 1, 0.9 + 0.4 * len(curves))
     points = []
     for place, curve in enumerate(curves):
-        axes.errorbar(curve.mean, place, xerr=curve.error.fillna(0), color=curve.style["color"], marker="o")
+        axes.hlines(place, *curve.ends, color=curve.style["color"])
+        axes.plot(curve.mean, place, color=curve.style["color"], marker="o")
         for claim in (claim for claim in curve.claims if claim.kind == "accuracy"):
             axes.plot(claim.paper or 0, place, **mark_style(mark_kind(claim), curve.style["color"]))
             points.append(claim)
@@ -218,7 +232,7 @@ def _against_size(results: Results, curves: list[Curve], count: str) -> Figure:
     for place, curve in enumerate(curves):
         curve.draw(main, place)
         if curve.sized and not enlarged:
-            add_band(main, curve.sizes, curve.mean, curve.error, curve.style["color"])
+            add_band(main, curve.sizes, curve.ends, curve.style["color"])
         for claim in curve.claims:
             if claim.kind == "accuracy":
                 main.update_datalim([(sizes.min(), claim.paper or 0)])
@@ -226,8 +240,7 @@ def _against_size(results: Results, curves: list[Curve], count: str) -> Figure:
                 draw_paper_mark(main, claim, curve.style["color"])
     for place, level in enumerate(curve for curve in curves if not curve.sized):
         at_the_edge = {"transform": main.get_yaxis_transform(), "color": level.style["color"], "linewidth": 1}
-        mean, error = level.mean.iloc[0], level.error.iloc[0]
-        main.plot([0.99 - 0.012 * place] * 2, [mean - error, mean + error], scalex=False, **at_the_edge)
+        main.plot([0.99 - 0.012 * place] * 2, level.ends[:, 0], scalex=False, **at_the_edge)
     main.autoscale_view(scalex=False)
     if enlarged:
         _close_ups(small, curves, first_metric(results).sign, logarithmic)
@@ -289,7 +302,7 @@ def _close_ups(all_axes: list[Axes], curves: list[Curve], sign: int, logarithmic
                 axes.plot(other.sizes, other.mean, color="0.8", linewidth=0.5, zorder=0.9)
             else:
                 other.draw(axes)
-        add_band(axes, curve.sizes, curve.mean, curve.error, curve.style["color"], alpha=0.25)
+        add_band(axes, curve.sizes, curve.ends, curve.style["color"], alpha=0.25)
         marker = "." if len(curve.sizes) <= LONG_CURVE else ""
         axes.plot(curve.sizes, curve.mean, color=darkened(curve.style["color"]), marker=marker, zorder=3)
         for claim in curve.claims:
@@ -301,8 +314,7 @@ def _finer_scale(curves: list[Curve], sign: int) -> tuple[float, float]:
     values = [claim.paper for curve in curves for claim in curve.claims if claim.kind == "accuracy"]
     for curve in curves:
         best = int(np.nanargmax(sign * curve.mean))
-        mean, error = curve.mean.iloc[best:], curve.error.iloc[best:].fillna(0)
-        values += [*(mean - error), *(mean + error)]
+        values += curve.ends[:, best:].ravel().tolist()
     low, high = np.nanmin(np.array(values, dtype=float)), np.nanmax(np.array(values, dtype=float))
     means = pd.concat([curve.mean for curve in curves])
     margin = 0.06 * (high - low) or 0.01 * abs(high) or 0.01

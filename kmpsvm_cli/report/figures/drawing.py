@@ -10,14 +10,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from matplotlib import patheffects, style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from ...core.arrays import Floats
 from ...storage.results import Results
 from ..document import Picture
+from ..wording import first_metric
 from .style import COLUMN_STYLE, COLUMN_WIDTH, PAGE_STYLE, PAGE_WIDTH, in_a_column, marker_size
 
 Key = tuple[Line2D, str]  # one entry of a legend
@@ -110,11 +113,17 @@ def add_legend(figure: Figure, keys: Sequence[Key], beside: Axes | None = None) 
         figure.set_figheight(max(figure.get_figheight(), KEY_HEIGHT * text_lines + 2 * HEADING_HEIGHT))
 
 
-def add_band(axes: Axes, x: pd.Series, mean: pd.Series, error: pd.Series, colour: str, alpha: float = 0.2) -> None:
+def error_ends(results: Results, mean: Any, error: Any) -> Floats:
+    """The low and the high ends of bars or a band, cut off at what the metric can be."""
+    reach = np.nan_to_num(np.asarray(error, dtype=float))
+    return np.clip([mean - reach, mean + reach], *first_metric(results).limits)
+
+
+def add_band(axes: Axes, x: pd.Series, ends: Floats, colour: str, alpha: float = 0.2) -> None:
     if len(x) == 1:
-        axes.errorbar(x, mean, error.fillna(0), color=colour, linestyle="")
+        axes.vlines(x, *ends, color=colour)
     else:
-        axes.fill_between(x, mean - error, mean + error, color=colour, alpha=alpha, linewidth=0)
+        axes.fill_between(x, *ends, color=colour, alpha=alpha, linewidth=0)
 
 
 def mark_best(axes: Axes, x: Any, y: Any) -> None:
