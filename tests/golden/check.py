@@ -13,12 +13,12 @@ import numpy as np
 import pandas as pd
 
 # How far accuracies may differ, and sizes as a share of the golden size. Only this method varies with the processor:
-# docs/compact.md measures up to 0.033 in one of these fits.
+# one of these small fits differs by 0.034 between EPYCs with and without AVX-512.
 TOLERANCES = {
     "kmp-compact": {"accuracy": 0.05, "size": 0.0},
 }
 ROUNDING = 1e-7  # for every other number
-KINDS = dict.fromkeys(["accuracy", "mean_accuracy", "std_accuracy", "score"], "accuracy")
+KINDS = dict.fromkeys(["accuracy", "mean_accuracy", "std_accuracy", "standard_error", "score"], "accuracy")
 KINDS |= dict.fromkeys(["n_used", "mean_n_used", "mean_size"], "size")
 GOLDEN = Path(__file__).parent
 LARGEST_PLAIN_FILE = 30_000

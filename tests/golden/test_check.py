@@ -13,6 +13,7 @@ def test_a_reduced_config_gives_its_golden_tables(kmpsvm):
     assert list(differences(GOLDEN / "smoke-dna", Path("results/smoke-dna"))) == []
 
 
+@pytest.mark.parametrize("column", ["mean_accuracy", "standard_error"])
 @pytest.mark.parametrize(
     "name, method, change, noticed",
     [
@@ -22,13 +23,13 @@ def test_a_reduced_config_gives_its_golden_tables(kmpsvm):
         ("smoke-compact-banana", "kmp-compact", 0.2, True),
     ],
 )
-def test_a_changed_value_is_noticed_and_a_new_column_is_not(name, method, change, noticed):
+def test_a_changed_value_is_noticed_and_a_new_column_is_not(name, method, change, noticed, column):
     folder = Path(shutil.copytree(GOLDEN / name, "changed"))
     summary = read(folder / "summary.csv").assign(added=1)
-    summary.loc[(summary["method"] == method).idxmax(), "mean_accuracy"] += change
+    summary.loc[(summary["method"] == method).idxmax(), column] += change
     summary.to_csv(folder / "summary.csv", index=False)
     found = list(differences(GOLDEN / name, folder))
-    assert ["mean_accuracy differs in 1 rows" in line for line in found] == ([True] if noticed else [])
+    assert [f"{column} differs in 1 rows" in line for line in found] == ([True] if noticed else [])
 
 
 def test_an_experiment_that_was_not_run_fails_the_check():

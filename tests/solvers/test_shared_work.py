@@ -65,9 +65,12 @@ def test_ridge_systems_equal_least_squares_as_columns_die(monkeypatch, seed, ref
     for count in (40, 31, 31, 30, 9, 1):
         alive = np.sort(generator.choice(alive, count, replace=False))
         ridge = least_ridge * generator.uniform(1, 100, count)
-        wanted = np.linalg.lstsq(np.vstack([A[:, alive], np.diag(ridge**0.5)]), np.append(y, np.zeros(count)))[0]
+        stacked = np.vstack([A[:, alive], np.diag(ridge**0.5)])
+        wanted = np.linalg.lstsq(stacked, np.append(y, np.zeros(count)))[0]
         found = fits.solve(alive, ridge, (wanted * generator.uniform(0.5, 2, count))[:, None])
-        np.testing.assert_allclose(found[:, 0], wanted, atol=1e-8 * abs(wanted).max())
+        # Each solution may err by the condition number times epsilon, which passes 1e-8 only at the least ridge.
+        rounding = 2 * np.linalg.cond(stacked) * np.finfo(float).eps
+        np.testing.assert_allclose(found[:, 0], wanted, atol=max(1e-8, rounding) * abs(wanted).max())
 
 
 def test_refinement_restores_a_coarse_factors_digits_and_gives_up_on_a_wrong_one():
