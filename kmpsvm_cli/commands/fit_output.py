@@ -30,7 +30,7 @@ def print_examples(examples: Examples) -> None:
 def print_model(report: FitReport) -> None:
     fitted, budget = report.fitted, report.settings.budget
     if len(fitted.tried) > 1:
-        rows = [["vectors", *([] if budget is None else ["inputs", "bytes"]), report.tuning_metric, ""]]
+        rows = [["vectors", *([] if budget is None else ["inputs", "bytes"]), report.tuning_metric.title, ""]]
         for one in fitted.tried:
             counts = (f"{count:,}" for count in (one.vectors, one.inputs, one.bytes) if count is not None)
             rows.append([*counts, decimals(one.score), "chosen" if one.chosen else ""])

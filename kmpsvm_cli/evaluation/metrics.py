@@ -93,6 +93,11 @@ class Metric(ABC):
         """The first of the best, in this metric's own direction."""
         return first_best(np.nan_to_num(self.sign * np.asarray(values, dtype=float), nan=-np.inf))
 
+    def error_ends(self, mean: Any, error: Any) -> Floats:
+        """The low and the high ends of bars or a band, cut off at what this metric can be."""
+        reach = np.nan_to_num(np.asarray(error, dtype=float))
+        return np.clip([mean - reach, mean + reach], *self.limits)
+
 
 def first_best(values: Floats) -> int:
     """The first of the largest. Equal counts of errors must tie, whatever order they were summed in."""

@@ -3,6 +3,7 @@
 from io import BytesIO
 from itertools import cycle
 
+import numpy as np
 from matplotlib.figure import Figure
 
 from .steps import FitReport
@@ -15,10 +16,10 @@ def size_figure(report: FitReport, image_format: str) -> bytes:
     axes = figure.subplots()
     for inputs, marker in zip(dict.fromkeys(one.inputs for one in tried), cycle("osD^vP")):
         line = [one for one in tried if one.inputs == inputs]
-        sizes, scores, errors = zip(*((one.vectors, one.score, one.standard_error) for one in line), strict=True)
+        sizes, scores, errors = np.transpose([(one.vectors, one.score, one.standard_error) for one in line])
         label = "tried" if inputs is None else f"inputs: {inputs}"
-        above = [min(one.standard_error, max(0.0, 1 - one.score)) for one in line]  # No score passes 1.
-        axes.errorbar(sizes, scores, (errors, above), marker=marker, capsize=3, label=label)
+        ends = report.tuning_metric.error_ends(scores, errors)
+        axes.errorbar(sizes, scores, np.abs(ends - scores), marker=marker, capsize=3, label=label)
     for one in tried:
         if one.chosen:
             axes.plot(one.vectors, one.score, "ko", markersize=13, markerfacecolor="none", label="chosen")
@@ -26,7 +27,7 @@ def size_figure(report: FitReport, image_format: str) -> bytes:
     axes.xaxis.set_major_formatter("{x:g}")
     axes.minorticks_off()
     axes.set_xlabel("vectors" if budget is None else f"vectors, within {budget:,} bytes")
-    axes.set_ylabel(f"held-out {report.tuning_metric} in tuning, ± standard error")
+    axes.set_ylabel(f"held-out {report.tuning_metric.title} in tuning, ± standard error")
     axes.spines[["top", "right"]].set_visible(False)
     figure.legend(loc="outside right center", frameon=False)
     image = BytesIO()

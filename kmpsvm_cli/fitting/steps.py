@@ -13,7 +13,7 @@ from ..datasets.dataset import Dataset
 from ..datasets.matching import Layout
 from ..datasets.windowed import windowed
 from ..evaluation.holdout import Holdout, scheme_for_windows
-from ..evaluation.metrics import METRICS
+from ..evaluation.metrics import METRICS, Metric
 from .budget import fit_table
 from .diagnostics import check_leakage, check_learnt, recorded_once, table_notices, window_advice
 from .trainer import FitSettings, TableFit
@@ -93,9 +93,9 @@ class FitReport:
         return bool(recorded_once(self.examples.dataset, self.examples.holdout))
 
     @property
-    def tuning_metric(self) -> str:
+    def tuning_metric(self) -> Metric:
         """What the scores of the size curve measure."""
-        return METRICS["balanced_accuracy" if self.settings.balanced else leading_metric(self.examples.dataset)].title
+        return METRICS["balanced_accuracy" if self.settings.balanced else leading_metric(self.examples.dataset)]
 
     def model(self) -> TableModel:
         """With all that its file holds."""

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 # How far accuracies may differ, and sizes as a share of the golden size. Only this method varies with the processor:
-# one of these small fits differs by 0.034 between EPYCs with and without AVX-512.
+# docs/compact.md says how far these fits move.
 TOLERANCES = {
     "kmp-compact": {"accuracy": 0.05, "size": 0.0},
 }

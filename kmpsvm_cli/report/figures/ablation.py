@@ -6,9 +6,18 @@ import pandas as pd
 from matplotlib.ticker import MaxNLocator
 
 from ...storage.results import Results
-from ..wording import axis_name, error_meaning, mean_column, metric_label, parameters_text, title_of, value_text
+from ..wording import (
+    axis_name,
+    error_meaning,
+    first_metric,
+    mean_column,
+    metric_label,
+    parameters_text,
+    title_of,
+    value_text,
+)
 from .curves import KEPT, LONG_CURVE, MOST_BANDS, kept_sizes
-from .drawing import Drawing, add_band, add_legend, error_ends, error_key, key, panels
+from .drawing import Drawing, add_band, add_legend, error_key, key, panels
 from .style import spare_style
 
 MOST_CURVES = 12
@@ -47,7 +56,7 @@ def _ablation(results: Results, name: str, label: str, rows: pd.DataFrame) -> Dr
         style, means = spare_style(place), line[mean_column(results)]
         axes.plot(line["place"], means, markevery=0.1 if len(line) > LONG_CURVE else None, **style)
         if len(lines) <= MOST_BANDS:
-            ends = error_ends(results, means, line["standard_error"])
+            ends = first_metric(results).error_ends(means, line["standard_error"])
             add_band(axes, line["place"], ends, style["color"], alpha=0.15)
         keys.append(key(parameters_text(line.iloc[0], varied) or title_of(results, label), **style))
     axes.set_ylabel(metric_label(results))

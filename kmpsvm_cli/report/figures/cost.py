@@ -7,7 +7,7 @@ from matplotlib.ticker import LogLocator, NullFormatter
 from ...storage.results import Results
 from ..outcomes import at_largest_size, chosen_in_training
 from ..wording import error_meaning, first_metric, mean_column, metric_label, title_of
-from .drawing import Drawing, add_legend, error_ends, error_key, key, panels
+from .drawing import Drawing, add_legend, error_key, key, panels
 from .style import marker_size, style_of
 
 SHORTEST = 1e-5  # seconds; a coarse clock gives 0, which a logarithmic axis cannot show
@@ -33,7 +33,8 @@ def draw_cost(results: Results) -> Iterator[Drawing]:
         style = style_of(results, label, linestyle="", markersize=marker_size(1.4))
         if setting == "fixed":
             style |= {"markerfacecolor": "none", "markersize": marker_size(2)}
-        axes.vlines(fit, *error_ends(results, mean, row["standard_error"]), color=style["color"], linewidth=0.8)
+        ends = first_metric(results).error_ends(mean, row["standard_error"])
+        axes.vlines(fit, *ends, color=style["color"], linewidth=0.8)
         axes.plot(fit, mean, zorder=3, **style)
         if setting == "tuned" and "tuning" in seconds[label]:
             with_tuning = fit + seconds[label]["tuning"]

@@ -17,18 +17,7 @@ from ...storage.results import Results
 from ...storage.run_record import StoredClaim
 from ..study_tables import ranking_of
 from ..wording import error_meaning, first_metric, mean_column, metric_label, title_of
-from .drawing import (
-    HEADING_HEIGHT,
-    KEY_HEIGHT,
-    Drawing,
-    add_band,
-    add_legend,
-    error_ends,
-    error_key,
-    key,
-    panels,
-    wrapped,
-)
+from .drawing import HEADING_HEIGHT, KEY_HEIGHT, Drawing, add_band, add_legend, error_key, key, panels, wrapped
 from .paper_marks import claimed_size, claims_to_mark, draw_paper_mark, mark_kind, mark_style, paper_keys
 from .style import COLUMN_WIDTH, PAGE_WIDTH, darkened, in_a_column, marker_size, style_of
 
@@ -162,7 +151,7 @@ def _read_curves(results: Results, settings: pd.Series, as_swept: bool = False) 
         claims = claims_to_mark(results, label, setting, of_method["setting"].iloc[0])
         claims = [claim for claim in claims if claim.node is None]
         mean = rows[mean_column(results)]
-        values = rows["n_sv"], mean, error_ends(results, mean, rows["standard_error"])
+        values = rows["n_sv"], mean, first_metric(results).error_ends(mean, rows["standard_error"])
         curves.append(Curve(label, name, style, *values, int(rows["realizations"].max()), claims))
     return curves
 

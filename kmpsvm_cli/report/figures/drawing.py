@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from matplotlib import patheffects, style
 from matplotlib.axes import Axes
@@ -20,7 +19,6 @@ from matplotlib.lines import Line2D
 from ...core.arrays import Floats
 from ...storage.results import Results
 from ..document import Picture
-from ..wording import first_metric
 from .style import COLUMN_STYLE, COLUMN_WIDTH, PAGE_STYLE, PAGE_WIDTH, in_a_column, marker_size
 
 Key = tuple[Line2D, str]  # one entry of a legend
@@ -111,12 +109,6 @@ def add_legend(figure: Figure, keys: Sequence[Key], beside: Axes | None = None) 
     else:
         figure.legend(lines, names, loc="outside right center")
         figure.set_figheight(max(figure.get_figheight(), KEY_HEIGHT * text_lines + 2 * HEADING_HEIGHT))
-
-
-def error_ends(results: Results, mean: Any, error: Any) -> Floats:
-    """The low and the high ends of bars or a band, cut off at what the metric can be."""
-    reach = np.nan_to_num(np.asarray(error, dtype=float))
-    return np.clip([mean - reach, mean + reach], *first_metric(results).limits)
 
 
 def add_band(axes: Axes, x: pd.Series, ends: Floats, colour: str, alpha: float = 0.2) -> None:

@@ -8,7 +8,7 @@ from matplotlib.ticker import FixedLocator, MaxNLocator, NullLocator
 
 from ...storage.results import Results
 from ..wording import axis_name, error_meaning, first_metric, mean_column, metric_label, title_of
-from .drawing import Drawing, add_band, add_legend, error_ends, error_key, key, panels, wrapped
+from .drawing import Drawing, add_band, add_legend, error_key, key, panels, wrapped
 from .style import in_a_column, marker_size, spare_style, style_of
 
 MOST_CHOSEN = 15
@@ -58,12 +58,12 @@ def _against_features(results: Results, summary: pd.DataFrame, variations: pd.Da
             middle = rows["q"].quantile(0.5, interpolation="lower")
             rows, name = rows[rows["q"] == middle], f"{name}, q = {middle:g}"
         axes.plot(rows["mean_n_used"], rows[column], **style)
-        ends = error_ends(results, rows[column], rows["standard_error"])
+        ends = first_metric(results).error_ends(rows[column], rows["standard_error"])
         add_band(axes, rows["mean_n_used"], ends, style["color"], alpha=0.15)
         keys.append(key(name, **style))
     for row in summary.groupby("method", sort=False).tail(1).to_dict("records"):
         style = style_of(results, row["method"], linestyle="", markersize=marker_size(1.6), markerfacecolor="none")
-        ends = error_ends(results, row[column], row["standard_error"])
+        ends = first_metric(results).error_ends(row[column], row["standard_error"])
         axes.vlines(row["mean_n_used"], *ends, color=style["color"], linewidth=1)
         axes.plot(row["mean_n_used"], row[column], zorder=4, **style)
         keys.append(key(title_of(results, row["method"], row["setting"]), **style))
@@ -87,7 +87,7 @@ def _effect_of_q(results: Results, label: str, rows: pd.DataFrame) -> Drawing:
         style = spare_style(place)
         kept.plot(line[along], line["mean_n_used"], **style)
         scored.plot(line[along], line[column], **style)
-        ends = error_ends(results, line[column], line["standard_error"])
+        ends = first_metric(results).error_ends(line[column], line["standard_error"])
         add_band(scored, line[along], ends, style["color"], alpha=0.15)
         keys.append(key(f"q = {q:g}", **style))
     _count_axis(kept, horizontal=False)

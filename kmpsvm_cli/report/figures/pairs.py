@@ -13,7 +13,7 @@ from ...storage.results import Results
 from ...storage.run_record import StoredClaim
 from ..outcomes import best_on_test
 from ..wording import error_meaning, first_metric, mean_column, metric_label, title_of
-from .drawing import Drawing, error_ends, mark_best, panels, wrapped
+from .drawing import Drawing, mark_best, panels, wrapped
 from .paper_marks import claims_to_mark, mark_kind
 from .style import in_a_column, marker_size, style_of
 
@@ -87,7 +87,7 @@ def _best_of_each(axes: Axes, results: Results, sweeps: list[_Panel]) -> None:
         label, setting = row["method"], row["setting"]
         style = style_of(results, label, linestyle="")
         mean = row[mean_column(results)]
-        axes.hlines(place, *error_ends(results, mean, row["standard_error"]), color=style["color"])
+        axes.hlines(place, *first_metric(results).error_ends(mean, row["standard_error"]), color=style["color"])
         axes.plot(mean, place, **style)
         if in_a_column() and (label, setting) in letters:
             names.append(f"({letters[label, setting]})")
