@@ -88,7 +88,7 @@ def command(
 def _read_table(model: "TableModel", data: Sequence[Path], labels: Path | None, reading: dict[str, Any]) -> "UserTable":
     import numpy as np
 
-    from ..core.encoding import GAPS
+    from ..core.columns import GAPS
     from ..datasets.matching import Layout, match_file
     from ..datasets.options import ReadOptions
     from ..export.trial_rows import UserTable

@@ -12,12 +12,14 @@ from scipy.spatial.distance import cdist
 from scipy.special import logit, softmax
 
 from .arrays import Floats, Indices, row_blocks
-from .encoding import CategoryColumn, Column, Encoding, Record, Windowing
+from .columns import CategoryColumn, Column, Record
+from .encoding import Encoding
 from .errors import ModelError
 from .model import Model
 from .notice import listed
 from .problem import OneVsRest, Problem
 from .scaling import SAMPLE_ROWS
+from .windowing import Windowing
 from .windows import runs
 
 RARE = 0.2  # of the rows

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from ..core.encoding import GAPS, folded
+from ..core.columns import GAPS, folded
 from .errors import refusal
 from .numbers import is_number, parse_number
 from .table import Table, as_text, mapped

@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from ..core.encoding import GAPS
+from ..core.columns import GAPS
 from .classes import merged_spellings, note_case
 from .errors import refusal
 from .groups import choose_group, fixes_the_label, names_members

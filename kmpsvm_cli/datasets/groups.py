@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from ..core.encoding import GAPS
+from ..core.columns import GAPS
 from .classes import class_key
 from .errors import refusal
 from .names import ID, PERSON, UNIT, is_named

@@ -6,7 +6,7 @@ from enum import Enum, auto
 import numpy as np
 import pandas as pd
 
-from ..core.encoding import GAPS
+from ..core.columns import GAPS
 from .classes import MAX_CLASSES, class_key
 from .columns import read_column
 from .errors import DataError, refusal

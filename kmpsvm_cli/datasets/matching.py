@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ..core.encoding import GAPS, NumberColumn
+from ..core.columns import GAPS, NumberColumn
 from ..core.notice import listed
 from ..core.table_model import TableModel
 from .classes import respelled

@@ -10,7 +10,7 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
-from ..core.encoding import GAPS
+from ..core.columns import GAPS
 from .errors import DataError, refusal
 from .table import Table
 

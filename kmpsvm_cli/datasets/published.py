@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ..core.encoding import GAPS
+from ..core.columns import GAPS
 from ..core.notice import Notice
 from .dataset import Dataset
 from .errors import naming, refusal

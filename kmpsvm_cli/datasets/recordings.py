@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ..core.encoding import folded
+from ..core.columns import folded
 from .classes import class_key
 from .columns import read_column
 from .errors import DataError, refusal

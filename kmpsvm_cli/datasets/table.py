@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 import pandas as pd
 
-from ..core.encoding import GAPS, folded
+from ..core.columns import GAPS, folded
 from ..core.notice import Fact, Notice, listed
 from .errors import DataError
 

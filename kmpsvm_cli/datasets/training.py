@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ..core.encoding import GAPS
+from ..core.columns import GAPS
 from ..core.notice import Fact, Notice
 from .classes import MAX_CLASSES, class_key, match_classes, read_classes
 from .columns import feature_columns

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from ..core.arrays import Indices
-from ..core.encoding import Windowing
 from ..core.notice import InputError, Notice
+from ..core.windowing import Windowing
 from ..core.windows import Length, Spans, runs
 from .dataset import Dataset
 

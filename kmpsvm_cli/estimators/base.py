@@ -11,7 +11,8 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..core.arrays import Floats
-from ..core.encoding import GAPS, Encoding, number_columns, number_facts
+from ..core.columns import GAPS, number_columns, number_facts
+from ..core.encoding import Encoding
 from ..core.memory import available_bytes, gibibytes
 from ..core.model import Model
 from ..core.problem import Problem

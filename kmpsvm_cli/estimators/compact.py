@@ -12,9 +12,10 @@ from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.validation import check_is_fitted
 
 from ..core.arrays import Floats, Indices
-from ..core.encoding import Encoding, Windowing
+from ..core.encoding import Encoding
 from ..core.problem import OneVsRest, Regression
 from ..core.table_model import Familiar, TableModel, rare_class
+from ..core.windowing import Windowing
 from ..core.windows import FEWEST_ROWS, FEWEST_VECTORS, Length, Spans, runs
 from ..evaluation.copies import coded
 from ..evaluation.holdout import find_holdout

@@ -11,7 +11,8 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.validation import check_is_fitted
 
 from ..core.arrays import Floats
-from ..core.encoding import Encoding, NumberColumn
+from ..core.columns import NumberColumn
+from ..core.encoding import Encoding
 from ..core.problem import Chain, OneVsRest, Regression
 from ..core.table_model import TableModel
 from ..storage.model_file import model_bytes

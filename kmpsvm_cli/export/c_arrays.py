@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core.encoding import Column
+from ..core.columns import Column
 from ..core.errors import ModelError
 from .expansion import Expansion
 

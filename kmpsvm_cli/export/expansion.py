@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from ..core.arrays import Floats
-from ..core.encoding import CategoryColumn, Column, NumberColumn
+from ..core.columns import CategoryColumn, Column, NumberColumn
 from ..core.errors import ModelError
 from ..core.kernels import Kernel, kernel_name
 from ..core.problem import Chain

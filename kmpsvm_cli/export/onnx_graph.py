@@ -9,7 +9,7 @@ import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
-from ..core.encoding import NumberColumn
+from ..core.columns import NumberColumn
 from ..core.problem import Chain
 from .expansion import Expansion
 from .precision import REALS

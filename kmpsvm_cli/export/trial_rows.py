@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ..core.arrays import Floats
-from ..core.encoding import CategoryColumn
+from ..core.columns import CategoryColumn
 from ..core.errors import ModelError
 from ..core.table_model import SLACK, TableModel
 from ..core.windows import STATISTICS, Spans, Window, held, runs, statistics

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..core.encoding import MAX_CATEGORIES
+from ..core.columns import MAX_CATEGORIES
 from ..core.notice import InputError, Notice
 from ..core.windows import Window, runs
 from ..datasets.dataset import Dataset

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..core.encoding import GAP, GAPS, CategoryColumn
+from ..core.columns import GAP, GAPS, CategoryColumn
 from ..core.errors import ModelError
 from ..core.notice import Fact, InputError, Notice
 from ..core.table_model import Alarm, TableModel

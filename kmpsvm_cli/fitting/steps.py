@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from ..core.encoding import Windowing
 from ..core.notice import InputError, Notice
 from ..core.table_model import TableModel
+from ..core.windowing import Windowing
 from ..core.windows import Length
 from ..datasets.dataset import Dataset
 from ..datasets.matching import Layout

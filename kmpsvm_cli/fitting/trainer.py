@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..core.arrays import Floats
-from ..core.encoding import Encoding, Windowing
+from ..core.encoding import Encoding
 from ..core.errors import ModelError
 from ..core.memory import available_bytes, gibibytes
 from ..core.problem import OneVsRest, Regression
 from ..core.scaling import clipping_limits
 from ..core.table_model import Familiar, TableModel, rare_class
+from ..core.windowing import Windowing
 from ..core.windows import FEWEST_VECTORS
 from ..datasets.dataset import Dataset
 from ..evaluation.holdout import Holdout

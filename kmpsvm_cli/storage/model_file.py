@@ -9,13 +9,15 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import Field, NonNegativeFloat, TypeAdapter, ValidationError, model_validator
 
-from ..core.encoding import Column, Encoding, Record, Windowing
+from ..core.columns import Column, Record
+from ..core.encoding import Encoding
 from ..core.errors import ModelError
 from ..core.kernels import KERNELS, Kernel, kernel_name, kernel_parameters
 from ..core.model import Model
 from ..core.problem import Chain, OneVsRest, Problem, Regression
 from ..core.scaling import Bend, Transform
 from ..core.table_model import Familiar, TableModel
+from ..core.windowing import Windowing
 from .model_migrations import FORMAT_VERSION, migrate_model
 from .writing import one_key_a_line
 

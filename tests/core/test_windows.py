@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from kmpsvm_cli.core.encoding import Windowing
+from kmpsvm_cli.core.windowing import Windowing
 from kmpsvm_cli.core.windows import Window, runs, statistics
 
 

@@ -15,7 +15,7 @@ from export.programs import WARNINGS, ask, multiplied, run_c, run_onnx
 from export.simulated import needs_simulators
 
 from kmpsvm_cli import save_model
-from kmpsvm_cli.core.encoding import Windowing
+from kmpsvm_cli.core.windowing import Windowing
 from kmpsvm_cli.core.windows import Window, runs
 from kmpsvm_cli.export.expansion import LONGEST_WINDOW, expand
 from kmpsvm_cli.export.int8.integer_model import integer_model

@@ -11,7 +11,7 @@ from itertools import chain, islice
 import numpy as np
 import pandas as pd
 
-from ...core.encoding import folded
+from ...core.columns import folded
 from ..errors import DataError
 from ..limits import check_size
 from ..table import SAMPLE_CELLS, SAMPLE_ROWS, USUAL_GAPS, CellGrid, Row, mapped

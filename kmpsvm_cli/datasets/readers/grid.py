@@ -7,7 +7,7 @@ from itertools import islice
 
 import numpy as np
 
-from ...core.encoding import folded
+from ...core.columns import folded
 from ..errors import DataError
 from ..names import LABEL, OUTCOME, is_named
 from ..numbers import decimal_mark, is_number, is_plain_number

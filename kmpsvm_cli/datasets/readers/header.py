@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from ...core.encoding import folded
+from ...core.columns import folded
 from ..errors import refusal
 from ..names import LABEL, is_named
 from ..numbers import NUMBER_GAPS, is_number, is_plain_number, parse_number

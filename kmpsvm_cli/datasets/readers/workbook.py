@@ -7,7 +7,7 @@ from zipfile import ZipFile, is_zipfile
 
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from ...core.encoding import folded
+from ...core.columns import folded
 from ...core.notice import Notice, listed
 from ..errors import DataError, refusal, unreadable
 from ..limits import check_size, check_unpacked

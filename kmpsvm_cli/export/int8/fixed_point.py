@@ -7,7 +7,7 @@ from math import isqrt
 import numpy as np
 
 from ...core.arrays import Floats
-from ...core.encoding import Column, NumberColumn
+from ...core.columns import Column, NumberColumn
 from ...core.windows import STATISTICS
 from ..c_arrays import CArray, code_table
 from ..expansion import Expansion
