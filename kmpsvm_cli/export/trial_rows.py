@@ -12,8 +12,10 @@ import pandas as pd
 from ..core.arrays import Floats
 from ..core.columns import CategoryColumn
 from ..core.errors import ModelError
+from ..core.statistics import Signals
+from ..core.statistics import statistics as of_signals
 from ..core.table_model import SLACK, TableModel
-from ..core.windows import STATISTICS, Spans, Window, held, runs, statistics
+from ..core.windows import STATISTICS, Spans, Window, held, runs
 from .expansion import Expansion
 
 NEVER_SEEN = "\0never seen"
@@ -155,3 +157,7 @@ def _widths(expansion: Expansion) -> list[float]:
     if expansion.kernel.decays:
         return [1 / count if expansion.kernel.term == "absolute" else count**-0.5] * len(expansion.numbers)
     return [float(number.centres.std() or np.abs(number.centres).max() or 1.0) for number in expansion.numbers]
+
+
+def statistics(readings: Floats, windows: Spans) -> Floats:
+    return of_signals(Signals(readings, windows, np.zeros(0), ()), ["basic"])

@@ -3,7 +3,12 @@ import pandas as pd
 import pytest
 
 from kmpsvm_cli.core.windowing import Windowing
-from kmpsvm_cli.core.windows import Window, runs, statistics
+from kmpsvm_cli.core.windows import Window, runs
+
+
+def statistics(readings, windows):
+    windowing = Windowing.learn(pd.DataFrame(readings).rename(columns=str), "file", windows)
+    return windowing.statistics_of(readings, windows).to_numpy()
 
 
 def literal(x):

@@ -1,5 +1,7 @@
 """What a byte budget counts of an int8 header: its arrays but the table of exp and the labels, and a window's code."""
 
+from typing import Any
+
 import numpy as np
 
 from ...core.table_model import TableModel
@@ -27,11 +29,12 @@ def int8_bytes(model: TableModel) -> int:
     return numbers + (STREAM_CODE if expansion.window else 0)
 
 
-def planned_bytes(vectors: int, inputs: int, outputs: int, some_unused: bool = False, channels: int = 0) -> int:
+def planned_bytes(vectors: int, inputs: int, outputs: int, some_unused: bool = False, windowing: Any = None) -> int:
     """For `inputs` used numbers with the plain scaling, or as many statistics of a window's `channels`.
 
     The different multipliers are a guess, at 4 bytes each.
     """
+    channels = min(inputs, len(windowing.channels)) if hasattr(windowing, "channels") else windowing or 0
     given = channels or inputs
     entry = CHOICE_OF_MULTIPLIER * given + MULTIPLIER * min(given, USUAL_MULTIPLIERS)
     stream = STREAM_CODE + FILL_AND_GAP * channels + ORIGIN_AND_SHIFT * inputs if channels else 0
