@@ -4,6 +4,7 @@ In a stream, an event falls anywhere in a window and has rest on both sides. So 
 copies of them, learns a `Spotter` from them, and is tried on a stream that is made of clips it never saw.
 """
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -17,12 +18,13 @@ from .windowing import Windowing
 from .windows import QUARTERS, Spans
 
 LONGEST_CLIP = 1.25  # in windows; a longer recording is no clip
-COPIES = 4  # of each clip
+MOST_COPIES = 4  # of one clip
 LARGEST_SHIFT = 0.2  # of a window
-MOST_COPIES = 4000  # of all the clips together
+ENOUGH_COPIES = 800  # of all the clips together, though every clip gets at least one
 PARTS = 8  # A clip is cut into this many parts to find its quietest and its busiest.
 REST_LENGTHS = (1.0, 2.0)  # in windows, between the clips of a made-up stream
 CLEARLY = 2.0  # One activity is clearly above another if it is this many times as great.
+STEADY = 5.0  # A clip is steady if its busiest part is at most this many times as active as its quietest.
 WEAK_EVENTS = 0.1  # the share of a class's clips that count as its weak ones
 
 
@@ -70,11 +72,11 @@ class Clips:
     def shifted_copies(self, windowing: Windowing, seed: int) -> tuple[pd.DataFrame, Indices]:
         """The statistics of windows that hold a clip a little early or late, and the clip that each window holds."""
         random, rows = np.random.default_rng(seed), self.spotted_rows
-        n_copies = min(COPIES, MOST_COPIES // len(self))
-        copies = [np.zeros((0, self.readings.shape[1]))]
+        n_copies = min(MOST_COPIES, math.ceil(ENOUGH_COPIES / len(self)))
+        copies = []
         for clip in self:
             # The shifts are spread evenly over their range, each at a random place within its own share of it.
-            places = (np.arange(n_copies) + random.random(n_copies)) / max(1, n_copies)
+            places = (np.arange(n_copies) + random.random(n_copies)) / n_copies
             for shift in LARGEST_SHIFT * rows * (2 * places - 1):
                 copies.append(self._window_at(clip, round((len(clip) - rows) / 2 + shift), random))
         sources = np.repeat(np.arange(len(self)), n_copies)
@@ -152,11 +154,15 @@ class Clips:
 def _rest_classes(parts: Floats, labels: Indices) -> list[int]:
     """The classes in which nothing happens, from the activity (clips, parts) in each part of each clip.
 
-    Such a class is clearly less active than the busiest class. It is also not clearly more active than the quietest
-    moments of any class, which show what rest looks like.
+    Such a class is steady, and clearly less active than the busiest class. It is also not clearly more active than the
+    quietest moments of any other class, which show what rest looks like.
     """
     classes = np.unique(labels)
-    usual = np.array([np.median(parts[labels == one].mean(axis=1)) for one in classes])
-    quietest = np.array([np.median(parts[labels == one].min(axis=1)) for one in classes])
-    resting = (CLEARLY * usual < usual.max()) & (usual <= CLEARLY * quietest.min())
-    return classes[resting].tolist()
+    quietest, usual, busiest = (
+        np.array([np.median(summary(parts[labels == one], axis=1)) for one in classes])
+        for summary in (np.min, np.mean, np.max)
+    )
+    quietest_of_others = np.array([quietest[classes != one].min(initial=np.inf) for one in classes])
+    steady = busiest <= STEADY * quietest
+    quiet = (CLEARLY * usual < usual.max()) & (usual <= CLEARLY * quietest_of_others)
+    return classes[steady & quiet].tolist()
