@@ -1,4 +1,6 @@
-"""Means over an experiment, with errors that allow for the sampling of splits, of test rows and of training rows.
+"""Comparisons of methods on new data, with errors that allow for the luck of splits, test rows and training rows.
+
+The error of one score by itself is a different question, which `score_error.py` answers.
 
 Realisations resample one table, so their spread shrinks to nothing as more are run, while the error from the table's
 own rows stays. Let d be a quantity's value in each of J realisations, which train on n rows and test on m; e its mean
@@ -24,45 +26,29 @@ import numpy as np
 from scipy import stats
 
 from ..core.arrays import Floats, Indices, row_blocks
-from .metrics import Metric, Outcome, first_best, ratio
+from .metrics import first_best
 
 ONE_SIDE = stats.norm.sf(2)  # the chance of passing two standard errors
 DRAWS = 1000
-# The folds' models share most of their training rows, so their errors vary together. Without this allowance in the
-# variance, intervals on simulated tables of a few dozen groups covered the truth only 87% of the time.
-SHARED_TRAINING = 1.3
-NORMAL_REACH = 1.96
-NOISE_ALLOWANCE = 1.5
+NOISE_ALLOWANCE = 1.5  # the 1.5 of the formula
+CLEARLY_WORSE = 1.5  # margins behind the best
 
 
 @dataclass(frozen=True)
 class Estimate:
+    """Several quantities that were measured on the same realisations, in a form that can be subtracted."""
+
     splits: Floats  # (realisations, quantities)
     units: np.ndarray  # (rows or groups, quantities), whose squares sum to var(e) / N; NaN if that is unknown
     batches: np.ndarray  # (batches, quantities), whose squares sum to (w / m) (1 - m / N)
     floor: float = 0.0  # one row's worth, under which no error is believed
-    n_independent: float = np.inf  # rows or groups of equal weight that would be worth as much as these
     shared_training: float = 0.0  # s
     fixed_test_set: bool = False
     one_training_set: bool = False  # Then the error is that of these fitted models, and says nothing of the methods.
 
     @classmethod
-    def of_held_out(cls, outcome: Outcome, metric: Metric, groups: Indices) -> "Estimate":
-        """From one cross-validation, in which each row was held out once. `groups` are those rows' own."""
-        shares, values, groups = outcome.shares, metric.values(outcome), np.unique(groups, return_inverse=True)[1]
-        effects, group_shares = shares[:, None] * (metric.row_scores(outcome) - values), np.bincount(groups, shares)
-        totals = np.column_stack([np.bincount(groups, column) for column in effects.T])
-        totals *= np.sqrt(len(totals) / max(1, len(totals) - 1))
-        # How much the groups widen the spread. One more error, shared by a whole group, decides it where there are few.
-        of_rows, of_groups = float(shares @ shares), float(group_shares @ group_shares)
-        widening = (np.sum(totals**2) + of_groups / len(shares)) / (np.sum(effects**2) + of_rows / len(shares))
-        one_row = SHARED_TRAINING * max(of_rows, min(of_rows * float(widening), of_groups))
-        floor = 0.0 if metric.numeric else one_row
-        return cls(values[None], np.sqrt(SHARED_TRAINING) * totals, totals[:0], floor, 1 / of_groups)
-
-    @classmethod
     def of_splits(cls, values: Floats) -> "Estimate":
-        """Where the rows add no error of their own."""
+        """An estimate whose only error comes from the splits. `values` is (realisations, quantities)."""
         return cls(values, values[:0], values[:0])
 
     def _mapped(self, change: Callable[[np.ndarray], np.ndarray]) -> "Estimate":
@@ -82,6 +68,7 @@ class Estimate:
         return self if factor == 1 else self._mapped(lambda values: factor * values)
 
     def average(self) -> "Estimate":
+        """The mean of the quantities, as one quantity."""
         return self._mapped(lambda values: values.mean(axis=1, keepdims=True))
 
     @cached_property
@@ -90,15 +77,15 @@ class Estimate:
 
     @cached_property
     def _from_splits(self) -> Floats:
-        """Like `units`: their squares sum to var(d) / J."""
+        """The realisations' deviations, scaled so that their squares sum to var(d) / J."""
         count = len(self.splits)
         return (self.splits - self.mean) / np.sqrt(count * max(count - 1, 1))
 
     @cached_property
     def _variances(self) -> tuple[Floats, Floats]:
         """The part of SE^2 that is told from the realisations' spread, and the part that is told from the rows'."""
-        of_splits, test = _squares(self._from_splits), _squares(self.units)
-        beyond_noise = len(self.splits) * of_splits - NOISE_ALLOWANCE * _squares(self.batches)
+        of_splits, test = column_squares(self._from_splits), column_squares(self.units)
+        beyond_noise = len(self.splits) * of_splits - NOISE_ALLOWANCE * column_squares(self.batches)
         train = self.shared_training * np.maximum(0, beyond_noise)
         if self.fixed_test_set:
             return of_splits + train, test
@@ -135,41 +122,15 @@ class Estimate:
             return np.full(len(self.mean), np.nan)
         return self.error * stats.t.isf(chance, self._freedom)
 
-    def interval(self, limits: tuple[float, float]) -> tuple[Floats, Floats]:
-        """The 95% interval of a metric itself, which stays within the metric's limits."""
-        reach = stats.t.ppf(0.975, max(1.0, self.n_independent - 1))  # Few groups tell their own spread poorly.
-        least, most = limits
-        if np.isfinite(least) and np.isfinite(most):
-            return self._wilson(least, most, reach)
-        if not np.isfinite(least) and not np.isfinite(most):
-            return self.mean - reach * self.error, self.mean + reach * self.error
-        # Symmetric in the logarithm of the distance from the one limit, as for 1 - R² or RMSE.
-        limit = least if np.isfinite(least) else most
-        distance = self.mean - limit
-        spread = np.maximum(ratio(self.error, np.abs(distance)), 1 / self.n_independent)
-        factor = np.exp(np.minimum(5.0, reach * spread))
-        ends = limit + distance * factor, limit + distance / factor
-        return np.minimum(*ends), np.maximum(*ends)
-
-    def _wilson(self, least: float, most: float, reach: float) -> tuple[Floats, Floats]:
-        """For the number of independent rows that would be as informative as these."""
-        span = most - least
-        share = np.clip((self.mean - least) / span, 0, 1)
-        one_row = np.maximum(self.floor, ratio(np.add(*self._variances) / span**2, share * (1 - share)))
-        # It need never be wider than if each group were a single row.
-        widest = np.maximum(NORMAL_REACH**2 * one_row, NORMAL_REACH**2 * SHARED_TRAINING / self.n_independent)
-        pull = np.minimum(reach**2 * one_row, widest)
-        middle = (share + pull / 2) / (1 + pull)
-        half = np.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
-        return least + span * np.clip(middle - half, 0, share), least + span * np.clip(middle + half, share, 1)
-
     def joint_margin(self, families: int = 1) -> Floats:
         """Margins that all the quantities keep at once, also when this is one of several such families."""
         chance = ONE_SIDE
         if len(self.mean) > 1:
             spread = self._spread_of_draws
-            worst = np.max(self.draws / np.where(spread > 0, spread, np.inf), axis=1)
-            chance = np.clip(stats.norm.sf(np.quantile(worst, 1 - ONE_SIDE)), ONE_SIDE / len(self.mean), ONE_SIDE)
+            largest_deviations = np.max(self.draws / np.where(spread > 0, spread, np.inf), axis=1)
+            joint_reach = np.quantile(largest_deviations, 1 - ONE_SIDE)
+            bonferroni = ONE_SIDE / len(self.mean)
+            chance = np.clip(stats.norm.sf(joint_reach), bonferroni, ONE_SIDE)
         return self.margin(chance / families)
 
     @cached_property
@@ -188,7 +149,7 @@ class Estimate:
 
     @cached_property
     def _spread_of_draws(self) -> Floats:
-        return np.sqrt(_squares(self._from_splits) + _squares(self.units))
+        return np.sqrt(column_squares(self._from_splits) + column_squares(self.units))
 
     @property
     def widening(self) -> float:
@@ -198,6 +159,7 @@ class Estimate:
 
     @cached_property
     def best(self) -> int:
+        """The position of the largest mean."""
         return first_best(self.mean)
 
     @cached_property
@@ -209,12 +171,14 @@ class Estimate:
         if len(self.mean) == 1:
             return 0.0
         shortfall = self[[self.best]] - self
-        rivals = np.flatnonzero(~(shortfall.mean > 1.5 * shortfall.margin()))
+        clearly_worse = shortfall.mean > CLEARLY_WORSE * shortfall.margin()
+        rivals = np.flatnonzero(~clearly_worse)
         rise = np.mean(self.draws[:, self.best] - self.draws.take(rivals, axis=1).min(axis=1))
         return float(rise) * shortfall[rivals].widening
 
 
-def _squares(values: np.ndarray) -> Floats:
+def column_squares(values: np.ndarray) -> Floats:
+    """The sum of the squares in each column."""
     return np.einsum("ij,ij->j", values, values, dtype=float)
 
 

@@ -10,8 +10,8 @@ from scipy.special import log_softmax, softmax
 from ..core.arrays import Floats, Indices
 from ..core.problem import LogOdds
 from ..core.table_model import rare_class
-from ..evaluation.estimate import Estimate
 from ..evaluation.metrics import METRICS, Metric, Outcome
+from ..evaluation.score_error import ScoreError
 
 IMPOSSIBLE = -1e3  # the log-probability of a class that a model never saw
 THRESHOLDS = (0.9, 0.7, 0.5, 0.3, 0.2, 0.1, 0.05, 0.02, 0.01, 0.005, 0.002, 0.001)
@@ -28,9 +28,10 @@ class Score:
 
     @classmethod
     def of(cls, outcome: Outcome, metric: Metric, groups: Indices) -> Self:
-        estimate = Estimate.of_held_out(outcome, metric, groups)
-        (low,), (high,) = estimate.interval(metric.limits)
-        return cls(float(estimate.mean[0]), float(estimate.error[0]), (float(low), float(high)))
+        """The score of one model's cross-validation. `groups` has a number for each row of the outcome."""
+        error = ScoreError.of_held_out(outcome, metric, groups)
+        (low,), (high,) = error.interval()
+        return cls(float(error.score[0]), float(error.standard_error[0]), (float(low), float(high)))
 
 
 def metric_values(outcome: Outcome, numeric: bool) -> dict[str, float]:

@@ -8,8 +8,9 @@ from typing import Literal
 
 import numpy as np
 
+from ...core.arrays import Floats
 from ...evaluation.estimate import Estimate
-from ...evaluation.metrics import Outcome
+from ...evaluation.metrics import METRICS, Outcome
 from ...methods.fields import Parameters
 from ..entries import MethodPlan
 from ..plan import Plan
@@ -95,6 +96,11 @@ class Sweep:
         if self.has_pairs and self.entry.node_sizes:
             return np.array(list(product(*self.entry.node_sizes)))
         return np.array([[size] for size in self.entry.sizes])
+
+    def standard_errors(self, estimate: Estimate) -> Floats:
+        """The error of each score by itself, for `curve`, `selected` or `models`. Their own errors are for pairs."""
+        metric = METRICS[self.plan.metrics[0]]
+        return self.plan.resampling(self.numbers).score_error(estimate, metric).standard_error
 
     def _estimates(self, results: Sequence[Result], prefix: str = "") -> Estimate:
         values = np.array([result.get(f"{prefix}share", result[prefix + self.plan.metrics[0]]) for result in results])

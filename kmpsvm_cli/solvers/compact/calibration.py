@@ -5,10 +5,13 @@ leaves that guess.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from ...core.arrays import Floats
+from ...core.arrays import Floats, Indices
+from ...evaluation.metrics import METRICS, Metric, Outcome
+from ...evaluation.score_error import ScoreError
 from .parameters import WeightedRows
 
 SLOPES = 0.01, 4.0
@@ -19,19 +22,36 @@ FIRMNESS = 2.0  # of the belief that the slope is 1, which keeps it finite when 
 
 @dataclass(frozen=True)
 class HeldOutScore:
+    """How well a trial's models did on their held-out rows."""
+
     slope: float
     losses: Floats  # each row's log loss or squared error, times its share of the weight
-    score: float  # accuracy or R²
-    standard_error: float  # of the score
+    outcome: Outcome
+    metric: Metric  # accuracy or R²
     negligible: float  # a difference in loss that no user would notice
 
     @property
     def loss(self) -> float:
         return float(self.losses.sum())
 
+    @cached_property
+    def score(self) -> float:
+        return float(np.nan_to_num(self.metric.values(self.outcome)[0], nan=1.0))  # A constant target has no R².
+
+    def error_on_new_rows(self, groups: Indices) -> float:
+        """The score's standard error as a user is shown it. `groups` has a number for each held-out row."""
+        return float(np.nan_to_num(ScoreError.of_held_out(self.outcome, self.metric, groups).standard_error[0]))
+
+    @cached_property
+    def standard_error(self) -> float:
+        """The error from single rows alone, by which sizes are told apart. All sizes share the luck of the groups."""
+        rows = np.arange(len(self.losses))
+        error = ScoreError.of_held_out(self.outcome, self.metric, rows, training_share=0.0)
+        return float(np.nan_to_num(error.standard_error[0]))
+
 
 def probabilities(log_odds: Floats) -> Floats:
-    """In the form of `WeightedRows.targets`."""
+    """The second class's probability from one column of log-odds, or each class's from a column for each."""
     if log_odds.shape[1] == 1:
         return (1 + np.tanh(log_odds / 2)) / 2
     odds = np.exp(log_odds - log_odds.max(axis=1, keepdims=True))
@@ -39,7 +59,7 @@ def probabilities(log_odds: Floats) -> Floats:
 
 
 def guess(rows: WeightedRows) -> Floats:
-    """The best constant outputs."""
+    """The outputs of the best model that ignores the features."""
     means = np.average(rows.targets, axis=0, weights=rows.weights)
     if rows.numeric:
         return means
@@ -48,6 +68,7 @@ def guess(rows: WeightedRows) -> Floats:
 
 
 def judge(outputs: Floats, rows: WeightedRows, constant: Floats) -> HeldOutScore:
+    """Score the outputs for these rows, after stretching them about the `constant` ones of a guess."""
     leads, shares = outputs - constant, rows.weights / rows.weights.sum()
     if rows.numeric:
         return _judge_numbers(leads[:, 0], (rows.targets - constant)[:, 0], shares)
@@ -55,23 +76,18 @@ def judge(outputs: Floats, rows: WeightedRows, constant: Floats) -> HeldOutScore
     chances, truth = probabilities(constant + slope * leads), rows.targets
     if truth.shape[1] == 1:
         chances, truth = np.hstack([1 - chances, chances]), np.hstack([1 - truth, truth])
-    right = chances.argmax(axis=1) == truth.argmax(axis=1)
     losses = np.log((1 + FLOOR) / ((chances * truth).sum(axis=1) + FLOOR))
-    accuracy = float(shares @ right)
-    # A perfect score is still uncertain by about one row.
-    spread = np.hypot(np.linalg.norm(shares * (right - accuracy)), 1 / len(rows))
-    return HeldOutScore(slope, shares * losses, accuracy, float(spread), NEGLIGIBLE_LOG_LOSS)
+    outcome = Outcome(truth.argmax(axis=1), chances.argmax(axis=1)[:, None], weights=shares)
+    return HeldOutScore(slope, shares * losses, outcome, METRICS["accuracy"], NEGLIGIBLE_LOG_LOSS)
 
 
 def _judge_numbers(leads: Floats, truth: Floats, shares: Floats) -> HeldOutScore:
+    """The slope is that of least squares, pulled towards 1 as if by `FIRMNESS` more rows."""
     belief = FIRMNESS * (shares @ (truth - leads) ** 2) / len(truth) + 1e-12
     slope = float(np.clip((shares @ (leads * truth) + belief) / (shares @ leads**2 + belief), *SLOPES))
-    errors, variance = (truth - slope * leads) ** 2, shares @ truth**2 or 1.0
-    error = shares @ errors
-    spread = np.linalg.norm(shares * (errors - error))
-    return HeldOutScore(
-        slope, shares * errors, float(1 - error / variance), float(spread / variance), NEGLIGIBLE_SQUARED_ERROR
-    )
+    squared_errors = (truth - slope * leads) ** 2
+    outcome = Outcome(truth, slope * leads[:, None], weights=shares)
+    return HeldOutScore(slope, shares * squared_errors, outcome, METRICS["r2"], NEGLIGIBLE_SQUARED_ERROR)
 
 
 def _likeliest_slope(leads: Floats, rows: WeightedRows, constant: Floats) -> float:
