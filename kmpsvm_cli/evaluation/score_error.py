@@ -9,9 +9,12 @@ are summed first. A round is one whole cross-validation or one split, and r is t
     SE^2 = a var(e) / N + max(0, var(r) - noise) / R
 
 The first term is the luck of the table's rows. The second is the luck of the splits, beyond the noise that comes from
-testing other rows in each round; with one round it is 0. The allowance a is 1 where no tested row trains any model,
-and 1.3 in a cross-validation, where each row also moves the models that test the others. With few rows or groups
-the error widens by Student's t, so that two errors on each side always reach about as far as a 95% interval.
+testing other rows in each round; with one round it is 0.
+
+The allowance a is 1 where no tested row trains any model. In a cross-validation each row also moves the models that
+test the others, so it is 1.3. On pure noise a row moves them most, so it rises to 1.6 as a score falls from three
+quarters of its range to the middle. With few rows or groups the error widens by Student's t, so that two errors on
+each side always reach about as far as a 95% interval.
 """
 
 from dataclasses import dataclass
@@ -23,7 +26,10 @@ from scipy import stats
 from ..core.arrays import Floats, Indices
 from .metrics import Metric, Outcome, ratio
 
-FULL_ALLOWANCE = 1.3  # Without it, intervals on tables of a few dozen groups covered the truth only 87% of the time.
+# Both allowances come from simulated tables, with other seeds than those of benchmarks/score_errors.py.
+USUAL_ALLOWANCE = 1.3
+NOISE_ALLOWANCE = 1.6
+NEAR_THE_MIDDLE = 0.25  # of a metric's range
 SHARE_IN_CROSS_VALIDATION = 0.5  # A row trains at least this share of the models, as it does with two folds.
 NORMAL_REACH = 1.96  # standard errors on each side of a 95% interval
 WIDEST_LOG_REACH = 5.0
@@ -42,12 +48,6 @@ class ScoredRows:
         """`row_shares` are weights that sum to 1, and `groups` are numbered from 0."""
         group_shares = np.bincount(groups, row_shares)
         return cls(1 / float(row_shares @ row_shares), 1 / float(group_shares @ group_shares), training_share)
-
-    @property
-    def allowance(self) -> float:
-        """The factor a of the formula, which grows with the part that tested rows take in training."""
-        part = min(1.0, self.training_share / SHARE_IN_CROSS_VALIDATION)
-        return 1 + (FULL_ALLOWANCE - 1) * part
 
     @property
     def widening(self) -> float:
@@ -112,7 +112,17 @@ class ScoreError:
 
     @property
     def _variance(self) -> Floats:
-        return self.rows.allowance * self.row_variance + self.split_variance
+        return self._allowance * self.row_variance + self.split_variance
+
+    @property
+    def _allowance(self) -> Floats:
+        """The factor a of the formula."""
+        in_cross_validation = np.full(len(self.score), USUAL_ALLOWANCE)
+        if self._is_share:
+            from_middle = np.abs(self._share - 0.5)
+            in_cross_validation = np.interp(from_middle, [0, NEAR_THE_MIDDLE], [NOISE_ALLOWANCE, USUAL_ALLOWANCE])
+        part_in_training = min(1.0, self.rows.training_share / SHARE_IN_CROSS_VALIDATION)
+        return 1 + (in_cross_validation - 1) * part_in_training
 
     @property
     def _is_share(self) -> bool:
@@ -130,7 +140,7 @@ class ScoreError:
 
     @property
     def _effective_rows(self) -> Floats:
-        return self.rows.effective_count(self._share, self.row_variance / self._span**2) / self.rows.allowance
+        return self.rows.effective_count(self._share, self.row_variance / self._span**2) / self._allowance
 
     def _interval_of_share(self) -> tuple[Floats, Floats]:
         """Wilson's interval for the rows that these are worth, adjusted for few groups (Korn and Graubard, 1998)."""
@@ -139,7 +149,7 @@ class ScoreError:
         variance_per_row = ratio(self._variance / self._span**2, share * (1 - share))
         rows = 1 / np.maximum(1 / self._effective_rows, variance_per_row)
         # The adjustment stops where each group would count as a single row.
-        fewest_rows = np.minimum(rows, self.rows.n_groups / self.rows.allowance)
+        fewest_rows = np.minimum(rows, self.rows.n_groups / self._allowance)
         low, high = wilson(share, np.maximum(rows / self.rows.widening**2, fewest_rows))
         least = self.metric.limits[0]
         return least + self._span * low, least + self._span * high

@@ -75,7 +75,9 @@ def test_splits_whose_models_differ_widen_the_error():
 def test_an_interval_counts_groups_and_never_has_no_width():
     right = np.arange(40) % 4 > 0
     of_copies = of_hits(np.repeat(right, 25), np.arange(1000) // 25)
-    assert np.ravel(of_copies.interval()) == pytest.approx(np.ravel(of_hits(right, np.arange(40)).interval()), abs=0.005)
+    assert np.ravel(of_copies.interval()) == pytest.approx(
+        np.ravel(of_hits(right, np.arange(40)).interval()), abs=0.005
+    )
     perfect = of_hits(np.ones(1000, dtype=bool), np.arange(1000) // 100)
     (low,), (high,) = perfect.interval()
     assert perfect.score == 1 and low < 0.75 and high == 1 and perfect.standard_error > 0.05
@@ -94,4 +96,4 @@ def test_intervals_cover_the_truth():
 
 
 def test_two_errors_cover_the_score_of_fitted_models_on_pure_noise():
-    assert coverage(DESIGNS["5 folds of pure noise"], linear, range(200)) == pytest.approx([0.955, 0.955], abs=0.035)
+    assert coverage(DESIGNS["5 folds of pure noise"], linear, range(400)) == pytest.approx([0.955, 0.955], abs=0.025)

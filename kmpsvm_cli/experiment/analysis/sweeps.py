@@ -24,7 +24,8 @@ class Sweep:
     entry: MethodPlan
     setting: str
     fits: list[FitTask]  # one for each realisation
-    role: Literal["main", "variation", "trial"] = "main"  # the others are for `vary`, and for a claim's `tried`
+    # A variation is for `vary`, a trial for a claim's `tried`, and "claims" repeats a sweep for `claim_repeats`.
+    role: Literal["main", "variation", "trial", "claims"] = "main"
     varied: Parameters = field(default_factory=dict)  # values that replace the setting's
     choices: list[SizeTask] = field(default_factory=list)  # one for each realisation, under `choose_size`
     task_results: Mapping[str, Result] = field(default_factory=dict)  # by the tasks' keys, once they have run
