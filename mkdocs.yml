@@ -13,6 +13,7 @@ nav:
       - tutorial.md
       - recordings.md
   - concepts.md
+  - errors.md
   - Research:
       - methods.md
       - pursuit.md

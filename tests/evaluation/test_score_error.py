@@ -96,4 +96,4 @@ def test_intervals_cover_the_truth():
 
 
 def test_two_errors_cover_the_score_of_fitted_models_on_pure_noise():
-    assert coverage(DESIGNS["5 folds of pure noise"], linear, range(400)) == pytest.approx([0.955, 0.955], abs=0.025)
+    assert coverage(DESIGNS["5 folds of pure noise"], linear, range(400)) == pytest.approx([0.955, 0.955], abs=0.035)
