@@ -10,6 +10,7 @@ import numpy as np
 from ..core.columns import Column
 from ..core.errors import ModelError
 from .expansion import Expansion
+from .stream_plan import StreamPlan
 
 LARGEST_ARRAY = 2**15 - 1  # bytes that avr-gcc takes, however much flash the chip has
 LONGEST_STRING = 4095  # bytes that C99 promises
@@ -42,7 +43,22 @@ def index_tables(expansion: Expansion) -> list[CArray]:
     """Each is empty unless the model needs it."""
     lists = {"places": expansion.places if expansion.reordered else [], "firsts": expansion.first_segments}
     lists["gapless"] = list(map(int, expansion.gapless)) if len(set(expansion.gapless)) > 1 else []
-    lists["gap_weights"] = expansion.gap_weights
+    return _smallest_arrays(lists)
+
+
+def stream_tables(plan: StreamPlan) -> list[CArray]:
+    """The arrays that say, in either header, which sums a stream keeps and which statistics it makes of them."""
+    lists = {
+        "channels": plan.read if plan.read != list(range(len(plan.read))) else [],
+        "gap_weights": plan.gap_weights,
+        "kinds": [plan.kinds.index(statistic.kind) for statistic in plan.statistics],
+        "addresses": plan.addresses,
+        "pairs": [slot for pair in plan.pairs for slot in pair],
+    }
+    return _smallest_arrays(lists)
+
+
+def _smallest_arrays(lists: Mapping[str, list[int]]) -> list[CArray]:
     return [CArray(name, np.array(items, np.min_scalar_type(max(items, default=0)))) for name, items in lists.items()]
 
 

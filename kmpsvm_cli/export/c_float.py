@@ -3,9 +3,10 @@
 import numpy as np
 
 from ..core.arrays import Floats
-from .c_arrays import LARGEST_FLOAT, CArray, code_table, index_tables, record_table
+from .c_arrays import LARGEST_FLOAT, CArray, code_table, index_tables, record_table, stream_tables
 from .expansion import TERMS, Expansion
 from .precision import REALS, allowance
+from .stream_plan import StreamPlan
 from .trial_rows import LARGEST, likely_rows, self_test_rows
 
 VANISHES = 745  # exp(-745) is where the model's own doubles reach 0.
@@ -23,8 +24,7 @@ def floating_tables(expansion: Expansion, real: str) -> list[CArray]:
         record_table("segments", dict.fromkeys(("start", "level", "slope"), kind), segments),
         record_table("categories", dict.fromkeys(("levels", "fill"), np.uint16), levels),
         _bounds(expansion),
-        code_table(expansion.channels or expansion.used),
-        CArray("fills", np.array([channel.fill for channel in expansion.channels], np.float32)),
+        *(_stream_tables(expansion.plan) if expansion.plan else [code_table(expansion.used)]),
         CArray("centres", _centres(expansion, expansion.kernel.term).astype(kind)),
         CArray("weights", expansion.weights.astype(kind)),
     ]
@@ -43,6 +43,23 @@ def floating_self_test(expansion: Expansion, real: str) -> list[CArray]:
     margins = 2 * allowance(expansion.source, np.vstack([outputs, likely]))[: len(rows)]
     ends = {"test_least": outputs - margins, "test_most": outputs + margins}
     return [CArray("test_rows", rows), *(CArray(name, values.astype(np.float32)) for name, values in ends.items())]
+
+
+def _stream_tables(plan: StreamPlan) -> list[CArray]:
+    fields = {"slot": np.uint32} | dict.fromkeys(("gain", "feedback", "damping"), np.float32)
+    filters = [(one.slot, one.resonator.gain, one.resonator.feedback, one.resonator.damping) for one in plan.filters]
+    tables = [
+        *stream_tables(plan),
+        code_table(plan.channels),
+        CArray("fills", np.array([channel.fill for channel in plan.channels], np.float32)),
+        record_table("filters", fields, filters),
+    ]
+    if plan.pairs or plan.filters:
+        tables.append(CArray("floors", plan.floors.astype(np.float32)))
+    if plan.spotter:
+        weights = np.array(plan.spotter.channel_weights)[plan.read] / plan.spotter.quarter_rows
+        tables.append(CArray("step_weights", weights.astype(np.float32)))
+    return tables
 
 
 def _bounds(expansion: Expansion) -> CArray:

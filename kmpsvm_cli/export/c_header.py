@@ -9,13 +9,13 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from ..core.kernels import kernel_name
 from ..core.problem import Chain
-from ..core.windows import STATISTICS
 from .c_arrays import LARGEST_ARRAY, CArray, c_number, c_real, c_string, declaration, power_of_ten, total_bytes
 from .c_float import TINY, VANISHES
 from .expansion import Expansion
 from .int8.integer_inputs import HALVINGS
 from .int8.integer_model import INT32_MAX, IntegerModel, first_sum
 from .precision import Precision
+from .stream_plan import LARGEST_READING
 from .trial_rows import LARGEST
 
 BLOCK = 32  # vectors whose sums are on the stack at once
@@ -26,6 +26,7 @@ def floating_source(
     expansion: Expansion, precision: Precision, prefix: str, tables: list[CArray], facts: dict[str, str]
 ) -> bytes:
     context = {"precision": precision, "real": precision.real, "vanishes": VANISHES, "tiny": TINY}
+    context["largest_reading"] = c_real(LARGEST_READING, "float")
     if expansion.alarm:
         context["cut"] = c_real(np.clip(expansion.alarm.cut, -LARGEST, LARGEST), precision.real)
     return _render("floating", expansion, prefix, tables, facts, context)
@@ -34,6 +35,7 @@ def floating_source(
 def integer_source(integer: IntegerModel, prefix: str, tables: list[CArray], facts: dict[str, str]) -> bytes:
     expansion, grid = integer.inputs.expansion, integer.inputs.grid
     context = {"integer": integer, "grid": grid, "first_sum": first_sum(grid.bits), "halvings": HALVINGS}
+    context["stream"] = integer.inputs.stream
     if alarm := expansion.alarm:
         cut = np.clip(alarm.cut / integer.unit, -INT32_MAX, INT32_MAX)
         context["cut"] = int(np.ceil(cut) if alarm.positive else np.floor(cut))
@@ -72,8 +74,7 @@ def _render(
         "self_test": any(table.name.startswith("test_") for table in tables),
         "columns": expansion.channels or model.columns,
         "window": expansion.window,
-        "quarter_starts": expansion.quarter_bounds,
-        "statistics": STATISTICS,
+        "plan": expansion.plan,
         # The public functions take a row, or else the stream that holds the last window's statistics.
         "parameter": f"const {prefix}_stream *s" if expansion.window else "const float *x",
         "row": "s->statistics" if expansion.window else "x",

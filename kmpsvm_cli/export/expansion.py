@@ -5,21 +5,21 @@ of one term for each feature, and then a function of that sum.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from ..core.arrays import Floats
 from ..core.columns import CategoryColumn, Column, NumberColumn
+from ..core.encoding import Encoding
 from ..core.errors import ModelError
 from ..core.kernels import Kernel, kernel_name
 from ..core.problem import Chain
 from ..core.scaling import Transform
 from ..core.table_model import Alarm, TableModel
-from ..core.windows import QUARTERS
+from .stream_plan import StreamPlan
 
-LONGEST_WINDOW = 2**15 - 1  # rows; up to this, no sum of 16-bit readings overflows in the int8 header
 TERMS: dict[str, Callable[[Any, Any], Any]] = {
     "square": lambda position, centre: (position - centre) ** 2,
     "absolute": lambda position, centre: np.abs(position - centre),
@@ -144,9 +144,8 @@ class Category:
 class Expansion:
     """It has at least one input and one vector, since C has no empty arrays. Unused inputs are left out."""
 
-    source: TableModel  # With a window, it takes a row of statistics, and those are the inputs here.
-    channels: list[NumberColumn]  # empty without a window
-    window: int  # rows, or 0
+    source: TableModel  # With a window, it takes a row of the statistics in use, and those are the inputs here.
+    plan: StreamPlan | None  # how a board gets those statistics
     alarm: Alarm | None
     kernel: KernelForm
     numbers: list[Number]
@@ -154,6 +153,16 @@ class Expansion:
     weights: Floats  # (vectors, outputs)
     biases: Floats  # (outputs,)
     farthest: float | None  # A row is unfamiliar if its squared distance from every centre is greater.
+
+    @property
+    def channels(self) -> list[NumberColumn]:
+        """The columns of a row of readings, with the unused ones. A model without a window has none."""
+        return self.plan.windowing.channels if self.plan else []
+
+    @property
+    def window(self) -> int:
+        """The rows of a window, or 0 for a model without one."""
+        return self.plan.rows if self.plan else 0
 
     @property
     def places(self) -> list[int]:
@@ -188,23 +197,6 @@ class Expansion:
         return [column.gaps is False and not column.unused for column in self.used]
 
     @property
-    def quarter_bounds(self) -> list[int]:
-        """The first row of each quarter of a window, and the end of the last."""
-        return [-(-quarter * self.window // QUARTERS) for quarter in range(QUARTERS + 1)]
-
-    @property
-    def n_used_channels(self) -> int:
-        return sum(not channel.unused for channel in self.channels)
-
-    @property
-    def gap_weights(self) -> list[int]:
-        """A row makes its window unfamiliar if the weights of its gaps reach the number of channels in use.
-
-        That takes a gap in all of them, or in one that had none in training.
-        """
-        return [0 if one.unused else self.n_used_channels if one.gaps is False else 1 for one in self.channels]
-
-    @property
     def reordered(self) -> bool:
         return self.places != list(range(len(self.places)))
 
@@ -219,8 +211,10 @@ class Expansion:
 
 
 def expand(table_model: TableModel, alarm: Alarm | None = None) -> Expansion:
-    source, window = table_model.of_statistics, _window_rows(table_model)
-    channels = table_model.windowing.channels if table_model.windowing else []
+    source, plan = table_model.of_statistics, None
+    if table_model.windowing:
+        plan = StreamPlan(table_model.windowing, _columns_in_use(source))
+        source = _with_only(source, plan.columns)
     model, kernel = source.model, kernel_form(source.model.kernel)
     stand_ins = 0 if source.n_vectors else 1  # a vector with no weight
     padding = ((0, stand_ins), (0, 0))
@@ -250,21 +244,26 @@ def expand(table_model: TableModel, alarm: Alarm | None = None) -> Expansion:
 
     distance = source.familiar.distance if source.n_vectors else None
     farthest = None if distance is None else distance * kernel.scale**2
-    return Expansion(source, channels, window, alarm, kernel, numbers, categories, weights, model.biases, farthest)
+    return Expansion(source, plan, alarm, kernel, numbers, categories, weights, model.biases, farthest)
 
 
-def _window_rows(model: TableModel) -> int:
-    if not model.windowing:
-        return 0
-    rows = model.windowing.window.rows
-    if rows is None:
-        raise ModelError(
-            "an export needs windows of a fixed length, and this model was fitted with `--window file` to recordings "
-            "of different lengths; fit again with `--window ROWS`, or cut the recordings to one length"
-        )
-    if rows > LONGEST_WINDOW:
-        raise ModelError(f"a window of {rows:,} rows is too long to export; fit with a --window up to {LONGEST_WINDOW}")
-    return rows
+def _columns_in_use(model: TableModel) -> list[int]:
+    """The positions of the columns that matter to a model of numbers, or else just the first."""
+    has_centres = model.model.centres.any(axis=0)
+    return [j for j, column in enumerate(model.columns) if not column.unused or has_centres[j]] or [0]
+
+
+def _with_only(model: TableModel, columns: list[int]) -> TableModel:
+    """The same model of numbers, without its other columns."""
+    whole = model.model.transform
+    transform = Transform(
+        whole.offsets[columns],
+        whole.factors[columns],
+        None if whole.limits is None else whole.limits[:, columns],
+        {place: whole.bends[column] for place, column in enumerate(columns) if column in whole.bends},
+    )
+    narrow = replace(model.model, centres=model.model.centres[:, columns], transform=transform)
+    return replace(model, model=narrow, encoding=Encoding([model.columns[column] for column in columns]))
 
 
 def _number(

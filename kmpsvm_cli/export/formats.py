@@ -19,9 +19,9 @@ from .c_float import floating_self_test, floating_tables, replay
 from .c_header import avr_obstacle, floating_source, integer_source
 from .expansion import Expansion, expand
 from .int8.integer_model import POWERS, integer_model
-from .int8.size import STREAM_CODE
+from .int8.size import stream_code
 from .precision import Precision, choose_precision
-from .trial_rows import TrialRows, UserTable, users_rows
+from .trial_rows import Given, TrialRows, UserTable, users_rows
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ def export_header(model: TableModel, options: ExportOptions) -> Export:
     return write(expansion, users, options, prefix)
 
 
-def _floating_header(expansion: Expansion, users: TrialRows | None, options: ExportOptions, prefix: str) -> Export:
+def _floating_header(expansion: Expansion, users: TrialRows[Given] | None, options: ExportOptions, prefix: str) -> Export:
     precision = choose_precision(expansion, partial(replay, expansion), options.precision, users)
     with np.errstate(over="ignore"):  # Writing an infinite number is refused.
         tables = floating_tables(expansion, precision.real)
@@ -65,13 +65,14 @@ def _floating_header(expansion: Expansion, users: TrialRows | None, options: Exp
     return Export(source, facts | _users_agreement(precision, users), notices)
 
 
-def _integer_header(expansion: Expansion, users: TrialRows | None, options: ExportOptions, prefix: str) -> Export:
+def _integer_header(expansion: Expansion, users: TrialRows[Given] | None, options: ExportOptions, prefix: str) -> Export:
     integer = integer_model(expansion)
     tables, (by_integers, by_floats) = integer.tables(), integer.agreements(users)
     size = total_bytes(tables)
     facts = {"size": f"{size:,} bytes of numbers, in int8"}
-    if expansion.window:
-        facts["size"] = f"{size + STREAM_CODE:,} bytes in int8: {size:,} of numbers, and the code for windows"
+    if expansion.plan:
+        total = size + stream_code(expansion.plan)
+        facts["size"] = f"{total:,} bytes in int8: {size:,} of numbers, and the code for windows"
     if by_integers.text == by_floats.text:
         facts["agreement"] = by_floats.text
     else:
@@ -117,12 +118,13 @@ def export_onnx(model: TableModel, options: ExportOptions) -> Export:
     precision = choose_precision(expansion, run, options.precision, users)
     content = onnx_model(expansion, precision.real).SerializeToString()
     facts = {"size": f"{len(content):,} bytes, computed in {precision.real}", "precision": precision.text}
-    if expansion.window:
-        facts["x"] = f"raw readings, of shape (windows, {expansion.window}, {len(expansion.channels)})"
+    if expansion.plan:
+        rows = "rows" if expansion.plan.any_length else expansion.window
+        facts["x"] = f"raw readings, of shape (windows, {rows}, {len(expansion.channels)})"
     return Export(content, facts | _users_agreement(precision, users))
 
 
-def _users_agreement(precision: Precision, users: TrialRows | None) -> dict[str, str]:
+def _users_agreement(precision: Precision, users: TrialRows[Given] | None) -> dict[str, str]:
     return {"agreement": precision.agreement.text} | _by_class(precision.agreement) if users else {}
 
 

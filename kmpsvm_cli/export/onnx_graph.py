@@ -1,63 +1,30 @@
 """A model as a graph of standard ONNX operators, from raw readings to labels or values."""
 
 import json
-from collections.abc import Sequence
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import onnx
-from onnx import TensorProto, helper, numpy_helper
+from onnx import TensorProto, helper
 
-from ..core.columns import NumberColumn
 from ..core.problem import Chain
 from .expansion import Expansion
-from .precision import REALS
+from .onnx_nodes import Graph
+from .onnx_statistics import window_statistics
 
 OPSET, IR_VERSION = 15, 8
 OUTPUTS = "outputs"  # the kernel expansion's, before they become a label or a value
 
 
-class Graph:
-    """Adds a node for each call, and returns the name of its result. An operand that is not a name is a constant."""
-
-    def __init__(self, real: str) -> None:
-        self.kind = REALS[real]
-        self.tensor_type = helper.np_dtype_to_tensor_dtype(np.dtype(self.kind))
-        self.row = "x"  # the name of the model's inputs, of shape (rows, inputs)
-        self.nodes: list[onnx.NodeProto] = []
-        self.constants: list[TensorProto] = []
-
-    def __call__(self, operator: str, *operands: Any, name: str = "", **attributes: Any) -> str:
-        names = [operand if isinstance(operand, str) else self._constant(operand) for operand in operands]
-        name = name or f"{operator}_{len(self.nodes)}"
-        self.nodes.append(helper.make_node(operator, names, [name], **attributes))
-        return name
-
-    def _constant(self, value: Any) -> str:
-        array = np.asarray(value)
-        kind = {"f": self.kind, "i": np.int64}.get(array.dtype.kind, array.dtype)
-        self.constants.append(numpy_helper.from_array(array.astype(kind), f"constant_{len(self.constants)}"))
-        return self.constants[-1].name
-
-    def readings(self, given: str, columns: Sequence[NumberColumn] = ()) -> tuple[str, str]:
-        """Floats as reals, with 0 for a gap, an infinity or a column's code for no reading; and where they are none."""
-        values = self("Cast", given, to=self.tensor_type)
-        gaps = self("Or", self("IsNaN", given), self("IsInf", given))
-        if any(column.missing is not None for column in columns):
-            codes = np.array([column.missing for column in columns], dtype=float).astype(np.float32)
-            gaps = self("Or", gaps, self("Equal", values, codes))  # Nothing equals the NaN of a column with no code.
-        known = self("Not", gaps)
-        return self("Where", known, values, 0.0), known
-
-
 def onnx_model(expansion: Expansion, real: str, from_statistics: bool = False) -> onnx.ModelProto:
     """With a window it takes (windows, rows, channels), unless it is to start `from_statistics`."""
     graph, model, kernel = Graph(real), expansion.source, expansion.kernel
-    columns, shape = model.columns, [expansion.n_inputs]
-    if expansion.window and not from_statistics:
-        columns, shape = expansion.channels, [expansion.window, len(expansion.channels)]
-        graph.row = _statistics(graph, expansion)
+    columns = model.columns
+    shape: list[int | str] = [expansion.n_inputs]
+    if expansion.plan and not from_statistics:
+        length = "length" if expansion.plan.any_length else expansion.window
+        columns, shape = expansion.channels, [length, len(expansion.channels)]
+        graph.row = window_statistics(graph, expansion.plan)
     parts = [_number_sums(graph, expansion)] if expansion.numbers else []
     if expansion.categories:
         parts.append(_category_sums(graph, expansion))
@@ -89,46 +56,6 @@ def onnx_model(expansion: Expansion, real: str, from_statistics: bool = False) -
         listed |= {"threshold": expansion.alarm.threshold, "positive": model.classes[expansion.alarm.positive]}
     helper.set_model_props(written, {key: json.dumps(value) for key, value in listed.items()})
     return written
-
-
-def _statistics(graph: Graph, expansion: Expansion) -> str:
-    """Those of core/windows.py. The windows of one call are taken as one recording, in which a gap holds a reading."""
-    rows, channels = expansion.window, expansion.channels
-    readings, known = graph.readings(graph("Reshape", "x", [-1, len(channels)]), channels)
-    x = graph(
-        "Reshape", _held(graph, readings, known, [channel.fill for channel in channels]), [-1, rows, len(channels)]
-    )
-
-    def part(values: str, start: int, end: int) -> str:
-        return graph("Slice", values, [start], [end], [1])
-
-    def mean(values: str) -> str:
-        return graph("ReduceMean", values, axes=[1])
-
-    first = part(x, 0, 1)
-    changes = graph("Sub", x, first)  # so that a large steady value keeps its small spread
-    deviations = graph("Sub", changes, mean(changes))
-    found = [
-        graph("Add", first, mean(changes)),
-        graph("Sqrt", mean(graph("Mul", deviations, deviations))),
-        graph("ReduceMin", x, axes=[1]),
-        graph("ReduceMax", x, axes=[1]),
-        mean(graph("Abs", graph("Sub", part(x, 1, rows), part(x, 0, rows - 1)))),
-        *(graph("Add", first, mean(part(changes, *ends))) for ends in pairwise(expansion.quarter_bounds)),
-    ]
-    by_channel = graph("Transpose", graph("Concat", *found, axis=1), perm=[0, 2, 1])
-    return graph("Cast", graph("Reshape", by_channel, [-1, expansion.n_inputs]), to=TensorProto.FLOAT)
-
-
-def _held(graph: Graph, readings: str, known: str, fills: list[float]) -> str:
-    """Each column's known readings are packed under its fill. A row takes the one that its count of them points at."""
-    flags = graph("Cast", known, to=TensorProto.INT64)
-    counts = graph("CumSum", flags, 0)
-    spare = graph("Concat", [fills], readings, readings, axis=0)
-    # Gaps go to places of their own past the packed ones, since ONNX leaves repeated places undefined.
-    gap_places = graph("Add", graph("CumSum", graph("Sub", 1, flags), 0), graph("Shape", readings, end=1))
-    packed = graph("ScatterElements", spare, graph("Where", known, counts, gap_places), readings, axis=0)
-    return graph("GatherElements", packed, counts, axis=0)
 
 
 def _positions(graph: Graph, expansion: Expansion) -> str:

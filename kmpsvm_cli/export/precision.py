@@ -11,7 +11,8 @@ from ..core.problem import Chain
 from ..core.table_model import TableModel
 from .agreement import Agreement, require_agreement, spread
 from .expansion import Expansion
-from .trial_rows import TrialRows, likely_rows, made_up_rows, of_rounded_readings, searching_rows, window_statistics
+from .stream_plan import WindowReadings
+from .trial_rows import Given, TrialRows, likely_rows, made_up_rows, searching_rows
 
 REALS: dict[str, type[np.floating]] = {"float": np.float32, "double": np.float64}
 TOLERANCE = 1e-3  # of a score, or of a predicted value's standard deviation; relative, for outputs larger than that
@@ -27,7 +28,7 @@ class Precision:
     agreement: Agreement
 
 
-def choose_precision(expansion: Expansion, replay: Replay, requested: str | None, users: TrialRows | None) -> Precision:
+def choose_precision(expansion: Expansion, replay: Replay, requested: str | None, users: TrialRows[Given] | None) -> Precision:
     """The requested real or else the smaller one that gives the model's scores and labels. It refuses if none does."""
 
     def outputs(readings: Floats, real: str) -> Floats:
@@ -70,14 +71,16 @@ def coarse_float(expansion: Expansion) -> tuple[str, str]:
     return f"a float cannot hold {worst!r} finely enough", "subtract a constant from that reading, and fit again"
 
 
-def _as_floats(expansion: Expansion, readings: Floats) -> Floats:
+def _as_floats(expansion: Expansion, readings: Given) -> Floats:
     """The model's inputs, once the readings have been passed as floats."""
-    if readings.ndim == 3:
-        readings = window_statistics(readings.astype(np.float32).astype(float))
-    elif expansion.window:
+    plan = expansion.plan
+    if isinstance(readings, WindowReadings):
+        assert plan
+        readings = plan.exact_statistics(replace(readings, values=readings.values.astype(np.float32).astype(float)))
+    elif plan:
         steps = np.spacing(np.abs([channel.fill for channel in expansion.channels], dtype=np.float32))
         exact = np.array([channel.whole for channel in expansion.channels]) & (steps <= 1)
-        readings = of_rounded_readings(readings, np.where(exact, 0.0, steps.astype(float)))
+        readings = plan.of_rounded_readings(readings, np.where(exact, 0.0, steps).tolist())
     return readings.astype(np.float32).astype(float)
 
 
@@ -85,7 +88,7 @@ def _outputs_name(model: TableModel) -> str:
     return "values" if model.problem.numeric else "scores"
 
 
-def _fault(expansion: Expansion, probes: TrialRows, outputs: Floats) -> tuple[str, float]:
+def _fault(expansion: Expansion, probes: TrialRows[Floats], outputs: Floats) -> tuple[str, float]:
     """What is wrong with `outputs`, if anything, and their largest error."""
     model, errors = expansion.source, np.abs(outputs - probes.outputs)
     worst = float(np.nan_to_num(errors, nan=np.inf, posinf=np.inf).max())
@@ -99,7 +102,7 @@ def _fault(expansion: Expansion, probes: TrialRows, outputs: Floats) -> tuple[st
     return f"{changed:.1%} of labels would change" if changed else "", worst
 
 
-def _clear(expansion: Expansion, probes: TrialRows) -> np.ndarray:
+def _clear(expansion: Expansion, probes: TrialRows[Floats]) -> np.ndarray:
     """The rows that are not on a boundary, where any rounding decides. Nearness is relative, as scores may be tiny."""
     model, cut = expansion.source, expansion.alarm.cut if expansion.alarm else 0.0
     unsigned = replace(model.model, weights=np.abs(model.model.weights), biases=np.abs(model.model.biases))

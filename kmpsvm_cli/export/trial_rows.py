@@ -5,6 +5,7 @@ They are as an export takes them: a number for each input, where a category is i
 
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Generic, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -12,11 +13,10 @@ import pandas as pd
 from ..core.arrays import Floats
 from ..core.columns import CategoryColumn
 from ..core.errors import ModelError
-from ..core.statistics import Signals
-from ..core.statistics import statistics as of_signals
 from ..core.table_model import SLACK, TableModel
-from ..core.windows import STATISTICS, Spans, Window, held, runs
+from ..core.windows import Spans, held, runs
 from .expansion import Expansion
+from .stream_plan import LONGEST_WINDOW, StreamPlan, WindowReadings
 
 NEVER_SEEN = "\0never seen"
 MOST_ROWS, FEWEST_ROWS, MOST_CELLS = 2000, 50, 2**21
@@ -24,6 +24,10 @@ NEAR = (0.1, 0.3, 0.6, 1.0)  # from the centres: shares of the training rows' di
 FAR = (0.05, 0.3, 1.0, 2.0, 4.0, 12.0)
 SELF_TEST_ROWS = 4
 LARGEST = 1e38  # that a float holds
+
+# What an export is given: an array (rows, inputs), which for made-up windows holds their statistics, or real windows.
+Given = np.ndarray | WindowReadings
+Readings = TypeVar("Readings", bound=Given, covariant=True)
 
 
 @dataclass(frozen=True)
@@ -34,14 +38,16 @@ class UserTable:
 
 
 @dataclass(frozen=True)
-class TrialRows:
-    readings: Floats  # (rows, inputs), or for the user's recordings (windows, rows, channels)
+class TrialRows(Generic[Readings]):
+    """Rows on which an export is compared with its model."""
+
+    readings: Readings
     outputs: Floats  # (rows or windows, outputs) the model's own
     name: str  # such as "your 300 rows"
     truth: np.ndarray | None = None
 
 
-def users_rows(expansion: Expansion, table: UserTable) -> TrialRows:
+def users_rows(expansion: Expansion, table: UserTable) -> TrialRows[Given]:
     columns = expansion.channels or expansion.source.columns
     readings = np.full((len(table.features), len(columns)), np.nan)
     for place, column in enumerate(columns):
@@ -52,44 +58,27 @@ def users_rows(expansion: Expansion, table: UserTable) -> TrialRows:
             readings[:, place] = column.positions(values)
         else:
             readings[:, place] = np.where(column.is_gap(values), np.nan, values.to_numpy(float, na_value=np.nan))
-    if not expansion.window:
-        return TrialRows(
-            readings, expansion.source.outputs(table.features), f"your {len(readings):,} rows", table.truth
-        )
+    if expansion.plan:
+        return _users_windows(expansion.source, expansion.plan, readings, table)
+    return TrialRows(readings, expansion.source.outputs(table.features), f"your {len(readings):,} rows", table.truth)
 
+
+def _users_windows(model: TableModel, plan: StreamPlan, readings: Floats, table: UserTable) -> TrialRows[Given]:
+    """The windows that `predict` would cut, but for any that is too long for a board."""
     recordings = table.recordings or runs(len(readings))
-    windows = Window(expansion.window).cut(recordings)
+    windows = plan.windowing.window.cut(recordings)
+    windows = windows.take(np.flatnonzero(windows.lengths <= LONGEST_WINDOW))
     if not len(windows.firsts):
-        raise ModelError(f"no recording in DATA fills a window of {expansion.window:,} rows")
-    readings = held(readings, recordings, np.array([channel.fill for channel in expansion.channels]))
-    outputs, truth = expansion.source.outputs(statistics(readings, windows)), table.truth
+        raise ModelError(f"no recording in DATA fills a window of {plan.rows:,} rows")
+    fills = np.array([channel.fill for channel in plan.windowing.channels])
+    given = WindowReadings(held(readings, recordings, fills), windows)
+    outputs, truth = model.outputs(plan.exact_statistics(given)), table.truth
     if truth is not None:
-        truth = truth[windows.firsts] if expansion.source.classes else windows.means(truth)
-    signals = readings[windows.rows].reshape(len(outputs), expansion.window, -1)
-    return TrialRows(signals, outputs, f"your {len(outputs):,} windows", truth)
+        truth = truth[windows.firsts] if model.classes else windows.means(truth)
+    return TrialRows(given, outputs, f"your {len(outputs):,} windows", truth)
 
 
-def window_statistics(signals: Floats) -> Floats:
-    """From (windows, rows, channels) to (windows, inputs)."""
-    count, rows, channels = signals.shape
-    return statistics(signals.reshape(-1, channels), Spans(rows * np.arange(count), np.full(count, rows)))
-
-
-def of_rounded_readings(exact: Floats, steps: Floats) -> Floats:
-    """What made-up windows' statistics would be if each channel's readings were rounded to its step, or not if 0.
-
-    Rounding adds a variance of step^2 / 12 to a reading. In the means, its errors mostly cancel.
-    """
-    found = dict(zip(STATISTICS, exact.reshape(len(exact), len(steps), -1).transpose(2, 0, 1), strict=True))
-    noise = steps / np.sqrt(12)
-    found["std"] = np.hypot(found["std"], noise)
-    found["step"] = np.hypot(found["step"], noise * np.sqrt(4 / np.pi))  # the mean size of two errors' difference
-    for name in ("min", "max"):
-        found[name] = np.where(steps > 0, np.rint(found[name] / np.where(steps > 0, steps, 1)) * steps, found[name])
-    return np.stack(list(found.values()), axis=2).reshape(exact.shape)
-
-
-def made_up_rows(model: TableModel, readings: Floats) -> TrialRows:
+def made_up_rows(model: TableModel, readings: Floats) -> TrialRows[Floats]:
     table = {}
     for column, values in zip(model.columns, readings.T, strict=True):
         if isinstance(column, CategoryColumn):
@@ -100,7 +89,7 @@ def made_up_rows(model: TableModel, readings: Floats) -> TrialRows:
 
 
 @lru_cache(maxsize=2)
-def likely_rows(expansion: Expansion, seed: int = 0) -> TrialRows:
+def likely_rows(expansion: Expansion, seed: int = 0) -> TrialRows[Floats]:
     """Like the training rows, as far as the model tells: between the centres, in range, and whole where those were."""
     widths = _widths(expansion)
     if expansion.farthest:
@@ -115,7 +104,7 @@ def likely_rows(expansion: Expansion, seed: int = 0) -> TrialRows:
     return made_up_rows(expansion.source, readings)
 
 
-def searching_rows(expansion: Expansion) -> TrialRows:
+def searching_rows(expansion: Expansion) -> TrialRows[Floats]:
     """Near to and far from every centre, and a row of gaps. A float holds each reading exactly."""
     readings = _scatter(expansion, _widths(expansion), FAR if expansion.kernel.decays else NEAR, 0.0, 0)
     readings[0] = np.nan
@@ -157,7 +146,3 @@ def _widths(expansion: Expansion) -> list[float]:
     if expansion.kernel.decays:
         return [1 / count if expansion.kernel.term == "absolute" else count**-0.5] * len(expansion.numbers)
     return [float(number.centres.std() or np.abs(number.centres).max() or 1.0) for number in expansion.numbers]
-
-
-def statistics(readings: Floats, windows: Spans) -> Floats:
-    return of_signals(Signals(readings, windows, np.zeros(0), ()), ["basic"])

@@ -1,23 +1,18 @@
-"""From readings to 16-bit integers: each input's offset and multiplier, and a window's statistics in integers."""
+"""From readings to 16-bit integers: each input's offset and multiplier."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import isqrt
 
 import numpy as np
 
 from ...core.arrays import Floats
 from ...core.columns import Column, NumberColumn
-from ...core.windows import STATISTICS
 from ..c_arrays import CArray, code_table
-from ..expansion import Expansion
-from ..trial_rows import of_rounded_readings
 
-INT16_MAX, UINT32_MAX = 2**15 - 1, 2**32 - 1
+INT16_MAX, UINT16_MAX, UINT32_MAX = 2**15 - 1, 2**16 - 1, 2**32 - 1
 GAP = -INT16_MAX - 1
 MOST_EXPONENT = 30
 COARSE = 0.02  # kernel widths from one int16 reading to the next; finer than this, rounding the centres matters more
-HEADROOMS = (1.0, 0.25)  # beyond a channel's training range, in widths of it; the second if the first is coarse
 
 
 @dataclass(frozen=True)
@@ -123,75 +118,3 @@ class IntegerEntry:
     @property
     def _offsets(self) -> np.ndarray:
         return np.array([scale.offset for scale in self.scales], np.float32)
-
-
-@dataclass(frozen=True)
-class Stream:
-    """A window's statistics in integers. Readings are made unsigned, and no sum is ever divided or rounded.
-
-    Each statistic is then a total of 32 bits, such as the mean times the rows. The model takes it as the int16
-    ((total - origin) >> shift) - 32767, so a small spread around a large value loses nothing.
-    """
-
-    expansion: Expansion
-    entry: IntegerEntry  # of the channels
-    origins: np.ndarray  # (statistics,)
-    shifts: np.ndarray
-    scales: list[Scale]  # from each statistic to its int16
-
-    @classmethod
-    def of(cls, expansion: Expansion, needed: dict[int, Floats]) -> "Stream":
-        """`needed` has the range to hold of each statistic in use, by its place."""
-        channels = [_channel_scale(expansion, channel) for channel in range(len(expansion.channels))]
-        rows = expansion.window
-        quarters = np.diff(expansion.quarter_bounds).tolist()
-        terms = dict(zip(STATISTICS, [rows, rows, 1, 1, rows - 1, *quarters], strict=True))
-        origins, shifts = np.zeros((2, expansion.n_inputs), np.int64)
-        scales = [Scale()] * expansion.n_inputs
-        for place, ends in needed.items():
-            channel, name = channels[place // len(STATISTICS)], STATISTICS[place % len(STATISTICS)]
-            zero = 0.0 if name in ("std", "step") else channel.offset + GAP / channel.multiplier
-            total = Scale(terms[name] * channel.multiplier, zero)
-            least, most = np.clip(total.counts(ends), 0, UINT32_MAX)
-            shift = int(np.ceil(np.log2(max(1.0, (most - least) / (2 * INT16_MAX - 8)))))
-            origins[place], shifts[place] = max(0, int(least) - (2 << shift)), shift
-            middle = origins[place] + (INT16_MAX << shift) + (2**shift - 1) / 2  # of the totals that give 0
-            scales[place] = Scale(total.multiplier / 2**shift, float(total.readings(middle)))
-        return cls(
-            expansion, IntegerEntry(expansion.channels, channels, list(range(len(channels)))), origins, shifts, scales
-        )
-
-    def tables(self) -> list[CArray]:
-        places, fills = self.expansion.places, np.array([channel.fill for channel in self.expansion.channels])
-        return [
-            CArray("fills", self.entry.multiplied(fills)),
-            CArray("origins", self.origins[places].astype(np.uint32)),
-            CArray("shifts", self.shifts[places].astype(np.uint8)),
-        ]
-
-    def statistics(self, signals: np.ndarray) -> np.ndarray:
-        """(windows, statistics) int16, from (windows, rows, channels) of either type, which have no gaps."""
-        x, rows = self.entry.received(signals).astype(np.int64) - GAP, signals.shape[1]
-        sums, squares = x.sum(axis=1), (x**2).sum(axis=1)
-        roots = np.vectorize(isqrt, otypes=[np.int64])(rows * squares.astype(object) - sums.astype(object) ** 2)
-        quarters = np.add.reduceat(x, self.expansion.quarter_bounds[:-1], axis=1).swapaxes(0, 1)
-        steps = np.abs(np.diff(x, axis=1)).sum(axis=1)
-        totals = np.stack([sums, roots, x.min(axis=1), x.max(axis=1), steps, *quarters], axis=2).reshape(len(x), -1)
-        return (np.clip((totals - self.origins) >> self.shifts, 0, 2 * INT16_MAX) - INT16_MAX).astype(np.int16)
-
-    def made_up(self, statistics: Floats) -> np.ndarray:
-        """What `statistics` would give for windows that have these exact ones."""
-        pairs = zip(self.expansion.channels, self.entry.scales, strict=True)
-        steps = np.array([0.0 if scale.is_exact(channel) else 1 / scale.multiplier for channel, scale in pairs])
-        rounded = of_rounded_readings(statistics, steps)
-        return np.column_stack([scale.rounded(values) for scale, values in zip(self.scales, rounded.T, strict=True)])
-
-
-def _channel_scale(expansion: Expansion, channel: int) -> Scale:
-    column = expansion.channels[channel]
-    if column.unused:
-        return Scale()
-    slope = max(number.slopes.max() for number in expansion.numbers if number.place // len(STATISTICS) == channel)
-    seen = np.array([column.low, column.high], dtype=float)
-    scales = [choose_scale(column, seen, seen + room * np.ptp(seen) * np.array([-1, 1]), slope) for room in HEADROOMS]
-    return scales[-1] if scales[0].coarse else scales[0]

@@ -1,6 +1,6 @@
 """From int16 readings to a grid of whole numbers, on which positions and centres lie, and the arrays for that."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -8,9 +8,12 @@ from ...core.arrays import Floats
 from ...core.errors import ModelError
 from ..c_arrays import CArray, index_tables, record_table
 from ..expansion import Expansion, Number
-from .fixed_point import GAP, INT16_MAX, UINT32_MAX, IntegerEntry, Scale, Stream, choose_scale
+from ..stream_plan import WindowReadings
+from ..trial_rows import Given
+from .fixed_point import GAP, INT16_MAX, UINT16_MAX, UINT32_MAX, IntegerEntry, Scale, choose_scale
+from .stream import Stream
 
-BYTE_MAX, UINT16_MAX = 255, 2**16 - 1
+BYTE_MAX = 255
 HALVINGS = 15  # A kernel value has this many bits, so it is 0 from here on.
 MOST_BITS, FEWEST_BITS, MOST_SHIFT = 27, 3, 31
 INPUT_FIELDS = {"low": np.int16, "high": np.int16, "fill": np.int16, "step": np.uint8, "shift": np.uint8}
@@ -124,8 +127,8 @@ class IntegerInputs:
         grid, stream = choose_grid(expansion), None
         needed = {number.place: _needed(number, grid) for number in expansion.numbers}
         if expansion.window:
-            stream = Stream.of(expansion, needed)
-            entry, scales = stream.entry, stream.scales
+            stream = Stream.of(expansion, list(needed.values()))
+            entry, scales = stream.entry, [packing.scale for packing in stream.packings]
         else:
             scales = [Scale()] * expansion.n_inputs
             for number in expansion.numbers:
@@ -142,17 +145,20 @@ class IntegerInputs:
             column.name for column, scale in zip(self.entry.columns, self.entry.scales, strict=True) if scale.coarse
         ]
 
-    def received(self, given: np.ndarray) -> np.ndarray:
+    def received(self, given: Given) -> np.ndarray:
         """The model's inputs as int16, from rows or windows of either type, or from made-up windows' statistics."""
+        if isinstance(given, WindowReadings):
+            assert self.stream
+            return self.stream.statistics(given)
         if not self.stream:
             return self.entry.received(given)
-        if given.ndim == 3:
-            return self.stream.statistics(given)
         return given if given.dtype == np.int16 else self.stream.made_up(given)
 
-    def multiplied(self, readings: Floats) -> np.ndarray:
-        """The same readings for the integer entry."""
-        return self.received(readings) if self.stream and readings.ndim == 2 else self.entry.multiplied(readings)
+    def multiplied(self, readings: Given) -> np.ndarray:
+        """The rows that a caller passes to the integer entry or, for windows, the statistics that it makes of them."""
+        if isinstance(readings, WindowReadings):
+            return self.received(replace(readings, values=self.entry.multiplied(readings.values)))
+        return self.received(readings) if self.stream else self.entry.multiplied(readings)
 
     def tables(self) -> list[CArray]:
         expansion, numbers = self.expansion, self.numbers

@@ -13,7 +13,8 @@ from ..agreement import Agreement, require_agreement
 from ..c_arrays import CArray
 from ..expansion import TERMS, Expansion
 from ..precision import coarse_float
-from ..trial_rows import TrialRows, likely_rows, self_test_rows
+from ..stream_plan import WindowReadings
+from ..trial_rows import Given, TrialRows, likely_rows, self_test_rows
 from .fixed_point import GAP, INT16_MAX, UINT32_MAX
 from .integer_inputs import HALVINGS, IntegerInputs
 
@@ -40,7 +41,8 @@ class IntegerModel:
     def tables(self) -> list[CArray]:
         return [*self.inputs.tables(), CArray("weights", self.weights.T), CArray("biases", self.biases)]
 
-    def sums(self, rows: np.ndarray) -> np.ndarray:
+    def sums(self, given: Given) -> np.ndarray:
+        rows = self.inputs.received(given) if isinstance(given, WindowReadings) else given
         blocks = row_blocks(len(rows), len(self.weights), 2**20)
         return np.vstack([self._sums(distances(self.inputs, rows[block])) for block in blocks])
 
@@ -56,14 +58,14 @@ class IntegerModel:
             sums, nearest = _halved(sums, nearest - least) + _halved(terms, halvings - least), least
         return _halved(sums, nearest)
 
-    def integer_outputs(self, rows: np.ndarray) -> np.ndarray:
+    def integer_outputs(self, rows: Given) -> np.ndarray:
         sums = self.sums(rows)
         return np.sign(sums) * (np.abs(sums) // self.divisor) + self.offset  # C divides towards zero.
 
-    def outputs(self, rows: np.ndarray) -> Floats:
+    def outputs(self, rows: Given) -> Floats:
         return self.integer_outputs(rows) * self.unit
 
-    def agreements(self, users: TrialRows | None) -> tuple[Agreement, Agreement]:
+    def agreements(self, users: TrialRows[Given] | None) -> tuple[Agreement, Agreement]:
         """Of the entry that takes int16, and of the one that takes floats. It refuses if either strays too far."""
         inputs, expansion = self.inputs, self.inputs.expansion
         cause, remedy = "int8 cannot hold this model", "use --precision float"

@@ -1,17 +1,25 @@
 """What a byte budget counts of an int8 header: its arrays but the table of exp and the labels, and a window's code."""
 
-from typing import Any
+from collections import Counter
+from collections.abc import Iterable
 
 import numpy as np
 
 from ...core.table_model import TableModel
+from ...core.windowing import Windowing
 from ..c_arrays import total_bytes
 from ..expansion import expand
+from ..stream_plan import StreamPlan
 from .integer_inputs import BOUND_FIELDS, INPUT_FIELDS, SEGMENT_FIELDS, IntegerInputs
 from .integer_model import integer_model
 
-STREAM_CODE = 1300  # bytes: the most that `push_q` adds to a prediction on an Uno or a Cortex-M0
-FILL_AND_GAP, ORIGIN_AND_SHIFT = 3, 5
+# The most flash that each part of the streaming code takes on an Uno or a Cortex-M0, in bytes.
+STREAM_CODE = 500  # that every model of windows has
+FAMILY_CODE = {"basic": 1000, "correlations": 900, "bands": 900, "shape": 1200}
+CLIP_CODE = 900  # for windows of any length, and for spotting
+FILL_AND_GAP, STEP_WEIGHT = 3, 4  # of a channel
+STATISTIC = 7  # its kind, address, origin and shift
+FILTER, PAIR, FLOOR = 8, 2, 4
 WEIGHT, BIAS, PLACE = 2, 4, 1
 MULTIPLIER, CHOICE_OF_MULTIPLIER, USUAL_MULTIPLIERS = 4, 1, 3
 INPUT = sum(
@@ -26,17 +34,35 @@ def int8_bytes(model: TableModel) -> int:
     if inputs.coarse:
         integer_model(expansion).agreements(None)
     numbers = total_bytes(inputs.tables()) + WEIGHT * expansion.weights.size + BIAS * len(expansion.biases)
-    return numbers + (STREAM_CODE if expansion.window else 0)
+    return numbers + (stream_code(expansion.plan) if expansion.plan else 0)
 
 
-def planned_bytes(vectors: int, inputs: int, outputs: int, some_unused: bool = False, windowing: Any = None) -> int:
-    """For `inputs` used numbers with the plain scaling, or as many statistics of a window's `channels`.
+def stream_code(plan: StreamPlan) -> int:
+    """The bytes of code that a budget counts for a model of windows."""
+    return _code({statistic.family for statistic in plan.statistics}, plan.any_length)
 
-    The different multipliers are a guess, at 4 bytes each.
-    """
-    channels = min(inputs, len(windowing.channels)) if hasattr(windowing, "channels") else windowing or 0
-    given = channels or inputs
+
+def planned_bytes(
+    vectors: int, inputs: int, outputs: int, some_unused: bool = False, windowing: Windowing | None = None
+) -> int:
+    """A guess at `int8_bytes` for `inputs` used numbers with the plain scaling, or as many statistics of a window."""
+    given = min(inputs, len(windowing.channels)) if windowing else inputs
     entry = CHOICE_OF_MULTIPLIER * given + MULTIPLIER * min(given, USUAL_MULTIPLIERS)
-    stream = STREAM_CODE + FILL_AND_GAP * channels + ORIGIN_AND_SHIFT * inputs if channels else 0
-    each_input = INPUT + (PLACE if some_unused else 0)
-    return vectors * (inputs + WEIGHT * outputs) + each_input * inputs + BIAS * outputs + entry + stream
+    model = vectors * (inputs + WEIGHT * outputs) + INPUT * inputs + BIAS * outputs
+    if windowing:
+        return model + entry + _planned_stream(windowing, inputs, given)
+    return model + entry + (PLACE * inputs if some_unused else 0)
+
+
+def _planned_stream(windowing: Windowing, inputs: int, channels: int) -> int:
+    """It takes the inputs to be spread over the families as the windowing's columns are."""
+    counts = Counter(statistic.family for statistic in windowing.layout)
+    share, of_clips = inputs / counts.total(), windowing.window.whole or windowing.spotter is not None
+    filters = share * counts["bands"] + (channels * len(windowing.resonators) if counts["shape"] else 0)
+    a_channel = FILL_AND_GAP + (STEP_WEIGHT if of_clips else 0) + (0 if windowing.families == ["basic"] else FLOOR)
+    arrays = a_channel * channels + STATISTIC * inputs + FILTER * filters + PAIR * share * counts["correlations"]
+    return round(arrays) + _code(windowing.families, of_clips)
+
+
+def _code(families: Iterable[str], of_clips: bool) -> int:
+    return STREAM_CODE + sum(FAMILY_CODE[family] for family in families) + (CLIP_CODE if of_clips else 0)
