@@ -2,27 +2,25 @@
 
 from dataclasses import replace
 from functools import cache
-from math import isqrt
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 import simulators
-from export import programs
 from export.models import least_squares
 from export.programs import WARNINGS, ask, multiplied, run_c, run_onnx
 from export.simulated import needs_simulators
+from export.streams import STREAMS, with_windowing
 
 from kmpsvm_cli import save_model
 from kmpsvm_cli.core.windowing import Windowing
-from kmpsvm_cli.core.windows import Window, runs
-from kmpsvm_cli.export.expansion import LONGEST_WINDOW, expand
+from kmpsvm_cli.core.windows import Spans, Window, runs
+from kmpsvm_cli.export.expansion import expand
 from kmpsvm_cli.export.int8.integer_model import integer_model
-from kmpsvm_cli.export.int8.size import STREAM_CODE, int8_bytes, planned_bytes
+from kmpsvm_cli.export.stream_plan import LONGEST_WINDOW, WindowReadings
 
 ROWS, WINDOWS = 10, 300  # The quarters of ten rows differ in length.
-STREAMS = [("float", ""), ("int8", ""), ("int8", "_q")]
 CHANNELS = {
     "motion": [lambda z: z, lambda z: 9.8 + z, lambda z: np.rint(900 * z)] * 2,
     "large values": [lambda z: 101325 + z, lambda z: np.rint(8e6 + 30 * z), lambda z: 47.4 + z / 1000],
@@ -48,9 +46,8 @@ def windowed(name="motion", classes=3, gaps=False):
     return replace(model, encoding=replace(model.encoding, windowing=windowing), file_columns=[*table, "y"])
 
 
-def with_window(model, window):
-    windowing = model.windowing.model_copy(update={"window": window})
-    return replace(model, encoding=replace(model.encoding, windowing=windowing))
+def with_window(model, window, **others):
+    return with_windowing(model, model.windowing.model_copy(update={"window": window, **others}))
 
 
 def pushed(table, entry, *more):
@@ -84,8 +81,9 @@ def test_a_large_reading_keeps_its_small_standard_deviation(export):
     export(model)
     np.testing.assert_allclose(pushed(table, "", 'printf(" %.9g", s.statistics[10]);')[2], wanted, rtol=1e-5)
     export(model, "--precision", "int8")
-    totals = pushed(table, "_q", 'printf(" %lu", (unsigned long)s.totals[10]);')[2]
-    np.testing.assert_allclose(totals / ROWS, wanted, atol=1 / ROWS)
+    scale = integer_model(expand(model)).inputs.stream.packings[10].scale
+    packed = pushed(table, "_q", 'printf(" %d", s.statistics[10]);')[2]
+    np.testing.assert_allclose(scale.readings(packed), wanted, atol=1 / ROWS)
 
 
 @pytest.mark.parametrize("precision, entry", STREAMS)
@@ -118,24 +116,9 @@ def test_the_state_is_small_however_long_the_window(export, precision, entry):
     assert int(run_c(f'#include "model.h"\n#include <stdio.h>\n{size}')) < (350 if precision == "int8" else 500)
 
 
-def test_no_total_overflows_in_the_longest_window(export):
-    export(with_window(windowed(), Window(LONGEST_WINDOW)), "--precision", "int8")
-    top, ticks = 32767, np.arange(LONGEST_WINDOW)
-    channels = [top + 0 * ticks, -top + 0 * ticks, top * (-1) ** ticks, np.where(ticks < top // 2, top, -top)]
-    channels += [top - ticks % 2, np.random.default_rng(0).integers(-top, top, LONGEST_WINDOW)]
-    show = 'for (int j = 0; j < 54; j++) printf(" %lu", (unsigned long)s.totals[j]);'
-    push = f"static kmpsvm_stream_q s; if (kmpsvm_push_q(&s, x) >= 0) {show}"
-    totals = ask(np.column_stack(channels).astype(np.int16), push).reshape(6, 9)
-    for found, readings in zip(totals, channels, strict=True):
-        x = (readings + 2**15).astype(object)  # Python's integers have no limit.
-        spread = isqrt(len(x) * sum(x**2) - sum(x) ** 2)
-        quarters = [sum(x[4 * ticks // len(x) == quarter]) for quarter in range(4)]
-        assert found.tolist() == [sum(x), spread, min(x), max(x), sum(abs(np.diff(x))), *quarters]
-
-
 def test_windows_that_a_header_cannot_have_are_refused(export, refusal):
-    for window, cause in [(Window(None, whole=True), "a fixed length"), (Window(LONGEST_WINDOW + 1), "too long")]:
-        save_model(with_window(windowed(), window), "model.json")
+    for window, cause in [(Window(None, whole=True), "fit it again"), (Window(LONGEST_WINDOW + 1), "too long")]:
+        save_model(with_window(windowed(), window, usual_rows=None), "model.json")
         assert cause in refusal("export", "model.json", "-o", "model.h")
     export(with_window(windowed(), Window(ROWS, whole=True)))
     assert f"#define KMPSVM_WINDOW {ROWS}\n" in Path("model.h").read_text()
@@ -146,13 +129,6 @@ def test_no_window_of_the_users_spans_two_files(export):
     table[:25].to_csv("a.csv", index=False)
     table[25:60].to_csv("b.csv", index=False)
     assert "on your 5 windows, 0.00% of labels" in export(windowed(), "a.csv", "b.csv", "--precision", "int8").stdout
-
-
-def test_a_budget_counts_the_streaming_code(export):
-    printed = export(windowed(), "--precision", "int8").stdout
-    assert int8_bytes(windowed()) == programs.array_bytes() + STREAM_CODE
-    assert f"size: {int8_bytes(windowed()):,} bytes" in printed
-    assert abs(planned_bytes(12, 54, 3, channels=6) - int8_bytes(windowed())) <= 8
 
 
 def on_board(board, expression, rows):
@@ -173,23 +149,7 @@ def test_push_on_a_board(export, board, precision, entry):
     result = on_board(board, f"kmpsvm_push{entry}(&s, x)", rows)
     assert result.answers[ROWS - 1 :: ROWS] == labels(model, table).tolist()
     if entry:
-        statistics = integer_model(expand(model)).inputs.received(rows[: 2 * ROWS].reshape(2, ROWS, -1))
+        two_windows = WindowReadings(rows, Spans.end_to_end(np.full(2, ROWS)))
+        statistics = integer_model(expand(model)).inputs.received(two_windows)
         alone = on_board(board, "kmpsvm_push_q(&s, x) < 0 ? kmpsvm_self_test_q() : s.statistics[1]", rows[: 2 * ROWS])
         assert alone.answers == [0] * (ROWS - 1) + [statistics[0, 1]] + [0] * (ROWS - 1) + [statistics[1, 1]]
-
-
-@needs_simulators
-@pytest.mark.parametrize("board", ["uno", "m0"])
-def test_the_streaming_code_is_no_larger_than_a_budget_counts(export, board):
-    export(windowed(), "--precision", "int8")
-    with Path("model.h").open("a") as header:
-        header.write("""kmpsvm_stream_q s;
-        static inline int predict(void) {
-            int32_t outputs[3];
-            kmpsvm_evaluate(s.statistics, kmpsvm_locate_q, outputs);
-            return kmpsvm_decide(outputs);
-        }\n""")
-    rows = np.zeros((1, 6), np.int16)
-    added = on_board(board, "kmpsvm_push_q(&s, x)", rows).flash - on_board(board, "predict()", rows).flash
-    arrays = programs.array_bytes(only={"kmpsvm_fills", "kmpsvm_gap_weights", "kmpsvm_origins", "kmpsvm_shifts"})
-    assert added - arrays <= STREAM_CODE
