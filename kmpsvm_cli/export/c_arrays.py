@@ -51,7 +51,6 @@ def stream_tables(plan: StreamPlan) -> list[CArray]:
     lists = {
         "channels": plan.read if plan.read != list(range(len(plan.read))) else [],
         "gap_weights": plan.gap_weights,
-        "kinds": [plan.kinds.index(statistic.kind) for statistic in plan.statistics],
         "addresses": plan.addresses,
         "pairs": [slot for pair in plan.pairs for slot in pair],
     }

@@ -213,7 +213,7 @@ class Expansion:
 def expand(table_model: TableModel, alarm: Alarm | None = None) -> Expansion:
     source, plan = table_model.of_statistics, None
     if table_model.windowing:
-        plan = StreamPlan(table_model.windowing, _columns_in_use(source))
+        plan = StreamPlan.of(table_model.windowing, _columns_in_use(source))
         source = _with_only(source, plan.columns)
     model, kernel = source.model, kernel_form(source.model.kernel)
     stand_ins = 0 if source.n_vectors else 1  # a vector with no weight

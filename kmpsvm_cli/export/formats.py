@@ -50,7 +50,9 @@ def export_header(model: TableModel, options: ExportOptions) -> Export:
     return write(expansion, users, options, prefix)
 
 
-def _floating_header(expansion: Expansion, users: TrialRows[Given] | None, options: ExportOptions, prefix: str) -> Export:
+def _floating_header(
+    expansion: Expansion, users: TrialRows[Given] | None, options: ExportOptions, prefix: str
+) -> Export:
     precision = choose_precision(expansion, partial(replay, expansion), options.precision, users)
     with np.errstate(over="ignore"):  # Writing an infinite number is refused.
         tables = floating_tables(expansion, precision.real)
@@ -65,7 +67,9 @@ def _floating_header(expansion: Expansion, users: TrialRows[Given] | None, optio
     return Export(source, facts | _users_agreement(precision, users), notices)
 
 
-def _integer_header(expansion: Expansion, users: TrialRows[Given] | None, options: ExportOptions, prefix: str) -> Export:
+def _integer_header(
+    expansion: Expansion, users: TrialRows[Given] | None, options: ExportOptions, prefix: str
+) -> Export:
     integer = integer_model(expansion)
     tables, (by_integers, by_floats) = integer.tables(), integer.agreements(users)
     size = total_bytes(tables)

@@ -35,7 +35,9 @@ class Graph:
     def _constant(self, value: Any) -> str:
         array = np.asarray(value)
         kind = {"f": self.kind, "i": np.int64}.get(array.dtype.kind, array.dtype)
-        self.constants.append(numpy_helper.from_array(array.astype(kind), f"{self.prefix}constant_{len(self.constants)}"))
+        self.constants.append(
+            numpy_helper.from_array(array.astype(kind), f"{self.prefix}constant_{len(self.constants)}")
+        )
         return self.constants[-1].name
 
     def readings(self, given: str, columns: Sequence[NumberColumn] = ()) -> tuple[str, str]:

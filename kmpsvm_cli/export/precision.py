@@ -28,7 +28,9 @@ class Precision:
     agreement: Agreement
 
 
-def choose_precision(expansion: Expansion, replay: Replay, requested: str | None, users: TrialRows[Given] | None) -> Precision:
+def choose_precision(
+    expansion: Expansion, replay: Replay, requested: str | None, users: TrialRows[Given] | None
+) -> Precision:
     """The requested real or else the smaller one that gives the model's scores and labels. It refuses if none does."""
 
     def outputs(readings: Floats, real: str) -> Floats:

@@ -47,6 +47,12 @@ class StreamPlan:
     windowing: Windowing
     columns: list[int]  # the positions in the windowing's table of the statistics that the model uses
 
+    @classmethod
+    def of(cls, windowing: Windowing, used: list[int]) -> "StreamPlan":
+        """The statistics are put in order of their kind, so that a header needs no table of kinds."""
+        kinds = [statistic.kind for statistic in windowing.layout]
+        return cls(windowing, sorted(used, key=lambda column: kinds.index(kinds[column])))
+
     def __post_init__(self) -> None:
         if self.windowing.window.rows is None and self.windowing.usual_rows is None:
             raise ModelError(
@@ -78,9 +84,9 @@ class StreamPlan:
         return [layout[column] for column in self.columns]
 
     @cached_property
-    def kinds(self) -> list[str]:
-        """The kinds of statistic in use, in the order of their numbers in the header."""
-        return list(dict.fromkeys(statistic.kind for statistic in self.statistics))
+    def kinds(self) -> dict[str, int]:
+        """For each kind of statistic in use, how many statistics there are up to its last."""
+        return {statistic.kind: place + 1 for place, statistic in enumerate(self.statistics)}
 
     @cached_property
     def read(self) -> list[int]:

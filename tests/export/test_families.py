@@ -45,7 +45,10 @@ def check_both_headers(export, model, readings, start=""):
     expansion = expand(model)
     exact = expansion.plan.exact_statistics(readings)
     export(model, "--precision", "float")
-    np.testing.assert_allclose(statistics_in_c(readings.values, "", start), exact, rtol=1e-3, atol=5e-3)
+    # A float's long sums lose a few parts in 100,000 of the readings' range. The other families have no unit.
+    lost = 2e-5 * np.ptp(readings.values[:, expansion.plan.read], axis=0).max()
+    allowed = [lost if statistic.family == "basic" else 0 for statistic in expansion.plan.statistics]
+    assert (np.abs(statistics_in_c(readings.values, "", start) - exact) <= 5e-3 + np.array(allowed)).all()
 
     export(model, "--precision", "int8")
     inputs, found = IntegerInputs.of(expansion), statistics_in_c(readings.values, "_q", start)
@@ -179,7 +182,6 @@ def test_the_streaming_code_is_no_larger_than_a_budget_counts(export, families, 
     arrays = sum(table.values.nbytes for table in IntegerInputs.of(expand(model)).stream.tables())
     for compiler in (["avr-gcc", "-mmcu=atmega328p"], ["arm-none-eabi-gcc", "-mcpu=cortex-m0"]):
         added = linked_size(compiler, streaming) - linked_size(compiler, "predict(x)")
-        print("CODE", families, of_clips, compiler[0], added - arrays)
         assert added - arrays <= stream_code(expand(model).plan)
 
 

@@ -50,9 +50,10 @@ def test_each_event_of_a_long_stream_is_given_once(export, precision, entry):
 def test_a_window_that_is_merged_from_quarters_has_pythons_statistics(export):
     model, (table, _) = burst_model(EVERY_FAMILY, of_clips=True), long_stream(9)
     export(model)
-    n_statistics = len(expand(model).plan.columns)
-    printed = spotted(table, "", f"show(s.window.statistics, {n_statistics});")
-    np.testing.assert_allclose(printed[printed[:, 0] >= 0, 1:], spot(model, table).statistics, rtol=1e-3, atol=5e-3)
+    columns = expand(model).plan.columns
+    printed = spotted(table, "", f"show(s.window.statistics, {len(columns)});")
+    wanted = spot(model, table).statistics.iloc[:, columns]
+    np.testing.assert_allclose(printed[printed[:, 0] >= 0, 1:], wanted, rtol=1e-3, atol=5e-3)
 
 
 @pytest.mark.parametrize("precision, entry", STREAMS)

@@ -77,12 +77,12 @@ def test_push_agrees_with_predict(export, name, precision, entry):
 
 def test_a_large_reading_keeps_its_small_standard_deviation(export):
     model, (table, _) = windowed("large values"), recording("large values", 1)
-    wanted = table["c1"].to_numpy().reshape(-1, ROWS).std(axis=1)
+    wanted = table["c1"].to_numpy().reshape(-1, ROWS).std(axis=1)  # It follows three means and another std.
     export(model)
-    np.testing.assert_allclose(pushed(table, "", 'printf(" %.9g", s.statistics[10]);')[2], wanted, rtol=1e-5)
+    np.testing.assert_allclose(pushed(table, "", 'printf(" %.9g", s.statistics[4]);')[2], wanted, rtol=1e-5)
     export(model, "--precision", "int8")
-    scale = integer_model(expand(model)).inputs.stream.packings[10].scale
-    packed = pushed(table, "_q", 'printf(" %d", s.statistics[10]);')[2]
+    scale = integer_model(expand(model)).inputs.stream.packings[4].scale
+    packed = pushed(table, "_q", 'printf(" %d", s.statistics[4]);')[2]
     np.testing.assert_allclose(scale.readings(packed), wanted, atol=1 / ROWS)
 
 

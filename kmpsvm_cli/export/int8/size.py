@@ -15,10 +15,10 @@ from .integer_model import integer_model
 
 # The most flash that each part of the streaming code takes on an Uno or a Cortex-M0, in bytes.
 STREAM_CODE = 500  # that every model of windows has
-FAMILY_CODE = {"basic": 1000, "correlations": 900, "bands": 900, "shape": 1200}
-CLIP_CODE = 900  # for windows of any length, and for spotting
+FAMILY_CODE = {"basic": 1100, "correlations": 1500, "bands": 1100, "shape": 1600}
+CLIP_CODE = 1600  # for windows of any length, and for spotting
 FILL_AND_GAP, STEP_WEIGHT = 3, 4  # of a channel
-STATISTIC = 7  # its kind, address, origin and shift
+STATISTIC = 6  # its address, origin and shift
 FILTER, PAIR, FLOOR = 8, 2, 4
 WEIGHT, BIAS, PLACE = 2, 4, 1
 MULTIPLIER, CHOICE_OF_MULTIPLIER, USUAL_MULTIPLIERS = 4, 1, 3

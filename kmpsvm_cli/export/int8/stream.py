@@ -91,7 +91,9 @@ class Stream:
     def statistics(self, readings: WindowReadings) -> np.ndarray:
         """(windows, statistics) int16, from readings of either type."""
         counts = self.entry.received(readings.values)[:, self.plan.read].astype(np.int64) - GAP
-        energies = _quarter_energies(WindowReadings(counts, readings.windows), self.plan.filters, self.floors_of_filters)
+        energies = _quarter_energies(
+            WindowReadings(counts, readings.windows), self.plan.filters, self.floors_of_filters
+        )
         windows = zip(readings.windows.firsts, readings.windows.lengths, energies, strict=True)
         sums = [_WindowSums(self, counts[first : first + rows], energy) for first, rows, energy in windows]
         totals = np.array([window.totals() for window in sums])
@@ -106,7 +108,9 @@ class Stream:
         pairs = zip(self.plan.windowing.channels, self.entry.scales, strict=True)
         steps = [0.0 if scale.is_exact(channel) else 1 / scale.multiplier for channel, scale in pairs]
         rounded = self.plan.of_rounded_readings(statistics, steps)
-        return np.column_stack([one.scale.rounded(values) for one, values in zip(self.packings, rounded.T, strict=True)])
+        return np.column_stack(
+            [one.scale.rounded(values) for one, values in zip(self.packings, rounded.T, strict=True)]
+        )
 
     def _total_scale(self, statistic: Statistic) -> Scale:
         """From a statistic to its total."""
