@@ -58,6 +58,7 @@ def as_pushed(readings, entry):
 
 def statistics_in_c(readings, entry, start=""):
     """The header's statistics of each window. `start` is C that runs before each row."""
-    show = 'for (unsigned j = 0; j < sizeof s.statistics / sizeof *s.statistics; j++) printf(" %.9g", 1.0 * s.statistics[j]);'
+    show = "for (unsigned j = 0; j < sizeof s.statistics / sizeof *s.statistics; j++)"
+    show += 'printf(" %.9g", 1.0 * s.statistics[j]);'
     push = f"static kmpsvm_stream{entry} s = {{0}}; {start} if (kmpsvm_push{entry}(&s, x) >= 0) {show}"
     return ask(as_pushed(readings, entry), push)

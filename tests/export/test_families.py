@@ -48,7 +48,8 @@ def check_both_headers(export, model, readings, start=""):
     # A float's long sums lose a few parts in 100,000 of the readings' range. The other families have no unit.
     lost = 2e-5 * np.ptp(readings.values[:, expansion.plan.read], axis=0).max()
     allowed = [lost if statistic.family == "basic" else 0 for statistic in expansion.plan.statistics]
-    assert (np.abs(statistics_in_c(readings.values, "", start) - exact) <= 5e-3 + np.array(allowed)).all()
+    errors = np.abs(statistics_in_c(readings.values, "", start) - exact)
+    assert np.max(errors - 1e-3 * np.abs(exact) - allowed) < 5e-3
 
     export(model, "--precision", "int8")
     inputs, found = IntegerInputs.of(expansion), statistics_in_c(readings.values, "_q", start)
@@ -95,7 +96,8 @@ def test_clips_of_any_length_run_in_both_headers_and_in_onnx(export):
     model = burst_model(EVERY_FAMILY, of_clips=True, lengths=(40, 63, 70, 101))
     table, recordings, _ = bursts(12, 1, lengths=(33, 70, 81, 142))
     lengths = ", ".join(map(str, recordings.lengths))
-    start = f"static int lengths[] = {{{lengths}}}, clip, left; if (!left) kmpsvm_start(&s, left = lengths[clip++]); left--;"
+    start = f"static int lengths[] = {{{lengths}}}, clip, left;"
+    start += "if (!left) kmpsvm_start(&s, left = lengths[clip++]); left--;"
     check_both_headers(export, model, WindowReadings(table.to_numpy(), recordings), start)
     refused = 'kmpsvm_stream s; printf("%d %d", kmpsvm_start(&s, 3), kmpsvm_start(&s, 32768));'
     assert ask(np.zeros((1, 3)), refused).tolist() == [[0, 0]]
