@@ -61,7 +61,7 @@ class Windowing(Record):
         return cls(window=window, channels=channels, usual_rows=usual_rows, floors=floors)
 
     def with_families(self, families: Iterable[str]) -> "Windowing":
-        return Windowing(**dict(self) | {"families": list(families)})
+        return Windowing.model_validate(dict(self) | {"families": list(families)})
 
     @property
     def choices(self) -> list["Windowing"]:

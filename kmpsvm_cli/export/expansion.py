@@ -249,8 +249,8 @@ def expand(table_model: TableModel, alarm: Alarm | None = None) -> Expansion:
 
 def _columns_in_use(model: TableModel) -> list[int]:
     """The positions of the columns that matter to a model of numbers, or else just the first."""
-    has_centres = model.model.centres.any(axis=0)
-    return [j for j, column in enumerate(model.columns) if not column.unused or has_centres[j]] or [0]
+    centres = model.model.centres
+    return [j for j, column in enumerate(model.columns) if not column.unused or centres[:, j].any()] or [0]
 
 
 def _with_only(model: TableModel, columns: list[int]) -> TableModel:

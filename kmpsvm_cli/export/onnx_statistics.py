@@ -1,6 +1,7 @@
 """The statistics of core/statistics.py as ONNX operators, for the families and the channels that a model uses."""
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from onnx import TensorProto, helper
@@ -99,7 +100,7 @@ class _Signals:
             for names in (("last", "before", "drive"), (output, step("Identity", "last"), step("Abs", output)))
         )
         body = helper.make_graph(step.nodes, "resonators", inputs, outputs, step.constants)
-        axes = {"scan_input_axes": [1], "scan_output_axes": [1]}
+        axes: dict[str, Any] = {"scan_input_axes": [1], "scan_output_axes": [1]}
         results = ["final_last", "final_before", "band_sizes"]
         scan = helper.make_node("Scan", [at_rest, at_rest, drive], results, body=body, num_scan_inputs=1, **axes)
         graph.nodes.append(scan)

@@ -15,7 +15,7 @@ from .integer_model import integer_model
 
 # The most flash that each part of the streaming code takes on an Uno or a Cortex-M0, in bytes.
 STREAM_CODE = 500  # that every model of windows has
-FAMILY_CODE = {"basic": 1100, "correlations": 1500, "bands": 1100, "shape": 1600}
+FAMILY_CODE = {"basic": 1150, "correlations": 1500, "bands": 1250, "shape": 1800}
 CLIP_CODE = 1600  # for windows of any length, and for spotting
 FILL_AND_GAP, STEP_WEIGHT = 3, 4  # of a channel
 STATISTIC = 6  # its address, origin and shift

@@ -154,7 +154,7 @@ class Packing:
         shift = int(np.ceil(np.log2(max(1.0, (most - least) / (2 * INT16_MAX - 8)))))
         origin = max(0, int(least) - (2 << shift))
         middle = origin + (INT16_MAX << shift) + (2**shift - 1) / 2  # of the totals that give 0
-        return cls(origin, shift, Scale(total.multiplier / 2**shift, float(total.readings(np.float64(middle)))))
+        return cls(origin, shift, Scale(total.multiplier / 2**shift, float(total.readings(np.array(middle)))))
 
     def packed(self, totals: np.ndarray) -> np.ndarray:
         return (np.clip((totals - self.origin) >> self.shift, 0, 2 * INT16_MAX) - INT16_MAX).astype(np.int16)
@@ -194,7 +194,7 @@ class _WindowSums:
         elif statistic.kind == "step":
             total = np.abs(np.diff(x)).sum()
         else:
-            total = {"mean": x.sum, "min": x.min, "max": x.max}[statistic.kind]()
+            total = {"mean": x.sum(), "min": x.min(), "max": x.max()}[statistic.kind]
         return int(total) * n_terms(statistic, self.stream.rows) // n_terms(statistic, self.rows)
 
     def _cross(self, a: int, b: int) -> int:
