@@ -16,6 +16,19 @@ def available_bytes() -> int:
     return max(0, min(limits))
 
 
+def require_memory(
+    needed: float, work: str, remedy: str, refusal: type[Exception], available: int | None = None
+) -> None:
+    """Raise `refusal` if some work needs more bytes than are available, by default to this process.
+
+    `work` begins the message, as in "fitting on 90,000 rows", and `remedy` ends it.
+    """
+    if available is None:
+        available = available_bytes()
+    if needed > available:
+        raise refusal(f"{work} needs {gibibytes(needed)} of memory, and {gibibytes(available)} is available; {remedy}")
+
+
 def container_limits(root: Path = Path("/")) -> list[int]:
     """Linux's limits on this process's control group, of version 1 or 2, and on each group above it."""
     groups = {"": "/", "memory": "/"}  # by controller; version 2 names none

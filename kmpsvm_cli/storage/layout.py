@@ -8,16 +8,15 @@ import pandas as pd
 from pydantic import Field
 
 from ..evaluation.metrics import METRICS
+from .claim_columns import CLAIM_CELLS, CLAIM_COLUMNS, TRIAL_COLUMNS
 
 PARAMETERS = ["log2_lambda", "q", "log2_rho", "log2_C"]  # Every run has columns for these, and then for any others.
 # In a table's layout, these stand for the columns that depend on the run.
 _PARAMETERS, _METRICS, _SPREADS = "<parameters>", "<metrics>", "<spreads>"
 _MEANS = ["n_sv", "mean_n_used", _SPREADS, "realizations", "standard_error"]
 _MODELS = ["method", "setting", "realization", "n_sv", "n_used", _METRICS]
-_VERDICTS = ["claim", "kind", "paper", "ours", "standard_error", "verdict", "chosen_on_test", "detail", "low", "high"]
 _REMARKS = ["by_size", "tried", "remark", "on_average", "agrees_at", "holds_at", "fails_at"]
 _SOURCES = ["reason", "source", "topic", "reading", "holds_under", "fails_under"]
-_SUBJECTS = ["figure", "method", "against", "n_sv", "n_sv_last", "realizations", "true_low", "true_high"]
 TABLES = {
     "sweep": _MODELS,
     "summary": ["method", "setting", *_MEANS],
@@ -27,8 +26,8 @@ TABLES = {
     "parameters": ["method", "setting", "realization", "n_sv", _PARAMETERS],
     "failures": ["method", "realization", _PARAMETERS, "error", "stage"],
     "stops": ["method", "setting", "reason", "realizations", "mean_size"],
-    "claims": [*_VERDICTS, *_REMARKS, *_SOURCES, *_SUBJECTS],
-    "trials": ["number", "cause", "change", "ours", "verdict"],
+    "claims": CLAIM_COLUMNS,
+    "trials": TRIAL_COLUMNS,
     "pairs": ["method", "setting", "n_sv_1", "n_sv_2", _SPREADS, "standard_error"],
     "variations": ["method", "setting", _PARAMETERS, *_MEANS],
     "features": ["method", "setting", "feature", "times_chosen", "realizations"],
@@ -74,6 +73,7 @@ CELLS: dict[str, Any] = {
     "score": float | None,  # A cell of a grid may be too bad to score.
     "setting": Literal["fixed", "tuned", "either"],
     "verdict": Literal["holds", "does not hold", "inconclusive", "see benchmark", "not counted"],
+    **CLAIM_CELLS,
 }
 
 

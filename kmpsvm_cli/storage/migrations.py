@@ -14,6 +14,7 @@ import yaml
 
 from ..core.errors import Damage
 from ..core.notice import Notice
+from .claim_columns import claim_table_from_3
 
 Json = dict[str, Any]
 Reader = Callable[[str], pd.DataFrame]  # from a table's name to its cells
@@ -160,8 +161,20 @@ def _ahead(pair: pd.Series, scores: pd.DataFrame, friedman: pd.Series) -> str:
     return pair["method"] if weights[lead["rank"] < 0].sum() > weights.sum() / 2 else pair["against"]
 
 
+def _record_from_3(record: Json) -> Json:
+    return record | {"rules": record["format_version"], "holds_cells": True}
+
+
+def _table_from_3(read: Reader, name: str) -> pd.DataFrame:
+    return claim_table_from_3(name, read(name))
+
+
 # The first leads from version 1 to 2. Adding one raises the version, which then needs a sample in tests/formats/.
-MIGRATIONS = [Migration(_record_from_1, _table_from_1), Migration(_record_from_2, _table_from_2)]
+MIGRATIONS = [
+    Migration(_record_from_1, _table_from_1),
+    Migration(_record_from_2, _table_from_2),
+    Migration(_record_from_3, _table_from_3),
+]
 FORMAT_VERSION = 1 + len(MIGRATIONS)
 
 

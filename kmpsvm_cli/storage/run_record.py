@@ -87,6 +87,8 @@ class RunRecord(BaseModel):
     model_config = ConfigDict(revalidate_instances="always")
 
     format_version: int  # as stored, which tells the migrations that its tables need
+    rules: int = FORMAT_VERSION  # the format in which the results were first written, whose rules tuned and judged them
+    holds_cells: bool = False  # whether the notes and tables may quote cells of the user's data
     name: str
     description: str
     overrides: list[str]

@@ -34,6 +34,7 @@ def run_record(plan: Plan, folder: Path, analysis: Analysis, n_computed: int, wa
     training, test = plan.splits[0]
     return RunRecord(
         format_version=FORMAT_VERSION,
+        rules=FORMAT_VERSION,
         name=plan.config.name,
         description=plan.config.description,
         overrides=list(plan.overrides),

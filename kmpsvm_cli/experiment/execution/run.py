@@ -19,7 +19,7 @@ from .scheduling import Progress, Work, finish, task_bytes
 from .store import Store
 from .workers import Pool
 
-_SAME_IN_EVERY_SET = {"format_version", "description", "overrides", "task", "metrics", "methods"}
+_SAME_IN_EVERY_SET = {"format_version", "rules", "description", "overrides", "task", "metrics", "methods"}
 
 
 class Run:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ...core.encoding import Encoding
 from ...core.errors import ConfigError, RunError
-from ...core.memory import gibibytes
+from ...core.memory import require_memory
 from ...methods.method import Request
 from ..analysis.selection import ScoredGrid, scored_grids, tuned_parameters
 from ..analysis.sweeps import Sweep, plan_sweeps
@@ -151,10 +151,7 @@ def task_bytes(plan: Plan, available: int) -> int:
                 size = (getattr(search.tuner, "memory", None) or entry.method.memory)(rows, request)
                 needs.append(("tuning", rows, size, "set grid.rows to tune on a sample of rows"))
         for doing, rows, size, advice in needs:
-            if data + size > available:
-                raise ConfigError(
-                    f"{plan.source}: methods.{entry.label}: {doing} on {rows:,} rows needs {gibibytes(data + size)} of "
-                    f"memory, and {gibibytes(available)} is available; {advice}"
-                )
+            work = f"{plan.source}: methods.{entry.label}: {doing} on {rows:,} rows"
+            require_memory(data + size, work, advice, ConfigError, available)
             largest = max(largest, data + size)
     return largest
