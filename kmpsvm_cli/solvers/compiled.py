@@ -17,6 +17,7 @@ from threadpoolctl import ThreadpoolController
 
 from ..core.arrays import Indices
 
+unsigned = np.uint64  # In a compiled loop, an unsigned index needs no test for counting from the end.
 _ALONE = ContextVar("alone", default=False)
 
 

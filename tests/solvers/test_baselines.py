@@ -20,7 +20,8 @@ from kmpsvm_cli.solvers.baselines.p_lssvm import fit_p_lssvm, pivoted_cholesky
 from kmpsvm_cli.solvers.baselines.reduced_lssvm import PooledColumns, nystroem_features, reduced_lssvms
 from kmpsvm_cli.solvers.baselines.spsvm import fit_spsvm
 from kmpsvm_cli.solvers.baselines.svm import fit_committee, fit_svm
-from kmpsvm_cli.solvers.ridge import Workspace, ridge_loo_residuals
+from kmpsvm_cli.solvers.ridge import ridge_loo_residuals
+from kmpsvm_cli.solvers.workspace import Workspace
 
 X, y = labelled("moons_train")
 X_test, _ = labelled("moons_test")
@@ -116,7 +117,7 @@ def test_swaps_equal_a_literal_entropy_search(gamma):
         if K[np.ix_(trial, trial)].sum() < sums.sum() - 2 * tie:
             literal = trial
     prototypes = np.arange(8)
-    _swap_once_through(K, K[:8].sum(axis=0), prototypes, np.arange(8, 60))
+    _swap_once_through(K, K.diagonal().copy(), K[:8].sum(axis=0), prototypes, np.arange(8, 60))
     assert list(prototypes) == literal
 
 

@@ -44,19 +44,30 @@ def test_residuals_equal_refits_with_repeated_rows_of_either_label(either_way, k
     np.testing.assert_allclose(lssvm_loo_residuals(X, y, kernel, CS), refits, atol=1e-8)
 
 
-@pytest.mark.parametrize("size", [1, 63, 64, 65, 128, 257, 330])
+@pytest.mark.parametrize("size", [1, 63, 64, 65, 128, 257, 330, 600])
 def test_blocks_equal_plain_inverses_and_eigenvalues(size):
     generator = np.random.default_rng(size)
-    matrix, vectors = Gaussian(0.5).square(generator.normal(size=(size, 2))), generator.normal(size=(2, size))
+    matrix = Gaussian(0.5).square(generator.normal(size=(size, 2)))
+    vectors = generator.normal(size=(size, 2, len(CS)))
     found = inverses.by_blocks(matrix, vectors, 1 / CS)
     plain = np.linalg.inv(matrix + np.eye(size) / CS[:, None, None])
-    for other in (np.einsum("cii->ic", plain), (plain @ vectors.T).T), inverses.by_eigenvalues(matrix, vectors, 1 / CS):
-        np.testing.assert_allclose(found[0], other[0], rtol=1e-9)
-        np.testing.assert_allclose(found[1], other[1], rtol=1e-9, atol=1e-6)
+    of_plain = inverses.Inverses(np.einsum("cii->ic", plain), np.einsum("cij,jvc->ivc", plain, vectors))
+    for other in of_plain, inverses.by_eigenvalues(matrix, vectors, 1 / CS):
+        np.testing.assert_allclose(found.diagonals, other.diagonals, rtol=1e-9)
+        np.testing.assert_allclose(found.products, other.products, rtol=1e-9, atol=1e-6)
+
+
+@pytest.mark.parametrize("link", [1e-6, 1e-8, 4e-10, 1e-12])
+def test_a_faint_link_to_two_like_rows_keeps_its_effect(either_way, link):
+    """The last two rows' links lie on either side of the limit under which a row counts as lone."""
+    gap = np.sqrt(-np.log(link / 3))
+    X, y = np.array([[0.0], [0.03], [0.5], [-gap], [-2 * gap]]), np.array([1.0, -1, 1, -1, 1])
+    refits = np.array([list(refitted_residuals(np.exp(-((X - X.T) ** 2)), y, C)) for C in CS]).T
+    np.testing.assert_allclose(lssvm_loo_residuals(X, y, Gaussian(1.0), CS), refits, rtol=0, atol=5e-12)
 
 
 def test_negative_eigenvalues_count_as_zero(either_way):
-    diagonals, _ = inverses.shifted_inverses(np.array([[0.0, 1], [1, 0]]), np.ones((1, 2)), np.array([0.5]))
+    diagonals, _ = inverses.shifted_inverses(np.array([[0.0, 1], [1, 0]]), np.ones((2, 1, 1)), np.array([0.5]))
     np.testing.assert_allclose(diagonals, (1 / 1.5 + 1 / 0.5) / 2)
 
 

@@ -17,7 +17,7 @@ from kmpsvm_cli.solvers.baselines.l0_lssvm import fit_l0_lssvm
 from kmpsvm_cli.solvers.baselines.l0_ridge_fits import RidgeFits, refined
 from kmpsvm_cli.solvers.baselines.reduced_lssvm import PooledColumns, independent_rows
 from kmpsvm_cli.solvers.baselines.spsvm import fit_spsvm
-from kmpsvm_cli.solvers.ridge import Workspace
+from kmpsvm_cli.solvers.workspace import Workspace
 
 SIZED = ["spsvm", "fs-lssvm", "l0-lssvm", "p-lssvm", "nystroem", "pruned-lssvm", "fsa-lssvm", "fvs-lssvm"]
 

@@ -9,6 +9,7 @@ from ..arrays import Floats, Indices, row_blocks
 
 # Entries under exp(-69) = 1e-30 cannot affect a fit, but their products turn subnormal, which is very slow.
 TRAINING_FLOOR = -69.0
+BAND_ROWS = 192  # A square matrix is computed this many rows at a time.
 
 
 @dataclass(frozen=True)
@@ -42,8 +43,14 @@ class Kernel(ABC):
         return columns
 
     def square(self, X: Floats) -> Floats:
-        """The whole training matrix, (len(X), len(X))."""
-        return self.columns(X, np.arange(len(X)))
+        """Return the whole training matrix, (len(X), len(X)). It is symmetric, so about half of it is copied."""
+        matrix = np.empty((len(X), len(X)))
+        for top in range(0, len(X), BAND_ROWS):
+            bottom = min(top + BAND_ROWS, len(X))
+            band = self.columns(X[:bottom], np.arange(top, bottom))
+            matrix[top:bottom, :bottom] = band
+            matrix[:top, top:bottom] = band[:, :top].T
+        return matrix
 
 
 @dataclass(frozen=True)

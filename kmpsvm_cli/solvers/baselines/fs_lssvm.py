@@ -50,40 +50,51 @@ def entropy_prototypes(X: Floats, matrix: Floats, sizes: Sequence[int], seed: in
     Every size is passed through, so that a set does not depend on which others are asked for.
     """
     generator, candidates = np.random.default_rng(seed), candidate_rows(X)
+    diagonal = matrix.diagonal().copy()
+    prototypes = np.empty(min(sizes[-1], len(candidates)), dtype=np.intp)
+    sums = np.zeros(len(X))  # Keeping every row's sum over the prototypes makes a try cost O(1).
     sets = [candidates[:0]]
-    sums = np.zeros(len(X))  # every row's sum over the prototypes, so that a try costs O(1)
-    for _ in range(min(sizes[-1], len(candidates))):
-        outside = np.ones(len(X), dtype=bool)
-        outside[sets[-1]] = False
-        outsiders = generator.permutation(candidates[outside[candidates]])
-        sets.append(np.append(sets[-1], outsiders[0]))
+    for size in range(1, len(prototypes) + 1):
+        outsiders = _without(candidates, sets[-1], len(X))
+        generator.shuffle(outsiders)
+        prototypes[size - 1] = outsiders[0]
         sums += matrix[outsiders[0]]
-        _swap_once_through(matrix, sums, sets[-1], outsiders[1:])
+        _swap_once_through(matrix, diagonal, sums, prototypes[:size], outsiders[1:])
+        sets.append(prototypes[:size].copy())
     return [sets[min(size, len(candidates))] for size in sizes]
 
 
 @compiled
-def _swap_once_through(matrix: Floats, sums: Floats, prototypes: Indices, outsiders: Indices) -> None:
+def _without(rows: Indices, unwanted: Indices, n_rows: int) -> Indices:
+    is_wanted = np.ones(n_rows, dtype=np.bool_)
+    is_wanted[unwanted] = False
+    return rows[is_wanted[rows]]
+
+
+@compiled
+def _swap_once_through(matrix: Floats, diagonal: Floats, sums: Floats, prototypes: Indices, outsiders: Indices) -> None:
     """Try each outsider in place of the prototype with the largest row sum, and keep the swaps that lower sum(K_BB)."""
-    worst = _most_crowded(matrix, sums, prototypes)
-    own = np.diag(matrix)
+    worst = _most_crowded(diagonal, sums, prototypes)
     for row in outsiders:
         leaving = prototypes[worst]
-        if sums[row] - matrix[leaving, row] + (own[row] + own[leaving]) / 2 < _lowest_tie(matrix, sums, leaving):
+        # Half of the change in sum(K_BB) is this sum less that of the row that leaves.
+        sum_after = sums[row] - matrix[leaving, row] + (diagonal[row] + diagonal[leaving]) / 2
+        if sum_after < _lowest_tie(diagonal, sums, leaving):
             for i in range(len(sums)):
                 sums[i] += matrix[row, i] - matrix[leaving, i]
             prototypes[worst] = row
-            worst = _most_crowded(matrix, sums, prototypes)
+            worst = _most_crowded(diagonal, sums, prototypes)
 
 
 @compiled
-def _most_crowded(matrix: Floats, sums: Floats, prototypes: Indices) -> int:
-    """The first of the prototypes with the largest row sum. Two that are near only to each other always tie."""
-    own_sums = sums[prototypes]
-    return int(np.argmax(own_sums >= _lowest_tie(matrix, sums, prototypes[np.argmax(own_sums)])))
+def _most_crowded(diagonal: Floats, sums: Floats, prototypes: Indices) -> int:
+    """Return the first of the prototypes with the largest row sum. Two that are near only to each other always tie."""
+    prototype_sums = sums[prototypes]
+    largest = prototypes[np.argmax(prototype_sums)]
+    return int(np.argmax(prototype_sums >= _lowest_tie(diagonal, sums, largest)))
 
 
 @compiled
-def _lowest_tie(matrix: Floats, sums: Floats, row: int) -> float:
-    """The least sum that ties with this row's. Its own term keeps the scale where the other terms cancel."""
-    return sums[row] - TIE * (abs(sums[row]) + matrix[row, row])
+def _lowest_tie(diagonal: Floats, sums: Floats, row: int) -> float:
+    """Return the least sum that ties with this row's. The diagonal keeps the scale where the other terms cancel."""
+    return sums[row] - TIE * (abs(sums[row]) + diagonal[row])

@@ -11,11 +11,12 @@ from ...core.arrays import Floats, Indices
 from ...core.kernels import Kernel
 from ...core.path import KernelPath, RowModel, Stop
 from ..compiled import compiled
-from ..ridge import Workspace
+from ..ridge import ridge_of
+from ..workspace import Workspace
 from .fs_lssvm import pooled_prototypes
 from .l0_ridge_fits import RidgeFits
-from .lssvm import solve_dual
-from .reduced_lssvm import paths_on_one_pool
+from .lssvm import NOT_DEFINITE, weights_and_biases
+from .reduced_lssvm import PooledColumns, paths_on_one_pool
 
 ROUNDS = 50
 TOLERANCE = 1e-4
@@ -27,19 +28,29 @@ TILT = 1e-6  # the first penalties rise by this share along the prototypes, so t
 def fit_l0_lssvm(X: Floats, y: Floats, kernel: Kernel, Cs: Floats, sizes: Sequence[int], seed: int) -> list[KernelPath]:
     """One path for each C, on the FS-LSSVM's prototypes. A size counts prototypes; `n_used` counts survivors."""
     pool = pooled_prototypes(X, y, kernel, sizes, seed)
-    targets, workspace = y.reshape(len(y), -1), Workspace(len(pool.bases[-1]))
+    workspace = Workspace(len(pool.bases[-1]))
     lines: list[list[RowModel]] = [[] for _ in Cs]
     for basis in pool.bases:
         order = np.argsort(basis)  # Rising places are gathered faster.
         places, tilt = basis[order], np.linspace(1.0, 1.0 + TILT, len(basis))[order]
         ridge_fits = RidgeFits(pool, places, workspace)
         for C, line in zip(Cs, lines, strict=True):
-            start = solve_dual(workspace.block(pool.among, places), targets[pool.rows[places]], C)[0]
+            start = _lssvm_weights(pool, places, C, workspace)
             penalties = tilt / np.maximum(np.sum(start**2, axis=1), DEAD_BELOW**2)
             survivors, weights = reweighted_ridge(ridge_fits.solve, places, float(C), start, penalties)
             line.append(pool.model(survivors, weights.reshape(len(survivors), *y.shape[1:])))
     stop = Stop.SIZE if len(pool.bases[-1]) == sizes[-1] else Stop.ROWS
     return paths_on_one_pool(X, lines, kernel, [stop] * len(Cs))
+
+
+def _lssvm_weights(pool: PooledColumns, places: Indices, C: float, workspace: Workspace) -> Floats:
+    """Return the weights of the LS-SVM that is fitted to these prototypes alone, as (prototypes, outputs)."""
+    ridge = np.full(len(places), ridge_of(C, pool.among.diagonal()[places].sum()))
+    ones_and_targets = np.column_stack([np.ones(len(pool.rows)), pool.y[pool.rows]])
+    solutions = workspace.solve(pool.among, places, ridge, ones_and_targets)
+    if solutions is None:
+        raise np.linalg.LinAlgError(NOT_DEFINITE)
+    return weights_and_biases(solutions)[0]
 
 
 def reweighted_ridge(

@@ -11,7 +11,7 @@ from scipy.linalg.blas import dsymv, dtrmv
 from scipy.linalg.lapack import dtpqrt, dtrtrs
 
 from ...core.arrays import Floats, Indices
-from ..ridge import Workspace, substitute
+from ..workspace import Workspace, substitute
 from .reduced_lssvm import PooledColumns
 
 DROWNED = 1e-8  # a ridge this far under the Gram matrix's diagonal leaves the normal equations too few digits
@@ -41,8 +41,8 @@ class RidgeFits:
             if (solution := self._by_refinement(places, ridge, previous, drowned)) is not None:
                 return solution
             self._refinable = False
-        factor = None if drowned else self._workspace.factor(self._pool.gram, places, ridge)
-        return self._by_qr(places, ridge) if factor is None else substitute(factor, self._moments[places])
+        solution = None if drowned else self._workspace.solve(self._pool.gram, places, ridge, self._moments)
+        return self._by_qr(places, ridge) if solution is None else solution
 
     def _by_refinement(self, places: Indices, ridge: Floats, previous: Floats, drowned: bool) -> Floats | None:
         """A factor needs only a few digits if the slope has them all, so each kind of system gets a cheaper one."""

@@ -14,7 +14,8 @@ from scipy.linalg.lapack import dgeqrt, dpocon, dposv, dpstrf
 from ...core.arrays import Floats, Indices
 from ...core.kernels import Kernel
 from ...core.path import KernelPath, RowModel, pooled_path
-from ..ridge import Workspace, ridge_of, substitute
+from ..ridge import ridge_of
+from ..workspace import Workspace, substitute
 
 RANK_CUTOFF = 1e-10  # rows that the others explain to within this share get no weight
 TILT = 0.1  # the last row of a basis is scaled down by this share while pivoting, and those before it by less

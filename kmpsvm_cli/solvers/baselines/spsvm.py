@@ -15,7 +15,7 @@ from ...core.kernels import Kernel
 from ...core.path import KernelPath, Stop
 from ..candidates import TIE, candidate_rows
 from ..compiled import compiled
-from ..ridge import Workspace
+from ..workspace import Workspace
 from .spsvm_hessian import Hessian, LeadingSystems, NewtonStep
 
 DRAWS = 10

@@ -9,7 +9,7 @@ from scipy.linalg.lapack import dsysv
 
 from ...core.arrays import Floats
 from ..compiled import compiled
-from ..ridge import Workspace, substitute
+from ..workspace import Workspace, substitute
 
 CORRECTED_FROM = 100  # a smaller system is factorised in less time than a correction takes
 MOST_CHANGED = 0.6  # rows that a factor is corrected for, as a share of its size

@@ -64,7 +64,7 @@ class Teacher(NamedTuple):
 
 def _ls_svm_solver(rows: WeightedRows, log_scales: Floats, ridge: float) -> Callable[[Floats], Floats]:
     """From centred targets to the weights of a full LS-SVM."""
-    system = KERNEL.square(rows.X * np.exp(log_scales))
+    system = KERNEL.columns(rows.X * np.exp(log_scales), np.arange(len(rows)))
     system[np.diag_indices_from(system)] += ridge / np.maximum(rows.weights, 1e-9)
     return partial(cho_solve, cho_factor(system.T, overwrite_a=True, check_finite=False), check_finite=False)
 

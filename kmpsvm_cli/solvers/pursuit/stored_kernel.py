@@ -6,11 +6,12 @@ import numpy as np
 
 from ...core.arrays import Floats, Indices
 from ...core.kernels import Kernel
-from ..compiled import ThreadTeam, compiled
+from ..compiled import ThreadTeam, compiled, unsigned
 
 BANDS = 24  # More would waste less room above the diagonal, but each costs a call of the kernel.
 FEW_VECTORS = 3  # Up to here, a pass for each is quicker than BLAS's product with all.
 MOST_PARTS = 8  # of a pass, for threads to share
+COLUMNS_IN_TURN = 128
 UNIT = 2.0**-24  # float32's rounding
 
 
@@ -80,10 +81,10 @@ class SymmetricColumns:
 
     def entries(self, candidates: Indices, rows: Indices) -> Floats:
         """Always exact."""
-        return _gather(self.layers, self.starts, candidates, rows)
+        return _whole_rows(self.layers, self.starts, candidates, self.size).take(rows, axis=1)
 
     def at_rows(self, rows: Indices) -> Floats:
-        return _gather(self.layers[self._in_use], self.starts, rows, np.arange(self.size))
+        return _whole_rows(self.layers[self._in_use], self.starts, rows, self.size)
 
     def squared_norms(self, repeats: Floats) -> Floats:
         return self._pass(_add_squares, repeats)
@@ -119,14 +120,21 @@ class SymmetricColumns:
 
 
 @compiled
-def _gather(layers: np.ndarray, starts: Indices, rows: Indices, columns: Indices) -> Floats:
-    """Right of the diagonal, each column lies in another page of memory. So all rows take a few columns in turn."""
-    entries = np.zeros((len(rows), len(columns)))
+def _whole_rows(layers: np.ndarray, starts: Indices, rows: Indices, size: int) -> Floats:
+    """Return some rows of the symmetric matrix.
+
+    Right of the diagonal, each entry lies in another part of memory. So all the rows take a few columns in turn.
+    """
+    entries = np.zeros((len(rows), size))
     for values in layers:
-        for left in range(0, len(columns), 32):
+        for i, row in enumerate(rows):
+            stored = values[starts[row] :]
+            for j in range(row):
+                entries[i, j] += stored[j]
+        for left in range(0, size, COLUMNS_IN_TURN):
             for i, row in enumerate(rows):
-                for j in range(left, min(left + 32, len(columns))):
-                    entries[i, j] += values[starts[max(row, columns[j])] + min(row, columns[j])]
+                for j in range(max(left, row), min(left + COLUMNS_IN_TURN, size)):
+                    entries[i, unsigned(j)] += values[unsigned(starts[unsigned(j)] + row)]
     return entries
 
 
