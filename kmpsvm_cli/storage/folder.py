@@ -11,10 +11,10 @@ from typing import Any
 import pandas as pd
 
 from .layout import ONLY_WITH_ROWS, STUDY_TABLES, TABLES
-from .ownership import LOCAL, LOCAL_FILES, SHARED, Ledger, digest
+from .ownership import LOCAL_FILES, Ledger, digest
 from .results import Results, fingerprint, fingerprint_of_times, table_bytes
 from .run_record import RUN_FILE, STUDY_FILE, RunRecord, read_record
-from .writing import remove_abandoned, set_aside
+from .writing import route, set_aside
 
 RESULTS_FILES = {RUN_FILE, STUDY_FILE, *(f"{name}.csv" for name in (*TABLES, *STUDY_TABLES))}
 _SHOWS_TIMES = re.compile(r"figures/cost\b.*|REPORT\.html")  # The page holds a copy of the figure.
@@ -41,7 +41,7 @@ class Destination:
     inputs: Sequence[Path]
     force: bool
 
-    def check(self, names: Iterable[str], config: Mapping[str, Any], data_hashes: Iterable[str] = ()) -> None:
+    def check(self, names: Sequence[str], config: Mapping[str, Any], data_hashes: Iterable[str] = ()) -> None:
         """Before the work. Raises FileExistsError unless these files may be written."""
         ledger = _open_ledger(self.folder, self.inputs)
         ledger.check(names, self.force)
@@ -66,8 +66,8 @@ class Destination:
         """Stands for the config's file. It survives a move of the project, and spells out no path."""
         if self.config_file is None:
             return "python"
-        route = os.path.relpath(self.config_file.resolve(), self.folder.resolve())
-        return digest(os.fsencode(Path(route).as_posix()))[:16]
+        file = self.config_file.resolve()
+        return digest(os.fsencode(route(self.folder.resolve(), file) or file))[:16]
 
     def _holds_another(self, ledger: Ledger, config: Mapping[str, Any], data_hashes: set[str]) -> bool:
         """A config may change freely. Another may take its place only if it has all the same data and methods.
@@ -75,7 +75,7 @@ class Destination:
         Two configs that were given in Python cannot be told apart, so they count as one while their data is the same.
         """
         stored = _stored_record(self.folder)
-        marks = {entry.config for name, entry in ledger.listed.items() if name in (RUN_FILE, STUDY_FILE)} - {None}
+        marks = {entry.config for entry in ledger.current_entries() if entry.name in (RUN_FILE, STUDY_FILE)} - {None}
         if stored is None or (self.config_file and self._config_mark in marks):
             return False
         origin, sources = stored.origin, _data_sources(stored.config.as_given())
@@ -98,7 +98,6 @@ class Destination:
         """
         ledger = _open_ledger(self.folder, self.inputs)
         ledger.check(files, self.force)
-        remove_abandoned(self.folder, "|".join(map(re.escape, sorted([*RESULTS_FILES, SHARED, LOCAL]))))
         # Views go first, so that a kill never leaves one beside results that it does not show.
         removed = _remove_outdated(ledger, self.folder, current)
         for above in self.folder.parents[:2]:  # A report of several experiments lies one folder up, or two.
@@ -140,7 +139,7 @@ def write_views(all_views: Sequence[Views], force: bool) -> Changes:
         current = {place: source.fingerprint() for place, source in sources.items()}
         times = {place + _TIMES: fingerprint_of_times(source.run) for place, source in sources.items()}
         ledger = _open_ledger(views.folder)
-        removed += ledger.remove(ledger.outdated(current | times))
+        removed += ledger.remove(ledger.stale_views(current | times))
         files = views.named()
         timed = {name: files.pop(name) for name in list(files) if _SHOWS_TIMES.fullmatch(name)}
         kept |= ledger.write(files, shows=current) | ledger.write(timed, shows=current | times)
@@ -151,7 +150,7 @@ def write_views(all_views: Sequence[Views], force: bool) -> Changes:
 def _open_ledger(folder: Path, inputs: Iterable[Path] = ()) -> Ledger:
     """Results that no ledger lists were copied without their dot files, or are from an earlier release."""
     ledger = Ledger(folder, inputs)
-    if _stored_record(folder) and not ledger.listed.keys() & {RUN_FILE, STUDY_FILE}:
+    if _stored_record(folder) and not ledger.entries.keys() & {RUN_FILE, STUDY_FILE}:
         ledger.begun_late = True
     return ledger
 
@@ -168,4 +167,4 @@ def _data_sources(config: Mapping[str, Any]) -> set[str]:
 
 def _remove_outdated(ledger: Ledger, folder: Path, current: Mapping[str, str]) -> list[Path]:
     place = folder.relative_to(ledger.folder).as_posix()
-    return ledger.remove(ledger.outdated({place + part: shown for part, shown in current.items()}))
+    return ledger.remove(ledger.stale_views({place + part: shown for part, shown in current.items()}))

@@ -1,23 +1,69 @@
-"""The rule for writing, for files that the user names: what each kind of our output looks like."""
+"""Writing the files that the user names, as with `-o`.
 
-import csv
-import hashlib
-import json
-import re
-import struct
-from collections.abc import Callable, Iterable, Mapping, Sequence
+An option may replace what the same option wrote before. Any other file needs --force, and an input is never replaced.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
-from typing import Any
 
-from .writing import is_stream, refuse_inputs, set_aside, write_atomically
+from .checksums import header_with_checksum
+from .ownership import HEADER_KIND, MODEL_KIND, Ledger, kind_by_checksum, kind_of
+from .writing import (
+    draft_of,
+    followed,
+    is_stream,
+    refuse_inputs,
+    refuse_unwritable,
+    remove_drafts,
+    set_aside,
+    write_atomically,
+)
 
 
 @dataclass(frozen=True)
 class OutputKind:
-    name: str  # ends the sentence "this file is not ..."
-    recognises: Callable[[Path], bool]
+    name: str  # as a ledger has it
+    description: str  # ends the sentence "this file is not ..."
+
+
+MODEL = OutputKind(MODEL_KIND, "a model file as kmpsvm wrote it")
+FIT_REPORT = OutputKind("fit-report", "a report as `fit --json` wrote it here")
+SIZE_CURVE = OutputKind("size-curve", "a figure as `fit --plot` wrote it here")
+PREDICTIONS = OutputKind("predictions", "a table of predictions as `predict` wrote it here")
+PREDICTION_REPORT = OutputKind("prediction-report", "a report as `predict --json` wrote it here")
+HEADER = OutputKind(HEADER_KIND, "an unedited header from `export`")
+ONNX = OutputKind("onnx", "an ONNX file as `export` wrote it here")
+
+
+@dataclass(frozen=True)
+class Outputs:
+    """The files that a command may write, as `check_outputs` found before the work."""
+
+    kinds: Mapping[Path, OutputKind]
+    force: bool
+
+    def write(self, contents: Mapping[Path, bytes]) -> dict[Path, Path]:
+        """Write all of the files or none, in a way that lets a later command tell that they are ours.
+
+        A file that the user saved during the work is set aside. The new name of each such file is returned.
+        """
+        contents = {
+            file: header_with_checksum(data) if self.kinds[file] is HEADER else data for file, data in contents.items()
+        }
+        kept = {}
+        for file, data in contents.items():
+            if is_stream(file):
+                continue
+            kind, target = self.kinds[file], followed(file)
+            if not self.force and _is_in_the_way(file, kind):
+                kept[file] = set_aside(target)
+            remove_drafts(target.parent, target.name.__eq__)
+            if kind_by_checksum(data) != kind.name:
+                Ledger(target.parent).announce(target.name, data, kind.name)
+        write_atomically(contents)
+        return kept
 
 
 def check_outputs(
@@ -25,113 +71,50 @@ def check_outputs(
     inputs: Iterable[Path | None],
     force: bool,
     force_option: str = "--force",
-) -> None:
-    """Raises OSError unless each output may be written. Call it before the work, so that none is lost."""
-    files, given = [file for file, _ in outputs if file], [path for path in inputs if path]
-    folders = {path.resolve() for path in given if path.is_dir()}
-    for file, kind in outputs:  # Whatever else a folder of data holds is an input too, which --force does not replace.
-        if file and folders & set(file.resolve().parents) and _holds_something(file) and not kind.recognises(file):
-            given.append(file)
+) -> Outputs:
+    """Raise OSError unless each output may be written, and can be. Call this before the work, so that none is lost."""
+    named = [(file, kind) for file, kind in outputs if file]
+    files, given = [file for file, _ in named], [path for path in inputs if path]
+    in_the_way = {file: kind for file, kind in named if _is_in_the_way(file, kind)}
+    # Whatever else a folder of data holds is an input too, which --force does not replace.
+    data_folders = {path.resolve() for path in given if path.is_dir()}
+    given += [file for file in in_the_way if data_folders.intersection(file.resolve().parents)]
     refuse_inputs(files, given)
-    for first, second in combinations(files, 2):
-        if first.resolve() == second.resolve() or (first.is_file() and second.is_file() and first.samefile(second)):
-            raise FileExistsError(f"{second}: two outputs would be written to this file; choose another name")
-    for file, kind in outputs:
-        if file and not file.parent.is_dir():
+    _refuse_two_names_for_one_file(files)
+    for file in files:
+        if not file.parent.is_dir():
             raise FileNotFoundError(f"{file}: there is no folder {file.parent}")
-        if file and _holds_something(file) and not force and not kind.recognises(file):
+        if file in in_the_way and not force:
             raise FileExistsError(
-                f"{file}: this file exists, and is not {kind.name}; "
+                f"{file}: this file exists, and is not {in_the_way[file].description}; "
                 f"choose another name, or give {force_option} to replace it"
             )
+    _try_writing([followed(file) for file in files if not is_stream(file)])
+    return Outputs(dict(named), force)
 
 
 def write_header(file: Path, text: bytes, force: bool) -> Mapping[Path, Path]:
-    """Write a C header with its checksum. One that has none may have been edited, so it is kept: returns where."""
-    kept = {}
-    if _holds_something(file) and not force and not _CHECKSUM.search(file.read_bytes()):
-        kept[file] = set_aside(file.resolve() if file.is_symlink() else file)
-    write_atomically({file: _with_checksum(text)})
-    return kept
+    return Outputs({file: HEADER}, force).write({file: text})
 
 
-def _holds_something(file: Path) -> bool:
-    return file.is_file() and not is_stream(file) and file.stat().st_size > 0
+def _is_in_the_way(file: Path, kind: OutputKind) -> bool:
+    holds_something = file.is_file() and not is_stream(file) and file.stat().st_size > 0
+    return holds_something and kind_of(followed(file)) != kind.name
 
 
-def _beginning(file: Path) -> bytes:
-    """Enough to turn down most files, however large they are."""
-    with file.open("rb") as stream:
-        return stream.read(2**16)
+def _refuse_two_names_for_one_file(files: Sequence[Path]) -> None:
+    for first, second in combinations(files, 2):
+        are_linked = first.is_file() and second.is_file() and first.samefile(second)
+        if first.resolve() == second.resolve() or are_linked:
+            raise FileExistsError(f"{second}: two outputs would be written to this file; choose another name")
 
 
-def _json_object(file: Path) -> dict[str, Any]:
-    """Empty if the file holds anything else."""
-    try:
-        return json.loads(file.read_bytes()) if _beginning(file).lstrip().startswith(b"{") else {}
-    except (ValueError, RecursionError):
-        return {}
-
-
-def _is_model(file: Path) -> bool:
-    return _json_object(file).get("format") == "kmpsvm-model"
-
-
-def _is_fit_report(file: Path) -> bool:
-    return _json_object(file).keys() >= {"rows", "label", "inputs", "classes", "notes", "warnings", "estimate"}
-
-
-def _is_prediction_report(file: Path) -> bool:
-    return _json_object(file).keys() >= {"rows", "unfamiliar", "notes", "warnings"}
-
-
-def _is_predictions(file: Path) -> bool:
-    """A column of any other name is the user's, as in a training table or predictions that they have annotated."""
-    header = next(csv.reader(_beginning(file).decode(errors="replace").splitlines()))
-    others = [name for name in header if not name.startswith("probability_")]
-    ours = r"(file,(first_row,)?)?prediction(,lower,upper)?(,unfamiliar)?"
-    return bool(re.fullmatch(ours, ",".join(others))) and len(header) - len(others) != 1
-
-
-def _is_size_curve(file: Path) -> bool:
-    """Straight from Matplotlib, in the size that `fit` draws: 6 by 3.8 inches. An editor leaves its own marks."""
-    start = _beginning(file)
-    if start.startswith(b"\x89PNG"):
-        return start[16:24] == struct.pack(">II", 1020, 646) and b"Software\0Matplotlib" in start
-    if start.startswith(b"%PDF"):
-        marks = [b"/MediaBox [ 0 0 432 273.6 ]", b"/Producer (Matplotlib", b"/plusminus"]
-    else:
-        marks = [b'xlink" width="432pt" height="273.6pt"', b"in tuning, \xc2\xb1 standard error"]
-    content = file.read_bytes()
-    return all(mark in content for mark in marks)
-
-
-_CHECKSUM = re.compile(rb"/\* kmpsvm checksum [0-9a-f]+: .*\n?")
-
-
-def _with_checksum(text: bytes) -> bytes:
-    """It stands between the opening comment and the code."""
-    checksum = hashlib.sha256(text).hexdigest()[:16]
-    line = f"/* kmpsvm checksum {checksum}: once this file is edited, export needs --force to replace it. */"
-    return text.replace(b"\n#", f"\n{line}\n#".encode(), 1)
-
-
-def _is_header(file: Path) -> bool:
-    text = file.read_bytes().replace(b"\r\n", b"\n")  # Git may change the line ends.
-    if _CHECKSUM.search(text):
-        return text == _with_checksum(_CHECKSUM.sub(b"", text))
-    return bool(re.match(rb"/\* .* exported by kmpsvm", text)) and text.endswith(b"#endif\n")
-
-
-def _is_onnx(file: Path) -> bool:
-    """The file's first two fields are the version of ONNX and the name of the producer."""
-    return bool(re.match(rb"(?s)\x08.\x12\x06kmpsvm", _beginning(file)))
-
-
-MODEL = OutputKind("a model file", _is_model)
-FIT_REPORT = OutputKind("a report from `fit --json`", _is_fit_report)
-SIZE_CURVE = OutputKind("a figure from `fit --plot`", _is_size_curve)
-PREDICTIONS = OutputKind("a table of predictions as `predict` writes it", _is_predictions)
-PREDICTION_REPORT = OutputKind("a report from `predict --json`", _is_prediction_report)
-HEADER = OutputKind("an unedited header from `export`", _is_header)
-ONNX = OutputKind("an ONNX file from `export`", _is_onnx)
+def _try_writing(files: Sequence[Path]) -> None:
+    """Making each file's draft also finds what permissions do not tell, such as a name that is too long."""
+    refuse_unwritable(files)
+    for file in files:
+        try:
+            draft_of(file).touch()
+            draft_of(file).unlink()
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, str(file)) from None

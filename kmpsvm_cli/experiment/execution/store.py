@@ -1,6 +1,7 @@
 """Finished tasks on disk: one .npz file each, named by the task's hash."""
 
 import io
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,7 +11,7 @@ import numpy as np
 from filelock import FileLock, Timeout
 
 from ...core.errors import ConfigError
-from ...storage.writing import is_taken, remove_abandoned, write_atomically
+from ...storage.writing import is_taken, remove_drafts, write_atomically
 from ..row_scores import Result
 from ..tasks import Task
 
@@ -59,5 +60,5 @@ class Store:
                 f"{self.folder.parent}: another run is using this folder; wait, or change --out"
             ) from None
         with lock:
-            remove_abandoned(self.folder, r"[0-9a-f]{32}\.npz")
+            remove_drafts(self.folder, re.compile(r"[0-9a-f]{32}\.npz").fullmatch)
             yield

@@ -58,7 +58,7 @@ def _own_files(folder: Path, found: list[Results]) -> set[Path]:
     files = {results.folder / results.run.file_name for results in found}
     files |= {results.file(name) for results in found for name in results.run.table_names()}
     for place in {folder, *(results.folder for results in found)}:
-        files |= {place / name for name in (SHARED, *Ledger(place).ours)}
+        files |= {place / name for name in (SHARED, *filter(Ledger(place).owns, Ledger(place).entries))}
     return {file for file in files if file.is_file()}
 
 
