@@ -43,7 +43,8 @@ def _record_from_1(record: Json) -> Json:
     outdated = Notice.plain(
         "kmpsvm 0.1 made these results by older rules: its errors and verdicts leave out the luck of the rows, so they "
         "are overconfident, and it tuned at one size and gave each node of a chain the swept size",
-        "format-1",
+        "older-rules",
+        warning=True,
     )
     methods = {label: {"parameters": []} | method for label, method in record["methods"].items()}
     added = {"task": "classify", "metrics": ["accuracy"], "origin": origin, "outdated": outdated}
@@ -68,7 +69,8 @@ def _table_from_1(read: Reader, name: str) -> pd.DataFrame:
 _OUTDATED_2 = Notice.plain(
     "kmpsvm 0.2 made these results by older rules: its verdicts leave out the luck of the training rows, and it tuned "
     "at one size and gave each node of a chain the swept size",
-    "format-2",
+    "older-rules",
+    warning=True,
 )
 _SHARED_TUNING = (
     "one tuned setting serves all realisations of {methods}, so it was chosen partly on their test rows, and tuned "
@@ -162,7 +164,8 @@ def _ahead(pair: pd.Series, scores: pd.DataFrame, friedman: pd.Series) -> str:
 
 
 def _record_from_3(record: Json) -> Json:
-    return record | {"rules": record["format_version"], "holds_cells": True}
+    notes = [*filter(None, [record.get("outdated")]), *record["notes"]]
+    return record | {"rules": record["format_version"], "holds_cells": True, "notes": notes}
 
 
 def _table_from_3(read: Reader, name: str) -> pd.DataFrame:
