@@ -23,7 +23,7 @@ from kmpsvm_cli.export.agreement import compare
 from kmpsvm_cli.export.expansion import expand
 from kmpsvm_cli.export.formats import ExportOptions, export_header
 from kmpsvm_cli.export.int8.integer_model import integer_model
-from kmpsvm_cli.export.trial_rows import UserTable, users_rows
+from kmpsvm_cli.export.probe_rows import UserTable, users_rows
 
 ROOT = Path(__file__).parent.parent
 ROUNDED_SETS = ["chess", "contraceptive", "heart", "ionosphere", "magic", "optdigits", "penbased", "pima", "saheart"]

@@ -66,7 +66,7 @@ def as_readings(windows):
     return WindowReadings(np.vstack(windows), Spans.end_to_end(np.array([len(window) for window in windows])))
 
 
-class Trial:
+class Comparison:
     """Our model of some recordings, and its rivals. The last test window is also the one that runs on the boards."""
 
     def __init__(self, recordings):
@@ -188,10 +188,10 @@ def rivals(X, labels, tests):
 def print_windows(folder=None):
     others = (boards_recordings.wand, boards_recordings.bearings, boards_recordings.digits) if folder else ()
     for recordings in [boards_recordings.smartwatch(), *(read(folder) for read in others)]:
-        trial = Trial(recordings)
-        title = f"{recordings.title}: {trial.expansion.n_inputs} of {trial.model.windowing.description}"
-        title += f", {len(trial.truth):,} test windows of {trial.expansion.window:,} rows"
-        contenders = [*trial.ours(), *trial.on_our_statistics(), *trial.on_an_fft()]
+        comparison = Comparison(recordings)
+        title = f"{recordings.title}: {comparison.expansion.n_inputs} of {comparison.model.windowing.description}"
+        title += f", {len(comparison.truth):,} test windows of {comparison.expansion.window:,} rows"
+        contenders = [*comparison.ours(), *comparison.on_our_statistics(), *comparison.on_an_fft()]
         print_table(title, HEADER, [measured(contender) for contender in contenders])
 
 

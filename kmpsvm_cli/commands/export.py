@@ -11,7 +11,7 @@ from .options import DATA, FORCE, INPUT, OUTPUT, POSITIVE, THRESHOLD, check_posi
 
 if TYPE_CHECKING:
     from ..core.table_model import TableModel
-    from ..export.trial_rows import UserTable
+    from ..export.probe_rows import UserTable
 
 
 @click.command("export")
@@ -91,7 +91,7 @@ def _read_table(model: "TableModel", data: Sequence[Path], labels: Path | None, 
     from ..core.columns import GAPS
     from ..datasets.matching import Layout, match_file
     from ..datasets.options import ReadOptions
-    from ..export.trial_rows import UserTable
+    from ..export.probe_rows import UserTable
     from ..fitting.predicting import recordings_in
 
     source, features, truth = match_file(data, Layout.of(model), ReadOptions(**reading), labels)

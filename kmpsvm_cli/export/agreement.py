@@ -10,7 +10,7 @@ from scipy.special import bdtrc
 from ..core.arrays import Floats
 from ..core.errors import ModelError
 from .expansion import Expansion
-from .trial_rows import Given, TrialRows, likely_rows
+from .probe_rows import Given, ProbeRows, likely_rows
 
 MOST_LABELS = 0.01  # the share that may change, toss-ups apart
 MOST_OF_A_CLASS = 0.05  # toss-ups included
@@ -34,7 +34,7 @@ class Agreement:
 
 
 def require_agreement(
-    expansion: Expansion, users: TrialRows[Given] | None, replay: Callable[[Given], Floats], cause: str, remedy: str
+    expansion: Expansion, users: ProbeRows[Given] | None, replay: Callable[[Given], Floats], cause: str, remedy: str
 ) -> Agreement:
     """The agreement on the user's rows, or else on made-up ones. It refuses an export that changes too many answers."""
     samples = [users] if users else []
@@ -52,7 +52,7 @@ def require_agreement(
     return agreements[0]
 
 
-def _lacks_a_class(expansion: Expansion, rows: TrialRows[Given]) -> bool:
+def _lacks_a_class(expansion: Expansion, rows: ProbeRows[Given]) -> bool:
     """A recording of one state says nothing of the others. A row with no label counts for the model's answer."""
     if expansion.source.problem.numeric:
         return False
@@ -62,14 +62,14 @@ def _lacks_a_class(expansion: Expansion, rows: TrialRows[Given]) -> bool:
     return not set(expansion.source.classes) <= set(labels)
 
 
-def compare(expansion: Expansion, rows: TrialRows[Given], outputs: Floats) -> Agreement:
+def compare(expansion: Expansion, rows: ProbeRows[Given], outputs: Floats) -> Agreement:
     wanted, given = expansion.predictions(rows.outputs), expansion.predictions(outputs)
     if expansion.source.problem.numeric:
         return _compare_values(rows, wanted, given)
     return _compare_labels(expansion, rows, wanted, given)
 
 
-def _compare_values(rows: TrialRows[Given], wanted: Floats, given: Floats) -> Agreement:
+def _compare_values(rows: ProbeRows[Given], wanted: Floats, given: Floats) -> Agreement:
     difference = _rms(given - wanted)
     change = difference / spread(wanted)
     text = f"on {rows.name}, values move by {difference:.2g} (RMS), which is {change:.2%} of their spread"
@@ -80,7 +80,7 @@ def _compare_values(rows: TrialRows[Given], wanted: Floats, given: Floats) -> Ag
     return Agreement(change, change <= MOST_MOVEMENT or len(wanted) < 10, text)
 
 
-def _compare_labels(expansion: Expansion, rows: TrialRows[Given], wanted: np.ndarray, given: np.ndarray) -> Agreement:
+def _compare_labels(expansion: Expansion, rows: ProbeRows[Given], wanted: np.ndarray, given: np.ndarray) -> Agreement:
     changed, classes, points_lost = wanted != given, expansion.source.classes, 0.0
     text = f"on {rows.name}, {changed.mean():.2%} of labels change ({changed.sum():,})"
     if rows.truth is not None and (known := ~pd.isna(rows.truth)).any():

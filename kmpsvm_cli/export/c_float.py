@@ -6,8 +6,8 @@ from ..core.arrays import Floats
 from .c_arrays import LARGEST_FLOAT, CArray, code_table, index_tables, record_table, stream_tables
 from .expansion import TERMS, Expansion
 from .precision import REALS, allowance
+from .probe_rows import LARGEST, likely_rows, self_test_rows
 from .stream_plan import StreamPlan
-from .trial_rows import LARGEST, likely_rows, self_test_rows
 
 VANISHES = 745  # exp(-745) is where the model's own doubles reach 0.
 TINY = 50  # exp(-50) is as good as 0 in a score, and far from a float's limit.

@@ -15,8 +15,8 @@ from .expansion import Expansion
 from .int8.integer_inputs import HALVINGS
 from .int8.integer_model import INT32_MAX, IntegerModel, first_sum
 from .precision import Precision
+from .probe_rows import LARGEST
 from .stream_plan import LARGEST_READING
-from .trial_rows import LARGEST
 
 BLOCK = 32  # vectors whose sums are on the stack at once
 MOST_AVR_BYTES = 60_000  # of the first 64 KB, which is all the flash that an AVR's pointers reach

@@ -21,7 +21,7 @@ from .expansion import Expansion, expand
 from .int8.integer_model import POWERS, integer_model
 from .int8.size import stream_code
 from .precision import Precision, choose_precision
-from .trial_rows import Given, TrialRows, UserTable, users_rows
+from .probe_rows import Given, ProbeRows, UserTable, users_rows
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def export_header(model: TableModel, options: ExportOptions) -> Export:
 
 
 def _floating_header(
-    expansion: Expansion, users: TrialRows[Given] | None, options: ExportOptions, prefix: str
+    expansion: Expansion, users: ProbeRows[Given] | None, options: ExportOptions, prefix: str
 ) -> Export:
     precision = choose_precision(expansion, partial(replay, expansion), options.precision, users)
     with np.errstate(over="ignore"):  # Writing an infinite number is refused.
@@ -68,7 +68,7 @@ def _floating_header(
 
 
 def _integer_header(
-    expansion: Expansion, users: TrialRows[Given] | None, options: ExportOptions, prefix: str
+    expansion: Expansion, users: ProbeRows[Given] | None, options: ExportOptions, prefix: str
 ) -> Export:
     integer = integer_model(expansion)
     tables, (by_integers, by_floats) = integer.tables(), integer.agreements(users)
@@ -128,7 +128,7 @@ def export_onnx(model: TableModel, options: ExportOptions) -> Export:
     return Export(content, facts | _users_agreement(precision, users))
 
 
-def _users_agreement(precision: Precision, users: TrialRows[Given] | None) -> dict[str, str]:
+def _users_agreement(precision: Precision, users: ProbeRows[Given] | None) -> dict[str, str]:
     return {"agreement": precision.agreement.text} | _by_class(precision.agreement) if users else {}
 
 

@@ -11,8 +11,8 @@ from ..core.problem import Chain
 from ..core.table_model import TableModel
 from .agreement import Agreement, require_agreement, spread
 from .expansion import Expansion
+from .probe_rows import Given, ProbeRows, likely_rows, made_up_rows, searching_rows
 from .stream_plan import WindowReadings
-from .trial_rows import Given, TrialRows, likely_rows, made_up_rows, searching_rows
 
 REALS: dict[str, type[np.floating]] = {"float": np.float32, "double": np.float64}
 TOLERANCE = 1e-3  # of a score, or of a predicted value's standard deviation; relative, for outputs larger than that
@@ -29,7 +29,7 @@ class Precision:
 
 
 def choose_precision(
-    expansion: Expansion, replay: Replay, requested: str | None, users: TrialRows[Given] | None
+    expansion: Expansion, replay: Replay, requested: str | None, users: ProbeRows[Given] | None
 ) -> Precision:
     """The requested real or else the smaller one that gives the model's scores and labels. It refuses if none does."""
 
@@ -90,7 +90,7 @@ def _outputs_name(model: TableModel) -> str:
     return "values" if model.problem.numeric else "scores"
 
 
-def _fault(expansion: Expansion, probes: TrialRows[Floats], outputs: Floats) -> tuple[str, float]:
+def _fault(expansion: Expansion, probes: ProbeRows[Floats], outputs: Floats) -> tuple[str, float]:
     """What is wrong with `outputs`, if anything, and their largest error."""
     model, errors = expansion.source, np.abs(outputs - probes.outputs)
     worst = float(np.nan_to_num(errors, nan=np.inf, posinf=np.inf).max())
@@ -104,7 +104,7 @@ def _fault(expansion: Expansion, probes: TrialRows[Floats], outputs: Floats) -> 
     return f"{changed:.1%} of labels would change" if changed else "", worst
 
 
-def _clear(expansion: Expansion, probes: TrialRows[Floats]) -> np.ndarray:
+def _clear(expansion: Expansion, probes: ProbeRows[Floats]) -> np.ndarray:
     """The rows that are not on a boundary, where any rounding decides. Nearness is relative, as scores may be tiny."""
     model, cut = expansion.source, expansion.alarm.cut if expansion.alarm else 0.0
     unsigned = replace(model.model, weights=np.abs(model.model.weights), biases=np.abs(model.model.biases))

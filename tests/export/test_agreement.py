@@ -15,7 +15,7 @@ from kmpsvm_cli.core.encoding import Encoding
 from kmpsvm_cli.core.errors import ModelError
 from kmpsvm_cli.export.agreement import compare, require_agreement
 from kmpsvm_cli.export.expansion import expand
-from kmpsvm_cli.export.trial_rows import TrialRows, UserTable, users_rows
+from kmpsvm_cli.export.probe_rows import ProbeRows, UserTable, users_rows
 
 ENTRIES = ["float", "int8", "int8 from int16", "onnx"]
 
@@ -93,7 +93,7 @@ def test_int8_keeps_the_labels_of_a_model_with_no_bias_far_from_its_vectors(expo
 def test_a_few_labels_may_change_and_a_few_more_toss_ups(changed, margin, kept):
     outputs = np.resize([[margin], [-margin]], (1000, 1)).astype(float)
     given = np.where(np.arange(1000)[:, None] < changed, -outputs, outputs)
-    found = compare(expand(sample("categories and gaps")[0]), TrialRows(outputs, outputs, "rows"), given)
+    found = compare(expand(sample("categories and gaps")[0]), ProbeRows(outputs, outputs, "rows"), given)
     assert (found.kept, found.change) == (kept, changed / 1000)
     assert found.by_class == {"class 0": (changed // 2, 500), "class 1": (changed // 2, 500)}
 

@@ -8,8 +8,8 @@ from ...core.arrays import Floats
 from ...core.errors import ModelError
 from ..c_arrays import CArray, index_tables, record_table
 from ..expansion import Expansion, Number
+from ..probe_rows import Given
 from ..stream_plan import WindowReadings
-from ..trial_rows import Given
 from .fixed_point import GAP, INT16_MAX, UINT16_MAX, UINT32_MAX, IntegerEntry, Scale, choose_scale
 from .stream import Stream
 

@@ -13,8 +13,8 @@ from ..agreement import Agreement, require_agreement
 from ..c_arrays import CArray
 from ..expansion import TERMS, Expansion
 from ..precision import coarse_float
+from ..probe_rows import Given, ProbeRows, likely_rows, self_test_rows
 from ..stream_plan import WindowReadings
-from ..trial_rows import Given, TrialRows, likely_rows, self_test_rows
 from .fixed_point import GAP, INT16_MAX, UINT32_MAX
 from .integer_inputs import HALVINGS, IntegerInputs
 
@@ -65,7 +65,7 @@ class IntegerModel:
     def outputs(self, rows: Given) -> Floats:
         return self.integer_outputs(rows) * self.unit
 
-    def agreements(self, users: TrialRows[Given] | None) -> tuple[Agreement, Agreement]:
+    def agreements(self, users: ProbeRows[Given] | None) -> tuple[Agreement, Agreement]:
         """Of the entry that takes int16, and of the one that takes floats. It refuses if either strays too far."""
         inputs, expansion = self.inputs, self.inputs.expansion
         cause, remedy = "int8 cannot hold this model", "use --precision float"

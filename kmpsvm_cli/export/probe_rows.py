@@ -38,7 +38,7 @@ class UserTable:
 
 
 @dataclass(frozen=True)
-class TrialRows(Generic[Readings]):
+class ProbeRows(Generic[Readings]):
     """Rows on which an export is compared with its model."""
 
     readings: Readings
@@ -47,7 +47,7 @@ class TrialRows(Generic[Readings]):
     truth: np.ndarray | None = None
 
 
-def users_rows(expansion: Expansion, table: UserTable) -> TrialRows[Given]:
+def users_rows(expansion: Expansion, table: UserTable) -> ProbeRows[Given]:
     columns = expansion.channels or expansion.source.columns
     readings = np.full((len(table.features), len(columns)), np.nan)
     for place, column in enumerate(columns):
@@ -60,10 +60,10 @@ def users_rows(expansion: Expansion, table: UserTable) -> TrialRows[Given]:
             readings[:, place] = np.where(column.is_gap(values), np.nan, values.to_numpy(float, na_value=np.nan))
     if expansion.plan:
         return _users_windows(expansion.source, expansion.plan, readings, table)
-    return TrialRows(readings, expansion.source.outputs(table.features), f"your {len(readings):,} rows", table.truth)
+    return ProbeRows(readings, expansion.source.outputs(table.features), f"your {len(readings):,} rows", table.truth)
 
 
-def _users_windows(model: TableModel, plan: StreamPlan, readings: Floats, table: UserTable) -> TrialRows[Given]:
+def _users_windows(model: TableModel, plan: StreamPlan, readings: Floats, table: UserTable) -> ProbeRows[Given]:
     """The windows that `predict` would cut, but for any that is too long for a board."""
     recordings = table.recordings or runs(len(readings))
     windows = plan.windowing.window.cut(recordings)
@@ -75,21 +75,21 @@ def _users_windows(model: TableModel, plan: StreamPlan, readings: Floats, table:
     outputs, truth = model.outputs(plan.exact_statistics(given)), table.truth
     if truth is not None:
         truth = truth[windows.firsts] if model.classes else windows.means(truth)
-    return TrialRows(given, outputs, f"your {len(outputs):,} windows", truth)
+    return ProbeRows(given, outputs, f"your {len(outputs):,} windows", truth)
 
 
-def made_up_rows(model: TableModel, readings: Floats) -> TrialRows[Floats]:
+def made_up_rows(model: TableModel, readings: Floats) -> ProbeRows[Floats]:
     table = {}
     for column, values in zip(model.columns, readings.T, strict=True):
         if isinstance(column, CategoryColumn):
             names = np.array([*column.categories, NEVER_SEEN, None], dtype=object)
             values = names[np.where(values < 0, -2, np.nan_to_num(values, nan=-1)).astype(int)]
         table[column.name] = values
-    return TrialRows(readings, model.outputs(pd.DataFrame(table)), f"{len(readings):,} made-up rows")
+    return ProbeRows(readings, model.outputs(pd.DataFrame(table)), f"{len(readings):,} made-up rows")
 
 
 @lru_cache(maxsize=2)
-def likely_rows(expansion: Expansion, seed: int = 0) -> TrialRows[Floats]:
+def likely_rows(expansion: Expansion, seed: int = 0) -> ProbeRows[Floats]:
     """Like the training rows, as far as the model tells: between the centres, in range, and whole where those were."""
     widths = _widths(expansion)
     if expansion.farthest:
@@ -104,7 +104,7 @@ def likely_rows(expansion: Expansion, seed: int = 0) -> TrialRows[Floats]:
     return made_up_rows(expansion.source, readings)
 
 
-def searching_rows(expansion: Expansion) -> TrialRows[Floats]:
+def searching_rows(expansion: Expansion) -> ProbeRows[Floats]:
     """Near to and far from every centre, and a row of gaps. A float holds each reading exactly."""
     readings = _scatter(expansion, _widths(expansion), FAR if expansion.kernel.decays else NEAR, 0.0, 0)
     readings[0] = np.nan
