@@ -14,7 +14,9 @@ Training = TypeVar("Training")  # a fold's training rows: their numbers, or what
 
 @dataclass(frozen=True)
 class HeldOut:
-    rows: Indices  # that the outcome is of, fold after fold
+    """The answers for every held-out row of a cross-validation."""
+
+    rows: Indices  # the rows of the outcome, fold after fold
     outcome: Outcome
 
 

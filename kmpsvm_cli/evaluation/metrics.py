@@ -26,27 +26,28 @@ class Outcome:
 
     @property
     def shares(self) -> Floats:
-        """(rows,) weights that sum to 1."""
-        return (
-            np.full(len(self.truth), 1 / len(self.truth)) if self.weights is None else self.weights / self.weights.sum()
-        )
+        """The rows' weights, scaled so that they sum to 1."""
+        if self.weights is None:
+            return np.full(len(self.truth), 1 / len(self.truth))
+        return self.weights / self.weights.sum()
 
     def mean(self, values: np.ndarray) -> Floats:
-        """Over the rows, by their weights."""
+        """The weighted mean of the values over the rows."""
         return np.average(values, axis=0, weights=self.weights)
 
     @property
     def hits(self) -> np.ndarray:
-        """(rows, models): whether the class is right."""
+        """Whether each model gave each row its true class, as an array of (rows, models)."""
         return self.predicted == self.truth[:, None]
 
     @classmethod
     def of_more_rows(cls, parts: Sequence["Outcome"]) -> "Outcome":
-        """The same models, or each fold's own, on other rows."""
+        """One outcome from several that have different rows, such as those of a cross-validation's folds."""
         return cls(*(_joined([getattr(part, field.name) for part in parts], 0) for field in fields(cls)))
 
     @classmethod
     def of_more_models(cls, parts: Sequence["Outcome"]) -> "Outcome":
+        """One outcome from several that have the same rows and different models."""
         columns = {name: _joined([getattr(part, name) for part in parts], 1) for name in _BY_MODEL}
         return replace(parts[0], **columns)
 
@@ -55,10 +56,13 @@ _BY_MODEL = ("predicted", "scores", "losses")
 
 
 def _joined(arrays: list[Any], axis: int) -> Any:
+    """The arrays end to end, or None if any of them is None."""
     return None if any(array is None for array in arrays) else np.concatenate(arrays, axis)
 
 
 class Metric(ABC):
+    """A measure of how good predictions are. Its class variables say how the rest of the program may use it."""
+
     title: ClassVar[str]
     numeric: ClassVar[bool] = False  # for a numeric target
     higher_is_better: ClassVar[bool] = True
@@ -69,13 +73,13 @@ class Metric(ABC):
 
     @abstractmethod
     def row_scores(self, outcome: Outcome) -> Floats:
-        """(rows, models). A column's `outcome.mean` is the metric, and its spread gives the metric's sampling error.
+        """A score for each row and model. A model's mean score is the metric, and their spread gives its error.
 
         Where the metric is no mean over rows, a row's score is the metric plus that row's first-order effect on it.
         """
 
     def values(self, outcome: Outcome) -> Floats:
-        """(models,). NaN where the metric is not defined."""
+        """The metric of each model, or NaN where it is not defined."""
         return outcome.mean(self.row_scores(outcome))
 
     def suits(self, truth: np.ndarray, n_classes: int) -> bool:
@@ -86,11 +90,11 @@ class Metric(ABC):
 
     @property
     def sign(self) -> int:
-        """Times this, higher is better."""
+        """The factor, 1 or -1, that makes a higher value of this metric a better one."""
         return 1 if self.higher_is_better else -1
 
     def best(self, values: Floats) -> int:
-        """The first of the best, in this metric's own direction."""
+        """The position of the best value, or of the first of several equally good ones. NaN is the worst."""
         return first_best(np.nan_to_num(self.sign * np.asarray(values, dtype=float), nan=-np.inf))
 
     def error_ends(self, mean: Any, error: Any) -> Floats:
@@ -100,7 +104,7 @@ class Metric(ABC):
 
 
 def first_best(values: Floats) -> int:
-    """The first of the largest. Equal counts of errors must tie, whatever order they were summed in."""
+    """The position of the first largest value. Values that differ only by rounding count as equal."""
     return int(np.argmax(values >= values.max() - 1e-11 * abs(values.max())))
 
 
@@ -120,17 +124,18 @@ class Accuracy(Metric):
 
 
 class CountingMetric(Metric):
-    """One that weighs the classes against each other, and so is not defined on rows of one class."""
+    """A metric that is computed from counts for each class. It is not defined on rows of one class."""
 
     @abstractmethod
     def of_counts(self, hits: Floats, actual: Floats, predicted: Floats) -> Floats:
-        """From each class's rows that are rightly predicted, that it has, and that are predicted: (classes, models)."""
+        """The metric from each class's counts of right, true and predicted rows, all shaped (classes, models)."""
 
     def values(self, outcome: Outcome) -> Floats:
         values = self.of_counts(*_counts(outcome))
         return values if np.ptp(outcome.truth) else np.full(len(values), np.nan)
 
     def row_scores(self, outcome: Outcome) -> Floats:
+        """A row adds to up to three counts, and its effect is the sum of the metric's slopes in those."""
         counts = _counts(outcome)
         slopes = np.zeros(counts.shape)
         for place in np.ndindex(counts.shape[:2]):
@@ -177,12 +182,12 @@ class Matthews(CountingMetric):
 
 
 def ratio(top: Floats, bottom: Floats) -> Floats:
-    """0 where the bottom is 0."""
+    """The top divided by the bottom, or 0 where the bottom is 0."""
     return np.divide(top, bottom, out=np.zeros(top.shape), where=bottom != 0)
 
 
 def _counts(outcome: Outcome) -> Floats:
-    """Hits, actual and predicted, (3, classes, models)."""
+    """Each class's weighted counts of right, true and predicted rows, as an array of (3, classes, models)."""
     n_models = outcome.predicted.shape[1]
     n_classes = 1 + max(outcome.truth.max(), outcome.predicted.max())
     cells = outcome.predicted * n_models + np.arange(n_models)
@@ -205,12 +210,16 @@ class AreaUnderCurve(Metric):
         present, scores = np.unique(outcome.truth), outcome.scores
         if scores is None or len(present) < 2:
             return np.full(outcome.predicted.shape, np.nan)
-        against = [1] if scores.shape[2] == 2 else present
-        return np.mean([_area(outcome.truth == own, scores[:, :, own], outcome.shares) for own in against], axis=0)
+        positives = [1] if scores.shape[2] == 2 else present
+        areas = [_area(outcome.truth == positive, scores[:, :, positive], outcome.shares) for positive in positives]
+        return np.mean(areas, axis=0)
 
 
 def _area(positive: np.ndarray, scores: Floats, shares: Floats) -> Floats:
-    """A row's effect follows from the share of the other side that it is rightly ordered against."""
+    """The row scores of one class's area under the curve.
+
+    A row's effect follows from the share of the other side that it is rightly ordered against.
+    """
     above = _share_below(scores[positive], scores[~positive], shares[~positive])
     below = 1 - _share_below(scores[~positive], scores[positive], shares[positive])
     area = np.average(above, axis=0, weights=shares[positive])
@@ -224,9 +233,10 @@ def _share_below(scores: Floats, others: Floats, weights: Floats) -> Floats:
     """For each score, the share of the others in its column that are lower. A tie counts half."""
     shares = np.empty(scores.shape)
     for model, order in enumerate(np.argsort(others, axis=0).T):
-        ordered, own = others[order, model], scores[:, model]
+        ordered = others[order, model]
         totals = np.append(0.0, np.cumsum(weights[order]))
-        lower, not_higher = np.searchsorted(ordered, own, "left"), np.searchsorted(ordered, own, "right")
+        lower = np.searchsorted(ordered, scores[:, model], "left")
+        not_higher = np.searchsorted(ordered, scores[:, model], "right")
         shares[:, model] = (totals[lower] + totals[not_higher]) / (2 * totals[-1])
     return shares
 
@@ -257,7 +267,7 @@ class RootMeanSquaredError(Metric):
 
 
 class RSquared(Metric):
-    """1 less the squared error over the target's variance, so not defined for a constant target."""
+    """The share of the target's variance that is explained. It is not defined for a constant target."""
 
     title = "R²"
     limits = (-np.inf, 1)

@@ -20,7 +20,7 @@ MOST_THRESHOLDS = 6
 
 @dataclass(frozen=True)
 class Score:
-    """A metric on held-out rows."""
+    """A metric's value on held-out rows, and how sure that is."""
 
     estimate: float
     standard_error: float
@@ -35,7 +35,7 @@ class Score:
 
 
 def metric_values(outcome: Outcome, numeric: bool) -> dict[str, float]:
-    """Every metric that this outcome of one model has."""
+    """The value of every metric that is defined for this outcome of one model, by the metric's name."""
     values = {
         name: float(metric.values(outcome)[0])
         for name, metric in METRICS.items()
@@ -45,7 +45,7 @@ def metric_values(outcome: Outcome, numeric: bool) -> dict[str, float]:
 
 
 def class_scores(log_odds: Floats, places: Sequence[int] | Indices, n_classes: int) -> Floats:
-    """(rows, 1, classes) as an `Outcome` holds them, from a model whose own classes are at these places."""
+    """A model's log-odds as the scores of an `Outcome`. `places` says which of all the classes the model knows."""
     scores = np.full((len(log_odds), n_classes), IMPOSSIBLE)
     scores[:, places] = log_softmax(log_odds, axis=1)
     return LogOdds(n_classes).scores(np.diff(scores) if n_classes == 2 else scores)[:, None]
@@ -53,13 +53,15 @@ def class_scores(log_odds: Floats, places: Sequence[int] | Indices, n_classes: i
 
 @dataclass(frozen=True)
 class Confusion:
+    """How often each class was taken for each other one."""
+
     confusion: list[list[float]]  # a row for each true class
     recall: dict[str, float | None]
     precision: dict[str, float | None]
 
     @classmethod
     def of(cls, outcome: Outcome, classes: Sequence[str]) -> Self:
-        """A row whose class is one past the last is an error, but is not in the matrix."""
+        """A true class that the model lacks has the number after its last. Such rows count as errors."""
         n, weights = len(classes), outcome.weights
         counts = np.zeros((n + 1, n + 1), dtype=int if weights is None else float)
         np.add.at(counts, (outcome.truth, outcome.predicted[:, 0]), 1 if weights is None else weights)
@@ -72,7 +74,7 @@ class Confusion:
 
 @dataclass(frozen=True)
 class OperatingPoint:
-    """What `--threshold` and `--positive` would give."""
+    """The recall and the precision that one choice of `--threshold` and `--positive` would give."""
 
     positive: str
     threshold: float
@@ -81,18 +83,19 @@ class OperatingPoint:
 
 
 def operating_points(outcome: Outcome, classes: Sequence[str]) -> list[OperatingPoint]:
-    """If one of two classes is rare: thresholds that go down to well under its mean probability."""
+    """Some thresholds to try if one of two classes is rare. They go down to well under its mean probability."""
     rare = rare_class(outcome.truth, outcome.shares)
     if len(classes) != 2 or outcome.scores is None or rare is None:
         return []
     probabilities, actual = softmax(outcome.scores[:, 0], axis=1)[:, rare], outcome.truth == rare
     lowest = min(0.2, float(outcome.mean(probabilities)) / 5)
     points = []
-    for threshold in [one for one in THRESHOLDS if one >= lowest][-MOST_THRESHOLDS:]:
+    thresholds = [threshold for threshold in THRESHOLDS if threshold >= lowest]
+    for threshold in thresholds[-MOST_THRESHOLDS:]:
         raised = probabilities >= threshold
         found = outcome.shares @ (raised & actual)
-        shares = _share(found, outcome.shares @ actual), _share(found, outcome.shares @ raised)
-        points.append(OperatingPoint(classes[rare], threshold, *shares))
+        recall, precision = _share(found, outcome.shares @ actual), _share(found, outcome.shares @ raised)
+        points.append(OperatingPoint(classes[rare], threshold, recall, precision))
     return points
 
 
