@@ -38,6 +38,8 @@ class MadeUpStream:
 
 @dataclass(frozen=True)
 class Clips:
+    """The readings of some clips."""
+
     readings: Floats  # (rows, channels), with no gaps
     spans: Spans  # where each clip lies
     usual_rows: int

@@ -14,6 +14,8 @@ from .windows import Spans, runs
 
 @dataclass(frozen=True)
 class Events:
+    """The events that were found, in the order of their rows."""
+
     windows: Spans  # the window that holds each event
     statistics: pd.DataFrame  # a row for each of those windows
     labels: Indices  # positions in the model's classes

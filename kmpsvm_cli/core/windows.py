@@ -86,7 +86,7 @@ class Window:
 
     @property
     def fewest_rows(self) -> int:
-        """A shorter recording has no window."""
+        """The fewest rows that a recording needs in order to have a window."""
         return FEWEST_ROWS if self.whole or self.rows is None else self.rows
 
     def cut(self, recordings: Spans) -> Spans:
@@ -104,7 +104,7 @@ class Window:
 
 
 def held(readings: Floats, recordings: Spans, fills: Floats) -> Floats:
-    """A gap repeats its channel's last reading in the recording. Before there is one, it takes the channel's fill."""
+    """Fill each gap with its channel's last reading in the recording or, before there is one, with its fill."""
     gaps = np.isnan(readings)
     if not gaps.any():
         return readings

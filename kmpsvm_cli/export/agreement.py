@@ -22,6 +22,8 @@ ENOUGH_ROWS = 100  # of the user's, to outweigh the made-up ones
 
 @dataclass(frozen=True)
 class Agreement:
+    """How an export's answers on some rows compare with the model's."""
+
     change: float  # the share of labels that differ; or the values' RMS difference over their standard deviation
     kept: bool  # whether the changes are within the limits
     text: str
@@ -38,7 +40,8 @@ def require_agreement(
 ) -> Agreement:
     """The agreement on the user's rows, or else on made-up ones. It refuses an export that changes too many answers."""
     samples = [users] if users else []
-    if not users or len(users.readings) < ENOUGH_ROWS or _lacks_a_class(expansion, users):
+    users_suffice = users is not None and len(users.readings) >= ENOUGH_ROWS and not _lacks_a_class(expansion, users)
+    if not users_suffice:
         samples.append(likely_rows(expansion))
     agreements = [compare(expansion, rows, replay(rows.readings)) for rows in samples]
     for rows, agreement in zip(samples, agreements, strict=True):
@@ -53,7 +56,7 @@ def require_agreement(
 
 
 def _lacks_a_class(expansion: Expansion, rows: ProbeRows[Given]) -> bool:
-    """A recording of one state says nothing of the others. A row with no label counts for the model's answer."""
+    """Whether some class has none of these rows. A row with no label counts for the class that the model gives it."""
     if expansion.source.problem.numeric:
         return False
     labels = np.array(expansion.source.classes, dtype=object)[expansion.predictions(rows.outputs)]
@@ -91,10 +94,10 @@ def _compare_labels(expansion: Expansion, rows: ProbeRows[Given], wanted: np.nda
 
     by_class = {name: (int(changed[wanted == k].sum()), int(np.sum(wanted == k))) for k, name in enumerate(classes)}
     clear = changed & ~_toss_ups(expansion, rows.outputs, wanted, given)
-    too_many = _chance(int(clear.sum()), len(changed), MOST_LABELS) < CHANCE or any(
-        _chance(lost, had, MOST_OF_A_CLASS) < CHANCE / len(classes) for lost, had in by_class.values()
-    )
-    return Agreement(float(changed.mean()), not too_many, text, points_lost, by_class)
+    too_many_in_all = _chance(int(clear.sum()), len(changed), MOST_LABELS) < CHANCE
+    class_chances = [_chance(lost, had, MOST_OF_A_CLASS) for lost, had in by_class.values()]
+    too_many_of_a_class = min(class_chances) < CHANCE / len(classes)  # Bonferroni's correction
+    return Agreement(float(changed.mean()), not (too_many_in_all or too_many_of_a_class), text, points_lost, by_class)
 
 
 def _toss_ups(expansion: Expansion, outputs: Floats, wanted: np.ndarray, given: np.ndarray) -> np.ndarray:
@@ -108,12 +111,15 @@ def _toss_ups(expansion: Expansion, outputs: Floats, wanted: np.ndarray, given: 
 
 
 def _chance(count: int, rows: int, share: float) -> float:
-    """Of at least `count` changes, if each row changes with this probability. One may be a tie, and proves nothing."""
+    """The binomial chance of `count` or more changes, if `share` of all rows change.
+
+    A single change may be a tie, so it proves nothing and has the chance 1.
+    """
     return float(bdtrc(count - 1, rows, share)) if count > 1 else 1.0
 
 
 def spread(values: Floats) -> float:
-    """Their standard deviation or, if they are all alike, their size."""
+    """The values' standard deviation or, if they are all alike, their size."""
     varied = np.ptp(values) > 1e-12 * np.abs(values).max()
     return float(values.std() if varied else np.abs(values).max() or 1.0)
 

@@ -20,6 +20,8 @@ WIDTH = 108
 
 @dataclass(frozen=True)
 class CArray:
+    """A constant array of the header, whose name there begins with the prefix."""
+
     name: str
     values: np.ndarray  # With named fields, it is an array of structs.
 
@@ -40,7 +42,7 @@ def record_table(name: str, fields: Mapping[str, type], rows: Iterable[Iterable[
 
 
 def index_tables(expansion: Expansion) -> list[CArray]:
-    """Each is empty unless the model needs it."""
+    """The arrays that say where the inputs and their segments lie. Each is empty unless the model needs it."""
     lists = {"places": expansion.places if expansion.reordered else [], "firsts": expansion.first_segments}
     lists["gapless"] = list(map(int, expansion.gapless)) if len(set(expansion.gapless)) > 1 else []
     return _smallest_arrays(lists)
@@ -97,7 +99,7 @@ def power_of_ten(number: float) -> str:
 
 
 def c_number(number: float) -> str:
-    """A whole number has no point, so that it can initialise an integer."""
+    """A number as C text. A whole number gets no decimal point, so that it can initialise an integer."""
     return str(int(number)) if number.is_integer() and abs(number) < 2**31 else repr(number)
 
 
@@ -106,7 +108,7 @@ def c_type(kind: np.dtype) -> str:
 
 
 def declaration(table: CArray, prefix: str) -> str:
-    """An array of structs also gets a type, named for it with `_entry`."""
+    """The C that defines an array. An array of structs also gets a type, whose name ends in `_entry`."""
     values, name = table.values, f"{prefix}_{table.name}"
     kind, struct = c_type(values.dtype), ""
     if values.dtype.names:

@@ -36,7 +36,7 @@ def floating_tables(expansion: Expansion, real: str) -> list[CArray]:
 
 
 def floating_self_test(expansion: Expansion, real: str) -> list[CArray]:
-    """Another board's exp rounds differently, so each output has a range."""
+    """The self-test's rows and a range for each output, since another board's exp may round differently."""
     rows = self_test_rows(expansion)
     outputs = replay(expansion, rows, real)
     likely = likely_rows(expansion).outputs
@@ -99,11 +99,12 @@ def replay(expansion: Expansion, readings: Floats, real: str) -> Floats:
 
 
 def _outputs_that_keep_their_sign(sums: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Sum each output relative to its nearest vector, so that it keeps its sign however far away that is."""
     outputs = np.zeros((len(sums), weights.shape[1]), sums.dtype)
     nearest = np.full_like(outputs, VANISHES)
-    for own, row in zip(sums.T[:, :, None], weights, strict=True):
-        counts, ratio = (row != 0) & (own < VANISHES), np.exp(-np.abs(own - nearest))
-        nearer = counts & (own < nearest)
+    for distance, row in zip(sums.T[:, :, None], weights, strict=True):
+        counts, ratio = (row != 0) & (distance < VANISHES), np.exp(-np.abs(distance - nearest))
+        nearer = counts & (distance < nearest)
         outputs = np.select([nearer, counts], [outputs * ratio + row, outputs + ratio * row], outputs)
-        nearest = np.where(nearer, own, nearest)
+        nearest = np.where(nearer, distance, nearest)
     return outputs * np.exp(-np.minimum(nearest, TINY))

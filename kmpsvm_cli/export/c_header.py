@@ -43,7 +43,7 @@ def integer_source(integer: IntegerModel, prefix: str, tables: list[CArray], fac
 
 
 def avr_obstacle(tables: list[CArray]) -> str:
-    """Why no AVR can hold these arrays, if none can."""
+    """The reason why no AVR can hold these arrays, or an empty string if one can."""
     remedy = "use --precision int8, or fewer vectors or inputs"
     if (size := total_bytes(tables)) > MOST_AVR_BYTES:
         return f"it has {size:,} bytes of numbers, and an AVR reads only the first 64 KB of its flash; {remedy}"
@@ -53,7 +53,7 @@ def avr_obstacle(tables: list[CArray]) -> str:
 
 
 def _render(
-    template: str, expansion: Expansion, prefix: str, tables: list[CArray], facts: dict[str, str], own: dict[str, Any]
+    template: str, expansion: Expansion, prefix: str, tables: list[CArray], facts: dict[str, str], extra: dict[str, Any]
 ) -> bytes:
     model = expansion.source
     shared = {
@@ -79,7 +79,7 @@ def _render(
         "parameter": f"const {prefix}_stream *s" if expansion.window else "const float *x",
         "row": "s->statistics" if expansion.window else "x",
     }
-    return _environment().get_template(f"{template}.h.jinja").render(shared | own).encode()
+    return _environment().get_template(f"{template}.h.jinja").render(shared | extra).encode()
 
 
 @cache

@@ -1,7 +1,7 @@
 """A model taken apart input by input, which is the form that every export starts from.
 
-A reading is a value as given, and a position is what the kernel sees of it. Each kernel that can be exported is a sum
-of one term for each feature, and then a function of that sum.
+A reading is an input's value as given, and a position is what the kernel sees of it. Each kernel that can be exported
+is a sum of one term for each feature, and then a function of that sum.
 """
 
 from collections.abc import Callable
@@ -66,7 +66,7 @@ def kernel_form(kernel: Kernel) -> KernelForm:
 
 @dataclass(frozen=True)
 class Number:
-    """Its position rises with its reading along straight segments, and is then clipped to [low, high].
+    """A numeric input. Its position rises with its reading along straight segments, and is clipped to [low, high].
 
     A reading belongs to the last segment that starts at or below it, or else to the first.
     """
@@ -90,7 +90,7 @@ class Number:
         return float(self.positions(np.array(self.column.fill)))
 
     def gaps(self, readings: np.ndarray) -> np.ndarray:
-        """Of readings that floats hold. An infinite one counts as a gap."""
+        """Say which of these float readings are gaps. An infinite reading counts as one."""
         code = np.nan if self.column.missing is None else self.column.missing
         return ~np.isfinite(readings) | (readings == np.float32(code))
 
@@ -116,7 +116,7 @@ class Number:
 
 @dataclass(frozen=True)
 class Category:
-    """Its reading is a level: the index of a category, or the number of categories for one never seen."""
+    """An input of text. Its reading is a level: a category's index, or the number of categories for a new one."""
 
     place: int
     column: CategoryColumn
@@ -142,7 +142,10 @@ class Category:
 
 @dataclass(frozen=True, eq=False)
 class Expansion:
-    """It has at least one input and one vector, since C has no empty arrays. Unused inputs are left out."""
+    """A model, input by input. It has at least one input and one vector, since C has no empty arrays.
+
+    Unused inputs are left out.
+    """
 
     source: TableModel  # With a window, it takes a row of the statistics in use, and those are the inputs here.
     plan: StreamPlan | None  # how a board gets those statistics
@@ -176,14 +179,15 @@ class Expansion:
 
     @property
     def n_inputs(self) -> int:
-        """Of a row, with the unused ones."""
+        """The length of a row of inputs, which includes the unused ones."""
         return len(self.source.columns)
 
     @property
     def decided_by_signs(self) -> bool:
         """Whether a label is the sign of a sum with no bias, which counts however tiny it is far from the centres."""
         problem = self.source.problem
-        by_signs = isinstance(problem, Chain) or (not problem.numeric and len(self.biases) == 1)
+        two_classes = not problem.numeric and len(self.biases) == 1
+        by_signs = isinstance(problem, Chain) or two_classes
         return by_signs and self.kernel.decays and not self.biases.any()
 
     @property
@@ -198,6 +202,7 @@ class Expansion:
 
     @property
     def reordered(self) -> bool:
+        """Whether the inputs in use are other than the first few of a row, in order."""
         return self.places != list(range(len(self.places)))
 
     @property
@@ -211,6 +216,7 @@ class Expansion:
 
 
 def expand(table_model: TableModel, alarm: Alarm | None = None) -> Expansion:
+    """Take a model apart for export. It raises ModelError if the model has no exported form."""
     source, plan = table_model.of_statistics, None
     if table_model.windowing:
         plan = StreamPlan.of(table_model.windowing, _columns_in_use(source))
@@ -293,5 +299,5 @@ def _number(
 
 
 def _flat_number(place: int, column: NumberColumn, centres: Floats) -> Number:
-    """One whose position is always 0."""
+    """A numeric input whose position is always 0."""
     return Number(place, column, np.zeros(1), np.zeros(1), np.zeros(1), 0.0, 0.0, centres, (-np.inf, np.inf))

@@ -26,6 +26,8 @@ from .probe_rows import Given, ProbeRows, UserTable, users_rows
 
 @dataclass(frozen=True)
 class ExportOptions:
+    """What the user asked of an export."""
+
     precision: str | None = None  # "float", "double" or "int8"; None leaves the choice to the format
     prefix: str | None = None
     self_test: bool = False
@@ -35,6 +37,8 @@ class ExportOptions:
 
 @dataclass(frozen=True)
 class Export:
+    """The bytes of the file to write, and what to tell the user about it."""
+
     content: bytes
     facts: dict[str, str]  # to print, by heading
     notices: list[Notice] = field(default_factory=list)
@@ -148,7 +152,7 @@ FORMATS: dict[str, Format] = {**dict.fromkeys(C_SUFFIXES, export_header), ".onnx
 
 
 def format_for(file: Path) -> Format:
-    """A name with no suffix, such as /dev/stdout, gets a header."""
+    """The format that a file's suffix asks for. A name with no suffix, such as /dev/stdout, gets a header."""
     suffix = file.suffix.lower() or ".h"
     if suffix not in FORMATS:
         raise ModelError(f"{file}: export cannot write a {suffix} file; end the name in .h or .onnx")

@@ -17,7 +17,7 @@ OUTPUTS = "outputs"  # the kernel expansion's, before they become a label or a v
 
 
 def onnx_model(expansion: Expansion, real: str, from_statistics: bool = False) -> onnx.ModelProto:
-    """With a window it takes (windows, rows, channels), unless it is to start `from_statistics`."""
+    """The whole graph. For a model of windows, it takes (windows, rows, channels), or else starts `from_statistics`."""
     graph, model, kernel = Graph(real), expansion.source, expansion.kernel
     columns = model.columns
     shape: list[int | str] = [expansion.n_inputs]
@@ -65,7 +65,7 @@ def _positions(graph: Graph, expansion: Expansion) -> str:
     segments = [number.segments(graph.kind) for number in numbers]
     positions = ""
     for k in range(max(map(len, segments))):
-        starts, levels, slopes = np.array([own[min(k, len(own) - 1)] for own in segments]).T
+        starts, levels, slopes = np.array([lines[min(k, len(lines) - 1)] for lines in segments]).T
         line = graph("Add", graph("Mul", graph("Sub", readings, starts), slopes), levels)
         positions = graph("Where", graph("Less", readings, starts), positions, line) if positions else line
     lows, highs, fills = np.array([(number.low, number.high, number.fill) for number in numbers]).T

@@ -22,6 +22,8 @@ Replay = Callable[[Floats, str], Floats]  # from readings and the name of a real
 
 @dataclass(frozen=True)
 class Precision:
+    """The floating-point type that an export computes in, and how well that follows the model."""
+
     real: str
     float_would_do: bool
     text: str
@@ -62,7 +64,7 @@ def allowance(model: TableModel, outputs: Floats) -> Floats:
 
 
 def coarse_float(expansion: Expansion) -> tuple[str, str]:
-    """The cause and the remedy, if floats as inputs change the answers. A float cannot tell 500.00001 from 500."""
+    """The cause and the remedy to give if passing readings as floats, to which 500.00001 is 500, changes answers."""
     exact = likely_rows(expansion).readings
     rounded = _as_floats(expansion, exact)
     moves = {}

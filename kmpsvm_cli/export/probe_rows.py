@@ -32,6 +32,8 @@ Readings = TypeVar("Readings", bound=Given, covariant=True)
 
 @dataclass(frozen=True)
 class UserTable:
+    """The rows that the user named after the model."""
+
     features: pd.DataFrame
     truth: np.ndarray | None = None  # labels as text, None where there is none; or numbers, NaN where there is none
     recordings: Spans | None = None  # by default, all the rows are one
@@ -42,7 +44,7 @@ class ProbeRows(Generic[Readings]):
     """Rows on which an export is compared with its model."""
 
     readings: Readings
-    outputs: Floats  # (rows or windows, outputs) the model's own
+    outputs: Floats  # (rows or windows, outputs) as the model gives them
     name: str  # such as "your 300 rows"
     truth: np.ndarray | None = None
 
@@ -90,7 +92,7 @@ def made_up_rows(model: TableModel, readings: Floats) -> ProbeRows[Floats]:
 
 @lru_cache(maxsize=2)
 def likely_rows(expansion: Expansion, seed: int = 0) -> ProbeRows[Floats]:
-    """Like the training rows, as far as the model tells: between the centres, in range, and whole where those were."""
+    """Make up rows like the training rows: between the centres, in range, and whole numbers where those were."""
     widths = _widths(expansion)
     if expansion.farthest:
         widths = [np.sqrt(expansion.farthest / SLACK / len(expansion.places))] * len(widths)
@@ -105,14 +107,14 @@ def likely_rows(expansion: Expansion, seed: int = 0) -> ProbeRows[Floats]:
 
 
 def searching_rows(expansion: Expansion) -> ProbeRows[Floats]:
-    """Near to and far from every centre, and a row of gaps. A float holds each reading exactly."""
+    """Make up rows near to and far from every centre, and a row of gaps. A float holds each reading exactly."""
     readings = _scatter(expansion, _widths(expansion), FAR if expansion.kernel.decays else NEAR, 0.0, 0)
     readings[0] = np.nan
     return made_up_rows(expansion.source, readings.astype(np.float32).astype(float))
 
 
 def self_test_rows(expansion: Expansion) -> np.ndarray:
-    """A few for a header to check itself with. They have a range of predictions, and the last has a gap."""
+    """A few rows for a header to check itself with. They have a range of predictions, and the last has a gap."""
     probes = likely_rows(expansion)
     order = np.argsort(expansion.predictions(probes.outputs), kind="stable")
     rows = probes.readings[order[np.linspace(0, len(order) - 1, SELF_TEST_ROWS).astype(int)]]
@@ -121,20 +123,20 @@ def self_test_rows(expansion: Expansion) -> np.ndarray:
 
 
 def _scatter(expansion: Expansion, widths: list[float], radii: tuple[float, ...], blend: float, seed: int) -> Floats:
-    """Each row starts at one centre, moves up to `blend` of the way to another, and takes a random step."""
+    """Make up rows that start at one centre, move up to `blend` of the way to another, and take a random step."""
     generator = np.random.default_rng(seed)
     count = int(np.clip(MOST_CELLS // expansion.n_inputs, FEWEST_ROWS, MOST_ROWS))
-    own, other = generator.integers(len(expansion.weights), size=(2, count))
+    start, other = generator.integers(len(expansion.weights), size=(2, count))
     shares = generator.uniform(0, blend, count)
     radius = generator.choice(radii, count)
 
     readings = np.zeros((count, expansion.n_inputs))
     for number, width in zip(expansion.numbers, widths, strict=True):
-        between = number.centres[own] + shares * (number.centres[other] - number.centres[own])
+        between = number.centres[start] + shares * (number.centres[other] - number.centres[start])
         step = radius * width * generator.standard_normal(count)
         readings[:, number.place] = number.readings(between + step)
     for category in expansion.categories:
-        distances = category.sums("square").T[own]
+        distances = category.sums("square").T[start]
         noise = radius[:, None] * np.ptp(distances, axis=1, keepdims=True) * generator.gumbel(size=distances.shape)
         readings[:, category.place] = np.argmin(distances - noise, axis=1)
     return np.clip(readings, -LARGEST, LARGEST)

@@ -137,6 +137,39 @@ def test_a_large_model_compiles_for_an_atmega2560_or_says_why_not(export, vector
         assert np.mean(ask(table.to_numpy(), PREDICT)[:, 0] != labels(model, model.outputs(table))) < 0.01
 
 
+def test_one_array_that_is_too_large_for_avr_gcc_is_named(export):
+    model, _ = fitted([as_given] * 2, classes=80, vectors=110)
+    assert "an array of 35,200 bytes" in export(model, "--precision", "float").stderr
+    built = simulators.call(["avr-gcc", "-mmcu=atmega2560", "-std=c99", "-fsyntax-only", "-xc", "model.h"], Path())
+    assert "avr-gcc takes none of over 32,767" in built.stdout
+
+
+ESP8266_STAND_IN = """
+#include <string.h>
+#define PROGMEM __attribute__((section(".irom.text")))
+#define PSTR(text) (text)
+#define memcpy_P memcpy
+#define pgm_read_byte(address) (*(address))
+#define pgm_read_word pgm_read_byte
+#define pgm_read_dword pgm_read_byte
+#define pgm_read_float pgm_read_byte
+"""
+
+
+@pytest.mark.parametrize("precision", ["double", "int8"])
+def test_on_an_esp8266_every_array_is_marked_for_flash(export, precision):
+    """There is no simulator of it, so a stand-in has the macros of Arduino's pgmspace.h."""
+    export(sample("plain")[0], "--precision", precision)
+    Path("pgmspace.h").write_text(ESP8266_STAND_IN)
+    built = simulators.call(["cc", "-DESP8266", "-I.", "-xc", "-c", "model.h", "-o", "model.o"], Path())
+    assert built.returncode == 0, built.stdout
+    arrays = [
+        line for line in simulators.call(["objdump", "-t", "model.o"], Path()).stdout.splitlines() if " O " in line
+    ]
+    assert len(arrays) > 4
+    assert [line.split()[-1] for line in arrays if ".irom.text" not in line] == ["kmpsvm_labels"]
+
+
 @pytest.mark.parametrize("kernel, classes", [("gaussian", 3), ("laplacian", 2)])
 def test_an_int8_header_with_no_bias_on_the_uno(export, kernel, classes):
     model, table = saved_estimator(kernel, classes)

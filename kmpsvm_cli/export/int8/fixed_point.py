@@ -89,7 +89,10 @@ class IntegerEntry:
         return np.stack([scale.rounded(readings[..., j]) for j, scale in enumerate(self.scales)], axis=-1)
 
     def received(self, rows: np.ndarray) -> np.ndarray:
-        """As int16, with GAP for every gap. A float is doubled and cut, so that no sum is left to round."""
+        """The int16 readings that the header makes of these rows, with GAP for every gap.
+
+        A float is rounded by doubling and truncating it, so that there is no sum which a compiler might fuse.
+        """
         if rows.dtype == np.int16:
             return np.where(rows == self.codes, GAP, rows).astype(np.int16)
         codes = np.array([getattr(column, "missing", None) for column in self.columns], dtype=float)

@@ -23,14 +23,14 @@ BOUND_FIELDS = {"least": np.int16, "most": np.int16}
 
 @dataclass(frozen=True)
 class IntegerGrid:
-    """A sum of terms of 2^bits halves the kernel's value."""
+    """The whole numbers on which positions and centres lie. A distance of 2^bits halves the kernel's value."""
 
     bits: int
     per_unit: float  # grid points in a kernel width
     reach: float  # A position further than this from every centre makes no difference. In kernel widths.
 
     def span(self, number: Number) -> tuple[float, float]:
-        """The positions that matter."""
+        """The least and the greatest position of an input that can make a difference."""
         least, most = number.centres.min() - self.reach, number.centres.max() + self.reach
         return float(np.clip(least, number.low, number.high)), float(np.clip(most, number.low, number.high))
 
@@ -70,7 +70,10 @@ def to_bytes(points: np.ndarray) -> tuple[np.ndarray, int]:
 
 @dataclass(frozen=True)
 class IntegerNumber:
-    """position = level + ((reading - start) * slope >> shift), from `low` to `high`. The least centre is at 0."""
+    """A numeric input in integers, with its least centre at 0.
+
+    Its position is level + ((reading - start) * slope >> shift), clipped to the range from `low` to `high`.
+    """
 
     low: int
     high: int
@@ -115,6 +118,8 @@ class IntegerNumber:
 
 @dataclass(frozen=True)
 class IntegerInputs:
+    """Everything between a caller's row and its distances from the centres."""
+
     expansion: Expansion
     grid: IntegerGrid
     entry: IntegerEntry
@@ -184,7 +189,7 @@ class IntegerInputs:
 
 
 def _needed(number: Number, grid: IntegerGrid) -> Floats:
-    """With the familiar range inside the int16's, a reading that had to be clamped is known to be unfamiliar."""
+    """The readings that an int16 must hold. They are the familiar ones, so that a clamped reading is unfamiliar."""
     familiar = np.array(number.familiar)
     return familiar if np.isfinite(familiar).all() else number.readings(np.array(grid.span(number)))
 

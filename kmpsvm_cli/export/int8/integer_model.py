@@ -26,7 +26,7 @@ POWERS = np.rint(2 * INT16_MAX * 2.0 ** -np.linspace(0, 1, 33)).astype(np.int64)
 
 @dataclass(frozen=True)
 class IntegerModel:
-    """sums = biases + kernel values @ weights, which fit in an int32 whatever the kernel values are.
+    """A model whose sums, biases + kernel values @ weights, fit in an int32 whatever the kernel values are.
 
     A classifier's outputs are sums * unit. A regressor's is (sums / divisor + offset) * unit, a power of ten.
     """
@@ -66,7 +66,7 @@ class IntegerModel:
         return self.integer_outputs(rows) * self.unit
 
     def agreements(self, users: ProbeRows[Given] | None) -> tuple[Agreement, Agreement]:
-        """Of the entry that takes int16, and of the one that takes floats. It refuses if either strays too far."""
+        """Compare the entry that takes int16, and the one that takes floats, with the model. Refuse if either strays."""
         inputs, expansion = self.inputs, self.inputs.expansion
         cause, remedy = "int8 cannot hold this model", "use --precision float"
         if inputs.coarse:
@@ -80,7 +80,7 @@ class IntegerModel:
         return by_integers, require_agreement(expansion, users, self.outputs, cause, remedy)
 
     def self_test(self) -> list[CArray]:
-        """Integers are the same on every board, so the sums must be equal."""
+        """The self-test's rows and their sums, which every board must give exactly."""
         floats = self_test_rows(self.inputs.expansion)
         integers = self.inputs.multiplied(floats.astype(float))
         tables = [CArray("test_rows_q", integers), CArray("test_sums_q", self.sums(integers).astype(np.int32))]
@@ -91,6 +91,7 @@ class IntegerModel:
 
 
 def integer_model(expansion: Expansion) -> IntegerModel:
+    """Round a model, and correct its weights by ridge regression on made-up rows."""
     inputs = IntegerInputs.of(expansion)
     probes = likely_rows(expansion, REFIT_SEED)
     values = kernel_values(distances(inputs, inputs.multiplied(probes.readings)), inputs.grid.bits) / INT16_MAX
@@ -98,8 +99,9 @@ def integer_model(expansion: Expansion) -> IntegerModel:
     gram += (PULL * gram.diagonal().mean() or 1.0) * np.eye(len(gram))
     errors = probes.outputs - expansion.biases - values @ expansion.weights
     weights = expansion.weights.copy()
-    for output, own in enumerate(expansion.weights.T != 0):  # In a chain, each output has vectors of its own.
-        weights[own, output] += np.linalg.solve(gram[np.ix_(own, own)], values.T[own] @ errors[:, output])
+    for output, its_vectors in enumerate(expansion.weights.T != 0):  # In a chain, each output has vectors of its own.
+        its_gram = gram[np.ix_(its_vectors, its_vectors)]
+        weights[its_vectors, output] += np.linalg.solve(its_gram, values.T[its_vectors] @ errors[:, output])
 
     if not expansion.source.problem.numeric:
         scale = _largest_scale(weights, expansion.biases)
@@ -117,7 +119,7 @@ def integer_model(expansion: Expansion) -> IntegerModel:
 
 
 def distances(inputs: IntegerInputs, given: np.ndarray) -> np.ndarray:
-    """(rows, vectors). Rows of int16 take the integer entry, and any others the float entry."""
+    """The distances (rows, vectors). Rows of int16 take the integer entry, and any others the float entry."""
     expansion, bits, rows = inputs.expansion, inputs.grid.bits, inputs.received(given)
     sums = np.full((len(rows), len(expansion.weights)), first_sum(bits))
     for number, integer in zip(expansion.numbers, inputs.numbers, strict=True):
@@ -138,7 +140,7 @@ def kernel_values(sums: np.ndarray, bits: int) -> np.ndarray:
 
 
 def _halved(values: np.ndarray, times: np.ndarray) -> np.ndarray:
-    """Rounded away from 0."""
+    """Halve the values so many times, rounding away from 0."""
     return np.sign(values) * ((np.abs(values) - 1 >> np.clip(times, 0, 31)) + 1)
 
 
@@ -156,7 +158,10 @@ def _largest_scale(weights: Floats, biases: Floats) -> float:
 
 
 def _rounded(weights: Floats, gram: Floats) -> np.ndarray:
-    """Each goes up or down, whichever better cancels the errors of those before it, as the Gram matrix weighs them."""
+    """Round each weight up or down, whichever better cancels the errors of those before it.
+
+    This is Babai's nearest-plane rounding, with the errors weighed by the Gram matrix.
+    """
     factor = np.linalg.cholesky(gram).T
     rounded = weights.copy()
     for v in reversed(range(len(weights))):

@@ -28,7 +28,7 @@ INPUT = sum(
 
 
 def int8_bytes(model: TableModel) -> int:
-    """Exactly what export will report. It raises ModelError if the model has no int8 form."""
+    """The size that export will report for this model. It raises ModelError if the model has no int8 form."""
     expansion = expand(model)
     inputs = IntegerInputs.of(expansion)
     if inputs.coarse:

@@ -37,6 +37,8 @@ WEIGHT_FIELDS = {"times": np.uint16, "over": np.uint16}
 
 @dataclass(frozen=True)
 class Stream:
+    """The integer form of a plan's running sums."""
+
     plan: StreamPlan
     entry: IntegerEntry  # of the channels
     needed: list[Floats]  # the range to hold of each statistic
