@@ -55,12 +55,12 @@ def command(
     from ..core.notice import InputError
     from ..export.formats import ExportOptions, format_for
     from ..storage.model_file import load_model
-    from ..storage.outputs import HEADER, ONNX, check_outputs, write_header
-    from ..storage.writing import is_stream, write_atomically
+    from ..storage.outputs import HEADER, ONNX, check_outputs
+    from ..storage.writing import is_stream
 
     with refusing(InputError, ModelError):
         kind = ONNX if output.suffix.lower() == ".onnx" else HEADER
-        check_outputs([(output, kind)], [model_file, *data, labels], force)
+        outputs = check_outputs([(output, kind)], [model_file, *data, labels], force)
         write = format_for(output)
         model = load_model(model_file)
         alarm = None if threshold is None else model.alarm(threshold, positive)
@@ -69,10 +69,7 @@ def command(
             export = write(model, ExportOptions(precision, prefix, self_test, alarm, table))
         except ModelError as error:
             raise Refusal(f"{model_file}: {error}") from None
-        if kind is HEADER:
-            note_kept(write_header(output, export.content, force))
-        else:
-            write_atomically({output: export.content})
+        note_kept(outputs.write({output: export.content}))
 
     unused = f", {len(model.unused)} of them unused" if model.unused else ""
     click.echo(f"vectors: {model.n_vectors}\ninputs: {len(model.inputs)}{unused}", err=is_stream(output))

@@ -18,8 +18,9 @@ def learnt(readings, recordings=None, length="file"):
 
 def literal_sizes(x, frequency, ratio):
     r, y = np.exp(-0.8 * np.pi * frequency * (ratio - 1)), [0.0, 0.0]
+    a, b, c = (round(exact * 2**14) / 2**14 for exact in (1 - r, 2 * r * np.cos(2 * np.pi * frequency), r * r))
     for i in range(len(x)):
-        y.append((1 - r) * (x[i] - x[max(0, i - 2)]) + 2 * r * np.cos(2 * np.pi * frequency) * y[-1] - r * r * y[-2])
+        y.append(a * (x[i] - x[max(0, i - 2)]) + b * y[-1] - c * y[-2])
     return np.abs(y[2:])
 
 
@@ -32,13 +33,13 @@ def test_each_statistic_follows_its_formula_in_clips_of_any_length():
         assert row["a.corr.b"] == pytest.approx(np.corrcoef(clip.T)[0, 1], abs=1e-3)
         sizes = np.array([literal_sizes(clip[:, 1], f, frequencies[1] / frequencies[0]) for f in frequencies])
         bands = np.log2(1 + sizes.mean(axis=1) / windowing.floors[1])
-        np.testing.assert_allclose(row.filter(regex=r"^b\.band"), bands, atol=0.02)
+        np.testing.assert_allclose(row.filter(regex=r"^b\.band"), bands, atol=1e-9)
 
         quarters = 4 * np.arange(len(clip)) // len(clip)
         levels = np.log2(1 + np.array([sizes[:, quarters == k].mean(axis=1) for k in range(4)]) / windowing.floors[1])
         tones, loudness = levels - levels.mean(axis=1, keepdims=True), levels.mean(axis=1) - levels.mean()
-        np.testing.assert_allclose(row.filter(regex=r"^b\.q\d\.band"), tones.ravel(), atol=0.02)
-        np.testing.assert_allclose(row.filter(regex=r"^b\.q\d\.loudness"), loudness, atol=0.02)
+        np.testing.assert_allclose(row.filter(regex=r"^b\.q\d\.band"), tones.ravel(), atol=1e-9)
+        np.testing.assert_allclose(row.filter(regex=r"^b\.q\d\.loudness"), loudness, atol=1e-9)
 
 
 def test_a_tone_is_loudest_in_its_own_band():

@@ -66,7 +66,7 @@ class IntegerModel:
         return self.integer_outputs(rows) * self.unit
 
     def agreements(self, users: ProbeRows[Given] | None) -> tuple[Agreement, Agreement]:
-        """Compare the entry that takes int16, and the one that takes floats, with the model. Refuse if either strays."""
+        """Compare the int16 entry and the float entry with the model, and refuse if either strays too far."""
         inputs, expansion = self.inputs, self.inputs.expansion
         cause, remedy = "int8 cannot hold this model", "use --precision float"
         if inputs.coarse:
