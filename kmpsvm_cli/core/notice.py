@@ -1,6 +1,6 @@
 """What a user should be told, kept as facts. It becomes a sentence only where it is shown."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from string import Formatter
 
@@ -52,9 +52,9 @@ class Notice:
     public: bool = False  # whether every fact may be stored, since none comes from a cell or from a data file's name
 
     @classmethod
-    def plain(cls, text: str, kind: str = "note", warning: bool = False) -> "Notice":
+    def plain(cls, text: str, kind: str = "note", warning: bool = False, public: bool = False) -> "Notice":
         """For a finished sentence, such as a library's."""
-        return cls(kind, "{text}", {"text": text}, warning)
+        return cls(kind, "{text}", {"text": text}, warning, public)
 
     @property
     def options(self) -> list[str]:
@@ -65,9 +65,11 @@ class Notice:
         name = f"{_SUBJECT}{len(self.facts)}"
         return replace(self, wording=f"{{{name}}}: {self.wording}", facts={**self.facts, name: subject})
 
-    def without_cells(self) -> "Notice":
+    def without_cells(self, vouched_for: Collection[str] = ()) -> "Notice":
         """Return the notice as results may hold it, with a mark in place of each fact that may come from a cell."""
-        kept = {name: fact for name, fact in self.facts.items() if self._is_known_to_be_no_cell(name)}
+        kept = {
+            name: fact for name, fact in self.facts.items() if name in vouched_for or self._is_known_to_be_no_cell(name)
+        }
         wording = ""
         for words, name, spec, conversion in Formatter().parse(self.wording):
             wording += words.replace("{", "{{").replace("}", "}}")

@@ -12,6 +12,20 @@ MOST_SHARED = 0.5  # of the test rows
 MOST_EXCESS = 0.1  # over the share of training rows that repeat one another, as new rows would do too
 
 
+def refuse_shared_groups(dataset: Dataset, scheme: str) -> None:
+    """Stop if the training and test files hold the same subjects, unless the scheme `rows` makes that the protocol.
+
+    A model that merely recognises each subject would score perfectly, even if the labels were random.
+    """
+    shared = next((notice for notice in dataset.notices if notice.kind == "shared-groups"), None)
+    if shared and scheme != "rows":
+        wording = (
+            "the training and test files both hold {groups} of {column!r}, so the scores would not be for new ones; "
+            "give each to one file, or set {--scheme rows} if that is the protocol"
+        )
+        raise DataError(Notice("tested-on-training-groups", wording, shared.facts))
+
+
 def shared_rows_notice(dataset: Dataset, splits: list[Fold], may_stop: bool) -> Notice | None:
     """Counts the test rows that have a copy among the training rows. It stops if the user's files make that many."""
     X = coded(dataset.features)

@@ -1,7 +1,6 @@
-"""Writing to a results folder: its tables, and the figures and reports that show them."""
+"""Writing the record and the tables of an experiment or a study to its results folder."""
 
 import os
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -12,13 +11,13 @@ import pandas as pd
 
 from .layout import ONLY_WITH_ROWS, STUDY_TABLES, TABLES
 from .ownership import LOCAL_FILES, Ledger, digest
-from .results import Results, fingerprint, fingerprint_of_times, table_bytes
+from .results import fingerprint, fingerprint_of_times, table_bytes
 from .run_record import RUN_FILE, STUDY_FILE, RunRecord, read_record
-from .writing import route, set_aside
+from .writing import refuse_unwritable, route, set_aside
 
 RESULTS_FILES = {RUN_FILE, STUDY_FILE, *(f"{name}.csv" for name in (*TABLES, *STUDY_TABLES))}
-_SHOWS_TIMES = re.compile(r"figures/cost\b.*|REPORT\.html")  # The page holds a copy of the figure.
-_TIMES = "#seconds"  # After a folder's name in the ledger, this stands for its times.
+TIMES = "#seconds"  # After a folder's name in the ledger, this stands for its times.
+Config = Mapping[str, Any]
 
 
 @dataclass
@@ -41,116 +40,91 @@ class Destination:
     inputs: Sequence[Path]
     force: bool
 
-    def check(self, names: Sequence[str], config: Mapping[str, Any], data_hashes: Iterable[str] = ()) -> None:
-        """Before the work. Raises FileExistsError unless these files may be written."""
-        ledger = _open_ledger(self.folder, self.inputs)
+    def check(self, names: Sequence[str], config: Config, data_hashes: Iterable[str] = ()) -> None:
+        """Raise OSError unless these files may be written, and can be. Call this before the work."""
+        ledger = open_ledger(self.folder, self.inputs)
         ledger.check(names, self.force)
-        if not self.force and self._holds_another(ledger, config, set(data_hashes)):
+        if not self.force and self._holds_another_experiment(ledger, config, set(data_hashes)):
             raise FileExistsError(
                 f"{self.folder}: this folder holds the results of another experiment. Give "
                 f"{self.config_file or 'the config'} a `name:` of its own, choose another folder with --out, or give "
                 "--force to replace them"
             )
+        to_be_removed = filter(ledger.owns, RESULTS_FILES.difference(names))
+        refuse_unwritable([self.folder / name for name in to_be_removed])
 
     def write_results(self, tables: Mapping[str, pd.DataFrame], run: RunRecord) -> Changes:
-        """Replace the results, under the folder's lock. The record is stored with the hashes of the tables."""
-        wanted = [name for name, table in tables.items() if len(table) or name not in ONLY_WITH_ROWS]
-        texts = {name: table_bytes(name, tables[name], run) for name in wanted}
-        hashes = {name: digest(text) for name, text in texts.items() if f"{name}.csv" not in LOCAL_FILES}
-        files = {f"{name}.csv": text for name, text in texts.items()}
-        files[run.file_name] = run.model_copy(update={"tables": hashes}).to_bytes()
-        return self._replace(files, {"": fingerprint(run, files), _TIMES: fingerprint_of_times(run)})
+        """Replace the results. A folder holds one experiment or one study, so whatever is left of either goes.
 
-    @property
-    def _config_mark(self) -> str:
-        """Stands for the config's file. It survives a move of the project, and spells out no path."""
-        if self.config_file is None:
-            return "python"
-        file = self.config_file.resolve()
-        return digest(os.fsencode(route(self.folder.resolve(), file) or file))[:16]
-
-    def _holds_another(self, ledger: Ledger, config: Mapping[str, Any], data_hashes: set[str]) -> bool:
-        """A config may change freely. Another may take its place only if it has all the same data and methods.
-
-        Two configs that were given in Python cannot be told apart, so they count as one while their data is the same.
+        The caller holds the folder's lock.
         """
-        stored = _stored_record(self.folder)
-        marks = {entry.config for entry in ledger.current_entries() if entry.name in (RUN_FILE, STUDY_FILE)} - {None}
-        if stored is None or (self.config_file and self._config_mark in marks):
-            return False
-        origin, sources = stored.origin, _data_sources(stored.config.as_given())
-        # With no ledger, the record tells the config's folder, though not its name.
-        if not marks and origin.config_folder and self.config_file:
-            was_here = (self.folder / origin.config_folder).resolve() == self.config_file.resolve().parent
-            if was_here and sources == _data_sources(config):
-                return False
-        if any(origin.data_files.values()):
-            same_data = set(origin.data_files.values()) == data_hashes
-        else:
-            same_data = sources <= _data_sources(config)
-        loses_methods = stored.config.methods.keys() - config["methods"].keys()
-        return not same_data or bool(marks - {self._config_mark} and loses_methods)
-
-    def _replace(self, files: Mapping[str, bytes], current: Mapping[str, str]) -> Changes:
-        """A folder holds one experiment or one study, so whatever is left of either goes.
-
-        `current` holds the new fingerprints, each under what follows the folder's name in a ledger.
-        """
-        ledger = _open_ledger(self.folder, self.inputs)
+        files = results_files(tables, run)
+        ledger = open_ledger(self.folder, self.inputs)
         ledger.check(files, self.force)
         # Views go first, so that a kill never leaves one beside results that it does not show.
-        removed = _remove_outdated(ledger, self.folder, current)
+        fingerprints = fingerprint(run, files), fingerprint_of_times(run)
+        removed = self._remove_stale_views(ledger, *fingerprints)
         for above in self.folder.parents[:2]:  # A report of several experiments lies one folder up, or two.
             with suppress(PermissionError):
-                removed += _remove_outdated(Ledger(above, self.inputs), self.folder, current)
+                removed += self._remove_stale_views(Ledger(above, self.inputs), *fingerprints)
         kept = ledger.write(files, config=self._config_mark)
         ledger.remove(RESULTS_FILES - files.keys())
         if RUN_FILE not in files and read_record(self.folder / RUN_FILE):  # It would hide the study.
             kept[self.folder / RUN_FILE] = set_aside(self.folder / RUN_FILE)
         return Changes(removed, kept)
 
+    @property
+    def _config_mark(self) -> str:
+        """A hash that stands for the config's file. It survives a move of the project, and spells out no path."""
+        if self.config_file is None:
+            return "python"
+        file = self.config_file.resolve()
+        return digest(os.fsencode(route(self.folder.resolve(), file) or file))[:16]
 
-@dataclass(frozen=True)
-class Views:
-    """Files in or below a folder that are made from stored results, and must not outlive them."""
+    def _holds_another_experiment(self, ledger: Ledger, config: Config, data_hashes: set[str]) -> bool:
+        """A config may change freely. Another may take its place only if it has the same data and all the methods.
 
-    folder: Path
-    files: Mapping[Path, bytes]
-    sources: Sequence[Results]  # in this folder or below it
+        Two configs that were given in Python cannot be told apart, so they count as one while their data is the same.
+        """
+        stored = _stored_record(self.folder)
+        if stored is None:
+            return False
+        records = [entry for entry in ledger.current_entries() if entry.name in (RUN_FILE, STUDY_FILE)]
+        marks = {entry.config for entry in records if entry.config}
+        is_same_file = self._config_mark in marks if marks else self._lies_where_it_was(stored, config)
+        if self.config_file and is_same_file:
+            return False
+        if not _has_same_data(stored, config, data_hashes):
+            return True
+        is_known_to_be_another_config = bool(marks - {self._config_mark})
+        loses_methods = bool(stored.config.methods.keys() - config["methods"].keys())
+        return is_known_to_be_another_config and loses_methods
 
-    def named(self) -> dict[str, bytes]:
-        return {file.relative_to(self.folder).as_posix(): data for file, data in self.files.items()}
+    def _lies_where_it_was(self, stored: RunRecord, config: Config) -> bool:
+        """With no ledger, the record still tells the config's folder and the names of its data."""
+        if not (self.config_file and stored.origin.config_folder):
+            return False
+        is_same_folder = (self.folder / stored.origin.config_folder).resolve() == self.config_file.resolve().parent
+        return is_same_folder and _data_sources(stored.config.as_given()) == _data_sources(config)
 
-
-def check_views(all_views: Sequence[Views], force: bool) -> None:
-    for views in all_views:
-        ledger = _open_ledger(views.folder)
-        ledger.begun_late |= any(_open_ledger(source.folder).begun_late for source in views.sources)
-        ledger.check(views.named(), force)
-
-
-def write_views(all_views: Sequence[Views], force: bool) -> Changes:
-    """Write all, or refuse and write none."""
-    check_views(all_views, force)
-    removed: list[Path] = []
-    kept: dict[Path, Path] = {}
-    for views in all_views:
-        sources = {source.folder.relative_to(views.folder).as_posix(): source for source in views.sources}
-        current = {place: source.fingerprint() for place, source in sources.items()}
-        times = {place + _TIMES: fingerprint_of_times(source.run) for place, source in sources.items()}
-        ledger = _open_ledger(views.folder)
-        removed += ledger.remove(ledger.stale_views(current | times))
-        files = views.named()
-        timed = {name: files.pop(name) for name in list(files) if _SHOWS_TIMES.fullmatch(name)}
-        kept |= ledger.write(files, shows=current) | ledger.write(timed, shows=current | times)
-    written = {file for views in all_views for file in views.files}
-    return Changes([file for file in removed if file not in written], kept)
+    def _remove_stale_views(self, ledger: Ledger, of_tables: str, of_times: str) -> list[Path]:
+        place = self.folder.relative_to(ledger.folder).as_posix()
+        return ledger.remove(ledger.stale_views({place: of_tables, place + TIMES: of_times}))
 
 
-def _open_ledger(folder: Path, inputs: Iterable[Path] = ()) -> Ledger:
-    """Results that no ledger lists were copied without their dot files, or are from an earlier release."""
+def results_files(tables: Mapping[str, pd.DataFrame], run: RunRecord) -> dict[str, bytes]:
+    """Return the contents of a results folder by name. The record is given the hashes of the committed tables."""
+    wanted = [name for name, table in tables.items() if len(table) or name not in ONLY_WITH_ROWS]
+    texts = {name: table_bytes(name, tables[name], run) for name in wanted}
+    hashes = {name: digest(text) for name, text in texts.items() if f"{name}.csv" not in LOCAL_FILES}
+    files = {f"{name}.csv": text for name, text in texts.items()}
+    return files | {run.file_name: run.model_copy(update={"tables": hashes}).to_bytes()}
+
+
+def open_ledger(folder: Path, inputs: Iterable[Path] = ()) -> Ledger:
+    """Open a results folder's ledger. Results that it lacks were copied without it, or are from release 0.1."""
     ledger = Ledger(folder, inputs)
-    if _stored_record(folder) and not ledger.entries.keys() & {RUN_FILE, STUDY_FILE}:
+    if _stored_record(folder) and ledger.entries.keys().isdisjoint({RUN_FILE, STUDY_FILE}):
         ledger.begun_late = True
     return ledger
 
@@ -159,12 +133,22 @@ def _stored_record(folder: Path) -> RunRecord | None:
     return read_record(folder / RUN_FILE) or read_record(folder / STUDY_FILE)
 
 
-def _data_sources(config: Mapping[str, Any]) -> set[str]:
-    """The names and paths of an experiment's or a study's data."""
+def _has_same_data(stored: RunRecord, config: Config, data_hashes: set[str]) -> bool:
+    """Compare the files' hashes where the record has them, and otherwise the names of the data."""
+    if any(stored.origin.data_files.values()):
+        return set(stored.origin.data_files.values()) == data_hashes
+    return _data_sources(stored.config.as_given()) <= _data_sources(config)
+
+
+def _data_sources(config: Config) -> set[str]:
+    """Return the names and paths of an experiment's or a study's data."""
     sources = config.get("datasets") or [config.get("dataset", {})]
     return {source.get("name") or source.get("path") for source in sources}
 
 
-def _remove_outdated(ledger: Ledger, folder: Path, current: Mapping[str, str]) -> list[Path]:
-    place = folder.relative_to(ledger.folder).as_posix()
-    return ledger.remove(ledger.stale_views({place + part: shown for part, shown in current.items()}))
+def __getattr__(name: str) -> Any:
+    if name in ("Views", "check_views", "write_views"):
+        from importlib import import_module
+
+        return getattr(import_module("kmpsvm_cli.storage.views"), name)
+    raise AttributeError(name)

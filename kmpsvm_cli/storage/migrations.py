@@ -5,12 +5,14 @@ A table is migrated as text, before its cells are checked.
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import PureWindowsPath
 from typing import Any
 
 import pandas as pd
 import yaml
+from pydantic import TypeAdapter
 
 from ..core.errors import Damage
 from ..core.notice import Notice
@@ -18,6 +20,7 @@ from .claim_columns import claim_table_from_3
 
 Json = dict[str, Any]
 Reader = Callable[[str], pd.DataFrame]  # from a table's name to its cells
+_NOTICE = TypeAdapter(Notice)
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,7 @@ def _record_from_1(record: Json) -> Json:
         "are overconfident, and it tuned at one size and gave each node of a chain the swept size",
         "older-rules",
         warning=True,
+        public=True,
     )
     methods = {label: {"parameters": []} | method for label, method in record["methods"].items()}
     added = {"task": "classify", "metrics": ["accuracy"], "origin": origin, "outdated": outdated}
@@ -71,6 +75,7 @@ _OUTDATED_2 = Notice.plain(
     "at one size and gave each node of a chain the swept size",
     "older-rules",
     warning=True,
+    public=True,
 )
 _SHARED_TUNING = (
     "one tuned setting serves all realisations of {methods}, so it was chosen partly on their test rows, and tuned "
@@ -95,9 +100,11 @@ def _record_from_2(record: Json) -> Json:
 def _notice_from_2(text: str, config: Json) -> Notice:
     for claim in (claim["claim"] for claim in config.get("claims", [])):
         if text.startswith(f"skipped the claim {claim!r}"):
-            return Notice("skipped-claim", "{text}", {"text": text, "claim": claim})
+            return Notice("skipped-claim", "{text}", {"text": text, "claim": claim}, public=True)
     kind = "grid-edge" if "lies on the grid's edge" in text else "note"
-    return Notice.plain(text.removeprefix("warning: "), kind, warning=text.startswith("warning: "))
+    return Notice.plain(
+        text.removeprefix("warning: "), kind, warning=text.startswith("warning: "), public=kind == "grid-edge"
+    )
 
 
 def _sizes_from_2(label: str, method: Json, config: Json) -> Json:
@@ -164,8 +171,19 @@ def _ahead(pair: pd.Series, scores: pd.DataFrame, friedman: pd.Series) -> str:
 
 
 def _record_from_3(record: Json) -> Json:
-    notes = [*filter(None, [record.get("outdated")]), *record["notes"]]
+    data_files = {PureWindowsPath(path).name for path in record.get("origin", {}).get("data_files", {})}
+    notes = [_with_file_as_fact(_NOTICE.validate_python(note), data_files) for note in record["notes"]]
+    notes = [*filter(None, [record.get("outdated")]), *notes]
     return record | {"rules": record["format_version"], "holds_cells": True, "notes": notes}
+
+
+def _with_file_as_fact(notice: Notice, data_files: set[str]) -> Notice:
+    """Format 3 began a note's wording with the file that it concerns, where the name could not be withheld."""
+    for colon in reversed(list(re.finditer(r"( and [\d,]+ more)?: ", notice.wording))):
+        subject = notice.wording[: colon.start()].replace("{{", "{").replace("}}", "}")
+        if PureWindowsPath(subject.removeprefix("test file: ")).name in data_files:
+            return replace(notice, wording=notice.wording[colon.end() :]).about(subject + (colon[1] or ""))
+    return notice
 
 
 def _table_from_3(read: Reader, name: str) -> pd.DataFrame:

@@ -93,10 +93,6 @@ def check_outputs(
     return Outputs(dict(named), force)
 
 
-def write_header(file: Path, text: bytes, force: bool) -> Mapping[Path, Path]:
-    return Outputs({file: HEADER}, force).write({file: text})
-
-
 def _is_in_the_way(file: Path, kind: OutputKind) -> bool:
     holds_something = file.is_file() and not is_stream(file) and file.stat().st_size > 0
     return holds_something and kind_of(followed(file)) != kind.name

@@ -142,12 +142,15 @@ class Ledger:
             del self.entries[name], self._digests[name]
         return [self.folder / name for name in removed]
 
+    def views(self) -> list[str]:
+        """Return the names of the figures and pages that were written here."""
+        return [name for name, entries in self.entries.items() if entries[-1].shows]
+
     def stale_views(self, current: Fingerprints) -> list[str]:
         """Return the files that show any of these experiments as it was before it had its current fingerprint."""
-        views = [name for name, entries in self.entries.items() if entries[-1].shows]
         return [
             entry.name
-            for entry in filter(None, map(self.entry_of, views))
+            for entry in filter(None, map(self.entry_of, self.views()))
             if any(current.get(source, shown) != shown for source, shown in entry.shows.items())
         ]
 

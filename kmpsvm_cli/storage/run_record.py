@@ -1,6 +1,7 @@
 """What was run, with what and on what: an experiment's run.json, or a study's study.json."""
 
 import json
+import re
 from pathlib import Path
 from typing import Any, Self
 
@@ -14,6 +15,7 @@ from .migrations import FORMAT_VERSION, migrate_record
 from .writing import one_key_a_line
 
 RUN_FILE, STUDY_FILE = "run.json", "study.json"
+UNNAMED_FILE = "[file {}]"  # in place of the name of a data file that was found in a folder
 
 
 class StoredClaim(BaseModel, extra="allow"):
@@ -80,6 +82,11 @@ class Origin(BaseModel):
     versions: dict[str, str] = {}  # of each method; a plug-in's holds a hash of its source
     methods: str = "{}"  # the config's, in YAML, which unlike `config` keeps nulls and keys that are numbers
 
+    @property
+    def data_paths(self) -> list[str]:
+        """The data files, with their folder in place of those whose names are withheld."""
+        return list(dict.fromkeys(re.sub(r"(^|/)\[file \d+\]$", "", name) or "." for name in self.data_files))
+
 
 class RunRecord(BaseModel):
     """A study has `sets`, and leaves the data, the origin and the times to their own records."""
@@ -135,6 +142,11 @@ class RunRecord(BaseModel):
     @property
     def file_name(self) -> str:
         return STUDY_FILE if self.sets else RUN_FILE
+
+    @property
+    def follows_todays_rules(self) -> bool:
+        """Whether running its config again should give the same tuning, errors and verdicts."""
+        return self.rules == FORMAT_VERSION
 
     def to_bytes(self) -> bytes:
         return one_key_a_line(self.model_dump(exclude_unset=True))

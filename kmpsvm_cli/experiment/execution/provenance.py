@@ -23,6 +23,7 @@ from ...solvers.compiled import blas_pools
 from ...storage.layout import parameter_column
 from ...storage.migrations import FORMAT_VERSION
 from ...storage.run_record import DataRecord, MethodRecord, Origin, RunRecord, StoredConfig
+from ...storage.writing import route
 from ..analysis.tables import Analysis
 from ..entries import MethodPlan
 from ..plan import Plan
@@ -76,7 +77,7 @@ def origin_of(plan: Plan, results_folder: Path) -> Origin:
     named = Path(plan.source).parent
     entries = {label: entry.model_dump(exclude_unset=True) for label, entry in plan.config.methods.items()}
     return Origin(
-        config_folder=_route(results_folder.resolve(), plan.folder) if has_neighbours else None,
+        config_folder=_route_within_project(results_folder.resolve(), plan.folder) if has_neighbours else None,
         named_folder=named.as_posix() if has_neighbours and not named.is_absolute() else ".",
         data_files={**file_digests(plan)},
         plugins=sorted(set(plugins)),
@@ -85,12 +86,12 @@ def origin_of(plan: Plan, results_folder: Path) -> Origin:
     )
 
 
-def _route(start: Path, end: Path) -> str | None:
+def _route_within_project(start: Path, end: Path) -> str | None:
     """None unless the two lie in one project, as otherwise the route would spell out a path of this machine."""
     shared = next((folder for folder in (start, *start.parents) if end.is_relative_to(folder)), None)
     if shared is None or shared == shared.parent or shared in Path.home().parents:
         return None
-    return Path(os.path.relpath(end, start)).as_posix()
+    return route(start, end)
 
 
 def file_digests(plan: Plan) -> dict[str, str]:
@@ -98,10 +99,10 @@ def file_digests(plan: Plan) -> dict[str, str]:
     absolute_folders = {Path(path).parent for path in plan.config.dataset.paths.values() if Path(path).is_absolute()}
     digests = {}
     for file in plan.files:
-        route = os.path.relpath(file.parent.resolve() / file.name, plan.folder)
+        resolved = file.parent.resolve() / file.name
+        name = None if file.parent in absolute_folders else route(plan.folder, resolved)
         with file.open("rb") as stream:
-            name = file if file.parent in absolute_folders else Path(route)
-            digests[name.as_posix()] = hashlib.file_digest(stream, "sha256").hexdigest()
+            digests[name or file.absolute().as_posix()] = hashlib.file_digest(stream, "sha256").hexdigest()
     return digests
 
 

@@ -17,6 +17,7 @@ from ..analysis.tables import Analysis, analyse
 from ..plan import Plan
 from ..row_scores import Result
 from ..tasks import Task
+from .redaction import CategoryAliases, is_private
 from .store import Store
 from .workers import Dispatch, Pool
 
@@ -32,7 +33,7 @@ class Work:
     plan: Plan
     folder: Path
     task_bytes: int
-    force: bool  # Stored tasks run again.
+    recompute: bool  # Stored tasks run again.
     tasks: dict[str, Task] = field(default_factory=dict)
     results: dict[str, Result] = field(default_factory=dict)
     waiting: dict[str, Task] = field(default_factory=dict)  # known to be needed, and not yet run
@@ -41,6 +42,10 @@ class Work:
     @cached_property
     def store(self) -> Store:
         return Store(self.folder)
+
+    @cached_property
+    def _aliases(self) -> CategoryAliases:
+        return CategoryAliases(self.plan.dataset)
 
     def want_grids(self) -> None:
         self._want(task for entry in self.plan.entries for task in self.plan.grid_tasks(entry))
@@ -55,15 +60,15 @@ class Work:
         for task in tasks:
             if task.key not in self.tasks:
                 self.tasks[task.key] = task
-                if not self.force and (result := self.store.load(task)):
-                    self.results[task.key] = result
+                if not self.recompute and (result := self.store.load(task)):
+                    self.results[task.key] = self._aliases.restored_in(result)
                 else:
                     self.waiting[task.key] = task
 
     def receive(self, key: str, result: Result) -> None:
         task = self.waiting.pop(key)
         if not {"error", "errors"} & result.keys():  # What failed is tried again by the next run.
-            self.store.save(task, result)
+            self.store.save(task, self._aliases.hidden_in(result) if is_private(self.plan) else result)
         self.results[key] = result
         self.n_computed += 1
 

@@ -36,7 +36,7 @@ def restore_plan(results: Results, config_folder: Path | None, finding: Finding)
             folder, paths = results.folder / DATA_COPIES, json.loads((results.folder / DATA_PATHS).read_bytes())
             config = config.model_copy(update={"dataset": config.dataset.model_copy(update=paths)})
         else:
-            needed |= dict.fromkeys(origin.data_files, "data file")
+            needed |= dict.fromkeys(origin.data_paths, "data file")
         if (results.folder / PLUGIN_COPIES).is_dir():
             plugin_folder = results.folder / PLUGIN_COPIES
         else:
@@ -55,7 +55,8 @@ def restore_plan(results: Results, config_folder: Path | None, finding: Finding)
     if list(plan.metrics) != record.metrics:
         raise Unverifiable(f"{RUN_FILE} is damaged: its metrics are not those of its config")
     recorded, found = record.origin.data_files, file_digests(plan)
-    resaved = ", ".join(name for name in found if recorded.get(name) not in (None, found[name]))
+    recorded_hashes = set(filter(None, recorded.values()))  # The record may not name the files.
+    resaved = ", ".join(name for name in found if recorded_hashes and found[name] not in recorded_hashes)
     if plan.dataset.digest != record.data.sha256 and found and set(found.values()) == set(recorded.values()):
         finding.notes.append("the data files are the same, but this version of kmpsvm reads them differently")
     elif plan.dataset.digest != record.data.sha256:
@@ -93,10 +94,10 @@ def recorded_config(record: RunRecord) -> Config:
 def _find_config_folder(results: Results) -> Path:
     """Where it lay beside the results. Else the config's name is followed from here, and from above the results."""
     origin, here = results.run.origin, results.folder.resolve()
-    needed = [*origin.data_files, *origin.plugins]
+    needed = [*origin.data_paths, *origin.plugins]
     candidates = [here / origin.config_folder] if origin.config_folder else []
     candidates += [start / origin.named_folder for start in (Path.cwd(), *here.parents[:3])]
-    return max(candidates, key=lambda folder: sum((folder / name).is_file() for name in needed)).resolve()
+    return max(candidates, key=lambda folder: sum((folder / name).exists() for name in needed)).resolve()
 
 
 def changed_methods(record: RunRecord, plan: Plan) -> Iterator[tuple[str, str]]:

@@ -48,7 +48,8 @@ class Refits:
         if not (curves := [_models(sweep) for sweep in finished if sweep.fits]):
             return
         found, keys = pd.concat(curves, ignore_index=True), ["method", "setting", "n_sv"]
-        if record.outdated:  # Pooled metrics, and the vectors that nodes share, may have been counted otherwise.
+        if not record.follows_todays_rules:
+            # Pooled metrics, and the vectors that nodes share, may have been counted otherwise.
             found = found.drop(columns=list(self.plan.pooled_metrics))
             if len(record.data.classes) > 2:
                 found = found.drop(columns="n_used")

@@ -13,7 +13,7 @@ from ...storage.ownership import LOCAL_FILES
 from ...storage.results import Results, experiments_of, find_results
 from ..analysis.study import ScoredSet, analyse_study
 from ..execution.provenance import instruction_set, library_versions
-from ..execution.run import Run
+from ..execution.run import Run, RunOptions
 from ..execution.scheduling import Progress
 from ..execution.workers import Pool
 from ..plan import Plan
@@ -33,7 +33,7 @@ def verify(folder: Path, quick: bool, config_folder: Path | None, pool: Pool, pr
         finding, waits = Finding(results.folder), False
         findings[results.folder] = finding
         with _recording(finding):
-            is_rerun = not (quick or results.run.outdated)
+            is_rerun = results.run.follows_todays_rules and not quick
             finding.problems += [] if is_rerun else _edited_tables(results)
             plan = restore_plan(results, config_folder, finding)
             if plan and is_rerun:
@@ -54,7 +54,7 @@ def verify(folder: Path, quick: bool, config_folder: Path | None, pool: Pool, pr
         finding = Finding(study.folder, "the ranks were made from these sets' tables, and are not edited")
         with _recording(finding):
             study.tables()
-            if not (quick or study.run.outdated):
+            if study.run.follows_todays_rules and not quick:
                 _rank_again(study, [reruns.get(results.folder) for results in study.sets.values()], finding)
             _require_agreeing_sets({name: findings[results.folder] for name, results in study.sets.items()})
         yield finding
@@ -81,7 +81,7 @@ def _rerun(stored: Results, plan: Plan, pool: Pool, progress: Progress, finding:
     with TemporaryDirectory(prefix="kmpsvm-verify-") as temporary:
         # Deep enough that a run's search for outdated reports above its folder stays in here.
         folder = Path(temporary, "rerun", "results")
-        run = Run(Experiment(None, plan.config, (plan,)), folder, pool)
+        run = Run(Experiment(None, plan.config, (plan,)), folder, pool, RunOptions(with_cells=stored.run.holds_cells))
         found = run.complete(progress, allow_empty=True)
         finding.scope = "everything was computed again"
         for name in sorted(found.run.table_names(), key=lambda name: name != "summary"):
@@ -143,10 +143,11 @@ def _require_agreeing_sets(findings: Mapping[str, Finding]) -> None:
 def _explain(results: Results, plan: Plan, finding: Finding) -> None:
     """What was not checked, and what may account for figures that differ."""
     record, differing = results.run, {label for label, each in finding.methods.items() if not each.agrees}
-    if record.outdated:
+    if not record.follows_todays_rules:
+        made_by = [notice.sentence() for notice in record.notices("older-rules")] or ["an earlier release made these"]
         finding.notes.append(
-            f"{record.outdated.sentence()}. So the tuning, errors and verdicts were not checked; run the config again "
-            "to have them by today's rules"
+            f"{made_by[0]}. So the tuning, errors and verdicts were not checked; run the config again to have them by "
+            "today's rules"
         )
     changed = changed_methods(record, plan)
     finding.notes += [f"{label} differs, and {how}" for label, how in changed if label in differing]
