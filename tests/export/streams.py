@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from kmpsvm_cli.core.events import with_spotter
 from kmpsvm_cli.core.statistics import FAMILIES
 from kmpsvm_cli.core.windowing import Windowing
 from kmpsvm_cli.core.windows import Spans
+from kmpsvm_cli.export.formats import ExportOptions, export_header
 
 ROWS = 70  # The quarters of 70 rows differ in length.
 STREAMS = [("float", ""), ("int8", ""), ("int8", "_q")]  # each header, and the ending of its functions' names
@@ -46,6 +48,18 @@ def burst_model(families, of_clips=False, lengths=(ROWS,), only=None):
     model = least_squares(statistics, labels[sources], 3, widths=widths)
     model = with_windowing(replace(model, file_columns=[*table, "y"]), windowing)
     return with_spotter(model, clips, labels) if of_clips else model
+
+
+_HEADERS = {}
+
+
+def write_header(model, precision="float"):
+    """Write model.h. Each header is made only once, as that takes longer than most tests."""
+    key = id(model), precision
+    if key not in _HEADERS:
+        _HEADERS[key] = model, export_header(model, ExportOptions(precision))  # The model is kept, and so its id.
+    Path("model.h").write_bytes(_HEADERS[key][1].content)
+    return _HEADERS[key][1]
 
 
 def with_windowing(model, windowing):

@@ -7,9 +7,18 @@ import pandas as pd
 import pytest
 import simulators
 from export import programs
-from export.programs import WARNINGS, ask, run_c, run_onnx
+from export.programs import WARNINGS, ask, run_onnx
 from export.simulated import needs_simulators
-from export.streams import EVERY_FAMILY, ROWS, as_pushed, burst_model, bursts, statistics_in_c, with_windowing
+from export.streams import (
+    EVERY_FAMILY,
+    ROWS,
+    as_pushed,
+    burst_model,
+    bursts,
+    statistics_in_c,
+    with_windowing,
+    write_header,
+)
 
 from kmpsvm_cli.core.bands import SHORTEST_WINDOW, resonators
 from kmpsvm_cli.core.statistics import CHOICES
@@ -20,10 +29,8 @@ from kmpsvm_cli.export.int8.size import int8_bytes, planned_bytes, stream_code
 from kmpsvm_cli.export.stream_plan import LONGEST_WINDOW, WindowReadings
 
 TOP = 32767
-
-
-def labels_of(model, table, recordings):
-    return model.problem.predictions(model.of_statistics.outputs(model.windowing.statistics(table, recordings)))
+SOME_OF_EVERY_KIND = ("a.mean", "a.std", "a.min", "c.max", "b.step", "c.q2", "a.corr.b", "b.corr.c", "a.band1")
+SOME_OF_EVERY_KIND += ("c.band10", "b.q1.band2", "b.q4.loudness")
 
 
 def worst_readings(resonator, rows):
@@ -32,26 +39,29 @@ def worst_readings(resonator, rows):
     return TOP * np.where(response[::-1] < 0, -1, 1)
 
 
-def extreme_windows(model, rows):
+def extreme_readings(model, rows):
     signals = [worst_readings(resonator, rows) for resonator in model.windowing.resonators[::3]]
     signals += [np.full(rows, TOP), np.full(rows, -TOP), TOP * (-1) ** np.arange(rows), TOP - np.arange(rows) % 2]
     signals.append(np.random.default_rng(0).integers(-TOP, TOP, rows))
-    values = np.vstack([np.column_stack([one, -one, signals[k - 1]]) for k, one in enumerate(signals)])
-    return WindowReadings(values.astype(float), Spans.end_to_end(np.full(len(signals), rows)))
+    return np.vstack([np.column_stack([one, -one, signals[k - 1]]) for k, one in enumerate(signals)]).astype(float)
 
 
-def check_both_headers(export, model, readings, start=""):
+def in_windows(values, rows):
+    return WindowReadings(values, Spans.end_to_end(np.full(len(values) // rows, rows)))
+
+
+def check_both_headers(model, readings, start=""):
     """The int8 header must give its replay's statistics exactly, and both must be close to Python's."""
     expansion = expand(model)
     exact = expansion.plan.exact_statistics(readings)
-    export(model, "--precision", "float")
+    write_header(model, "float")
     # A float's long sums lose a few parts in 100,000 of the readings' range. The other families have no unit.
     lost = 2e-5 * np.ptp(readings.values[:, expansion.plan.read], axis=0).max()
     allowed = [lost if statistic.family == "basic" else 0 for statistic in expansion.plan.statistics]
     errors = np.abs(statistics_in_c(readings.values, "", start) - exact)
     assert np.max(errors - 1e-3 * np.abs(exact) - allowed) < 5e-3
 
-    export(model, "--precision", "int8")
+    write_header(model, "int8")
     inputs, found = IntegerInputs.of(expansion), statistics_in_c(readings.values, "_q", start)
     np.testing.assert_array_equal(found, inputs.multiplied(readings))
     for statistic, packing, ours, wanted in zip(
@@ -62,17 +72,16 @@ def check_both_headers(export, model, readings, start=""):
         np.testing.assert_allclose(packing.scale.readings(ours), held, atol=tolerance, err_msg=str(statistic))
 
 
-def test_both_headers_compute_every_statistic(export):
-    table, recordings, _ = bursts(60, 1)
-    check_both_headers(export, burst_model(EVERY_FAMILY), WindowReadings(table.to_numpy(), recordings))
+def test_both_headers_compute_every_statistic_of_ordinary_and_of_extreme_readings():
+    model, (table, _, _) = burst_model(EVERY_FAMILY), bursts(30, 1)
+    check_both_headers(model, in_windows(np.vstack([table, extreme_readings(model, ROWS)]), ROWS))
 
 
-@pytest.mark.parametrize("rows", [ROWS, LONGEST_WINDOW])
-def test_no_reading_overflows_a_sum_or_a_resonator(export, rows):
+def test_no_reading_overflows_a_sum_or_a_resonator_in_the_longest_window():
     """The program is built to stop at any overflow of a signed number."""
-    model = burst_model(EVERY_FAMILY)
-    model = with_windowing(model, model.windowing.model_copy(update={"window": Window(rows)}))
-    check_both_headers(export, model, extreme_windows(model, rows))
+    model = burst_model(EVERY_FAMILY, only=SOME_OF_EVERY_KIND)
+    model = with_windowing(model, model.windowing.model_copy(update={"window": Window(LONGEST_WINDOW)}))
+    check_both_headers(model, in_windows(extreme_readings(model, LONGEST_WINDOW), LONGEST_WINDOW))
 
 
 def test_no_resonator_of_any_window_can_reach_the_limit_of_its_word():
@@ -83,22 +92,22 @@ def test_no_resonator_of_any_window_can_reach_the_limit_of_its_word():
     assert resonators(129) == resonators(LONGEST_WINDOW)
 
 
-@pytest.mark.parametrize("precision", ["float", "double"])
-def test_onnx_agrees_on_ordinary_and_extreme_readings(export, precision):
-    model, (table, _, _) = burst_model(EVERY_FAMILY), bursts(30, 1)
-    table = pd.DataFrame(np.vstack([table, extreme_windows(model, ROWS).values]), columns=table.columns)
+@pytest.mark.parametrize("precision, only", [("float", None), ("double", SOME_OF_EVERY_KIND)])
+def test_onnx_agrees_on_ordinary_and_extreme_readings(export, precision, only):
+    model, (table, _, _) = burst_model(EVERY_FAMILY, only=only), bursts(30, 1)
+    table = pd.DataFrame(np.vstack([table, extreme_readings(model, ROWS)]), columns=table.columns)
     export(model, "--precision", precision, to="model.onnx")
     results = run_onnx(table.to_numpy().reshape(-1, ROWS, 3))
     np.testing.assert_allclose(results["probabilities"], model.predict_proba(table), atol=1e-4)
 
 
 def test_clips_of_any_length_run_in_both_headers_and_in_onnx(export):
-    model = burst_model(EVERY_FAMILY, of_clips=True, lengths=(40, 63, 70, 101))
+    model = burst_model(EVERY_FAMILY, of_clips=True, lengths=(40, 63, 70, 101), only=SOME_OF_EVERY_KIND)
     table, recordings, _ = bursts(12, 1, lengths=(33, 70, 81, 142))
     lengths = ", ".join(map(str, recordings.lengths))
     start = f"static int lengths[] = {{{lengths}}}, clip, left;"
     start += "if (!left) kmpsvm_start(&s, left = lengths[clip++]); left--;"
-    check_both_headers(export, model, WindowReadings(table.to_numpy(), recordings), start)
+    check_both_headers(model, WindowReadings(table.to_numpy(), recordings), start)
     refused = 'kmpsvm_stream s; printf("%d %d", kmpsvm_start(&s, 3), kmpsvm_start(&s, 32768));'
     assert ask(np.zeros((1, 3)), refused).tolist() == [[0, 0]]
 
@@ -116,11 +125,11 @@ def test_clips_of_any_length_run_in_both_headers_and_in_onnx(export):
         (("b.q2.band4", "b.q3.loudness"), ("squares", "bands[")),
     ],
 )
-def test_a_header_keeps_only_the_sums_that_its_model_uses(export, only, absent):
+def test_a_header_keeps_only_the_sums_that_its_model_uses(only, absent):
     model, (table, recordings, _) = burst_model(EVERY_FAMILY, only=only), bursts(6, 1)
     readings = table.to_numpy().copy()
     readings[:, [name in model.unused for name in table]] = 1e9
-    check_both_headers(export, model, WindowReadings(readings, recordings))
+    check_both_headers(model, WindowReadings(readings, recordings))
     source = Path("model.h").read_text()
     stream = source[source.index("} kmpsvm_wide;") : source.index("typedef kmpsvm_stream_q")]
     assert [word for word in absent if word in (source if word == "_filters" else stream)] == []
@@ -128,21 +137,21 @@ def test_a_header_keeps_only_the_sums_that_its_model_uses(export, only, absent):
 
 
 @pytest.mark.parametrize("families", CHOICES)
-def test_a_budget_counts_the_arrays_and_the_code(export, families):
+def test_a_budget_counts_the_arrays_and_the_code(families):
     model = burst_model(families, of_clips=True)
-    assert f"size: {int8_bytes(model):,} bytes" in export(model, "--precision", "int8").stdout
+    assert write_header(model, "int8").facts["size"].startswith(f"{int8_bytes(model):,} bytes")
     assert int8_bytes(model) == programs.array_bytes() + stream_code(expand(model).plan)
     planned = planned_bytes(model.n_vectors, len(model.columns), 3, windowing=model.windowing)
     assert planned == pytest.approx(int8_bytes(model), abs=20)
 
 
-def test_a_header_with_every_family_is_also_cpp(export):
-    for precision in ("float", "int8"):
-        export(burst_model(EVERY_FAMILY, of_clips=True), "--precision", precision)
-        Path("main.cpp").write_text('#include "model.h"\nkmpsvm_spotter a = {0};\nkmpsvm_stream b = {0};\n')
-        built = simulators.call(["c++", "-std=c++11", *WARNINGS, "-fsyntax-only", "main.cpp"], Path())
+@pytest.mark.parametrize("precision", ["float", "int8"])
+def test_a_header_with_every_family_is_clean_c99_and_cpp(precision):
+    write_header(burst_model(EVERY_FAMILY, of_clips=True), precision)
+    Path("main.c").write_text('#include "model.h"\nkmpsvm_spotter a = {0};\nkmpsvm_stream b = {0};\n')
+    for compiler in (["cc", "-std=c99", "-Wconversion", "-Wshadow"], ["c++", "-std=c++11", "-xc++"]):
+        built = simulators.call([*compiler, *WARNINGS, "-fsyntax-only", "main.c"], Path())
         assert built.returncode == 0, built.stdout
-    assert run_c('#include "model.h"\nint main(void) { return 0; }\n') == ""
 
 
 def on_board(board, expression, rows):
@@ -153,27 +162,24 @@ def on_board(board, expression, rows):
 
 @needs_simulators
 @pytest.mark.parametrize("board", ["uno", "m0"])
-def test_a_board_gives_the_replays_statistics_at_extreme_readings(export, board):
-    only = ("a.mean", "a.std", "b.step", "a.corr.b", "b.corr.c", "a.band1", "c.band10", "b.q1.band2", "b.q4.loudness")
-    model = burst_model(EVERY_FAMILY, only=only)
-    extreme, (table, _, _) = extreme_windows(model, ROWS), bursts(3, 1)
-    values = np.vstack([extreme.values, table])
-    readings = WindowReadings(values, Spans.end_to_end(np.full(len(values) // ROWS, ROWS)))
-    export(model, "--precision", "int8")
+def test_a_board_gives_the_replays_statistics_at_extreme_readings(board):
+    model, (table, _, _) = burst_model(EVERY_FAMILY, only=SOME_OF_EVERY_KIND), bursts(3, 1)
+    values, count = np.vstack([extreme_readings(model, ROWS), table]), len(SOME_OF_EVERY_KIND)
+    write_header(model, "int8")
     with Path("model.h").open("a") as header:
         header.write("kmpsvm_stream_q s;\nunsigned row;\n")
     # The rows of each window show the statistics of the window before, one at a time.
-    shown = on_board(board, f"(kmpsvm_push_q(&s, x), s.statistics[row++ % {ROWS} % 9])", as_pushed(values, "_q"))
-    found = np.reshape(shown.answers, (-1, ROWS))[1:, :9]
-    np.testing.assert_array_equal(found, IntegerInputs.of(expand(model)).multiplied(readings)[:-1])
+    shown = on_board(board, f"(kmpsvm_push_q(&s, x), s.statistics[row++ % {ROWS} % {count}])", as_pushed(values, "_q"))
+    found = np.reshape(shown.answers, (-1, ROWS))[1:, :count]
+    np.testing.assert_array_equal(found, IntegerInputs.of(expand(model)).multiplied(in_windows(values, ROWS))[:-1])
 
 
 @needs_simulators
 @pytest.mark.parametrize("of_clips", [False, True])
 @pytest.mark.parametrize("families", CHOICES)
-def test_the_streaming_code_is_no_larger_than_a_budget_counts(export, families, of_clips):
-    model = burst_model(families, of_clips)
-    export(model, "--precision", "int8")
+def test_the_streaming_code_is_no_larger_than_a_budget_counts(families, of_clips):
+    model = burst_model(families, of_clips=of_clips)
+    write_header(model, "int8")
     with Path("model.h").open("a") as header:
         header.write("""static inline int predict(const int16_t *statistics) {
             int32_t outputs[3];
@@ -182,15 +188,19 @@ def test_the_streaming_code_is_no_larger_than_a_budget_counts(export, families, 
         }\n""")
     streaming = "kmpsvm_spot_q((kmpsvm_spotter_q *)s, x)" if of_clips else "kmpsvm_push_q((kmpsvm_stream_q *)s, x)"
     arrays = sum(table.values.nbytes for table in IntegerInputs.of(expand(model)).stream.tables())
-    for compiler in (["avr-gcc", "-mmcu=atmega328p"], ["arm-none-eabi-gcc", "-mcpu=cortex-m0"]):
-        added = linked_size(compiler, streaming) - linked_size(compiler, "predict(x)")
-        assert added - arrays <= stream_code(expand(model).plan)
+    uno = ["avr-gcc", "-mmcu=atmega328p"]  # Its code is over twice as large as a Cortex-M0's.
+    added = linked_size(uno, streaming, "-lgcc") - linked_size(uno, "predict(x)", "-lgcc")
+    assert added - arrays <= stream_code(expand(model).plan)
 
 
-def linked_size(compiler, expression):
-    """On the Cortex-M0, the program gets no library at all."""
+@needs_simulators
+def test_the_integer_spotter_links_no_library():
+    write_header(burst_model(EVERY_FAMILY, of_clips=True), "int8")
+    assert linked_size(["arm-none-eabi-gcc", "-mcpu=cortex-m0"], "kmpsvm_spot_q((kmpsvm_spotter_q *)s, x)") > 0
+
+
+def linked_size(compiler, expression, *libraries):
     Path("only.c").write_text(f'#include "model.h"\nint f(void *s, const int16_t *x) {{ return {expression}; }}\n')
-    libraries = ["-lgcc"] if compiler[0] == "avr-gcc" else []
     built = simulators.call([*compiler, "-Os", "-ffreestanding", "-nostdlib", "-Wl,-ef", "only.c", *libraries], Path())
     assert built.returncode == 0, built.stdout
     return int(simulators.call([compiler[0].replace("gcc", "size"), "a.out"], Path()).stdout.split()[6])

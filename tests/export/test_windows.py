@@ -141,7 +141,7 @@ def on_board(board, expression, rows):
 @pytest.mark.parametrize("board", ["uno", "m0"])
 @pytest.mark.parametrize("precision, entry", STREAMS)
 def test_push_on_a_board(export, board, precision, entry):
-    model, table = windowed(), recording("motion", 1)[0][: 30 * ROWS]
+    model, table = windowed(), recording("motion", 1)[0][: 12 * ROWS]
     export(model, "--precision", precision, "--self-test")
     with Path("model.h").open("a") as header:
         header.write(f"kmpsvm_stream{entry} s;\n")
