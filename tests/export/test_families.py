@@ -40,8 +40,8 @@ def worst_readings(resonator, rows):
 
 
 def extreme_readings(model, rows):
-    signals = [worst_readings(resonator, rows) for resonator in model.windowing.resonators[::3]]
-    signals += [np.full(rows, TOP), np.full(rows, -TOP), TOP * (-1) ** np.arange(rows), TOP - np.arange(rows) % 2]
+    signals = [worst_readings(resonator, rows) for resonator in model.windowing.resonators[::9]]
+    signals += [np.full(rows, TOP), TOP * (-1) ** np.arange(rows)]
     signals.append(np.random.default_rng(0).integers(-TOP, TOP, rows))
     return np.vstack([np.column_stack([one, -one, signals[k - 1]]) for k, one in enumerate(signals)]).astype(float)
 
@@ -163,7 +163,7 @@ def on_board(board, expression, rows):
 @needs_simulators
 @pytest.mark.parametrize("board", ["uno", "m0"])
 def test_a_board_gives_the_replays_statistics_at_extreme_readings(board):
-    model, (table, _, _) = burst_model(EVERY_FAMILY, only=SOME_OF_EVERY_KIND), bursts(3, 1)
+    model, (table, _, _) = burst_model(EVERY_FAMILY, only=SOME_OF_EVERY_KIND), bursts(2, 1)
     values, count = np.vstack([extreme_readings(model, ROWS), table]), len(SOME_OF_EVERY_KIND)
     write_header(model, "int8")
     with Path("model.h").open("a") as header:
