@@ -23,3 +23,12 @@ def test_users_braces_stay_text():
 def test_a_refusal_keeps_its_facts_on_its_way_from_a_worker():
     error = pickle.loads(pickle.dumps(InputError(DOUBT)))
     assert error.notice == DOUBT and str(error) == DOUBT.sentence()
+
+
+def test_a_fact_is_withheld_unless_it_is_known_to_be_no_cell():
+    facts = {"column": "age", "count": 1200, "anything_new": 61.5, "files": ["anna.csv"], "unshown": "anna"}
+    notice = Notice("any", "{{{column!r}}}: {count:,} are {anything_new:g}, in {files}; give {--keep}", facts)
+    stored = notice.about("anna.csv").without_cells()
+    assert stored.sentence() == "[withheld]: {'age'}: 1,200 are [withheld], in [withheld]; give --keep"
+    assert stored.facts == {"column": "age", "count": 1200} and stored.without_cells() == stored
+    assert Notice.plain("61.5", public=True).about("anna.csv").without_cells().sentence() == "[withheld]: 61.5"

@@ -91,12 +91,9 @@ def test_a_model_gives_the_same_in_python_and_in_c(kmpsvm, name):
     assert onnxruntime.InferenceSession("model.onnx").get_inputs()[0].shape[1] == len(model.inputs)
 
 
-def test_each_command_may_replace_what_it_wrote_then(kmpsvm):
-    kmpsvm("predict", "classifier.json", "rows.csv", "-o", "classifier.csv", "--json", "predict.json")
-    kmpsvm("predict", "regressor.json", "rows.csv", "-o", "regressor.csv")
-    kmpsvm("export", "kmp.json", "-o", "kmp.onnx")
-    header = Path("kmp.h").read_bytes()
-    kmpsvm("export", "kmp.json", "-o", "kmp.h")
-    assert Path("kmp.h.bak").read_bytes() == header
-    for kind in ("png", "pdf", "svg"):
-        kmpsvm("fit", "few.csv", "--folds", 0, "-o", "classifier.json", "--json", "fit.json", "--plot", f"curve.{kind}")
+def test_its_models_are_still_ours_and_its_other_outputs_need_force(kmpsvm, refusal):
+    """That release left no checksum in them and no record of them, so nothing shows that they are unedited."""
+    kmpsvm("fit", "few.csv", "--folds", 0, "--vectors", 2, "-o", "regressor.json")
+    assert "--force" in refusal("predict", "classifier.json", "rows.csv", "-o", "classifier.csv")
+    for name in ("kmp.h", "kmp.onnx"):
+        assert "--force" in refusal("export", "kmp.json", "-o", name)

@@ -12,14 +12,12 @@ import click
 import numpy as np
 import pandas as pd
 
-# How far accuracies may differ, and sizes as a share of the golden size. Only this method varies with the processor:
-# docs/compact.md says how far these fits move.
-TOLERANCES = {
-    "kmp-compact": {"accuracy": 0.05, "size": 0.0},
-}
-ROUNDING = 1e-7  # for every other number
-KINDS = dict.fromkeys(["accuracy", "mean_accuracy", "std_accuracy", "standard_error", "score"], "accuracy")
-KINDS |= dict.fromkeys(["n_used", "mean_n_used", "mean_size"], "size")
+ROUNDING = 1e-7
+# Only this method varies with the processor, since its descent magnifies rounding: see docs/compact.md.
+VARYING_METHOD = "kmp-compact"
+ACCURACIES = ["accuracy", "mean_accuracy", "std_accuracy", "score"]
+ACCURACY_TOLERANCE = 0.05
+ERROR_TOLERANCE = 0.25  # as a share of the golden standard error
 GOLDEN = Path(__file__).parent
 LARGEST_PLAIN_FILE = 30_000
 
@@ -33,13 +31,23 @@ def agreeing_rows(golden, found, column):
     both_empty = expected.isna() & actual.isna()
     if not all(map(pd.api.types.is_any_real_numeric_dtype, (expected, actual))):
         return both_empty | (expected == actual)
-    allowed = pd.Series(0.0, golden.index)
-    if kind := KINDS.get(column):
-        for method, tolerance in TOLERANCES.items():
-            allowed[golden["method"] == method] = tolerance[kind]
-        if kind == "size":
-            allowed *= expected
-    return np.isclose(actual, expected, rtol=ROUNDING, atol=ROUNDING + allowed.fillna(0), equal_nan=True)
+    allowed = ROUNDING + allowance_for_processor(golden, found, column)
+    return np.isclose(actual, expected, rtol=ROUNDING, atol=allowed, equal_nan=True)
+
+
+def allowance_for_processor(golden, found, column):
+    """How far each row's value may move on another processor.
+
+    Other fits have another spread, which alone can triple the standard error of two realisations. So the error may
+    move as far as the spread explains, and beyond that only by a share of itself. A wrong formula is then noticed.
+    """
+    allowed = pd.Series(ACCURACY_TOLERANCE if column in ACCURACIES else 0.0, golden.index)
+    if column == "standard_error":
+        allowed = ERROR_TOLERANCE * golden[column]
+        if "realizations" in golden and "std_accuracy" in golden:
+            moved_spread = (found["std_accuracy"] - golden["std_accuracy"]).abs().fillna(0)
+            allowed += moved_spread / np.sqrt(golden["realizations"])
+    return allowed.where(golden["method"] == VARYING_METHOD, 0).fillna(0) if "method" in golden else 0.0
 
 
 def differences(golden_folder, folder):

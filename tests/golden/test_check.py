@@ -32,6 +32,18 @@ def test_a_changed_value_is_noticed_and_a_new_column_is_not(name, method, change
     assert [f"{column} differs in 1 rows" in line for line in found] == ([True] if noticed else [])
 
 
+@pytest.mark.parametrize("factor", [0, 1 / 3, 3])
+@pytest.mark.parametrize("golden", sorted(GOLDEN.glob("smoke-compact-*")), ids=lambda folder: folder.name)
+def test_every_wrong_standard_error_of_kmp_compact_is_noticed(golden, factor):
+    folder = Path(shutil.copytree(golden, "changed"))
+    summary = read(folder / "summary.csv")
+    is_compact = summary["method"] == "kmp-compact"
+    summary.loc[is_compact, "standard_error"] *= factor
+    summary.to_csv(folder / "summary.csv", index=False)
+    (line,) = differences(golden, folder)
+    assert f"standard_error differs in {is_compact.sum()} rows" in line
+
+
 def test_an_experiment_that_was_not_run_fails_the_check():
     result = CliRunner().invoke(main, ["."])
     assert result.exit_code == 1 and "smoke-banana: was not run" in result.output

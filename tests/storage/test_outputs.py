@@ -5,13 +5,17 @@ import re
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from matplotlib import rc_context
 from matplotlib.figure import Figure
 from samples import ROOT
 
 from kmpsvm_cli import load_model, save_model
+from kmpsvm_cli.storage.outputs import PREDICTIONS, check_outputs
+from kmpsvm_cli.storage.ownership import our_outputs
 
 SAMPLE = ROOT / "tests/formats/model-2"
 FIT = ["fit", "train.csv", "--folds", "0"]
@@ -46,11 +50,15 @@ def test_a_file_of_the_users_needs_force_and_our_own_does_not(kmpsvm, refusal, n
     assert b"my own work" not in file.read_bytes()
     kmpsvm(*command)
     assert not list(Path().glob("*.bak"))
+    file.write_bytes(file.read_bytes().replace(b"1", b"2", 1))
+    assert "--force" in refusal(*command)
 
 
 @pytest.mark.parametrize(
     "text",
     [
+        "prediction\nmine\n",
+        "prediction,unfamiliar\na,0\n",
         "prediction,age,label\n1,2,a\n",
         "age,prediction\n1,2\n",
         "prediction,unfamiliar,checked by\na,0,me\n",
@@ -58,9 +66,9 @@ def test_a_file_of_the_users_needs_force_and_our_own_does_not(kmpsvm, refusal, n
         "\n",
         "\0\xff" * 100_000,
     ],
-    ids=range(6),
+    ids=range(8),
 )
-def test_a_table_with_a_column_of_the_users_is_theirs(refusal, text):
+def test_a_table_of_the_users_is_theirs_whatever_its_columns(refusal, text):
     Path("out.csv").write_text(text)
     assert "--force" in refusal(*PREDICT, "-o", "out.csv")
 
@@ -76,8 +84,48 @@ def test_one_commands_output_is_not_anothers(kmpsvm, refusal):
 
 @pytest.mark.parametrize("name", ["curve.png", "curve.pdf", "curve.svg"])
 def test_another_matplotlib_figure_is_the_users(refusal, name):
-    Figure().savefig(name)
+    Figure((6, 3.8), dpi=170).savefig(name)  # the size that `fit` draws
     assert "--force" in refusal(*WRITERS[name], name)
+
+
+def test_our_figure_is_ours_whatever_matplotlibs_settings(kmpsvm):
+    with rc_context({"savefig.bbox": "tight", "pdf.fonttype": 42}):
+        for _ in range(2):
+            kmpsvm(*WRITERS["curve.pdf"], "curve.pdf")
+    assert not list(Path().glob("*.bak"))
+
+
+def test_a_model_is_ours_wherever_it_is_moved_and_needs_no_ledger(kmpsvm):
+    kmpsvm(*WRITERS["m.json"], "m.json")
+    Path("m.json").rename("moved.json")
+    kmpsvm(*WRITERS["m.json"], "moved.json")
+    assert not list(Path().glob(".kmpsvm*"))
+
+
+def test_our_own_output_in_a_folder_is_no_data_file(kmpsvm):
+    Path("folder").mkdir()
+    shutil.copy("train.csv", "folder")
+    fit = ["fit", "folder", "--vectors", 2, "--folds", 0, "-o", "folder/m.json"]
+    kmpsvm(*fit)
+    model = Path("folder/m.json").read_bytes()
+    for _ in range(2):
+        kmpsvm("predict", "folder/m.json", "folder", "-o", "folder/out.csv")
+    kmpsvm(*fit)
+    assert Path("folder/m.json").read_bytes() == model
+
+
+def test_commands_that_write_to_one_folder_at_once_disown_nothing():
+    files = [Path(f"{number}.csv") for number in range(40)]
+    with ThreadPoolExecutor(4) as threads:
+        list(threads.map(lambda file: check_outputs([(file, PREDICTIONS)], [], False).write({file: b"a"}), files))
+    assert our_outputs(files) == set(files)
+
+
+def test_a_file_that_the_user_saves_during_the_work_is_kept():
+    file = Path("out.csv")
+    outputs = check_outputs([(file, PREDICTIONS)], [], force=False)
+    file.write_text("my own work")
+    assert outputs.write({file: b"prediction"})[file].read_text() == "my own work"
 
 
 def test_an_edited_header_is_the_users(kmpsvm, refusal):
@@ -92,12 +140,10 @@ def test_an_edited_header_is_the_users(kmpsvm, refusal):
     assert header.read_bytes() == text and not Path("model.h.bak").exists()
 
 
-def test_a_header_with_no_checksum_is_kept_beside_the_new_one(kmpsvm):
+def test_a_header_with_no_checksum_is_the_users(kmpsvm, refusal):
     kmpsvm("export", "model.json", "-o", "model.h")
-    unchecked = re.sub(".*kmpsvm checksum.*\n", "", Path("model.h").read_text())
-    Path("model.h").write_text(unchecked)
-    assert "model.h.bak" in kmpsvm("export", "model.json", "-o", "model.h").stderr
-    assert Path("model.h.bak").read_text() == unchecked
+    Path("model.h").write_text(re.sub(".*kmpsvm checksum.*\n", "", Path("model.h").read_text()))
+    assert "--force" in refusal("export", "model.json", "-o", "model.h")
 
 
 def test_an_input_is_never_replaced(refusal):

@@ -101,6 +101,7 @@ def test_force_keeps_every_file_of_the_users_beside_ours(kmpsvm, config):
     older, mine = plant("summary.csv.bak"), plant("summary.csv")
     older.write_text("older work")
     assert "summary.csv.bak2" in kmpsvm("run", config, "--force").stderr
+    assert "ran 0 tasks" in kmpsvm("run", config, "--force").stderr
     assert older.read_text() == "older work" and (FOLDER / "summary.csv.bak2").read_text() == "my own work\n"
     assert mine.read_text().startswith("method,")
     plant("figures/accuracy.png")
@@ -140,7 +141,7 @@ def test_a_checkout_that_leaves_ignored_files_behind_disowns_none(kmpsvm, config
 
 def test_the_committed_results_are_all_listed():
     for folder in (file.parent for file in ROOT.glob("results/*/run.json")):
-        assert {"run.json", "summary.csv"} <= ownership.Ledger(folder).ours
+        assert all(map(ownership.Ledger(folder).owns, ["run.json", "summary.csv"]))
 
 
 def write_experiment(file, rows, **keys):
@@ -215,7 +216,7 @@ def test_a_run_that_dies_between_two_files_completes_next_time(kmpsvm, released,
     replace, done = Path.replace, []
 
     def dying(partial, file):
-        if file.suffix != ".npz":
+        if file.suffix != ".npz" and file != partial:
             if len(done) == renames:
                 raise KeyboardInterrupt
             done.append(file)
@@ -235,7 +236,7 @@ def test_views_last_exactly_as_long_as_their_results(kmpsvm, config):
     kmpsvm("report", "results")
     kmpsvm("report", FOLDER)
     views = [*FOLDER.glob("figures/*"), *Path("results").rglob("REPORT.*")]
-    kmpsvm("run", config, "--force")
+    kmpsvm("run", config, "--recompute")
     timed = [file for file in views if file.stem == "cost" or file.suffix == ".html"]
     views = [file for file in views if file not in timed]
     assert len(views) == 5 and all(map(Path.exists, views))

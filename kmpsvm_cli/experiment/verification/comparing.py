@@ -13,6 +13,7 @@ MEAN = 0.0002  # for a metric's mean over the realisations
 LOOSER_MEANS = {"kmp-compact": 0.03}  # Its descent magnifies rounding.
 ONE_REALIZATION = 5  # times that, since one test row weighs more there
 GRID_SCORE = 0.01  # The grid's corners hold nearly singular fits. The chosen cell must still be the same.
+ERROR_SHARE = 0.25  # of a standard error, beyond what a changed spread explains
 ROUNDING = 1e-5  # for any other number, as a share of it
 _NAMING = ["set", "method", "against", "setting", "realization", "n_sv", "n_sv_1", "n_sv_2", "criterion", "reason"]
 _NAMING += ["feature"]
@@ -78,30 +79,60 @@ def _indexed(table: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
 def _agreeing(
     name: str, column: str, stored: pd.DataFrame, found: pd.DataFrame, record: RunRecord, finding: Finding
 ) -> np.ndarray:
+    """Tell for each row whether the two tables agree in this column, within what another processor explains."""
     old, new = stored[column], found[column]
     same = ((old == new) | (old.isna() & new.isna())).to_numpy()
     if not all(map(pd.api.types.is_any_real_numeric_dtype, (old, new))):
         return same
     gaps = (old - new).abs().fillna(np.inf).where(~same, 0.0)
-    metric = record.metrics[0] if column in ("score", "standard_error", "mean") else column.partition("_")[2]
-    metric = column if column in record.metrics else metric
-    if metric not in record.metrics:
+    metric = _metric_in(column, record)
+    if metric is None:
         scale = old.abs().max() if name in ("models", "points") else old.abs()
         return same | (gaps <= ROUNDING * scale).to_numpy()
 
-    factor = ONE_REALIZATION if "realization" in stored or name == "models" else 1
-    tolerances = {label: factor * LOOSER_MEANS.get(method.method, MEAN) for label, method in record.methods.items()}
-    if name == "grid":
-        tolerances = dict.fromkeys(tolerances, GRID_SCORE)
+    is_plausible = _has_plausible_error(stored, found, metric) if column == "standard_error" else True
+    tolerances = _tolerances(name, stored, record)
     if METRICS[metric].in_target_units:  # It may move by a share of itself.
         gaps /= stored.get(f"mean_{metric}", old).abs().fillna(1.0).clip(lower=np.finfo(float).tiny)
     if name in ("summary", "spot_check") and column in (metric, f"mean_{metric}"):
-        for label, gap in gaps.groupby(stored["method"]).max().items():
-            # The summary comes first, and a sample's differences stand in for it only where it is not computed again.
-            difference = finding.methods.setdefault(str(label), Difference(0.0, tolerances[str(label)]))
-            if difference.allowed == tolerances[str(label)]:
-                difference.largest = max(difference.largest, gap)
-    return (gaps <= stored["method"].map(tolerances) + 1e-12).to_numpy()
+        _note_largest(gaps.groupby(stored["method"]).max().to_dict(), tolerances, finding)
+    return is_plausible & (gaps <= stored["method"].map(tolerances) + 1e-12).to_numpy()
+
+
+def _metric_in(column: str, record: RunRecord) -> str | None:
+    """Return the metric in whose units a column is, as accuracy is for `std_accuracy`, or None."""
+    if column in ("score", "standard_error", "mean"):
+        return record.metrics[0]
+    return next((name for name in (column, column.partition("_")[2]) if name in record.metrics), None)
+
+
+def _tolerances(name: str, table: pd.DataFrame, record: RunRecord) -> dict[str, float]:
+    """Return how far each method's metrics may move in this table."""
+    if name == "grid":
+        return dict.fromkeys(record.methods, GRID_SCORE)
+    is_of_single_models = "realization" in table or name == "models"
+    factor = ONE_REALIZATION if is_of_single_models else 1
+    return {label: factor * LOOSER_MEANS.get(method.method, MEAN) for label, method in record.methods.items()}
+
+
+def _has_plausible_error(stored: pd.DataFrame, found: pd.DataFrame, metric: str) -> np.ndarray | bool:
+    """A loose tolerance for means may exceed a standard error itself, which could then be anything.
+
+    So an error may move as far as the change in the realisations' spread explains, and further by a share of itself.
+    """
+    spread, old, new = f"std_{metric}", stored["standard_error"], found["standard_error"]
+    if spread not in stored:
+        return True
+    explained = (stored[spread] - found[spread]).abs().fillna(0)
+    return ~((old - new).abs() > explained + ERROR_SHARE * old + MEAN).to_numpy()
+
+
+def _note_largest(gaps: dict[str, float], tolerances: dict[str, float], finding: Finding) -> None:
+    """The summary comes first, and a sample's differences stand in for it only where it is not computed again."""
+    for label, gap in gaps.items():
+        difference = finding.methods.setdefault(label, Difference(0.0, tolerances[label]))
+        if difference.allowed == tolerances[label]:
+            difference.largest = max(difference.largest, gap)
 
 
 def _add_problem(what: str, rows: pd.DataFrame, keys: list[str], values: str, finding: Finding) -> None:
