@@ -63,7 +63,7 @@ class Results:
             table = checked_cells(migrated_reader(self._cells, run.format_version)(name), columns, free)
         except KeyError as column:
             raise Damage(f"it has no column {column}") from None
-        if "method" in table and name != "claims" and not self.sets:
+        if "method" in table and name not in ("claims", "trials") and not self.sets:
             refuse_rows(~table["method"].isin(run.methods), f"its method is not among the methods in {RUN_FILE}")
         table = in_order(name, table, list(run.methods))
         if name == "summary":

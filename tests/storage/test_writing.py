@@ -9,6 +9,8 @@ import pytest
 from marked import RELEASE
 from projects import timeless_tables, write_config, write_rings
 
+from kmpsvm_cli.experiment.execution.store import locked
+
 FOLDER = Path("results/small")
 CHANGED = ("--set", "sweep=[2, 3]")
 
@@ -48,11 +50,10 @@ def test_a_file_system_may_lack_flock(kmpsvm, config, monkeypatch):
 
     monkeypatch.setattr(fcntl, "flock", missing)
     kmpsvm("run", config)
-    tables = timeless_tables(FOLDER)
-    (FOLDER / ".lock").touch()  # as in a folder that was copied from a machine that has flock
-    os.utime(FOLDER / ".lock", (0, 0))
-    kmpsvm("run", config)
-    assert timeless_tables(FOLDER) == tables
+    assert "summary.csv" in timeless_tables(FOLDER)
+    with locked(FOLDER):
+        assert (FOLDER / ".lock").read_text().startswith(str(os.getpid()))
+        assert "another run is using this folder" in kmpsvm("run", config, status=2).stderr
 
 
 def test_a_table_that_is_open_elsewhere_stops_a_run_before_its_work(kmpsvm, config, monkeypatch):

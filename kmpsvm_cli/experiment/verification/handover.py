@@ -50,13 +50,16 @@ def hand_over(folder: Path, copy: Path, with_data: bool, config_folder: Path | N
     edited_views = []
     with _drafted(copy) as draft:
         for results in everything:
+            place = draft / results.folder.relative_to(folder)
             if results.folder in redactions:
-                _write_redacted(results, redactions[results.folder], draft / results.folder.relative_to(folder))
-        for place in sorted({folder, *(results.folder for results in as_they_are)} - redactions.keys()):
-            edited_views += _copy_our_files(place, as_they_are, draft / place.relative_to(folder))
-        for place, plan in plans.items():
-            _copy_inputs(plan, with_data, draft / place.relative_to(folder))
-    data = {name for place in plans for name in plans[place].config.dataset.paths.values()}
+                _write_redacted(results, redactions[results.folder], place)
+            else:
+                edited_views += _copy_our_files(results.folder, as_they_are, place)
+        if found[0].folder != folder:  # It may hold a report on all the experiments in it.
+            edited_views += _copy_our_files(folder, as_they_are, draft)
+        for source, plan in plans.items():
+            _copy_inputs(plan, with_data, draft / source.relative_to(folder))
+    data = {name for plan in plans.values() for name in plan.config.dataset.paths.values()}
     return Omissions([] if with_data else sorted(data), list(redactions), edited_views)
 
 
