@@ -59,7 +59,7 @@ class Teacher(NamedTuple):
         teacher = self.fit(rows, student)
         X, weights = _with_made_up_rows(rows, teacher.scales, MADE_UP_EACH, seed)
         answers = probabilities(BOLDNESS * _outputs(teacher, X[len(rows) :]))
-        return WeightedRows(X, np.vstack([rows.targets, answers]), weights, numeric=False)
+        return WeightedRows(X, np.vstack([rows.targets, answers]), weights, numeric=False, n_real=len(rows))
 
 
 def _ls_svm_solver(rows: WeightedRows, log_scales: Floats, ridge: float) -> Callable[[Floats], Floats]:
@@ -141,7 +141,7 @@ def ensemble_transfer_set(folds: Folds, trial: Trial) -> tuple[WeightedRows, Set
     of_folds = np.mean(folds.each(refitted_outputs, trial.fold_models), axis=0)
     answers = share * _outputs(ls_svm, X) + (1 - share) * trial.validation.slope * of_folds
     setting = trial.setting._replace(noise=trial.setting.noise / QUIETER, cutoff=np.inf)
-    return WeightedRows(X, answers, weights, numeric=True), setting
+    return WeightedRows(X, answers, weights, numeric=True, n_real=len(rows)), setting
 
 
 def _tuned_ls_svm(folds: Folds, rows: WeightedRows, cutoff: float) -> tuple[Parameters, Floats]:

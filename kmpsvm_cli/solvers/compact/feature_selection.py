@@ -14,6 +14,7 @@ from .calibration import probabilities
 from .descent import margin_terms
 from .parameters import Parameters, WeightedRows
 from .trials import FoldModel, Folds, Trial, best_of
+from .wide import explained_by_each
 
 SHARES = 0.005, 0.03, 0.1  # of the inputs' whole effect, that the first, second and each later step drops
 TOLERATED = 0.01  # the rise in held-out loss, as a share, that fewer inputs are worth
@@ -140,16 +141,11 @@ def _with_one_more(fold: FoldModel, training: WeightedRows, held_out: Floats, in
     model = fold.model
     outputs = model.outputs(fold.training.X)
     errors = training.targets - (outputs if training.numeric else probabilities(outputs))
-    evidence = _explained(training.X, errors, training.weights) + _explained(training.X**2, errors, training.weights)
+    evidence = explained_by_each(training.X, errors, training.weights)
+    evidence += explained_by_each(training.X**2, errors, training.weights)
     evidence[fold.features] = -1.0
     added = np.flatnonzero(input_of == input_of[evidence.argmax()])
     features = np.append(fold.features, added)
     log_scales = np.append(model.log_scales, np.full(len(added), model.log_scales.mean() - MUTED))
     model = Parameters(log_scales, np.pad(model.centres, ((0, 0), (0, len(added)))), model.weights, model.biases)
     return FoldModel(features, training.keep(features), held_out[:, features], model)
-
-
-def _explained(columns: Floats, errors: Floats, weights: Floats) -> Floats:
-    """The weighted squared error that each column would remove by itself."""
-    centred = columns - np.average(columns, axis=0, weights=weights)
-    return ((centred.T * weights @ errors) ** 2).sum(axis=1) / (weights @ centred**2 + 1e-9)

@@ -23,6 +23,7 @@ class WeightedRows:
     targets: Floats  # (rows, outputs): a standardised number, or each class's probability (of two, only the second's)
     weights: Floats  # (rows,)
     numeric: bool
+    n_real: int | None = None  # If given, the rows after these are made up from them, and lie in their span.
 
     def __len__(self) -> int:
         return len(self.X)
@@ -31,7 +32,7 @@ class WeightedRows:
         return WeightedRows(self.X[rows], self.targets[rows], self.weights[rows], self.numeric)
 
     def keep(self, features: Indices) -> "WeightedRows":
-        return WeightedRows(self.X[:, features], self.targets, self.weights, self.numeric)
+        return replace(self, X=self.X[:, features])
 
     def thinned(self, limit: int) -> "WeightedRows":
         """At most `limit` rows, which weigh about as much as all."""
@@ -47,6 +48,12 @@ class WeightedRows:
     def log_scale(self, sharpness: float) -> float:
         """The common log scale at which the features' variances add up to `sharpness`."""
         return float(np.log(sharpness / (self.variances.sum() or 1.0)) / 2)
+
+    @cached_property
+    def span(self) -> tuple[Floats, "WeightedRows"]:
+        """Orthonormal axes that span the rows, as (axes, features), and the same rows in those coordinates."""
+        axes = np.linalg.qr(self.X[: self.n_real].T).Q.T
+        return axes, replace(self, X=self.X @ axes.T)
 
     @cached_property
     def blocks(self) -> tuple[Singles, Singles, Singles]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,10 +17,13 @@ from .descent import descend
 from .greedy import first_vectors
 from .objective import Penalty
 from .parameters import Parameters, WeightedRows
+from .wide import descend_in_span
 
 ITERATIONS = 30
 NOISY = 0.1  # the share of a numeric target's variance that is left unexplained
 LEVEL = 30.0  # the pull of the common scale towards its anchor
+ONE_SCALE = 1e6  # a pull of each scale towards the common one that leaves them all equal
+Screen = Callable[[WeightedRows], Indices]
 
 
 class Setting(NamedTuple):
@@ -35,7 +39,8 @@ class Setting(NamedTuple):
         )
 
     def descend(self, rows: WeightedRows, start: Parameters, iterations: int) -> Parameters:
-        model = descend(rows, start, self.penalty(rows), iterations, self.noise, self.cutoff)
+        run = partial(descend, penalty=self.penalty(rows), iterations=iterations, unit=self.noise, cutoff=self.cutoff)
+        model = descend_in_span(rows, start, run) if self.spread == ONE_SCALE else run(rows, start)
         return model if np.isinf(self.cutoff) else model.unbiased(rows)
 
 
@@ -104,13 +109,17 @@ class Folds:
         self.held_out = scalings[0].take(np.concatenate([held for _, held in folds]))
         self.guess = guess(scalings[0])
 
-    def started(self, scaling: int, size: int, setting: Setting) -> Trial:
-        def start(split: tuple[WeightedRows, Floats]) -> FoldModel:
-            training, held_out = split
-            model = first_vectors(training, size, setting.sharpness, self.seed)
-            return FoldModel(np.arange(held_out.shape[1]), training, held_out, model)
+    def started(self, scaling: int, size: int, setting: Setting, screen: Screen | None = None) -> Trial:
+        """Return a trial of new models, on all the features or on those that `screen` picks from each fold's rows."""
 
-        return self._descended(scaling, setting, [start(split) for split in self.splits[scaling]], ITERATIONS)
+        def start(training: WeightedRows, held_out: Floats) -> FoldModel:
+            features = np.arange(held_out.shape[1])
+            if screen:
+                features = screen(training)
+                training, held_out = training.keep(features), held_out[:, features]
+            return FoldModel(features, training, held_out, first_vectors(training, size, setting.sharpness, self.seed))
+
+        return self._descended(scaling, setting, [start(*split) for split in self.splits[scaling]], ITERATIONS)
 
     def moved(self, trial: Trial, rounds: int = 1, **changes: Any) -> Trial:
         """The trial's models, descended further after `changes` to its setting."""

@@ -1,6 +1,8 @@
 """The search for a setting and a size. Each step is one short descent from an earlier trial's models."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +10,8 @@ import numpy as np
 from ...core.arrays import Indices
 from .feature_selection import backward_elimination, forward_selection
 from .greedy import grown, pruned
-from .trials import NOISY, FoldModel, Folds, Setting, Trial, best_of, preferred
+from .trials import NOISY, ONE_SCALE, FoldModel, Folds, Setting, Trial, best_of, preferred
+from .wide import is_wide, screened_features
 
 USUAL, SHARPER = 1.0, (6.0, 36.0)  # sharpnesses to start from
 FIRM, LOOSE = 16.0, 1 / 8  # pulls on the scales, tried beside the usual one
@@ -18,6 +21,8 @@ NORMAL_MEDIAN_ERROR = 0.6745  # in standard deviations
 HEAVY_TAILS = 1.1  # the errors' standard deviation, over that which their median implies
 HUBER = 1.345  # standard deviations: the usual cutoff, which loses 5% of the efficiency if errors are normal
 FIRST_SIZE, LARGEST_SIZE = 16, 64
+WORTH_ALL_INPUTS = 0.03  # the fall in held-out loss, as a share, for which a wide table keeps every input
+Start = Callable[[int, Setting], Trial]  # gives new models for a scaling and a setting
 
 
 class SizeScore(NamedTuple):
@@ -35,19 +40,36 @@ def tuned(folds: Folds, size: int, input_of: Indices, most_inputs: int) -> Trial
 
 
 def _searched(folds: Folds, size: int, input_of: Indices, most_inputs: int, cutoff: float) -> Trial:
-    curved = _best_spread(folds, _best_start(folds, size, cutoff))
-    # Few or noisy rows rarely support more than a plane, and a search over curved models would find one by luck.
-    plane = folds.started(curved.scaling, size, NEARLY_LINEAR._replace(cutoff=cutoff))
-    trial = preferred(best_C(folds, plane), curved)
+    """A wide table is searched twice: on the inputs that pass a screen, and on all its inputs with one scale."""
+    n_rows = len(folds.scalings[0])
+    screen = partial(screened_features, input_of=input_of, n_table_rows=n_rows) if is_wide(n_rows, input_of) else None
+
+    def start(scaling: int, setting: Setting) -> Trial:
+        return folds.started(scaling, size, setting._replace(cutoff=cutoff), screen)
+
+    def start_with_one_scale(scaling: int, setting: Setting) -> Trial:
+        return folds.started(scaling, size, setting._replace(cutoff=cutoff, spread=ONE_SCALE))
+
+    trial = _plane_unless_beaten(folds, start, _best_spread(folds, _best_start(folds, start)))
     trial = backward_elimination(folds, trial, input_of, most_inputs)
-    return _refined_C(folds, forward_selection(folds, trial, input_of, most_inputs))
+    trial = _refined_C(folds, forward_selection(folds, trial, input_of, most_inputs))
+    if screen is None or most_inputs < len(np.unique(input_of)):
+        return trial
+    curved = _best_start(folds, start_with_one_scale)
+    on_all = _refined_C(folds, _plane_unless_beaten(folds, start_with_one_scale, curved))
+    return on_all if on_all.gains_on(trial, WORTH_ALL_INPUTS) else trial
 
 
-def _best_start(folds: Folds, size: int, cutoff: float) -> Trial:
+def _plane_unless_beaten(folds: Folds, start: Start, curved: Trial) -> Trial:
+    """Few or noisy rows rarely support more than a plane, and a search over curved models would find one by luck."""
+    return preferred(best_C(folds, start(curved.scaling, NEARLY_LINEAR)), curved)
+
+
+def _best_start(folds: Folds, start: Start) -> Trial:
     """A descent stays near the kind of model that it starts from, so each scaling and sharpness gets a start."""
 
     def path(scaling: int, sharpness: float) -> Trial:
-        return best_C(folds, folds.started(scaling, size, Setting(sharpness, cutoff=cutoff)))
+        return best_C(folds, start(scaling, Setting(sharpness)))
 
     best = path(0, USUAL)
     for scaling in range(1, len(folds.scalings)):
