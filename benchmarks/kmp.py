@@ -1,6 +1,6 @@
 """KMP's speed and memory: 400 vectors from 6,000 Adult rows, on all cores, building the kernel included.
 
-`python benchmarks/kmp.py speed` prints the first table alone.
+To print only some tables, name their functions, as in `python benchmarks/kmp.py passes variants`.
 """
 
 import sys
@@ -48,18 +48,35 @@ def memory_of(name):
     return (peak_bytes() - before) / (8 * ROWS**2)
 
 
+def pass_timer(X):
+    """Return a function that gives an action's seconds and its passes a step, and the list of each pass's seconds."""
+    kernel, vector, pass_seconds = Gaussian(GAMMA).square(X), np.ones(ROWS), []
+
+    def measure(action):
+        # A shared machine's memory speed drifts, so passes are timed on either side.
+        before = np.median([seconds(lambda: kernel @ vector) for _ in range(15)])
+        time = seconds(action)
+        pass_seconds.append((before + np.median([seconds(lambda: kernel @ vector) for _ in range(15)])) / 2)
+        return time, time / VECTORS / pass_seconds[-1]
+
+    return measure, pass_seconds
+
+
+def passes():
+    X, y, *_ = split_of("adult", ROWS)
+    load_compiled_code(X, y)
+    measure, _ = pass_timer(X)
+    runs = {name: [measure(partial(fit, name, X, y))[1] for _ in range(5)] for name in MOST_PASSES}
+    rows = [(name, *(f"{steps:.2f}" for steps in runs[name])) for name in runs]
+    print_table("Passes a step", ("method", *(f"run {number}" for number in range(1, 6))), rows)
+    rows = [against(f"{name}, worst of five", max(runs[name]), high=most) for name, most in MOST_PASSES.items()]
+    print_table("Targets", TARGET_HEADER, rows)
+
+
 def speed():
     X, y, *_ = split_of("adult", ROWS)
     load_compiled_code(X, y)
-    kernel, vector, passes = Gaussian(GAMMA).square(X), np.ones(ROWS), []
-
-    def measure(action):
-        """Seconds, and passes a step. A shared machine's memory speed drifts, so passes are timed on either side."""
-        before = np.median([seconds(lambda: kernel @ vector) for _ in range(15)])
-        time = seconds(action)
-        passes.append((before + np.median([seconds(lambda: kernel @ vector) for _ in range(15)])) / 2)
-        return time, time / VECTORS / passes[-1]
-
+    measure, pass_seconds = pass_timer(X)
     rounds = [[measure(partial(fit, name, X, y)) for name in METHODS] for _ in range(5)]
     figures = dict(zip(METHODS, np.median(rounds, axis=0), strict=True))
     peer, omp = FastCan(VECTORS, verbose=0), OrthogonalMatchingPursuit(n_nonzero_coefs=VECTORS, precompute=False)
@@ -67,15 +84,13 @@ def speed():
     figures["scikit-learn's OMP"] = measure(lambda: omp.fit(Gaussian(GAMMA).square(X), y))
     same = np.all(X[peer.indices_] == X[fit("KMP-SSE, free bias", X, y).support_], axis=1).sum()
     print_table(
-        f"Ours are medians of five, and the peers fit once. A pass takes {1000 * min(passes):.1f} to "
-        f"{1000 * max(passes):.1f} ms; fastcan makes the same pick at {same} of {VECTORS} steps",
+        f"Ours are medians of five, and the peers fit once. A pass takes {1000 * min(pass_seconds):.1f} to "
+        f"{1000 * max(pass_seconds):.1f} ms; fastcan makes the same pick at {same} of {VECTORS} steps",
         ("method", "seconds", "passes a step"),
         [(name, f"{time:.2f}", f"{steps:.2f}") for name, (time, steps) in figures.items()],
     )
     lead = figures["fastcan"][0] / figures["KMP-SSE, free bias"][0]
-    rows = [against("fastcan's time over KMP-SSE's (free bias)", lead, 10)]
-    rows += [against(f"{name}, passes a step", figures[name][1], high=most) for name, most in MOST_PASSES.items()]
-    print_table("Targets", TARGET_HEADER, rows)
+    print_table("Targets", TARGET_HEADER, [against("fastcan's time over KMP-SSE's (free bias)", lead, 10)])
 
 
 def memory():
@@ -121,10 +136,13 @@ def variants():
     for action in fits.values():
         action(20)  # loads the compiled code
     times = {name: [seconds(partial(action, size)) for size in (100, VECTORS)] for name, action in fits.items()}
-    rows = [(name, *(f"{time:.2f}" for time in own)) for name, own in times.items()]
+    rows = [(name, *(f"{time:.2f}" for time in times[name])) for name in times]
     print_table("Seconds on 3,000 rows", ("method", "100 vectors", f"{VECTORS} vectors"), rows)
-    ratio = times["KMP-dual"][1] / times["KMP-SSE"][1]
-    print_table("Targets", TARGET_HEADER, [against("KMP-dual's time over KMP-SSE's", ratio, high=10)])
+    rows = [
+        against(f"{name}'s time over KMP-SSE's", times[name][1] / times["KMP-SSE"][1], high=most)
+        for name, most in (("KMP-dual", 10), ("KMP-swap", 15))
+    ]
+    print_table("Targets", TARGET_HEADER, rows)
 
 
 def growth():
@@ -145,6 +163,6 @@ def growth():
 
 
 if __name__ == "__main__":
-    sections = (speed, memory, shortcuts, variants, growth)
+    sections = (speed, passes, memory, shortcuts, variants, growth)
     for section in [section for section in sections if section.__name__ in sys.argv] or sections:
         section()

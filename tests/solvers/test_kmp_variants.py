@@ -10,6 +10,7 @@ from solvers.tied_fits import SETTINGS, tied_sets
 
 from kmpsvm_cli.core.kernels import Gaussian, Linear
 from kmpsvm_cli.core.path import Stop
+from kmpsvm_cli.solvers.pursuit import exchange_screen
 from kmpsvm_cli.solvers.pursuit.dual import fit_kmp_dual
 from kmpsvm_cli.solvers.pursuit.kmp import pursue
 from kmpsvm_cli.solvers.pursuit.swap import fit_kmp_swap
@@ -117,6 +118,25 @@ def test_kmp_swap_ends_with_the_rank_and_its_error_never_rises(kernel):
     errors = np.sum((path.decisions(X) - y[:, None]) ** 2, axis=0)
     assert path.stop == Stop.RANK
     assert np.all(np.diff(errors) < 1e-5)
+
+
+@pytest.mark.parametrize("most_shrinkage", [1.0, exchange_screen.MOST_SHRINKAGE], ids=["afresh", "updated"])
+def test_the_exchange_screen_holds_the_regressions_on_the_chosen_columns(most_shrinkage, monkeypatch):
+    X, y = problem("four classes", 2)
+    matrix, checked = plain_kernel(X, X, GAMMA), []
+    count_uncontested = exchange_screen.ExchangeScreen.count_uncontested
+
+    def checking(screen, chosen, start, count):
+        inverse = np.linalg.pinv(np.column_stack([matrix[:, chosen], np.ones(len(X))]))[:-1]
+        np.testing.assert_allclose(screen.coefficients[: len(chosen)], inverse @ np.hstack([matrix, y]), atol=1e-9)
+        np.testing.assert_allclose(screen.inverse_diagonal[: len(chosen)], np.sum(inverse**2, axis=1), rtol=1e-9)
+        checked.append(len(chosen))
+        return count_uncontested(screen, chosen, start, count)
+
+    monkeypatch.setattr(exchange_screen, "MOST_SHRINKAGE", most_shrinkage)
+    monkeypatch.setattr(exchange_screen.ExchangeScreen, "count_uncontested", checking)
+    FITS["swap"](X, y, [15])
+    assert len(checked) > len(set(checked))  # Some size was checked again, after an exchange.
 
 
 def test_equal_rows_leave_kmp_swap_its_bias():

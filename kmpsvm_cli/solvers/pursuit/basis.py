@@ -39,6 +39,7 @@ class Basis:
         self._probes = np.zeros((PROBES, len(target)))
         self._signs = np.random.default_rng(0).choice([-1.0, 1.0], (capacity, PROBES))
         self._signs[:LEADING] = 0.0
+        self._probes_hold = True  # They no longer do once the vectors have been rotated.
 
     def __len__(self) -> int:
         return self.size
@@ -62,7 +63,14 @@ class Basis:
 
     def add(self, column: Floats) -> None:
         """Extend the basis by a column that has been made orthogonal to it once; this is the second time."""
-        self.append(_reorthogonalised(self._storage, self.size, self._probes, column))
+        self.append(self.orthonormalised(column))
+
+    def orthonormalised(self, remainder: Floats) -> Floats:
+        """Return the vector that `add` would make of this remainder."""
+        if self._probes_hold:
+            return _reorthogonalised(self._storage, self.size, self._probes, remainder)
+        vector = self.remainder(remainder)
+        return vector / np.linalg.norm(vector)
 
     def next_vectors(self, columns: Floats) -> Floats:
         """Up to their signs, the vectors that `add` would make of these columns, one after the other."""
@@ -87,8 +95,7 @@ class Basis:
         self.leverage -= self.vectors[-1] ** 2
         self.vectors[-1] = 0.0
         self.size -= 1
-        if self.size >= LEADING:
-            self._probes = self._signs[LEADING : self.size].T @ self.vectors[LEADING:]
+        self._probes_hold = False
 
     def tied_for_best(self, gains: Floats, share: float) -> Indices:
         """The positions of the gains that tie with the largest, given that errors are under `share` of their scale.

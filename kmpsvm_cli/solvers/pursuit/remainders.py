@@ -79,6 +79,15 @@ class Remainders:
         _downdate(self.projections[newest], self.basis.coordinates[newest], self.norms, self.correlations)
         self._drop_dependent()
 
+    def drop_newest(self) -> None:
+        """Take the newest vector out of the basis, and revive every candidate that is then independent."""
+        products, coordinates = self.projections[len(self.basis) - 1], self.basis.coordinates[-1].copy()
+        self.basis.pop()
+        self.norms += products**2
+        self.correlations += coordinates[:, None] * products
+        np.maximum(self.computed_norms, self.norms, out=self.computed_norms)
+        self.alive = self.norms > self.dependent_below
+
     def _drop_dependent(self) -> None:
         if self.coarse:  # A doubtful candidate stays, until its exact column is looked at.
             self.alive &= self.norms > (self.threshold**0.5 - 2 * UNIT) ** 2 * self.first_norms
