@@ -48,11 +48,11 @@ def command(folder: Path, quick: bool, jobs: int | None, config_folder: Path | N
 
 
 def _print_finding(finding: "Finding") -> str:
-    """Returns its outcome."""
+    """Print what was found for one folder, and return whether it agrees, differs or cannot be checked."""
     if finding.methods:
         rows = (
-            (label, f"{round(each.largest, 10):.2g}", f"{each.allowed:.2g}", "yes" if each.agrees else "no")
-            for label, each in finding.methods.items()
+            (label, f"{round(gap.largest, 10):.2g}", f"{gap.allowed:.2g}", "yes" if gap.agrees else "no")
+            for label, gap in finding.methods.items()
         )
         print_table(f"{finding.folder}: {finding.scope}", ["method", "largest difference", "allowed", "agrees"], rows)
     elif finding.scope:

@@ -7,7 +7,7 @@ import psutil
 
 
 def available_bytes() -> int:
-    """The least of the free memory, a container's limit and this process's limit."""
+    """Return the least of the free memory, a container's limit and this process's limit."""
     limits = [psutil.virtual_memory().available, *container_limits()]
     if hasattr(psutil, "RLIMIT_AS"):
         process = psutil.Process()
@@ -30,7 +30,7 @@ def require_memory(
 
 
 def container_limits(root: Path = Path("/")) -> list[int]:
-    """Linux's limits on this process's control group, of version 1 or 2, and on each group above it."""
+    """Return Linux's limits on this process's control group, of version 1 or 2, and on each group above it."""
     groups = {"": "/", "memory": "/"}  # by controller; version 2 names none
     with suppress(OSError):
         for line in (root / "proc/self/cgroup").read_text().splitlines():
@@ -38,8 +38,8 @@ def container_limits(root: Path = Path("/")) -> list[int]:
             groups |= dict.fromkeys(controllers.split(","), group)
     limits = []
     for controller, name in (("", "memory.max"), ("memory", "memory.limit_in_bytes")):
-        own = Path(groups[controller].lstrip("/"))
-        for folder in (own, *own.parents):
+        group_folder = Path(groups[controller].lstrip("/"))
+        for folder in (group_folder, *group_folder.parents):
             with suppress(OSError, ValueError):  # No limit is a missing file, or the word "max".
                 limits.append(int((root / "sys/fs/cgroup" / controller / folder / name).read_text()))
     return limits

@@ -1,4 +1,4 @@
-"""Test rows that a method has already seen."""
+"""Test rows and test subjects that a method has already seen."""
 
 import numpy as np
 
@@ -27,22 +27,25 @@ def refuse_shared_groups(dataset: Dataset, scheme: str) -> None:
 
 
 def shared_rows_notice(dataset: Dataset, splits: list[Fold], may_stop: bool) -> Notice | None:
-    """Counts the test rows that have a copy among the training rows. It stops if the user's files make that many."""
+    """Count the test rows that have a copy among the training rows.
+
+    With `may_stop`, raise DataError if there are more than new rows would have, and they give their labels away.
+    """
     X = coded(dataset.features)
-    patterns, counts = row_patterns(X), []
+    patterns = row_patterns(X)
+    counts = []
     for training, test in splits:
-        counts.append(np.isin(patterns[test], patterns[training]).sum())
-        share, repeats = counts[-1] / len(test), 1 - len(np.unique(patterns[training])) / len(training)
-        if may_stop and share > min(MOST_SHARED, repeats + MOST_EXCESS):
-            both = np.concatenate([training, test])
-            if copied_rows(X[both], dataset.labels[both]) is not None:
-                wording = (
-                    "{count:,} of the {rows:,} test rows are also training rows, so the scores would be too high; "
-                    "test on other rows, or set {--scheme rows} if that is the protocol"
-                )
-                raise DataError(
-                    Notice("tested-on-training-rows", wording, {"count": int(counts[-1]), "rows": len(test)})
-                )
+        count = int(np.isin(patterns[test], patterns[training]).sum())
+        counts.append(count)
+        repeated_in_training = 1 - len(np.unique(patterns[training])) / len(training)
+        is_too_many = count / len(test) > min(MOST_SHARED, repeated_in_training + MOST_EXCESS)
+        both = np.concatenate([training, test])
+        if may_stop and is_too_many and copied_rows(X[both], dataset.labels[both]) is not None:
+            wording = (
+                "{count:,} of the {rows:,} test rows are also training rows, so the scores would be too high; "
+                "test on other rows, or set {--scheme rows} if that is the protocol"
+            )
+            raise DataError(Notice("tested-on-training-rows", wording, {"count": count, "rows": len(test)}))
     if not any(counts):
         return None
     facts = {"count": round(float(np.mean(counts)), 1), "rows": round(np.mean([len(test) for _, test in splits]))}

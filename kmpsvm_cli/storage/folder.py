@@ -9,9 +9,10 @@ from typing import Any
 
 import pandas as pd
 
+from .fingerprints import fingerprint, fingerprint_of_times
 from .layout import ONLY_WITH_ROWS, STUDY_TABLES, TABLES
 from .ownership import LOCAL_FILES, Ledger, digest
-from .results import fingerprint, fingerprint_of_times, table_bytes
+from .results import table_bytes
 from .run_record import RUN_FILE, STUDY_FILE, RunRecord, read_record
 from .writing import refuse_unwritable, route, set_aside
 

@@ -78,21 +78,24 @@ CELLS: dict[str, Any] = {
 
 
 def cell_type(column: str) -> Any:
-    """None stands for an empty cell."""
+    """Return the type of a column's cells, in which None stands for an empty cell."""
     if metric := METRICS.get(column.removeprefix("mean_")):
         low, high = max(metric.limits[0] - 1e-9, -LARGEST), min(metric.limits[1] + 1e-9, LARGEST)  # for rounding
         return Annotated[float, Field(allow_inf_nan=False, ge=low, le=high)] | None
-    return CELLS.get(column, (Amount if column.startswith("std_") else Number) | None)
+    if column in CELLS:
+        return CELLS[column]
+    return Amount | None if column.startswith("std_") else Number | None
 
 
 def table_columns(layout: Sequence[str], parameters: Sequence[str], metrics: Sequence[str]) -> list[str]:
+    """Return a table's columns for one run, with its parameters and metrics in place of their stand-ins."""
     spreads = [f"{kind}_{metric}" for metric in metrics for kind in ("mean", "std")]
     meanings = {_PARAMETERS: parameters, _METRICS: metrics, _SPREADS: spreads}
     return [column for name in layout for column in meanings.get(name, [name])]
 
 
 def tables_called_for(config: Mapping[str, Any], any_linear: bool) -> list[str]:
-    """The tables that a run of this config may write. A file named like any other is not part of its results."""
+    """Return the tables that a run of this config may write. A file named like any other is not one of its results."""
     if "datasets" in config:
         return list(STUDY_TABLES)
     wanted = {
@@ -108,7 +111,7 @@ def tables_called_for(config: Mapping[str, Any], any_linear: bool) -> list[str]:
 
 
 def parameter_column(name: str) -> str:
-    """A parameter's own name, unless a table has another use for that."""
+    """Return the column for a parameter, which is its name unless a table has another use for that."""
     taken = {column for table in ("grid", "parameters", "variations") for column in TABLES[table]}
     taken |= {*STUDY_TABLES["failures"], *(f"{kind}_{metric}" for metric in METRICS for kind in ("mean", "std"))}
     if name in taken or not name.isidentifier():
@@ -117,7 +120,7 @@ def parameter_column(name: str) -> str:
 
 
 def parameter_table(settings: Sequence[Mapping[str, Any]]) -> pd.DataFrame:
-    """A row for each setting. Numbers and text stand as they are, and other values as in YAML."""
+    """Return a row for each setting. Numbers and text stand as they are, and other values as in YAML."""
 
     def cell(value: Any) -> Any:
         return value if type(value) in (int, float, str) else json.dumps(value)

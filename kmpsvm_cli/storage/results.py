@@ -1,30 +1,31 @@
 """The stored results of an experiment or a study. This is all that figures and reports know of them."""
 
-import json
-from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import pandas as pd
 
 from ..core.errors import Damage, ResultsError
+from . import consistency
+from .fingerprints import fingerprint
 from .migrations import migrated_reader
 from .ownership import LOCAL_FILES, digest
 from .run_record import RUN_FILE, RunRecord, parse_record, record_file
-from .spreadsheet import checked_cells, csv_bytes, in_order, read_csv_cells, refuse_rows
+from .spreadsheet import checked_cells, csv_bytes, in_order, read_csv_cells
 
 REMEDY = "restore the file, or delete it and run the experiment again"
-_SHOWN = {"name", "description", "overrides", "notes", "data", "methods", "config"}
 _NEVER_SHOWN = ("sweep", "spot_check", "timings")
 _OF_EVERY_SWEEP = ("summary", "stops", "parameters", "selected")
+_OF_CLAIMS = ("claims", "trials")  # Their column `method` may list several, or none.
 
 
 @dataclass(frozen=True)
 class Results:
     folder: Path
     run: RunRecord
-    sets: Mapping[str, "Results"] = field(default_factory=dict)  # a study's
+    sets: Mapping[str, "Results"] = field(default_factory=dict)  # a study's, by the names of their folders
     _tables: dict[str, pd.DataFrame] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     def file(self, table: str) -> Path:
@@ -34,142 +35,107 @@ class Results:
         return name in self.run.table_names() and self.file(name).exists()
 
     def table(self, name: str) -> pd.DataFrame:
-        """Empty if the run has no such table. Only the summary must exist. A file is read just once."""
+        """Return a table, which is empty if the run has none of this name. Only the summary must exist.
+
+        A file is read once, in today's format whatever it was stored in. A damaged one raises ResultsError.
+        """
         if name not in self._tables:
-            try:
+            with _naming(self.file(name)):
                 self._tables[name] = self._read(name)
-            except Damage as damage:
-                raise ResultsError(f"{self.file(name)}: {damage}; {REMEDY}") from None
         return self._tables[name].copy()
 
     def tables(self) -> dict[str, pd.DataFrame]:
         return {name: self.table(name) for name in self.run.table_names()}
 
     def is_as_written(self, name: str) -> bool:
-        """Whether a committed table has the hash that the record gives it."""
+        """Tell whether a committed table has the hash that the record gives it."""
         return self.file(name).is_file() and digest(self.file(name).read_bytes()) == self.run.tables.get(name)
 
     def fingerprint(self) -> str:
-        files = [self.folder / self.run.file_name, *map(self.file, self.run.table_names())]
-        wanted = (file for file in files if file.is_file() and file.name not in LOCAL_FILES - {RUN_FILE})
-        return fingerprint(self.run, {file.name: file.read_bytes() for file in wanted})
+        tables = [file for file in map(self.file, self.run.table_names()) if file.name not in LOCAL_FILES]
+        files = [self.folder / self.run.file_name, *tables]
+        return fingerprint(self.run, {file.name: file.read_bytes() for file in files if file.is_file()})
 
     def _read(self, name: str) -> pd.DataFrame:
         run, columns = self.run, self.run.columns(name)
-        if name in run.tables and self.sets:
-            self._check_ranked(name)
-        free = run.own_parameters if set(run.parameters) <= set(columns) else []
+        if self.sets and name in run.tables:
+            self._check_study_table(name)
+        has_parameters = set(run.parameters) <= set(columns)
         try:
-            table = checked_cells(migrated_reader(self._cells, run.format_version)(name), columns, free)
+            cells = migrated_reader(self._stored_cells, run.format_version)(name)
+            table = checked_cells(cells, columns, untyped=run.further_parameters if has_parameters else [])
         except KeyError as column:
             raise Damage(f"it has no column {column}") from None
-        if "method" in table and name not in ("claims", "trials") and not self.sets:
-            refuse_rows(~table["method"].isin(run.methods), f"its method is not among the methods in {RUN_FILE}")
+        if "method" in table and name not in _OF_CLAIMS and not self.sets:
+            consistency.check_methods(table, run)
         table = in_order(name, table, list(run.methods))
         if name == "summary":
-            self._check_summary(table)
+            consistency.check_summary(table, run, failed=set(self.table("failures")["method"]))
         return table.reset_index(drop=True)
 
-    def _cells(self, name: str) -> pd.DataFrame:
+    def _stored_cells(self, name: str) -> pd.DataFrame:
         if name == "summary" or self.has(name):
             return read_csv_cells(self.file(name))
         return pd.DataFrame(columns=self.run.columns(name), dtype=str)
 
-    def _check_ranked(self, name: str) -> None:
+    def _check_study_table(self, name: str) -> None:
         """A study's table must be the one that was made from its sets' results, as those are stored."""
         if not self.is_as_written(name):
             raise Damage("it is missing, or has been changed or cut short")
-        for folder, results in self.sets.items() if not self._tables else ():
+        if self._tables:
+            return  # The sets were checked when the first table was read.
+        for folder, results in self.sets.items():
             if results.fingerprint() != self.run.sets[folder]:
                 fault = "these results have changed since they were ranked; run the study again"
                 raise ResultsError(f"{results.folder}: {fault}")
 
-    def _check_summary(self, summary: pd.DataFrame) -> None:
-        methods, failed = self.run.methods, set(self.table("failures")["method"])
-        if lacking := [label for label in methods if label not in {*summary["method"], *failed}]:
-            raise Damage(f"it has no rows for {lacking[0]}, so it is cut short or rows were removed")
-        for metric in self.run.metrics:
-            spreads = [f"std_{metric}", "standard_error"] if metric == self.run.metrics[0] else [f"std_{metric}"]
-            lone_spread = summary[f"mean_{metric}"].isna() & summary[spreads].notna().any(axis=1)
-            refuse_rows(lone_spread, f"mean_{metric} is empty")
-        for (label, setting), rows in summary.groupby(["method", "setting"]):
-            sizes = methods[str(label)].sizes
-            if len(rows) != (expected := max(len(sizes), 1)):
-                raise Damage(f"it has {len(rows)} rows for {label}, {setting}, but {RUN_FILE} calls for {expected}")
-            refuse_rows(~rows["n_sv"].fillna(0).isin(sizes or [0]), f"n_sv is empty, or not a size in {RUN_FILE}")
-            if rows["mean_n_used"].notna().any() and label not in failed:
-                refuse_rows(rows["mean_n_used"].isna(), "mean_n_used is empty")
+
+@contextmanager
+def _naming(file: Path) -> Iterator[None]:
+    try:
+        yield
+    except Damage as damage:
+        raise ResultsError(f"{file}: {damage}; {REMEDY}") from None
 
 
 def inspect_tables(results: Results) -> list[str]:
-    """Refuses tables that contradict each other. Returns a warning for each that is sound, but edited or missing."""
+    """Refuse tables that contradict each other, and return a warning for each that is sound but edited, or missing."""
     tables = {name: results.table(name) for name in results.run.table_names() if name not in _NEVER_SHOWN}
-    _check_sweeps(results, {name: tables[name] for name in _OF_EVERY_SWEEP if results.has(name)})
-    _check_claims(results, tables["claims"])
+    _check_tables_agree(results)
     warnings = []
-    for name in (name for name in tables if name in results.run.tables and not results.is_as_written(name)):
+    for name, table in tables.items():
+        if name not in results.run.tables or results.is_as_written(name):
+            continue
         if not results.has(name):
             warnings.append(f"{name}.csv is missing, so what it held is not shown")
         # A table that was only saved in another form still has the same values.
-        elif digest(table_bytes(name, tables[name], results.run)) != results.run.tables[name]:
+        elif digest(table_bytes(name, table, results.run)) != results.run.tables[name]:
             warnings.append(f"{name}.csv has been edited since the run, so what is shown may not be its results")
     return warnings
 
 
-def _check_sweeps(results: Results, tables: dict[str, pd.DataFrame]) -> None:
-    """Of a method that failed, any rows may be lacking."""
-    failed = set(results.table("failures")["method"])
+def _check_tables_agree(results: Results) -> None:
+    failed = set(results.table("failures")["method"])  # Any of their rows may be lacking.
+    tables = {name: results.table(name) for name in _OF_EVERY_SWEEP if results.has(name)}
     tables = {name: table[~table["method"].isin(failed)] for name, table in tables.items()}
-    sweeps = {name: set(zip(table["method"], table["setting"], strict=True)) for name, table in tables.items()}
-    for name, own in sweeps.items():
-        if lacking := sorted(set().union(*sweeps.values()) - own):
-            fault = f"it has no rows for {', '.join(lacking[0])}, which another table has"
-            raise ResultsError(f"{results.folder / name}.csv: {fault}; {REMEDY}")
+    for name, table in tables.items():
+        with _naming(results.file(name)):
+            consistency.check_sweeps(table, tables.values())
     if "selected" in tables:
-        counts = tables["summary"].groupby(["method", "setting"])["realizations"].max()
-        if len(wrong := counts[tables["selected"].groupby(["method", "setting"]).size() != counts]):
-            fault = f"it needs a row for each of the {wrong.iloc[0]} realisations in summary.csv"
-            raise ResultsError(f"{results.folder / 'selected.csv'}: {fault}; {REMEDY}")
-
-
-def _check_claims(results: Results, claims: pd.DataFrame) -> None:
-    """A verdict that is added or removed would change the report's count."""
-    made = Counter(claim.claim for claim in results.run.config.claims)
-    skipped = [notice.facts.get("claim") for notice in results.run.notices("skipped-claim")]
-    judged = Counter(claims["claim"])
-    file = results.folder / "claims.csv"
-    if extra := list(judged - made):
-        raise ResultsError(f"{file}: the claim {extra[0]!r} is repeated, or is not in {RUN_FILE}; {REMEDY}")
-    if lacking := [claim for claim in made - judged if claim not in skipped]:
-        raise ResultsError(f"{file}: it has no verdict on the claim {lacking[0]!r}; {REMEDY}")
+        with _naming(results.file("selected")):
+            consistency.check_selected(tables["selected"], tables["summary"])
+    with _naming(results.file("claims")):
+        consistency.check_claims(results.table("claims"), results.run)
 
 
 def table_bytes(name: str, table: pd.DataFrame, run: RunRecord) -> bytes:
     return csv_bytes(table, run.columns(name))
 
 
-def fingerprint(run: RunRecord, files: Mapping[str, bytes]) -> str:
-    """A hash of all that figures and reports show, which tells when they are out of date.
-
-    It is taken from the files as they are stored, so no migration changes it. Times and hardware do not count, nor do
-    the tables that a git clone lacks.
-    """
-    stored = json.loads(files[run.file_name])
-    if run.sets:  # Its record has no times, and has the hashes of all its tables.
-        return digest(json.dumps(stored, separators=(",", ":"), ensure_ascii=False).encode())[:16]
-    tables = {name: digest(data) for name, data in files.items() if name not in LOCAL_FILES}
-    shown = {key: stored[key] for key in _SHOWN}
-    return digest(json.dumps([shown, tables], sort_keys=True).encode())[:16]
-
-
-def fingerprint_of_times(run: RunRecord) -> str:
-    """For the few views that show times, which change whenever a task is computed again."""
-    return digest(json.dumps([run.seconds, run.hardware], sort_keys=True).encode())[:16]
-
-
 def open_results(folder: Path) -> Results:
-    """Of one experiment or study. Only the sets that a study lists count, whatever is left from earlier runs."""
-    if not (file := record_file(folder)):
+    """Open one experiment or study. Only the sets that a study lists count, whatever is left from earlier runs."""
+    file = record_file(folder)
+    if file is None:
         raise ResultsError(f"{folder}: no finished experiment here (no {RUN_FILE}); `kmpsvm run` makes one")
     try:
         run = parse_record(file)
@@ -183,11 +149,14 @@ def open_results(folder: Path) -> Results:
 
 
 def find_results(folder: Path) -> list[Results]:
-    """The experiment or study in this folder, or else those in the folders in it."""
-    places = [] if record_file(folder) else sorted(filter(record_file, folder.glob("*/")))
-    return [open_results(place) for place in places or [folder]]
+    """Open the experiment or study in this folder, or else those in its subfolders."""
+    subfolders = [] if record_file(folder) else sorted(filter(record_file, folder.glob("*/")))
+    return [open_results(place) for place in subfolders or [folder]]
 
 
 def experiments_of(found: Iterable[Results]) -> list[Results]:
-    """With its sets in place of each study."""
-    return [each for results in found for each in results.sets.values() or [results]]
+    """Return the same results, with each study replaced by its sets."""
+    experiments: list[Results] = []
+    for results in found:
+        experiments += results.sets.values() if results.sets else [results]
+    return experiments

@@ -19,6 +19,8 @@ UNNAMED_FILE = "[file {}]"  # in place of the name of a data file that was found
 
 
 class StoredClaim(BaseModel, extra="allow"):
+    """A claim of the config, with types for the keys that reports read."""
+
     claim: str
     kind: str
     method: list[str] = []
@@ -45,6 +47,8 @@ class StoredConfig(BaseModel, extra="allow"):
 
 
 class MethodRecord(BaseModel):
+    """One entry of the config's `methods`, as it was run."""
+
     method: str
     title: str
     linear: bool
@@ -63,6 +67,8 @@ class MethodRecord(BaseModel):
 
 
 class DataRecord(BaseModel):
+    """The size of the data set and of its first split, and a hash of its contents."""
+
     sha256: str = ""
     rows: Count = 0
     features: Count = 0
@@ -89,7 +95,10 @@ class Origin(BaseModel):
 
 
 class RunRecord(BaseModel):
-    """A study has `sets`, and leaves the data, the origin and the times to their own records."""
+    """The contents of run.json or study.json.
+
+    A study's record has `sets`, and leaves the data, the origin and the times to the record of each set.
+    """
 
     model_config = ConfigDict(revalidate_instances="always")
 
@@ -100,7 +109,6 @@ class RunRecord(BaseModel):
     description: str
     overrides: list[str]
     notes: list[Notice]
-    outdated: Notice | None = None  # why running its config again would give other figures or verdicts
     task: str
     metrics: list[str]  # the first tunes, ranks and is drawn
     sets: dict[str, str] = {}  # each one's folder, and the fingerprint of the results there that were ranked
@@ -124,15 +132,17 @@ class RunRecord(BaseModel):
     @field_validator("metrics")
     @classmethod
     def _known_metrics(cls, metrics: list[str]) -> list[str]:
-        if not metrics or len(METRICS.keys() & metrics) < len(metrics):
+        known = METRICS.keys() & metrics
+        if not metrics or len(known) < len(metrics):
             raise ValueError(f"expected some of {', '.join(METRICS)}, each once")
         return metrics
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
-        if not (self.sets or (self.methods and self.data.realizations)):
+        is_experiment = bool(self.methods and self.data.realizations)
+        if not (is_experiment or self.sets):
             raise ValueError("expected `methods` and `data`, or a study's `sets`")
-        for notice in filter(None, [*self.notes, self.outdated]):
+        for notice in self.notes:
             try:
                 notice.sentence()
             except (LookupError, AttributeError, TypeError) as error:
@@ -148,6 +158,10 @@ class RunRecord(BaseModel):
         """Whether running its config again should give the same tuning, errors and verdicts."""
         return self.rules == FORMAT_VERSION
 
+    @property
+    def outdated(self) -> Notice | None:
+        return next(iter(self.notices("older-rules")), None)
+
     def to_bytes(self) -> bytes:
         return one_key_a_line(self.model_dump(exclude_unset=True))
 
@@ -158,14 +172,14 @@ class RunRecord(BaseModel):
         return tables_called_for(self.config.as_given(), any(method.linear for method in self.methods.values()))
 
     @property
-    def own_parameters(self) -> list[str]:
+    def further_parameters(self) -> list[str]:
         """The columns of parameters other than the papers'. They may hold numbers or text."""
         names = dict.fromkeys(name for method in self.methods.values() for name in method.parameters)
         return [name for name in names if name not in PARAMETERS]
 
     @property
     def parameters(self) -> list[str]:
-        return PARAMETERS + self.own_parameters
+        return PARAMETERS + self.further_parameters
 
     def columns(self, table: str) -> list[str]:
         return table_columns((STUDY_TABLES if self.sets else TABLES)[table], self.parameters, self.metrics)
@@ -176,7 +190,7 @@ def record_file(folder: Path) -> Path | None:
 
 
 def parse_record(file: Path) -> RunRecord:
-    """Raises `Damage` if the file is damaged or not ours. A newer format is refused."""
+    """Read a record of any earlier format. Raise `Damage` if it is damaged or not ours, and refuse a newer format."""
     try:
         record = json.loads(file.read_bytes())
     except ValueError as error:
@@ -190,11 +204,12 @@ def parse_record(file: Path) -> RunRecord:
         return RunRecord.model_validate(migrate_record(record, version))
     except ValidationError as error:
         first = error.errors()[0]
-        raise Damage(f"{'.'.join(map(str, first['loc']))}: {first['msg']}".removeprefix(": ")) from None
+        place = ".".join(map(str, first["loc"]))
+        raise Damage(f"{place}: {first['msg']}" if place else first["msg"]) from None
 
 
 def read_record(file: Path) -> RunRecord | None:
-    """None if the file is missing, damaged or not ours."""
+    """Read a record, or return None if the file is missing, damaged or not ours."""
     try:
         return parse_record(file)
     except (FileNotFoundError, IsADirectoryError, NotADirectoryError, Damage):

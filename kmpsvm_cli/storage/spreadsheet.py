@@ -20,7 +20,7 @@ _SIGNED_NUMBER = re.compile(r"[-+](\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 
 
 def spreadsheet_safe(text: str) -> str:
-    """An apostrophe before text that a spreadsheet would run. Signed numbers are left alone."""
+    """Put an apostrophe before text that a spreadsheet would run as a formula. Signed numbers are left alone."""
     return f"'{text}" if _looks_like_formula(text) else text
 
 
@@ -43,7 +43,7 @@ def csv_bytes(table: pd.DataFrame, columns: Sequence[str]) -> bytes:
 
 
 def read_csv_cells(file: Path) -> pd.DataFrame:
-    """All as text, indexed by line, without the blank rows that spreadsheets leave."""
+    """Return a table's cells as text, indexed by line, without the blank rows that spreadsheets leave."""
     rows = {}
     try:
         with file.open(encoding="utf-8-sig", newline="") as stream:
@@ -67,11 +67,11 @@ def read_csv_cells(file: Path) -> pd.DataFrame:
     return pd.DataFrame(list(rows.values()), list(rows), header, dtype=str)
 
 
-def checked_cells(cells: pd.DataFrame, columns: Sequence[str], free: Collection[str]) -> pd.DataFrame:
-    """Just these columns. Those that are `free` hold numbers, or else any text."""
+def checked_cells(cells: pd.DataFrame, columns: Sequence[str], untyped: Collection[str]) -> pd.DataFrame:
+    """Return just these columns, each with its type. An `untyped` one holds numbers if it can, and otherwise text."""
     table = {}
     for name in columns:
-        table[name] = _numbers_or_text(cells[name]) if name in free else _validated(cells[name], cell_type(name))
+        table[name] = _numbers_or_text(cells[name]) if name in untyped else _validated(cells[name], cell_type(name))
     return pd.DataFrame(table, cells.index)
 
 
@@ -94,18 +94,21 @@ def _validated(cells: pd.Series, kind: Any) -> pd.Series:
         raise Damage(f"line {line}: {cells.name} is {shown}: {first['msg']}") from None
     if kind is bool:
         return pd.Series(values, cells.index, dtype=bool)
-    return pd.Series(values, cells.index, dtype=float if set(values) <= {None} else None)
+    is_empty = all(value is None for value in values)
+    return pd.Series(values, cells.index, dtype=float if is_empty else None)
 
 
 def refuse_rows(faulty: pd.Series, fault: str) -> None:
+    """Raise `Damage` that names the first line which is marked as faulty, if any is."""
     if faulty.any():
         raise Damage(f"line {faulty.idxmax()}: {fault}")
 
 
 def in_order(name: str, table: pd.DataFrame, methods: Sequence[str]) -> pd.DataFrame:
-    """As the run wrote it, however a spreadsheet has sorted it. A repeated row is refused."""
+    """Return a table in the order that the run wrote, however a spreadsheet has sorted it. Refuse a repeated row."""
     if name not in KEYS:
         return table
     refuse_rows(table.duplicated(KEYS[name]), f"it repeats an earlier line's {', '.join(KEYS[name])}")
     places = {label: place for place, label in enumerate(methods)}
-    return table.loc[table.assign(method=table["method"].map(places)).sort_values(KEYS[name]).index]
+    sortable = table.assign(method=table["method"].map(places))
+    return table.loc[sortable.sort_values(KEYS[name]).index]

@@ -8,9 +8,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from .fingerprints import fingerprint_of_times
 from .folder import TIMES, Changes, open_ledger
 from .ownership import Ledger
-from .results import Results, fingerprint_of_times
+from .results import Results
 
 _SHOWS_TIMES = re.compile(r"figures/cost\b.*|REPORT\.html")  # The page holds a copy of the figure.
 

@@ -1,6 +1,7 @@
 """The fits that failed. Each costs only itself."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -12,11 +13,17 @@ from ..tuning import cells_of
 from .selection import ScoredGrid
 from .sweeps import Sweep
 
-Failure = tuple[str, int, str, Parameters, str]  # the method, the realisation, the stage, the parameters, the error
+
+class Failure(NamedTuple):
+    method: str
+    realization: int
+    stage: str  # `grid` for a cell that was passed over, and `sweep` for models that the other tables lack
+    parameters: Parameters
+    error: str
 
 
 def failure_table(grids: Sequence[ScoredGrid], sweeps: Sequence[Sweep], results: Mapping[str, Result]) -> pd.DataFrame:
-    """The stage is `grid` for a cell that was passed over, and `sweep` for models that the other tables lack."""
+    """Return a row for each failure, with its message whole. Cells are withheld from it when it is stored."""
     failures = list(_of_grids(grids, results))
     for sweep in sweeps:
         failures += _of_tasks(sweep.entry.label, sweep.tasks, results)
@@ -31,7 +38,7 @@ def failure_table(grids: Sequence[ScoredGrid], sweeps: Sequence[Sweep], results:
 def _of_tasks(label: str, tasks: Sequence[Task], results: Mapping[str, Result]) -> Iterator[Failure]:
     for task in tasks:
         if "error" in results[task.key]:
-            yield label, task.realization.number, "sweep", task.parameters, str(results[task.key]["error"])
+            yield Failure(label, task.realization.number, "sweep", task.parameters, str(results[task.key]["error"]))
 
 
 def _of_grids(grids: Sequence[ScoredGrid], results: Mapping[str, Result]) -> Iterator[Failure]:
@@ -42,6 +49,6 @@ def _of_grids(grids: Sequence[ScoredGrid], results: Mapping[str, Result]) -> Ite
             for task in grid.tasks:
                 for cell, error in zip(cells_of(task.axes), results[task.key].get("errors", ()), strict=False):
                     if error:
-                        yield label, number, "grid", cell, str(error)
+                        yield Failure(label, number, "grid", cell, str(error))
         if grid.chooses and grid.best is None:
-            yield label, number, "sweep", {}, "every cell of the grid failed"
+            yield Failure(label, number, "sweep", {}, "every cell of the grid failed")

@@ -19,6 +19,7 @@ from .workers import WORKER_BYTES, Dispatch, FinishedTasks, execute, fingerprint
 
 CONNECT_SECONDS = 5
 WORKER_SECONDS = 10
+NO_MEMORY_LIMIT = 2**62
 TASKS_A_MESSAGE = 500  # dask warns of a large message, and workers wait until it is read
 
 
@@ -46,7 +47,7 @@ def connect(address: str) -> Iterator["ClusterPool"]:
 
 
 def _check_pythons(client: Any, address: str) -> None:
-    """Before any code is sent, since code from another Python crashes the process that runs it."""
+    """Check this before any code is sent, since code from another Python crashes the process that runs it."""
     versions = client.get_versions()
     places = {f"the worker {name}": found for name, found in versions["workers"].items()}
     ours = versions["client"]["host"]["python"].split(".")[:2]
@@ -82,10 +83,8 @@ class ClusterPool:
         self.client = client
         # Past this share of its memory limit, a worker starts no more tasks.
         pauses = client.run(dask.config.get, "distributed.worker.memory.pause")
-        self._memory = min(
-            int((pauses.get(name) or 1) * (each["memory_limit"] or 2**62) - WORKER_BYTES) // each["nthreads"]
-            for name, each in client.scheduler_info(n_workers=-1)["workers"].items()
-        )
+        workers = client.scheduler_info(n_workers=-1)["workers"]
+        self._memory = min(_bytes_for_a_task(worker, pauses.get(name) or 1) for name, worker in workers.items())
 
     def memory(self) -> int:
         return max(0, self._memory)
@@ -112,7 +111,7 @@ class ClusterPool:
 
     @contextmanager
     def _dispatched(self, tasks: Sequence[Task]) -> Iterator[FinishedTasks]:
-        """Results as they finish. Leaving early cancels the rest."""
+        """Yield the tasks' results as they finish. Leaving early cancels the rest."""
         from distributed import as_completed
 
         unfinished = set(self.client.map(execute, tasks, pure=False, batch_size=TASKS_A_MESSAGE))
@@ -131,8 +130,13 @@ class ClusterPool:
                     self.client.cancel(list(unfinished))
 
 
+def _bytes_for_a_task(worker: dict[str, Any], usable_share: float) -> int:
+    limit = worker["memory_limit"] or NO_MEMORY_LIMIT
+    return int(usable_share * limit - WORKER_BYTES) // worker["nthreads"]
+
+
 def _data_delivery(datasets: Sequence[Dataset]) -> Any:
-    """A plug-in that brings the data sets to each worker once, also to those that join or restart later."""
+    """Return a dask plug-in that brings the data sets to each worker once, also to those that join later."""
     from distributed import WorkerPlugin
 
     packed, version, digests = pickle.dumps(datasets), fingerprint(), [dataset.digest for dataset in datasets]

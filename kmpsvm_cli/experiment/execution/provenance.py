@@ -87,15 +87,17 @@ def origin_of(plan: Plan, results_folder: Path) -> Origin:
 
 
 def _route_within_project(start: Path, end: Path) -> str | None:
-    """None unless the two lie in one project, as otherwise the route would spell out a path of this machine."""
+    """Return None unless the two lie in one project, as otherwise the route would spell out a path of this machine."""
     shared = next((folder for folder in (start, *start.parents) if end.is_relative_to(folder)), None)
-    if shared is None or shared == shared.parent or shared in Path.home().parents:
+    if shared is None:
         return None
-    return route(start, end)
+    is_root = shared == shared.parent
+    is_above_home = shared in Path.home().parents
+    return None if is_root or is_above_home else route(start, end)
 
 
 def file_digests(plan: Plan) -> dict[str, str]:
-    """Of the data files, by their paths from the config's folder; or as the config has them, if that is absolute."""
+    """Return the SHA-256 of each data file by its path, which starts from the config's folder unless it is absolute."""
     absolute_folders = {Path(path).parent for path in plan.config.dataset.paths.values() if Path(path).is_absolute()}
     digests = {}
     for file in plan.files:
@@ -107,12 +109,15 @@ def file_digests(plan: Plan) -> dict[str, str]:
 
 
 def _title(entry: MethodPlan, plan: Plan) -> str:
-    """The method's own, with its kernel if that is not the usual one. A label that the user chose stands as it is.
+    """Return the method's title, with its kernel if that is not the usual one, or else the label that the user chose.
 
     A plug-in must be given a label, so it goes by its title unless two entries would then share that.
     """
-    shared = sum(other.method.title == entry.method.title for other in plan.entries) > 1
-    if not entry.method.title or (shared if entry.plugin else entry.label != entry.name):
+    if entry.plugin:
+        goes_by_label = sum(other.method.title == entry.method.title for other in plan.entries) > 1
+    else:
+        goes_by_label = entry.label != entry.name
+    if goes_by_label or not entry.method.title:
         return entry.label
     kernel = entry.options.get("kernel", "gaussian")
     return entry.method.title if kernel == "gaussian" else f"{entry.method.title} ({kernel})"
@@ -134,12 +139,12 @@ def describe_method(entry: MethodPlan, plan: Plan) -> MethodRecord:
 
 @cache  # A study asks once for each set.
 def library_versions() -> dict[str, str]:
-    own = {"kmpsvm": kmpsvm_cli.__version__, "python": platform.python_version()}
-    return own | {name: metadata.version(name) for name in LIBRARIES}
+    versions = {"kmpsvm": kmpsvm_cli.__version__, "python": platform.python_version()}
+    return versions | {name: metadata.version(name) for name in LIBRARIES}
 
 
 def instruction_set() -> str:
-    """The instructions that each library uses here, which settings may hold below the processor's own."""
+    """Name the instructions that each library uses here, which settings may hold below the processor's own."""
     simd = np.show_config(mode="dicts").get("SIMD Extensions", {})
     extensions = " ".join([*simd.get("baseline", []), *simd.get("found", [])])
     cores = sorted({pool["architecture"] for pool in blas_pools().info() if pool.get("architecture")})
@@ -159,7 +164,7 @@ def hardware() -> str:
 
 @cache
 def _git_commit() -> str | None:
-    """Of the checkout that this package runs from, or that pip installed it from."""
+    """Return the commit of the checkout that this package runs from, or that pip installed it from."""
     root = Path(kmpsvm_cli.__file__).parent.parent
     with suppress(OSError, subprocess.SubprocessError, LookupError, metadata.PackageNotFoundError):
         if (root / ".git").exists():

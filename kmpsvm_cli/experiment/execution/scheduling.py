@@ -1,11 +1,12 @@
 """Getting a result for every task, from the store or else from the workers: first the grids, and then the sweeps."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from ...core.encoding import Encoding
 from ...core.errors import ConfigError, RunError
@@ -14,6 +15,7 @@ from ...methods.method import Request
 from ..analysis.selection import ScoredGrid, scored_grids, tuned_parameters
 from ..analysis.sweeps import Sweep, plan_sweeps
 from ..analysis.tables import Analysis, analyse
+from ..entries import MethodPlan
 from ..plan import Plan
 from ..row_scores import Result
 from ..tasks import Task
@@ -21,6 +23,7 @@ from .redaction import CategoryAliases, is_private
 from .store import Store
 from .workers import Dispatch, Pool
 
+TRAINING_COPIES, TEST_COPIES = 8, 3  # of the encoded rows, which a task may hold at once
 RESTARTS = 2  # of the workers, should one be killed
 # Given a stage's name, its number of tasks and how many are stored, this yields a function to call after each task.
 Progress = Callable[[str, int, int], AbstractContextManager[Callable[[], None]]]
@@ -79,21 +82,21 @@ class Work:
         sweeps: list[Sweep] = []
         for entry in self.plan.entries:
             tuned = {}
-            own = list(scored_grids(self.plan, entry, self.results))
-            if all(task.key in self.results for grid in own for task in grid.tasks):
-                grids += own
-                tuned = tuned_parameters(self.plan, entry, own)
+            of_entry = list(scored_grids(self.plan, entry, self.results))
+            if all(task.key in self.results for grid in of_entry for task in grid.tasks):
+                grids += of_entry
+                tuned = tuned_parameters(self.plan, entry, of_entry)
             sweeps += plan_sweeps(self.plan, entry, tuned)
         return grids, sweeps
 
     @cached_property
     def analysis(self) -> Analysis:
-        """Once every task has its result."""
+        """The tables and notes. Ask for them only once every task has its result."""
         return analyse(self.plan, *self.known_sweeps, self.tasks, self.results)
 
 
 def finish(sets: Sequence[Work], name: str, pool: Pool, task_bytes: int, progress: Progress) -> None:
-    """All the sets share one group of workers. The caller holds the lock."""
+    """Get a result for every task of these sets, which share one group of workers. The caller holds the lock."""
     for work in sets:
         work.want_grids()
     n_grid_tasks = sum(len(work.tasks) for work in sets)
@@ -113,7 +116,7 @@ def finish(sets: Sequence[Work], name: str, pool: Pool, task_bytes: int, progres
 def _stage(
     title: str, total: int, sets: Sequence[Work], dispatch: Dispatch, progress: Progress, then: Callable[[Work], object]
 ) -> None:
-    """Runs the waiting tasks. `then` is done for each set as its last task ends, while the workers go on."""
+    """Run the waiting tasks. `then` is done for each set as its last task ends, while the workers go on."""
     owners: dict[str, list[Work]] = {}  # Two sets with the same rows share their tasks.
     for work in sets:
         # A worker keeps a realisation's arrays for a while. Within one, the hash mixes long tasks with short ones.
@@ -123,7 +126,7 @@ def _stage(
         return
     with progress(title, total, total - len(owners)) as advance:
         for _ in range(1 + RESTARTS):
-            tasks = [own[0].waiting[key] for key, own in owners.items()]
+            tasks = [works[0].waiting[key] for key, works in owners.items()]
             with suppress(BrokenExecutor), dispatch(tasks) as task_results:
                 for key, result in task_results:
                     for work in owners.pop(key):
@@ -137,26 +140,38 @@ def _stage(
 
 
 def task_bytes(plan: Plan, available: int) -> int:
-    """Refuses a plan that cannot fit, rather than approximating it."""
-    training, test = map(len, plan.splits[0])
+    """Return the memory that the plan's largest task needs. A plan that cannot fit is refused, not approximated."""
+    n_training, n_test = map(len, plan.splits[0])
     width = len(Encoding.learn(plan.dataset.features).owners)
-    data = 8 * width * (8 * training + 3 * test)
+    data_bytes = 8 * width * (TRAINING_COPIES * n_training + TEST_COPIES * n_test)
     largest = 0
     for entry in plan.entries:
-        sizes = max(entry.node_sizes or [entry.sizes], key=lambda sizes: sizes[-1:])
-        request = Request(sizes, {}, entry.options, 0)
-        scores = 8 * (2 + 2 * max(2, len(plan.dataset.classes))) * (training + test) * len(sizes)
-        remedy = "lower split.train"
-        if "candidates" in entry.method.options.model_fields:
-            remedy = f"set methods.{entry.label}.candidates to choose among a sample of rows, or {remedy}"
-        needs = [("fitting", training, entry.method.memory(training, request) + scores, remedy)]
-        if entry.grid:
-            rows = min(training, entry.grid.rows or training)
-            for search in entry.searches:
-                size = (getattr(search.tuner, "memory", None) or entry.method.memory)(rows, request)
-                needs.append(("tuning", rows, size, "set grid.rows to tune on a sample of rows"))
-        for doing, rows, size, advice in needs:
-            work = f"{plan.source}: methods.{entry.label}: {doing} on {rows:,} rows"
-            require_memory(data + size, work, advice, ConfigError, available)
-            largest = max(largest, data + size)
+        for need in _needs(plan, entry):
+            work = f"{plan.source}: methods.{entry.label}: {need.work}"
+            require_memory(data_bytes + need.size, work, need.remedy, ConfigError, available)
+            largest = max(largest, data_bytes + need.size)
     return largest
+
+
+class _Need(NamedTuple):
+    work: str
+    size: int  # in bytes, beside the data's
+    remedy: str
+
+
+def _needs(plan: Plan, entry: MethodPlan) -> Iterator[_Need]:
+    """Yield what fitting a method takes, and what each way of tuning it takes."""
+    n_training, n_test = map(len, plan.splits[0])
+    largest_sweep = max(entry.node_sizes or [entry.sizes], key=lambda sizes: sizes[-1:])
+    request = Request(largest_sweep, {}, entry.options, 0)
+    numbers_a_row = 2 + 2 * max(2, len(plan.dataset.classes))
+    scores_bytes = 8 * numbers_a_row * (n_training + n_test) * len(largest_sweep)
+    remedy = "lower split.train"
+    if "candidates" in entry.method.options.model_fields:
+        remedy = f"set methods.{entry.label}.candidates to choose among a sample of rows, or {remedy}"
+    yield _Need(f"fitting on {n_training:,} rows", entry.method.memory(n_training, request) + scores_bytes, remedy)
+    if entry.grid:
+        rows = min(n_training, entry.grid.rows or n_training)
+        for search in entry.searches:
+            memory = getattr(search.tuner, "memory", None) or entry.method.memory
+            yield _Need(f"tuning on {rows:,} rows", memory(rows, request), "set grid.rows to tune on a sample of rows")

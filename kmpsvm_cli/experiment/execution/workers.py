@@ -36,7 +36,7 @@ _HOLDERS: Counter[str] = Counter()  # Two clients of one cluster may use the sam
 
 @cache
 def fingerprint() -> str:
-    """The version, and a hash of the source so that two commits of one version differ."""
+    """Return the version, and a hash of the source so that two commits of one version differ."""
     sources = sorted(Path(kmpsvm_cli.__file__).parent.rglob("*.py"), key=Path.as_posix)
     digest = hashlib.sha256("".join(file.read_text("utf-8") for file in sources).encode()).hexdigest()
     return f"{kmpsvm_cli.__version__} (source {digest[:8]}, Python {sys.version_info.major}.{sys.version_info.minor})"
@@ -54,7 +54,7 @@ def forget(digest: str) -> None:
 
 
 def execute(task: Task) -> tuple[str, Result]:
-    """The task's key and its result, which holds only an `error` if it failed."""
+    """Run a task, and return its key and its result, which holds only an `error` if it failed."""
     try:
         if task.realization.digest not in _DATASETS:
             raise LookupError(f"a worker with kmpsvm {fingerprint()} joined, which is not the client's version")
@@ -70,17 +70,18 @@ def execute(task: Task) -> tuple[str, Result]:
 
 class Pool(Protocol):
     def memory(self) -> int:
-        """The most that one task may take."""
+        """Return the most bytes that one task may take."""
 
-    def workers(self, task_bytes: int) -> int: ...
+    def workers(self, task_bytes: int) -> int:
+        """Return how many tasks of this size run at once."""
 
     def holding(self, datasets: Sequence[Dataset], task_bytes: int) -> AbstractContextManager[Dispatch]:
-        """Workers that have this data, for any number of rounds of tasks."""
+        """Start workers that hold this data, and yield a function that gives them a round of tasks."""
 
 
 @contextmanager
 def _dispatched(tasks: Sequence[Task], workers: int) -> Iterator[FinishedTasks]:
-    """Results as they finish. Leaving early cancels the rest."""
+    """Yield the tasks' results as they finish. Leaving early cancels the rest."""
     parallel = Parallel(workers, return_as="generator_unordered", batch_size=1)
     task_results = parallel(delayed(execute)(task) for task in tasks)
     try:

@@ -26,57 +26,76 @@ PLUGIN_COPIES, DATA_COPIES, DATA_PATHS = "inputs/plugins", "inputs/data", "input
 
 
 def restore_plan(results: Results, config_folder: Path | None, finding: Finding) -> Plan | None:
-    """None if the data has changed, since a rerun would then be another experiment."""
-    record, origin = results.run, results.run.origin
+    """Return the plan that made some results, and add to the finding what has changed since.
+
+    There is none if the data has changed, since a rerun would then be another experiment.
+    """
     try:
-        config = recorded_config(record)
-        beside = folder = plugin_folder = config_folder or _find_config_folder(results)
-        needed: dict[str, str] = {}
-        if (results.folder / DATA_PATHS).is_file():
-            folder, paths = results.folder / DATA_COPIES, json.loads((results.folder / DATA_PATHS).read_bytes())
-            config = config.model_copy(update={"dataset": config.dataset.model_copy(update=paths)})
-        else:
-            needed |= dict.fromkeys(origin.data_paths, "data file")
-        if (results.folder / PLUGIN_COPIES).is_dir():
-            plugin_folder = results.folder / PLUGIN_COPIES
-        else:
-            needed |= dict.fromkeys(origin.plugins, "plug-in")
-        if missing := [
-            f"the {kind} {name} is missing" for name, kind in needed.items() if not (beside / name).exists()
-        ]:
-            raise Unverifiable(f"{', '.join(missing[:5])} (looked for in {beside}); {_WHERE_ELSE}")
-        dataset, files = load_data(config, folder)
-        entries = plan_entries(config, len(dataset.classes), plugin_folder)
-        entries = tuple(_as_swept(entry, record) for entry in entries)
-        plan = checked_plan(config, folder, str(results.folder / RUN_FILE), record.overrides, dataset, files, entries)
+        plan = _recorded_plan(results, config_folder or _find_config_folder(results))
     except (ConfigError, InputError, OSError, json.JSONDecodeError, yaml.YAMLError) as error:
         raise Unverifiable(f"the recorded experiment cannot be set up: {error}") from None
-
-    if list(plan.metrics) != record.metrics:
+    if list(plan.metrics) != results.run.metrics:
         raise Unverifiable(f"{RUN_FILE} is damaged: its metrics are not those of its config")
-    recorded, found = record.origin.data_files, file_digests(plan)
-    recorded_hashes = set(filter(None, recorded.values()))  # The record may not name the files.
-    resaved = ", ".join(name for name in found if recorded_hashes and found[name] not in recorded_hashes)
-    if plan.dataset.digest != record.data.sha256 and found and set(found.values()) == set(recorded.values()):
-        finding.notes.append("the data files are the same, but this version of kmpsvm reads them differently")
-    elif plan.dataset.digest != record.data.sha256:
-        where = f", in {resaved}" if resaved else ", or this version of kmpsvm reads it differently"
-        finding.problems.append(f"the data has changed since the run{where}; nothing was computed again")
+    if not _has_same_data(results.run, plan, finding):
         return None
-    elif resaved:
-        finding.notes.append(f"{resaved} was saved again, but holds the same data")
-    for entry in plan.entries:
-        if entry.plugin and entry.plugin.sources:
-            if entry.label not in record.origin.versions:
-                finding.notes.append(f"{RUN_FILE} does not tell whether the plug-in {entry.name} has changed")
-            elif record.origin.versions[entry.label] != entry.version:
-                names = ", ".join(sorted(entry.plugin.files.values()))
-                finding.problems.append(f"the plug-in {entry.name} has changed since the run ({names})")
+    _check_plugins(results.run, plan, finding)
     return plan
 
 
+def _recorded_plan(results: Results, config_folder: Path) -> Plan:
+    """The copies that `share` made of the data and the plug-ins are preferred to those beside the config."""
+    record = results.run
+    config = recorded_config(record)
+    data_folder = plugin_folder = config_folder
+    needed: dict[str, str] = {}  # what must lie beside the config, and what kind of file each is
+    if (results.folder / DATA_PATHS).is_file():
+        data_folder = results.folder / DATA_COPIES
+        paths = json.loads((results.folder / DATA_PATHS).read_bytes())
+        config = config.model_copy(update={"dataset": config.dataset.model_copy(update=paths)})
+    else:
+        needed |= dict.fromkeys(record.origin.data_paths, "data file")
+    if (results.folder / PLUGIN_COPIES).is_dir():
+        plugin_folder = results.folder / PLUGIN_COPIES
+    else:
+        needed |= dict.fromkeys(record.origin.plugins, "plug-in")
+    missing = [f"the {kind} {name} is missing" for name, kind in needed.items() if not (config_folder / name).exists()]
+    if missing:
+        raise Unverifiable(f"{', '.join(missing[:5])} (looked for in {config_folder}); {_WHERE_ELSE}")
+    dataset, files = load_data(config, data_folder)
+    entries = tuple(_as_swept(entry, record) for entry in plan_entries(config, len(dataset.classes), plugin_folder))
+    return checked_plan(config, data_folder, str(results.folder / RUN_FILE), record.overrides, dataset, files, entries)
+
+
+def _has_same_data(record: RunRecord, plan: Plan, finding: Finding) -> bool:
+    """The data is the same if either its values or its files' bytes are."""
+    recorded_hashes = set(filter(None, record.origin.data_files.values()))  # The record may not name the files.
+    found = file_digests(plan)
+    resaved = ", ".join(name for name in found if recorded_hashes and found[name] not in recorded_hashes)
+    if plan.dataset.digest == record.data.sha256:
+        if resaved:
+            finding.notes.append(f"{resaved} was saved again, but holds the same data")
+        return True
+    if found and set(found.values()) == recorded_hashes:
+        finding.notes.append("the data files are the same, but this version of kmpsvm reads them differently")
+        return True
+    where = f", in {resaved}" if resaved else ", or this version of kmpsvm reads it differently"
+    finding.problems.append(f"the data has changed since the run{where}; nothing was computed again")
+    return False
+
+
+def _check_plugins(record: RunRecord, plan: Plan, finding: Finding) -> None:
+    for entry in plan.entries:
+        if not (entry.plugin and entry.plugin.sources):
+            continue
+        if entry.label not in record.origin.versions:
+            finding.notes.append(f"{RUN_FILE} does not tell whether the plug-in {entry.name} has changed")
+        elif record.origin.versions[entry.label] != entry.version:
+            names = ", ".join(sorted(entry.plugin.files.values()))
+            finding.problems.append(f"the plug-in {entry.name} has changed since the run ({names})")
+
+
 def _as_swept(entry: MethodPlan, record: RunRecord) -> MethodPlan:
-    """With the sizes that the record gives, whatever the config would mean today."""
+    """Return the entry with the sizes that the record gives, whatever the config would mean today."""
     if not (method := record.methods.get(entry.label)):
         raise ConfigError(f"{RUN_FILE} does not describe {entry.label}")
     return replace(entry, sizes=tuple(method.sizes), node_sizes=tuple(map(tuple, method.node_sizes)) or None)
@@ -92,7 +111,10 @@ def recorded_config(record: RunRecord) -> Config:
 
 
 def _find_config_folder(results: Results) -> Path:
-    """Where it lay beside the results. Else the config's name is followed from here, and from above the results."""
+    """Return the folder that holds most of the data and plug-ins, among those where the config may lie.
+
+    It may lie where it lay beside the results, or where its path leads from here or from a folder above the results.
+    """
     origin, here = results.run.origin, results.folder.resolve()
     needed = [*origin.data_paths, *origin.plugins]
     candidates = [here / origin.config_folder] if origin.config_folder else []
@@ -101,7 +123,7 @@ def _find_config_folder(results: Results) -> Path:
 
 
 def changed_methods(record: RunRecord, plan: Plan) -> Iterator[tuple[str, str]]:
-    """The label of each method whose code is known to be another than at the run, and how."""
+    """Yield the label of each method whose code is known to be another than at the run, and how."""
     for entry in plan.entries:
         recorded = record.origin.versions.get(entry.label)
         if recorded in (None, entry.version):

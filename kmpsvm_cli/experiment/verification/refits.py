@@ -27,6 +27,8 @@ BUDGET = 20  # CPU seconds of the recorded run; further realisations are checked
 
 @dataclass
 class Refits:
+    """The fits that check one experiment, and what to compare them with."""
+
     results: Results
     plan: Plan
     finding: Finding
@@ -67,7 +69,7 @@ def _models(sweep: Sweep) -> pd.DataFrame:
 
 
 def plan_refits(results: Results, plan: Plan, pool: Pool, finding: Finding, quick: bool) -> Refits:
-    """Of a few realisations, or of all."""
+    """Plan to fit every realisation again, or with `quick` only a few."""
     sample = _sample(results, finding) if quick else None
     finding.scope = finding.scope or "every model was fitted again, at the recorded parameters"
     parameters, sweeps = results.table("parameters"), []
@@ -75,13 +77,15 @@ def plan_refits(results: Results, plan: Plan, pool: Pool, finding: Finding, quic
     together = (plan.splitter.folds or plan.n_realizations) if plan.pooled_metrics else 1
     for entry in plan.entries:
         for setting in entry.settings:
-            own = _of_sweep(parameters, entry, setting)
-            numbers = list(range(plan.n_realizations)) if own["realization"].isna().any() else own["realization"]
+            recorded = _of_sweep(parameters, entry, setting)
+            numbers = (
+                list(range(plan.n_realizations)) if recorded["realization"].isna().any() else recorded["realization"]
+            )
             if sample is not None:
                 checked = set(_of_sweep(sample, entry, setting)["realization"] // together)
                 numbers = [number for number in numbers if number // together in checked]
             numbers = sorted(set(map(int, numbers)).intersection(range(plan.n_realizations)))
-            fits = [plan.fit_task(entry, number, _parameters(entry, setting, number, own)) for number in numbers]
+            fits = [plan.fit_task(entry, number, _parameters(entry, setting, number, recorded)) for number in numbers]
             sweeps.append(Sweep(plan, entry, setting, fits))
     return Refits(results, plan, finding, sample, sweeps, task_bytes(plan, pool.memory()))
 
@@ -91,16 +95,17 @@ def _of_sweep(table: pd.DataFrame, entry: MethodPlan, setting: str) -> pd.DataFr
 
 
 def _sample(results: Results, finding: Finding) -> pd.DataFrame:
-    """Each sweep's first realisation in spot_check.csv, and its others while the budget lasts."""
+    """Return each sweep's first realisation in spot_check.csv, and its others while the budget lasts."""
     record, sample = results.run, results.table("spot_check")
     if results.table("summary").empty:
         finding.scope = "every fit failed on this set, so there is no model to check"
         return sample
     if sample.empty:
         raise Unverifiable("spot_check.csv is missing or empty; use the full check, without --quick")
-    cost = sum(value for own in record.seconds.values() for setting, value in own.items() if setting != "tuning")
+    cost = sum(value for times in record.seconds.values() for setting, value in times.items() if setting != "tuning")
     places = sample.groupby(["method", "setting"])["realization"].rank(method="dense")
-    sample = sample[places <= (max(1, int(BUDGET / cost)) if cost else 1)]
+    affordable = max(1, int(BUDGET / cost)) if cost else 1
+    sample = sample[places <= affordable]
     numbers = sorted(set(sample["realization"]))
     listed = f"realisation{'s' if len(numbers) > 1 else ''} {', '.join(map(str, numbers))}"
     finding.scope = f"{listed} of {record.data.realizations}, at the recorded parameters"
@@ -109,7 +114,7 @@ def _sample(results: Results, finding: Finding) -> pd.DataFrame:
 
 
 def _check_means(results: Results, finding: Finding) -> None:
-    """The summary must be the mean of the realisations' own values, where the folder has all of those."""
+    """The summary must be the mean of the realisations' values, where the folder has all of those."""
     keys, metrics = ["method", "setting", "n_sv"], results.run.metrics
     summary = results.table("summary")
     name = "sweep" if (results.folder / "sweep.csv").exists() else "spot_check"
@@ -118,17 +123,21 @@ def _check_means(results: Results, finding: Finding) -> None:
     both = summary.merge(means, on=[*keys, "realizations"])
     for metric in metrics:
         # A metric that some realisation lacks has no mean.
-        wrong = both[~np.isclose(both[f"mean_{metric}"].fillna(both[metric]), both[metric], 1e-9, 1e-11, True)]
+        stored_means = both[f"mean_{metric}"].fillna(both[metric])
+        wrong = both[~np.isclose(stored_means, both[metric], rtol=1e-9, atol=1e-11, equal_nan=True)]
         if len(wrong):
             methods = ", ".join(wrong["method"].unique())
             finding.problems.append(f"mean_{metric} in summary.csv is not the mean of {name}.csv, for {methods}")
 
 
-def _parameters(entry: MethodPlan, setting: str, number: int, own: pd.DataFrame) -> list[Parameters]:
-    """Those of each size, or one set for all. A table holds only their text, so they are looked up in the grid."""
+def _parameters(entry: MethodPlan, setting: str, number: int, recorded: pd.DataFrame) -> list[Parameters]:
+    """Return one realisation's parameters for each size, or one set for all sizes.
+
+    parameters.csv holds only their text, so the values themselves are looked up in the grid.
+    """
     if setting == "fixed" or not entry.searches:
         return [entry.fixed or {}]
-    rows = own[own["realization"].isna() | (own["realization"] == number)].to_dict("records")
+    rows = recorded[recorded["realization"].isna() | (recorded["realization"] == number)].to_dict("records")
     if len(rows) not in {1, len(entry.sizes) or 1}:
         raise ResultsError(f"parameters.csv lacks values for {entry.label}")
     chosen: list[Parameters] = [{} for _ in rows]
@@ -156,7 +165,7 @@ def run_refits(checks: Sequence[Refits], pool: Pool, progress: Progress) -> None
     timed = [(check.seconds(sweep), task) for check in checks for sweep in check.sweeps for task in sweep.fits]
     tasks = {task.key: task for _, task in sorted(timed, key=lambda pair: -pair[0])}
     datasets = {check.plan.dataset.digest: check.plan.dataset for check in checks}
-    needed = max(check.task_bytes for check in checks) + sum(8 * each.features.size for each in datasets.values())
+    needed = max(check.task_bytes for check in checks) + sum(8 * data.features.size for data in datasets.values())
     task_results = {}
     try:
         with (

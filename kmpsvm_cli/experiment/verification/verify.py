@@ -24,7 +24,10 @@ from .refits import plan_refits, run_refits
 
 
 def verify(folder: Path, quick: bool, config_folder: Path | None, pool: Pool, progress: Progress) -> Iterator[Finding]:
-    """Results that older rules made cannot be tuned and judged again, so their models are only fitted again."""
+    """Yield a finding for each experiment and study in a folder.
+
+    Results of an earlier release were tuned and judged by other rules, so their models are only fitted again.
+    """
     found = find_results(folder)
     reruns: dict[Path, ScoredSet] = {}
     findings: dict[Path, Finding] = {}
@@ -47,9 +50,9 @@ def verify(folder: Path, quick: bool, config_folder: Path | None, pool: Pool, pr
             yield finding
     if refits:
         run_refits(refits, pool, progress)
-    for each in refits:
-        _explain(each.results, each.plan, each.finding)
-        yield each.finding
+    for check in refits:
+        _explain(check.results, check.plan, check.finding)
+        yield check.finding
     for study in (results for results in found if results.sets):
         finding = Finding(study.folder, "the ranks were made from these sets' tables, and are not edited")
         with _recording(finding):
@@ -77,7 +80,7 @@ def _edited_tables(results: Results) -> list[str]:
 
 
 def _rerun(stored: Results, plan: Plan, pool: Pool, progress: Progress, finding: Finding) -> ScoredSet:
-    """The whole experiment again, tuning and verdicts included, in a temporary folder."""
+    """Run the whole experiment again, tuning and verdicts included, in a temporary folder."""
     with TemporaryDirectory(prefix="kmpsvm-verify-") as temporary:
         # Deep enough that a run's search for outdated reports above its folder stays in here.
         folder = Path(temporary, "rerun", "results")
@@ -108,7 +111,7 @@ def _compare(name: str, stored: Results, found: Results, plan: Plan, finding: Fi
 
 def _compare_verdicts(stored: Results, found: pd.DataFrame, plan: Plan, finding: Finding) -> None:
     old, new = _verdicts(stored.table("claims")), _verdicts(found)
-    moved = {label for label, each in finding.methods.items() if each.largest > 0 or not each.agrees}
+    moved = {label for label, gap in finding.methods.items() if gap.largest > 0 or not gap.agrees}
     changed = {label: how for label, how in changed_methods(stored.run, plan) if label in moved}
     for key in dict.fromkeys([*old, *new]):
         before, after = old.get(key, "skipped"), new.get(key, "skipped")
@@ -121,7 +124,7 @@ def _compare_verdicts(stored: Results, found: pd.DataFrame, plan: Plan, finding:
 
 
 def _verdicts(claims: pd.DataFrame) -> dict[tuple[str, int], str]:
-    """Two claims may have the same words."""
+    """Return each verdict by its claim's words and a count, since two claims may have the same words."""
     keys = zip(claims["claim"], claims.groupby("claim").cumcount(), strict=True)
     return dict(zip(keys, claims["verdict"], strict=True))
 
@@ -141,8 +144,9 @@ def _require_agreeing_sets(findings: Mapping[str, Finding]) -> None:
 
 
 def _explain(results: Results, plan: Plan, finding: Finding) -> None:
-    """What was not checked, and what may account for figures that differ."""
-    record, differing = results.run, {label for label, each in finding.methods.items() if not each.agrees}
+    """Add notes on what was not checked, and on what may account for figures that differ."""
+    record = results.run
+    differing = {label for label, gap in finding.methods.items() if not gap.agrees}
     if not record.follows_todays_rules:
         made_by = [notice.sentence() for notice in record.notices("older-rules")] or ["an earlier release made these"]
         finding.notes.append(

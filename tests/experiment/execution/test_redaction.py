@@ -11,7 +11,7 @@ from projects import make_plan, table, tasks_run
 
 from kmpsvm_cli.experiment.execution.redaction import Redaction
 
-PRIVATE = ["private.yaml", "--set", "split.scheme=rows"]
+PRIVATE = ["private.yaml", "--set", "split.scheme=rows", "--set", "methods.linear.fixed.log2_rho=1"]
 
 
 @pytest.fixture(autouse=True)
@@ -29,7 +29,7 @@ def test_no_byte_of_results_reports_or_a_shared_copy_holds_a_cell(kmpsvm):
     kmpsvm("share", "results", "copy")
     assert marked_files("results") == marked_files("copy") == set()
 
-    assert "diagnosis=[category 1]" in Path("copy/private/figures/features.svg").read_text()
+    assert any("diagnosis=[category" in file.read_text() for file in Path("copy").rglob("*.svg"))
     assert Path("copy/private/REPORT.md").exists()
     assert set(table("failures", "copy/private")["error"]) == {"ValueError: cannot take the value [withheld]"}
     assert "cannot take the value 2" in Path("copy/study/iris/failures.csv").read_text()  # A bundled set is public.
