@@ -78,9 +78,8 @@ def plan_refits(results: Results, plan: Plan, pool: Pool, finding: Finding, quic
     for entry in plan.entries:
         for setting in entry.settings:
             recorded = _of_sweep(parameters, entry, setting)
-            numbers = (
-                list(range(plan.n_realizations)) if recorded["realization"].isna().any() else recorded["realization"]
-            )
+            serves_all = recorded["realization"].isna().any()
+            numbers = list(range(plan.n_realizations)) if serves_all else recorded["realization"]
             if sample is not None:
                 checked = set(_of_sweep(sample, entry, setting)["realization"] // together)
                 numbers = [number for number in numbers if number // together in checked]
