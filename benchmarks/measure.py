@@ -13,7 +13,7 @@ from kmpsvm_cli.experiment.splits import Splitter
 
 
 def seconds(action, repeats=1):
-    """The least wall time, since other load only ever adds to it."""
+    """Return the least wall time of the repeats, since other load only ever adds to it."""
     times = []
     for _ in range(repeats):
         start = time.perf_counter()
@@ -23,7 +23,7 @@ def seconds(action, repeats=1):
 
 
 def peak_bytes():
-    """Of this process, on Linux. getrusage would also count what the parent held before it started us."""
+    """Return this process's peak memory, on Linux. getrusage would also count what its parent held."""
     with Path("/proc/self/status").open() as status:
         return 1024 * int(next(line for line in status if line.startswith("VmHWM")).split()[1])
 
@@ -34,7 +34,7 @@ def in_fresh_process(function, *arguments):
 
 
 def split_of(name, train):
-    """Training and test arrays of the experiments' first realisation, with labels in {-1, +1}."""
+    """Return the training and test arrays of the experiments' first realisation, with labels in {-1, +1}."""
     dataset = load_bundled(name)
     X, y = np.ascontiguousarray(dataset.features.to_numpy(float)), 2.0 * dataset.labels - 1
     training, test = Splitter(train).rows(dataset, 0)
@@ -48,7 +48,7 @@ def print_table(title, header, rows):
 
 
 def against(name, value, low=None, high=None):
-    """A row for a target."""
+    """Return a table's row that sets a value against its target."""
     met = value >= low if high is None else value <= high
     target = f"at least {low:g}" if high is None else f"at most {high:g}"
     return name, f"{value:.3g}" if abs(value) < 100 else f"{value:,.0f}", target, "met" if met else "**missed**"

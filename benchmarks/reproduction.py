@@ -13,11 +13,11 @@ ROOT = Path(__file__).resolve().parent.parent
 
 
 def resident_bytes(process):
-    """Of a process and all under it. Libraries that they share count once for each."""
+    """Return the memory of a process and all under it. Libraries that they share count once for each."""
     total = 0
-    for each in [process, *process.children(recursive=True)]:
+    for member in [process, *process.children(recursive=True)]:
         with suppress(psutil.NoSuchProcess):
-            total += each.memory_info().rss
+            total += member.memory_info().rss
     return total
 
 

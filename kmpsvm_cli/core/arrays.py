@@ -12,6 +12,6 @@ CACHED_ENTRIES = 2**17
 
 
 def row_blocks(n_rows: int, width: int, entries: int = CACHED_ENTRIES) -> Iterator[slice]:
-    """Slices that cut an (n_rows, width) matrix into pieces of about `entries` numbers."""
+    """Return slices that cut an (n_rows, width) matrix into pieces of about `entries` numbers."""
     step = max(1, entries // max(1, width))
     return (slice(start, start + step) for start in range(0, n_rows, step))

@@ -25,18 +25,18 @@ class Model:
 
     @classmethod
     def plain(cls, kernel: Kernel, centres: Floats, weights: Floats, biases: Floats) -> "Model":
-        """A model of X as given."""
+        """Return a model that takes X as it is given, with no transform."""
         return cls(kernel, centres, weights, biases, Transform.identity(centres.shape[1]))
 
     def outputs(self, X: Floats) -> Floats:
-        """(len(X), outputs), computed in blocks so that memory does not grow with rows times vectors."""
+        """Return f(x) as (len(X), outputs). It works in blocks, so memory does not grow with rows times vectors."""
         values = np.empty((len(X), len(self.biases)))
         for rows, matrix in self._kernel_blocks(X):
             values[rows] = matrix @ self.weights + self.biases
         return values
 
     def settled_outputs(self, X: Floats) -> Floats:
-        """The same, but exactly zero where only rounding, and so the processor, would give an output its sign.
+        """Return the outputs, with exactly zero where only rounding, and so the processor, would give one its sign.
 
         That happens where equal training rows have opposite labels. Far from all centres, an output with no bias is
         tiny and yet has a sign, so its floor follows the kernel's entries.
@@ -48,9 +48,11 @@ class Model:
             block = np.matmul(matrix, weights, out=values[rows])
             block += biases
             entries = np.abs(matrix)
-            small = np.flatnonzero((np.abs(block) < floors * (entries.sum(axis=1) + 1)[:, None]).any(axis=1))
-            used_entries = entries[small] @ (weights != 0) + (biases != 0)
-            block[small] = np.where(np.abs(block[small]) < floors * used_entries, 0.0, block[small])
+            # A cheap bound on each output's floor picks out the few rows that need the exact one.
+            all_entries = entries.sum(axis=1, keepdims=True) + 1
+            doubtful = np.flatnonzero((np.abs(block) < floors * all_entries).any(axis=1))
+            used_entries = entries[doubtful] @ (weights != 0) + (biases != 0)
+            block[doubtful] = np.where(np.abs(block[doubtful]) < floors * used_entries, 0.0, block[doubtful])
         return values
 
     def _kernel_blocks(self, X: Floats) -> Iterator[tuple[slice, Floats]]:
@@ -60,7 +62,10 @@ class Model:
 
 
 def outputs_of_each(models: Sequence[Model], X: Floats) -> list[Floats]:
-    """For models of one problem. If they differ only in their weights and biases, one kernel matrix serves them all."""
+    """Return the outputs of several models of one problem.
+
+    If they differ only in their weights and biases, one kernel matrix serves them all.
+    """
     first = models[0]
     same_inputs = all(model.centres is first.centres and model.transform is first.transform for model in models)
     if not same_inputs or any(model.kernel != first.kernel for model in models):

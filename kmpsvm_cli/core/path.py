@@ -13,6 +13,8 @@ from .problem import Problem
 
 
 class Stop(StrEnum):
+    """Why a path ended."""
+
     SIZE = "size reached"
     RANK = "no independent candidate left"
     ROWS = "no distinct row left"
@@ -22,7 +24,7 @@ class Stop(StrEnum):
 
 
 class ModelPath:
-    """Sizes that share their centres are the outputs of one model.
+    """A model for each size. Sizes that share their centres are stored as the outputs of one model.
 
     A method that takes all classes at once gives its `problem` instead, and a model for each size. A user's method may
     return any object that has `decisions`, `n_used` and `stop`.
@@ -37,7 +39,7 @@ class ModelPath:
         return self.problem is None or self.problem.graded
 
     def decisions(self, X: Floats) -> Floats:
-        """(len(X), sizes); with a problem, its scores, (len(X), sizes, classes)."""
+        """Return the outputs as (len(X), sizes) or, if it has a problem, the scores as (len(X), sizes, classes)."""
         if self.problem:
             return np.stack([self.problem.scores(outputs) for outputs in outputs_of_each(self.models, X)], axis=1)
         outputs = [model.settled_outputs(X) for model in self.models]
@@ -67,7 +69,7 @@ class KernelPath(ModelPath):
 
     @property
     def kept(self) -> np.ndarray:
-        """(pool, sizes): whether the model of each size has each centre."""
+        """Whether the model of each size has each centre, as (pool, sizes)."""
         return np.asarray(self.weights.any(axis=2)) if self.weights.ndim == 3 else self.weights != 0
 
     def decisions(self, X: Floats) -> Floats:
@@ -75,21 +77,32 @@ class KernelPath(ModelPath):
 
 
 def decisions_of_each(paths: Sequence[ModelPath], X: Floats) -> list[Floats]:
-    """Paths that differ only in their weights and biases, as those for several C may, share one kernel matrix."""
-    if len(paths) > 1 and all(type(path) is ModelPath and path.problem is paths[0].problem for path in paths):
-        models = [model for path in paths for model in path.models]
-        if paths[0].problem and len(models) == len(paths):
-            return np.hsplit(ModelPath(models, paths[0].n_used, "", paths[0].problem).decisions(X), len(paths))
-    own = [path for path in paths if type(path) is KernelPath]
-    alike = (path.centres is own[0].centres and path.gamma == own[0].gamma for path in own)
-    if 1 < len(own) == len(paths) and all(alike) and len({path.biases.shape for path in own}) == 1:
-        weights, biases = np.hstack([path.weights for path in own]), np.concatenate([path.biases for path in own])
-        return np.hsplit(KernelPath(own[0].centres, weights, biases, own[0].gamma).decisions(X), len(own))
+    """Return each path's decisions. Paths that differ only in their weights and biases share one kernel matrix."""
+    if len(paths) > 1 and _are_single_models_of_one_problem(paths):
+        joined = ModelPath([path.models[0] for path in paths], paths[0].n_used, "", paths[0].problem)
+        return np.hsplit(joined.decisions(X), len(paths))
+    pooled = [path for path in paths if type(path) is KernelPath]
+    if len(pooled) == len(paths) > 1 and _share_one_pool(pooled):
+        weights = np.hstack([path.weights for path in pooled])
+        biases = np.concatenate([path.biases for path in pooled])
+        return np.hsplit(KernelPath(pooled[0].centres, weights, biases, pooled[0].gamma).decisions(X), len(paths))
     return [np.asarray(path.decisions(X)) for path in paths]
 
 
+def _are_single_models_of_one_problem(paths: Sequence[ModelPath]) -> bool:
+    if any(type(path) is not ModelPath for path in paths) or paths[0].problem is None:
+        return False
+    return all(path.problem is paths[0].problem and len(path.models) == 1 for path in paths)
+
+
+def _share_one_pool(paths: Sequence[KernelPath]) -> bool:
+    first = paths[0]
+    same_columns = all(path.centres is first.centres and path.gamma == first.gamma for path in paths)
+    return same_columns and all(path.biases.shape == first.biases.shape for path in paths)
+
+
 def linear_path(weights: Floats, bias: float, stop: str = Stop.CONVERGED) -> ModelPath:
-    """The model x'weights + bias, whose one centre is the weights, and whose size is the features that it keeps."""
+    """Return the model x'weights + bias. Its one centre is the weights, and its size is the features that it keeps."""
     used = np.array([np.count_nonzero(weights)])
     return KernelPath(weights[None], np.ones((1, 1)), np.array([bias]), Linear(), stop, used)
 
@@ -98,7 +111,7 @@ RowModel = tuple[Indices, Floats, float | Floats]  # training rows, their weight
 
 
 def pooled_path(X: Floats, models: Sequence[RowModel], kernel: Kernel, stop: str) -> KernelPath:
-    """The pool has the rows in the order in which the models first use them."""
+    """Join models on training rows into one path. Its pool has the rows in the order in which they are first used."""
     pool = np.array(list(dict.fromkeys(np.concatenate([rows for rows, _, _ in models]).tolist())), dtype=np.intp)
     places = np.zeros(len(X), dtype=np.intp)
     places[pool] = np.arange(len(pool))

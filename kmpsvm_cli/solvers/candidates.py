@@ -14,7 +14,7 @@ TIE = 1e-9
 
 
 def distinct_rows(X: Floats) -> tuple[Indices, Indices]:
-    """The first row of each group of equal rows, in order, and every row's position in that list."""
+    """Return the first row of each group of equal rows, in order, and every row's position in that list."""
     positions: dict[bytes, int] = {}
     # Adding zero turns -0.0 into 0.0.
     group = np.array([positions.setdefault(row.tobytes(), len(positions)) for row in X + 0.0])
@@ -22,7 +22,7 @@ def distinct_rows(X: Floats) -> tuple[Indices, Indices]:
 
 
 def candidate_rows(X: Floats, limit: int | None = None, seed: int = 0) -> Indices:
-    """The distinct rows, or a seeded sample of `limit` of them. Equal rows would tie, and rounding would choose."""
+    """Return the distinct rows, or a seeded sample of `limit` of them. Equal rows would tie exactly."""
     rows = distinct_rows(X)[0]
     if limit is None or limit >= len(rows):
         return rows
@@ -30,6 +30,6 @@ def candidate_rows(X: Floats, limit: int | None = None, seed: int = 0) -> Indice
 
 
 def first_largest(values: Floats, tolerance: float | None = None) -> int:
-    """The lowest position among the values that tie with the largest. By default the largest is their scale."""
+    """Return the lowest position among the values that tie with the largest, by default within `TIE` of it."""
     largest = values.max()
     return int(np.argmax(values >= largest - (TIE * abs(largest) if tolerance is None else tolerance)))

@@ -22,7 +22,7 @@ _ALONE = ContextVar("alone", default=False)
 
 
 def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Machine code that releases the GIL, vectorises its sums, and is kept on disk where a folder is writable."""
+    """Compile to code that releases the GIL, vectorises its sums, and is kept on disk where a folder is writable."""
     options: dict[str, Any] = {"nogil": True, "fastmath": {"reassoc", "contract", "nsz"}, "error_model": "numpy"}
     # Otherwise fresh code and code read from disk call different copies of a helper, whose sums round differently.
     options["forceinline"] = True
@@ -39,13 +39,13 @@ def blas_pools() -> ThreadpoolController:
 
 @lru_cache(maxsize=1)
 def _all_pools(modules_loaded: int) -> ThreadpoolController:
-    """Looking for libraries takes milliseconds, and only an import brings a new one."""
+    """Find the loaded libraries' thread pools. That takes milliseconds, and only an import brings a new one."""
     return ThreadpoolController()
 
 
 @contextmanager
 def one_thread() -> Iterator[None]:
-    """Holds BLAS, OpenMP and our own loops to one thread."""
+    """Hold BLAS, OpenMP and our compiled loops to one thread."""
     token = _ALONE.set(True)
     try:
         with _all_pools(len(sys.modules)).limit(limits=1):
@@ -55,7 +55,7 @@ def one_thread() -> Iterator[None]:
 
 
 def allowed_threads() -> int:
-    """As many as BLAS may use, so that one limit governs both."""
+    """Return the number of threads that BLAS may use, so that one limit governs it and our loops."""
     if _ALONE.get():
         return 1
     if pools := blas_pools().info():
@@ -66,7 +66,7 @@ def allowed_threads() -> int:
 
 
 class ThreadTeam:
-    """Threads for work that releases the GIL. While it is entered they own the cores, and BLAS keeps to one thread."""
+    """Runs work that releases the GIL on several threads. While it is entered, BLAS keeps to one thread."""
 
     WORTH_SHARING = 2**20  # matrix entries
 
@@ -81,21 +81,22 @@ class ThreadTeam:
         self._blas_limit.restore_original_limits()
 
     def lent_to_blas(self) -> AbstractContextManager[Any]:
-        """For large products of matrices."""
+        """Let BLAS use all the threads for a while, as a large product of matrices can."""
         return blas_pools().limit(limits=self._threads)
 
     def share(self, loop: Callable[[Indices], None], items: Indices, entries_each: int) -> None:
+        """Call `loop` on parts of the items, in as many threads as so many matrix entries are worth."""
         threads = min(self._threads, len(items), 1 + len(items) * entries_each // self.WORTH_SHARING)
         if threads == 1:
             loop(items)
         elif threads:
-            own, *others = np.array_split(items, threads)
+            first, *others = np.array_split(items, threads)
             running = [self._pool.submit(loop, part) for part in others]
-            loop(own)
+            loop(first)
             for future in running:
                 future.result()
 
     def map(self, function: Callable[[Any], Any], items: Iterable[Any]) -> Iterable[Any]:
-        """Results in the items' order, so that sums over them do not depend on the number of threads."""
+        """Return the results in the items' order, so that sums over them do not depend on the number of threads."""
         items = list(items)
         return (self._pool.map if min(self._threads, len(items)) > 1 else map)(function, items)

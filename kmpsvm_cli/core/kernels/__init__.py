@@ -24,7 +24,7 @@ def kernel_parameters(name: str) -> list[str]:
 
 
 def make_kernel(name: str, values: Mapping[str, Any]) -> Kernel:
-    """The named kernel, with those of `values` that are its parameters and are not None."""
+    """Return the named kernel, with those of `values` that are its parameters and are not None."""
     return KERNELS[name](**{key: values[key] for key in kernel_parameters(name) if values.get(key) is not None})
 
 

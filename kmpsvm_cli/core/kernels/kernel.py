@@ -18,26 +18,26 @@ class Kernel(ABC):
 
     @abstractmethod
     def matrix(self, X: Floats, Z: Floats) -> Floats:
-        """k(x, z) for every pair of rows, (len(X), len(Z))."""
+        """Return k(x, z) for every pair of rows, as (len(X), len(Z))."""
 
     @property
     def positive_semidefinite(self) -> bool:
-        """Every method but KMP needs that."""
+        """Whether no matrix of this kernel has a negative eigenvalue, which every method but KMP needs."""
         return True
 
     def training_matrix(self, X: Floats, Z: Floats) -> Floats:
-        """Like `matrix`, but entries too small to affect a fit may be raised."""
+        """Return the same as `matrix`, except that entries too small to affect a fit may be raised."""
         return self.matrix(X, Z)
 
     def diagonal(self, X: Floats) -> Floats:
-        """k(x, x) for every row."""
+        """Return k(x, x) for every row."""
         values = np.empty(len(X))
         for rows in row_blocks(len(X), 1, 64):
             values[rows] = self.matrix(X[rows], X[rows]).diagonal()
         return values
 
     def columns(self, X: Floats, rows: Indices) -> Floats:
-        """The training matrix's columns for `rows`, each stored as a row: (len(rows), len(X))."""
+        """Return the training matrix's columns for `rows`, each stored as a row: (len(rows), len(X))."""
         columns = self.training_matrix(X[rows], X)
         columns[np.arange(len(rows)), rows] = self.diagonal(X[rows])
         return columns
@@ -61,7 +61,7 @@ class DecayingKernel(Kernel):
 
     @abstractmethod
     def exponents(self, X: Floats, Z: Floats) -> Floats:
-        """-gamma d(x, z) for every pair of rows."""
+        """Return -gamma d(x, z) for every pair of rows."""
 
     def matrix(self, X: Floats, Z: Floats) -> Floats:
         return exponentiate(self.exponents(X, Z), -np.inf)
@@ -74,7 +74,7 @@ class DecayingKernel(Kernel):
 
 
 def exponentiate(exponents: Floats, floor: float) -> Floats:
-    """In place, and in blocks that stay in cache. Exponents that rounding has made positive count as zero."""
+    """Take exp in place, in blocks that stay in cache. Exponents that rounding has made positive count as zero."""
     for rows in row_blocks(*exponents.shape):
         block = exponents[rows]
         np.exp(np.clip(block, floor, 0.0, out=block), out=block)

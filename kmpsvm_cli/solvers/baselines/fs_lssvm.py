@@ -18,12 +18,12 @@ from .reduced_lssvm import PooledColumns, paths_on_one_pool, reduced_lssvms
 
 
 def fit_fs_lssvm(X: Floats, y: Floats, kernel: Kernel, Cs: Floats, sizes: Sequence[int], seed: int) -> list[KernelPath]:
-    """One path for each C."""
+    """Return a path for each C."""
     return _paths(X, pooled_prototypes(X, y, kernel, sizes, seed), kernel, Cs, sizes[-1])
 
 
 def fit_nystroem(X: Floats, y: Floats, kernel: Kernel, Cs: Floats, sizes: Sequence[int], seed: int) -> list[KernelPath]:
-    """One path for each C. The bases are nested."""
+    """Return a path for each C. Each size's basis holds that of the size before."""
     order = random_order(X, seed)
     pool = PooledColumns(partial(kernel.columns, X), y, [order[:size] for size in sizes])
     return _paths(X, pool, kernel, Cs, sizes[-1])
@@ -35,19 +35,21 @@ def _paths(X: Floats, pool: PooledColumns, kernel: Kernel, Cs: Floats, largest: 
 
 
 def random_order(X: Floats, seed: int) -> Indices:
-    """Of the distinct rows."""
+    """Return the distinct rows in a seeded random order."""
     return np.random.default_rng(seed).permutation(candidate_rows(X))
 
 
 def pooled_prototypes(X: Floats, y: Floats, kernel: Kernel, sizes: Sequence[int], seed: int) -> PooledColumns:
+    """Return the kernel columns of every size's prototypes."""
     matrix = kernel.square(X)
     return PooledColumns(lambda rows: matrix[rows], y, entropy_prototypes(X, matrix, sizes, seed))
 
 
 def entropy_prototypes(X: Floats, matrix: Floats, sizes: Sequence[int], seed: int) -> list[Indices]:
-    """Distinct rows for each of the rising `sizes`. Each set starts from the one of a row fewer, and a random row.
+    """Return a set of distinct rows for each of the rising `sizes`.
 
-    Every size is passed through, so that a set does not depend on which others are asked for.
+    Each set starts from the one that has a row fewer, and a random row. Every size is passed through, so that a set
+    does not depend on which others are asked for.
     """
     generator, candidates = np.random.default_rng(seed), candidate_rows(X)
     diagonal = matrix.diagonal().copy()

@@ -1,4 +1,7 @@
-"""FSA-LSSVM (Jiao, Bo and Wang): an LS-SVM on a growing set of rows, which takes in the row that it fits worst."""
+"""FSA-LSSVM (Jiao, Bo and Wang): an LS-SVM on a growing set of rows, which takes in the row that it fits worst.
+
+It follows the KMP paper's description of the method, since we do not have the original.
+"""
 
 from collections.abc import Sequence
 
@@ -14,8 +17,9 @@ from .lssvm import nested_lssvms
 
 
 def fit_fsa_lssvm(X: Floats, y: Floats, kernel: Kernel, Cs: Floats, sizes: Sequence[int]) -> list[KernelPath]:
-    """One path for each C."""
-    matrix, targets = kernel.square(X), np.array(y.reshape(len(y), -1).T, dtype=float, order="C")
+    """Return a path for each C."""
+    matrix = kernel.square(X)
+    targets = np.array(y.reshape(len(y), -1).T, dtype=float, order="C")
     factor = np.empty((min(sizes[-1], len(X)), len(X)))
     paths = []
     for C in Cs:

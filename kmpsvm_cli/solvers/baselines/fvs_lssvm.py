@@ -1,4 +1,7 @@
-"""FVS-LSSVM (Cawley and Talbot): a reduced LS-SVM on the rows that best reconstruct all others in feature space."""
+"""FVS-LSSVM (Cawley and Talbot): a reduced LS-SVM on the rows that best reconstruct all others in feature space.
+
+It follows the KMP paper's description of the method, since we do not have the original.
+"""
 
 from collections.abc import Sequence
 
@@ -17,35 +20,37 @@ SHRINKAGE = 1e3  # running sums are taken anew once they have lost this factor, 
 
 
 def fit_fvs_lssvm(X: Floats, y: Floats, kernel: Kernel, Cs: Floats, sizes: Sequence[int]) -> list[KernelPath]:
-    """One path for each C."""
+    """Return a path for each C."""
     pivots, features = feature_vectors(X, kernel, sizes[-1])
     stop = Stop.SIZE if len(pivots) == sizes[-1] else Stop.RANK
     return paths_on_a_factor(X, y, kernel, pivots, features, Cs, sizes, stop)
 
 
 def feature_vectors(X: Floats, kernel: Kernel, size: int) -> tuple[Indices, Floats]:
-    """Pivots and P (rows, pivots) of a Cholesky factorisation K ~ P P'.
+    """Return the pivots and the factor P (rows, pivots) of a Cholesky factorisation K ~ P P'.
 
     With R = K - P P', the next pivot is the row j with the largest sum_i R_ij^2 / (K_ii R_jj). A step updates those
     sums by one product with R.
     """
     rest = kernel.square(X)  # R as it was after `taken` steps
-    own, candidates, taken = rest.diagonal().copy(), candidate_rows(X), 0
-    shares = np.divide(1.0, own, out=np.zeros(len(X)), where=own > 0)
-    factor, diagonal = np.empty((min(size, len(X)), len(X))), own.copy()
+    first_diagonal, candidates, taken = rest.diagonal().copy(), candidate_rows(X), 0
+    shares = np.divide(1.0, first_diagonal, out=np.zeros(len(X)), where=first_diagonal > 0)
+    factor, diagonal = np.empty((min(size, len(X)), len(X))), first_diagonal.copy()
     sums = exact_sums = _weighted_squares(rest, shares)
     pivots: list[int] = []
     for step in range(len(factor)):
-        candidates = candidates[diagonal[candidates] > DEPENDENT * own[candidates]]
+        candidates = candidates[diagonal[candidates] > DEPENDENT * first_diagonal[candidates]]
         if not len(candidates):
             break
         left = diagonal[candidates]
-        if np.max(exact_sums[candidates] / left) > SHRINKAGE * np.max(sums[candidates] / left):
+        sums_are_stale = np.max(exact_sums[candidates] / left) > SHRINKAGE * np.max(sums[candidates] / left)
+        if sums_are_stale:
             dgemm(-1.0, factor[taken:step].T, factor[taken:step].T, 1.0, rest.T, trans_b=True, overwrite_c=True)
             sums = exact_sums = _weighted_squares(rest, shares)
             taken = step
         gains = sums[candidates] / left
-        pivot = candidates[first_largest(gains, np.max(gains * (TIE + ROUNDING * own[candidates] / left)))]
+        errors = gains * (TIE + ROUNDING * first_diagonal[candidates] / left)
+        pivot = candidates[first_largest(gains, errors.max())]
         pivots.append(pivot)
 
         since = factor[taken:step]

@@ -1,6 +1,8 @@
 """L0 LS-SVM (Mall and Suykens): reweighted ridge fits that drive most prototypes' weights to zero.
 
-With a column of `y` for each class, a prototype's weight is the norm of its weights, so all classes keep the same ones.
+Each round minimises |y - K_nB a - b|^2 + sum_j w_j a_j^2 / C on the FS-LSSVM's prototypes B, and then sets the
+penalties to w_j = 1 / a_j^2. The first `a` is that of the LS-SVM on the prototypes alone. With a column of `y` for each
+class, a prototype's weight is the norm of its weights, so all classes keep the same ones.
 """
 
 from collections.abc import Callable, Sequence
@@ -26,13 +28,14 @@ TILT = 1e-6  # the first penalties rise by this share along the prototypes, so t
 
 
 def fit_l0_lssvm(X: Floats, y: Floats, kernel: Kernel, Cs: Floats, sizes: Sequence[int], seed: int) -> list[KernelPath]:
-    """One path for each C, on the FS-LSSVM's prototypes. A size counts prototypes; `n_used` counts survivors."""
+    """Return a path for each C. A size counts the prototypes, and `n_used` counts those that survive."""
     pool = pooled_prototypes(X, y, kernel, sizes, seed)
     workspace = Workspace(len(pool.bases[-1]))
     lines: list[list[RowModel]] = [[] for _ in Cs]
     for basis in pool.bases:
         order = np.argsort(basis)  # Rising places are gathered faster.
-        places, tilt = basis[order], np.linspace(1.0, 1.0 + TILT, len(basis))[order]
+        places = basis[order]
+        tilt = np.linspace(1.0, 1.0 + TILT, len(basis))[order]
         ridge_fits = RidgeFits(pool, places, workspace)
         for C, line in zip(Cs, lines, strict=True):
             start = _lssvm_weights(pool, places, C, workspace)
@@ -56,7 +59,7 @@ def _lssvm_weights(pool: PooledColumns, places: Indices, C: float, workspace: Wo
 def reweighted_ridge(
     solve: Callable[[Indices, Floats, Floats], Floats], places: Indices, C: float, weights: Floats, penalties: Floats
 ) -> tuple[Indices, Floats]:
-    """Repeat the fit with the ridge penalties / C, and penalties = 1 / a^2. Gives the survivors and their weights."""
+    """Repeat the rounds until the weights settle, and return the surviving places and their weights."""
     enough, ridge = (TOLERANCE * len(places)) ** 2, penalties / C
     for _ in range(ROUNDS):
         places, weights, ridge, change = _survivors(places, weights, solve(places, ridge, weights), C)
@@ -68,7 +71,7 @@ def reweighted_ridge(
 
 @compiled
 def _survivors(places: Indices, before: Floats, solution: Floats, C: float) -> tuple[Indices, Floats, Floats, float]:
-    """The columns that stay alive, their weights and next ridge, and the squared change in all the weights."""
+    """Return the places that stay alive, their weights, their next ridge, and the squared change in all weights."""
     alive, weights, ridge = np.empty_like(places), np.empty_like(solution), np.empty(len(places))
     count, change = 0, 0.0
     for i in range(len(places)):

@@ -23,7 +23,7 @@ PANEL = 8  # columns that a QR factorisation takes at a time
 
 
 class RidgeFits:
-    """The least |A a - y|^2 + sum(ridge a^2), where A is some of one basis's centred columns."""
+    """Minimises |A a - y|^2 + sum(ridge a^2), where A is some of one basis's centred columns."""
 
     def __init__(self, pool: PooledColumns, basis: Indices, workspace: Workspace) -> None:
         self._pool, self._basis, self._workspace = pool, basis, workspace
@@ -33,11 +33,12 @@ class RidgeFits:
         self._refinable = True  # until one refinement has failed
 
     def solve(self, places: Indices, ridge: Floats, previous: Floats) -> Floats:
-        """The `places` must be the whole basis, or among those of the call before, whose weights are `previous`."""
+        """Return the weights. `places` is the whole basis, or part of the last call's, whose weights are `previous`."""
         if len(places) == len(self._basis):
             self._latest, self._refinable = None, True
         drowned = ridge.min() < self._least_ridge
-        if self._refinable and len(places) >= (DROWNED_REFINED_FROM if drowned else COARSE_FROM):
+        refining_pays = len(places) >= (DROWNED_REFINED_FROM if drowned else COARSE_FROM)
+        if self._refinable and refining_pays:
             if (solution := self._by_refinement(places, ridge, previous, drowned)) is not None:
                 return solution
             self._refinable = False
@@ -45,13 +46,14 @@ class RidgeFits:
         return self._by_qr(places, ridge) if solution is None else solution
 
     def _by_refinement(self, places: Indices, ridge: Floats, previous: Floats, drowned: bool) -> Floats | None:
-        """A factor needs only a few digits if the slope has them all, so each kind of system gets a cheaper one."""
+        """Correct the previous weights with a cheap factor, which needs few digits if the slope has them all."""
         dtype, slope_of = (np.float64, self._slope_by_triangle) if drowned else (np.float32, self._slope_by_gram)
-        own, padded = np.searchsorted(self._basis, places), np.zeros((previous.shape[1], len(self._basis)))
+        in_basis = np.searchsorted(self._basis, places)
+        padded = np.zeros((previous.shape[1], len(self._basis)))
 
         def slope(weights: Floats) -> Floats:
-            padded[:, own] = weights.T
-            slopes = [slope_of(row, output)[own] for output, row in enumerate(padded)]
+            padded[:, in_basis] = weights.T
+            slopes = [slope_of(row, output)[in_basis] for output, row in enumerate(padded)]
             return np.column_stack(slopes) - ridge[:, None] * weights
 
         with np.errstate(all="ignore"):  # What overflows float32 fails to be refined.
@@ -59,11 +61,11 @@ class RidgeFits:
             return None if factor is None else refined(factor, slope, previous)
 
     def _slope_by_gram(self, weights: Floats, output: int) -> Floats:
-        """A'(y - A a) on the whole basis."""
+        """Return A'(y - A a) on the whole basis, from A'A."""
         return self._moments[self._basis, output] - dsymv(1.0, self._gram.T, weights, lower=True)
 
     def _slope_by_triangle(self, weights: Floats, output: int) -> Floats:
-        """The same, with the digits that forming A'A loses."""
+        """Return A'(y - A a) on the whole basis, from the R of [A, y], which keeps digits that A'A loses."""
         combination = np.zeros(len(self._triangle))
         combination[: len(weights)], combination[len(weights) + output] = -weights, 1.0
         return dtrmv(self._triangle, dtrmv(self._triangle, combination), trans=True)
@@ -83,7 +85,7 @@ class RidgeFits:
 
 
 def refined(factor: Floats, slope: Callable[[Floats], Floats], start: Floats) -> Floats | None:
-    """The weights with no slope, by corrections from an inexact factor; None if those do not shrink quickly."""
+    """Find the weights with no slope by iterative refinement, or return None if its steps do not shrink quickly."""
     step = substitute(factor, slope(start))
     weights = start + step
     scale = (np.abs(weights) + np.abs(start)).max(axis=1, keepdims=True)
@@ -100,7 +102,7 @@ def refined(factor: Floats, slope: Callable[[Floats], Floats], start: Floats) ->
 
 
 def _narrowed(triangle: Floats, kept: Indices, outputs: int) -> Floats:
-    """From the R of [A, y], that of [A[:, kept], y]. Only the rows of the other columns stick out of the triangle."""
+    """From the R of [A, y], return that of [A[:, kept], y]. Only the other columns' rows stick out of the triangle."""
     if len(kept) + outputs == len(triangle):
         return triangle
     stays = np.zeros(len(triangle), dtype=bool)
@@ -111,7 +113,7 @@ def _narrowed(triangle: Floats, kept: Indices, outputs: int) -> Floats:
 
 
 def _ridge_by_qr(triangle: Floats, ridge: Floats) -> Floats:
-    """The least |A a - y|^2 + sum(ridge a^2), from the R of [A, y], without squaring A's condition number."""
+    """Minimise |A a - y|^2 + sum(ridge a^2) from the R of [A, y], without squaring A's condition number."""
     count = len(ridge)
     roots = np.zeros(triangle.shape, order="F")
     np.fill_diagonal(roots[:count], np.sqrt(ridge))

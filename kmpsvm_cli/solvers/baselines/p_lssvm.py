@@ -1,4 +1,7 @@
-"""P-LSSVM (Zhou): an LS-SVM on a pivoted Cholesky approximation of the kernel matrix."""
+"""P-LSSVM (Zhou): an LS-SVM on a pivoted Cholesky approximation K ~ P P' of the kernel matrix.
+
+It is ridge regression on P with a free bias. The weights a of the pivots B then solve P[B]' a = its coefficients.
+"""
 
 from collections.abc import Sequence
 
@@ -16,14 +19,14 @@ MOST_ROWS_HELD = 8000  # their kernel matrix takes half a gigabyte
 
 
 def holds_whole_matrix(n_rows: int, rank: int) -> bool:
-    """A column costs far more alone than as a part of the matrix, so it pays to compute some that are never used."""
+    """Whether to compute all the kernel's columns at once, since one costs far more when it is computed alone."""
     return n_rows <= min(16 * rank, MOST_ROWS_HELD)
 
 
 def pivoted_cholesky(
     X: Floats, kernel: Kernel, rank: int, tolerance: float = TRACE_TOLERANCE
 ) -> tuple[Indices, Floats]:
-    """Pivots and P (rows, pivots) with K ~ P P'. The largest remaining diagonal entry leads, the lowest row on ties."""
+    """Return the pivots and P (rows, pivots). Each pivot is the first row with the largest remaining diagonal entry."""
     factor = np.empty((min(rank, len(X)), len(X)))
     diagonal = kernel.diagonal(X)
     largest, starts_exact = diagonal.max(), bool(np.all(diagonal == 1))
@@ -32,7 +35,8 @@ def pivoted_cholesky(
     matrix = kernel.square(X) if holds_whole_matrix(len(X), rank) else None
     for step in range(len(factor)):
         pivot = first_largest(diagonal, _tie_tolerance(diagonal.max(), largest, starts_exact))
-        if diagonal[pivot] <= noise or (pivots and diagonal.sum() <= enough):
+        is_close_enough = step > 0 and diagonal.sum() <= enough
+        if is_close_enough or diagonal[pivot] <= noise:
             break
         column = kernel.training_matrix(X, X[[pivot]])[:, 0] if matrix is None else matrix[pivot]
         factor[step] = (column - factor[:step, pivot] @ factor[:step]) / np.sqrt(diagonal[pivot])
@@ -42,7 +46,7 @@ def pivoted_cholesky(
 
 
 def _tie_tolerance(remaining: float, original: float, starts_exact: bool) -> float:
-    """How far below the largest remaining diagonal entry another still ties with it.
+    """Return how far below the largest remaining diagonal entry another still ties with it.
 
     Where every entry began as exactly 1, only the part taken off it carries errors. Rows far from all pivots are then
     told apart to the last digit, as in Zhou's code.
@@ -54,7 +58,7 @@ def _tie_tolerance(remaining: float, original: float, starts_exact: bool) -> flo
 def fit_p_lssvm(
     X: Floats, y: Floats, kernel: Kernel, Cs: Floats, sizes: Sequence[int], tolerance: float = TRACE_TOLERANCE
 ) -> list[KernelPath]:
-    """One path for each C."""
+    """Return a path for each C."""
     pivots, features = pivoted_cholesky(X, kernel, sizes[-1], tolerance)
     stop = Stop.SIZE if len(pivots) == sizes[-1] else Stop.TRACE
     return paths_on_a_factor(X, y, kernel, pivots, features, Cs, sizes, stop)
@@ -63,7 +67,7 @@ def fit_p_lssvm(
 def paths_on_a_factor(
     X: Floats, y: Floats, kernel: Kernel, pivots: Indices, features: Floats, Cs: Floats, sizes: Sequence[int], stop: str
 ) -> list[KernelPath]:
-    """The reduced LS-SVMs on the leading pivots of K ~ P P'. The factors are nested, so one gives every size."""
+    """Fit the reduced LS-SVMs on the leading pivots of K ~ P P'. The factors are nested, so one gives every size."""
     used, centres, triangle = np.minimum(sizes, len(pivots)), X[pivots], features[pivots].T
     return [
         KernelPath(centres, back_substitute(triangle, coefficients), biases, kernel, stop, used, pivots)

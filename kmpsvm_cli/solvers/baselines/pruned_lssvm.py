@@ -1,7 +1,8 @@
 """The pruned LS-SVM: start from all rows, and drop the one that matters least, again and again.
 
-With A the LS-SVM's bordered matrix on the rows that are left and Q the rows' block of its inverse, the weights are
-a = Q y. Dropping row j takes Q_j Q_j' / Q_jj off Q, which is one step of a Cholesky factorisation of Q.
+It follows the KMP paper's descriptions of three rules, since we do not have the originals. With A the matrix of that
+paper's equation 7 on the rows that are left, and Q the rows' block of its inverse, the weights are a = Q y. Dropping
+row j takes Q_j Q_j' / Q_jj off Q, which is one step of a Cholesky factorisation of Q.
 """
 
 from collections.abc import Sequence
@@ -15,7 +16,7 @@ from ...core.arrays import Floats, Indices
 from ...core.kernels import Kernel
 from ...core.path import KernelPath
 from ..candidates import TIE
-from ..compiled import compiled
+from ..compiled import compiled, unsigned
 from ..ridge import nested_cholesky
 from .lssvm import nested_lssvms
 
@@ -29,14 +30,14 @@ PANEL = 96  # Q is brought up to date for this many rows at once
 def fit_pruned_lssvm(
     X: Floats, y: Floats, kernel: Kernel, Cs: Floats, sizes: Sequence[int], criterion: Criterion
 ) -> list[KernelPath]:
-    """One path for each C. Its centres are in the reverse of the order in which they would be dropped."""
+    """Return a path for each C. Its centres are in the reverse of the order in which they would be dropped."""
     matrix = kernel.square(X)
     orders = (pruning_order(matrix, y, C, criterion)[::-1][: sizes[-1]] for C in Cs)
     return [nested_lssvms(X, y, matrix, order, kernel, C, sizes) for order, C in zip(orders, Cs, strict=True)]
 
 
 def pruning_order(matrix: Floats, y: Floats, C: float, criterion: Criterion) -> Indices:
-    """All rows, from the first that is dropped to the one that is left. With several targets, |a_j| is their norm."""
+    """Order the rows from the first that is dropped to the last. With several targets, |a_j| is their norm."""
     inverse = _inverse(matrix, C)
     # A shift of y moves only the bias. This one leaves no rounding errors to choose by where y is constant.
     weights = np.ascontiguousarray(dsymm(1.0, inverse.T, (y - y[0]).reshape(len(y), -1), lower=True))
@@ -54,7 +55,7 @@ def pruning_order(matrix: Floats, y: Floats, C: float, criterion: Criterion) -> 
 
 
 def _inverse(matrix: Floats, C: float) -> Floats:
-    """The upper triangle of Q = G - w w' / sum(w), where G = (K + I / C)^-1 and w = G 1."""
+    """Return the upper triangle of Q = G - w w' / sum(w), where G = (K + I / C)^-1 and w = G 1."""
     inverse = dpotri(nested_cholesky(matrix, C).T, lower=True, overwrite_c=True)[0]
     from_ones = dsymm(1.0, inverse, np.ones((len(matrix), 1)), lower=True)[:, 0]
     return dsyr(-1 / from_ones.sum(), from_ones, lower=True, a=inverse, overwrite_a=True).T
@@ -64,10 +65,10 @@ def _inverse(matrix: Floats, C: float) -> Floats:
 def _drop(
     inverse: Floats, weights: Floats, power: float, error: float, scale: float, panel: Floats
 ) -> tuple[Indices, float]:
-    """Drops a row for each of `panel`, and updates the weights. Q is then `inverse` less panel'panel.
+    """Drop one row for each row of `panel`, and update the weights. Q is then `inverse` less panel'panel.
 
-    Rounding errors stay as large as the largest score so far made them, so that `scale` is the one for ties.
-    Scores within the share `error` of the least tie too.
+    Return the places that were dropped, and the largest score so far. Rounding errors stay as large as that score made
+    them, so it is the `scale` for ties. Scores within the share `error` of the least tie too.
     """
     diagonal, gone = np.diag(inverse).copy(), np.zeros(len(inverse), dtype=np.bool_)
     places = np.empty(len(panel), dtype=np.intp)
@@ -78,7 +79,8 @@ def _drop(
         scores[gone] = 0.0
         scale = max(scale, scores.max())
         scores[gone] = np.inf
-        places[step] = row = np.argmax(scores <= scores.min() + max(TIE * scale, error * scores.min()))
+        tolerance = max(TIE * scale, error * scores.min())
+        places[step] = row = np.argmax(scores <= scores.min() + tolerance)
         gone[row] = True
 
         column = np.concatenate((inverse[:row, row], inverse[row, row:]))
@@ -93,10 +95,10 @@ def _drop(
 
 @compiled
 def _narrowed(upper: Floats, stay: Indices) -> Floats:
-    """The upper triangle on the rising places `stay`, moved to the front of the same memory."""
+    """Return the upper triangle on the rising places `stay`, moved to the front of the same memory."""
     narrow = upper.reshape(-1)[: len(stay) ** 2].reshape(len(stay), len(stay))
     for i in range(len(stay)):
         source, target, later = upper[stay[i]], narrow[i, i:], stay[i:]
         for j in range(len(later)):
-            target[j] = source[np.uint64(later[j])]
+            target[j] = source[unsigned(later[j])]
     return narrow

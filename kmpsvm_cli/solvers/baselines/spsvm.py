@@ -26,12 +26,13 @@ HALVINGS = 30
 def fit_spsvm(
     X: Floats, y: Floats, kernel: Kernel, Cs: Floats, sizes: Sequence[int], seed: int, draws: int = DRAWS
 ) -> list[KernelPath]:
-    """One path for each C. The model at each size is the one that a run stopped there would give."""
+    """Return a path for each C. The model at each size is the one that a run stopped there would give."""
     candidates = candidate_rows(X)
     used = np.minimum(sizes, len(candidates))
     stop = Stop.SIZE if used[-1] == sizes[-1] else Stop.ROWS
     basis = DrawnBasis(X, kernel, candidates, _drawn_places(len(candidates), used[-1], draws, seed))
-    targets, paths = np.array(y.reshape(len(y), -1).T, dtype=float, order="C"), []
+    targets = np.array(y.reshape(len(y), -1).T, dtype=float, order="C")
+    paths = []
     for C in Cs:
         models = _grow(basis, targets, float(C), set(used.tolist()))
         weights = np.stack([models[size] for size in used], axis=1).reshape(-1, len(used), *y.shape[1:])
@@ -40,15 +41,16 @@ def fit_spsvm(
 
 
 def _drawn_places(n_candidates: int, steps: int, draws: int, seed: int) -> Indices:
-    """(steps, draws): places among the rows that are left at each step. With few rows left, some repeat."""
-    generator, lefts = np.random.default_rng(seed), range(n_candidates, n_candidates - steps, -1)
-    return np.array(
-        [generator.choice(left, min(draws, left), replace=False)[np.arange(draws) % left] for left in lefts]
-    )
+    """Draw places among the rows that are left at each step, as (steps, draws). With few rows left, some repeat."""
+    generator, places = np.random.default_rng(seed), []
+    for left in range(n_candidates, n_candidates - steps, -1):
+        distinct = generator.choice(left, min(draws, left), replace=False)
+        places.append(distinct[np.arange(draws) % left])
+    return np.array(places)
 
 
 class DrawnBasis:
-    """The chosen rows, their kernel columns, each stored as a row, and K_BB. Column 0 is the bias's.
+    """Holds the chosen rows, their kernel columns, each stored as a row, and K_BB. Column 0 is the bias's.
 
     The last candidate takes the place of one that is chosen. So the rows that can ever be drawn are known beforehand,
     whatever C is, and only their kernel columns are computed.
@@ -64,7 +66,7 @@ class DrawnBasis:
         self.workspace = Workspace(largest + 1)
 
     def take_in(self, known: int, size: int) -> None:
-        """Fills in what the rows from `known` to `size` add."""
+        """Fill in the columns and the part of K_BB that the chosen rows from `known` to `size` add."""
         new = slice(known + 1, size + 1)
         self.columns[new] = self.drawable_columns[np.searchsorted(self.drawable, self.rows[known:size])]
         self.penalty[new, 1 : size + 1] = self.columns[new].take(self.rows[:size], axis=1)
@@ -72,14 +74,14 @@ class DrawnBasis:
 
 
 def _grow(basis: DrawnBasis, targets: Floats, C: float, sizes: set[int]) -> dict[int, Floats]:
-    """Chooses the basis, and gives the weights at each size, (1 + largest size, outputs).
+    """Choose the basis, and return the weights at each size, as (1 + largest size, outputs).
 
     The weights are retrained whenever floor(4 log2 size) changes. For the sizes between, copies of them are.
     """
 
     def retrained(size: int, weights: Floats, fitted: Floats, steps: Sequence[NewtonStep]) -> Floats:
-        for y, own_weights, own_fitted, step in zip(targets, weights, fitted, steps, strict=True):
-            _newton(y, C, basis.columns[: size + 1], basis.penalty, own_weights[: size + 1], own_fitted, step)
+        for output, (y, step) in enumerate(zip(targets, steps, strict=True)):
+            _newton(y, C, basis.columns[: size + 1], basis.penalty, weights[output, : size + 1], fitted[output], step)
         return weights.T.copy()
 
     largest, pool, models = len(basis.rows), basis.first_pool.copy(), {}
@@ -98,9 +100,9 @@ def _grow(basis: DrawnBasis, targets: Floats, C: float, sizes: set[int]) -> dict
             hessian.extend(size + 1)
         if between := sizes.intersection(range(known + 1, size + 1)).difference(schedule):
             systems = [LeadingSystems(hessian) for hessian in hessians]
-            for each in between:
-                steps = [system.steps_for(each + 1) for system in systems]
-                models[each] = retrained(each, weights.copy(), fitted.copy(), steps)
+            for shorter in between:
+                steps = [system.steps_for(shorter + 1) for system in systems]
+                models[shorter] = retrained(shorter, weights.copy(), fitted.copy(), steps)
         if size in schedule:
             models[size] = retrained(size, weights, fitted, [hessian.step for hessian in hessians])
     return models
@@ -118,7 +120,7 @@ def _add_rows(
     weights: Floats,
     fitted: Floats,
 ) -> None:
-    """Fills each of the last `rows` with the drawn candidate whose own weights, with all else fixed, gain most.
+    """Fill each of the last `rows` with the drawn candidate whose weights gain most while all else is fixed.
 
     `pool` holds the candidates as places in `drawable`. The active rows stay as they are.
     """
@@ -127,7 +129,7 @@ def _add_rows(
         active[output, i] = targets[output, i] * fitted[output, i] < 1
     for step, places in enumerate(drawn):
         size = len(rows) - len(drawn) + step
-        own_weights, gains = np.zeros((len(targets), len(places))), np.zeros(len(places))
+        draw_weights, gains = np.zeros((len(targets), len(places))), np.zeros(len(places))
         for output in range(len(targets)):
             counts = active[output]
             for i in range(len(residual)):
@@ -142,21 +144,21 @@ def _add_rows(
                     squares += column[i] * column[i] * counts[i]
                 curvature = column[drawable[pool[place]]] / C + squares
                 if curvature > 0:
-                    own_weights[output, draw] = slope / curvature
+                    draw_weights[output, draw] = slope / curvature
                     gains[draw] += slope**2 / curvature
         best = np.argmax(gains >= (1 - TIE) * gains.max())
         rows[size], column = drawable[pool[places[best]]], columns[pool[places[best]]]
         pool[places[best]] = pool[len(pool) - 1 - size]
         for output in range(len(targets)):
-            weights[output, size + 1] = own_weights[output, best]
+            weights[output, size + 1] = draw_weights[output, best]
             for i in range(len(column)):
-                fitted[output, i] += own_weights[output, best] * column[i]
+                fitted[output, i] += draw_weights[output, best] * column[i]
 
 
 def _newton(
     y: Floats, C: float, columns: Floats, penalty: Floats, weights: Floats, fitted: Floats, step: NewtonStep
 ) -> None:
-    """Updates the weights and fitted values, until a full step leaves the active rows as they were."""
+    """Update the weights and the fitted values by Newton's method, until a full step leaves the same rows active."""
     for _ in range(NEWTON_STEPS):
         if not _descend(y, C, columns, penalty, weights, fitted, step(weights, fitted)):
             break
@@ -166,7 +168,7 @@ def _newton(
 def _descend(
     y: Floats, C: float, columns: Floats, penalty: Floats, weights: Floats, fitted: Floats, step: Floats
 ) -> bool:
-    """Halve the step until the objective does not rise, and take it. Could another step still gain?"""
+    """Halve the step until the objective does not rise, and take it. Return whether another step could still gain."""
     moved, pull, pull_step = np.dot(step, columns), np.empty(len(step)), np.empty(len(step))
     for i in range(len(step)):  # K_BB times both, in one pass
         row, by_weights, by_step = penalty[i], 0.0, 0.0
@@ -182,10 +184,10 @@ def _descend(
             size += (weights[j] + share * step[j]) * (pull[j] + share * pull_step[j])
         for i in range(len(y)):
             loss += max(1 - y[i] * (fitted[i] + share * moved[i]), 0.0) ** 2
-        trial = size + C * loss
+        lowered = size + C * loss
         if halvings < 0:
-            objective = trial
-        elif trial <= objective:
+            objective = lowered
+        elif lowered <= objective:
             for j in range(len(weights)):
                 weights[j] += share * step[j]
             crossings = 0
@@ -193,5 +195,6 @@ def _descend(
                 was_active = y[i] * fitted[i] < 1
                 fitted[i] += share * moved[i]
                 crossings += was_active != (y[i] * fitted[i] < 1)
-            return objective - trial > 1e-12 * trial and (halvings > 0 or crossings > 0)
+            reached_minimum = halvings == 0 and crossings == 0
+            return objective - lowered > 1e-12 * lowered and not reached_minimum
     return False

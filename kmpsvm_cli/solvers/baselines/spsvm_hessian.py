@@ -19,7 +19,10 @@ NewtonStep = Callable[[Floats, Floats], Floats]  # from the weights and the fitt
 
 @dataclass
 class Hessian:
-    """K_BI K_IB + K_BB / C for the leading columns of a basis, the first of which is the bias's."""
+    """Holds K_BI K_IB + K_BB / C for the leading columns of a basis B, where I is the active rows.
+
+    The first column is the bias's.
+    """
 
     y: Floats
     C: float
@@ -30,6 +33,7 @@ class Hessian:
     counted: np.ndarray  # the rows I
 
     def extend(self, length: int) -> None:
+        """Grow to this many of the basis's columns."""
         known, columns = len(self.upper), self.columns[:length]
         upper = np.zeros((length, length))
         upper[:known, :known] = self.upper
@@ -37,9 +41,11 @@ class Hessian:
         self.upper = upper
 
     def leading(self, length: int) -> "Hessian":
+        """Return a copy for this many of the leading columns."""
         return replace(self, upper=self.upper[:length, :length].copy())
 
     def step(self, weights: Floats, fitted: Floats) -> Floats:
+        """Bring I up to date, and return Newton's step from these weights."""
         columns = self.columns[: len(self.upper)]
         active, slope = _downhill(self.y, self.C, columns, self.penalty, weights, fitted)
         for sign, rows in (1.0, active > self.counted), (-1.0, active < self.counted):
@@ -50,7 +56,7 @@ class Hessian:
         return substitute(self.factor(), slope)
 
     def factor(self) -> Floats:
-        """With the least damping that makes a numerically singular Hessian definite. The workspace holds it."""
+        """Return the Cholesky factor, in the workspace, with the least damping that makes the Hessian definite."""
         places = np.arange(len(self.upper))
         damping = np.full(len(places), 1e-14 * max(self.upper.diagonal().max(), 1.0))
         while (factor := self.workspace.factor(self.upper, places, damping)) is None:
@@ -62,7 +68,7 @@ class Hessian:
 def _downhill(
     y: Floats, C: float, columns: Floats, penalty: Floats, weights: Floats, fitted: Floats
 ) -> tuple[np.ndarray, Floats]:
-    """The active rows, and the objective's downward slope over C."""
+    """Return which rows are active, and the objective's downward slope divided by C."""
     active, residual = np.empty(len(y), dtype=np.bool_), np.empty(len(y))
     for i in range(len(y)):
         active[i] = y[i] * fitted[i] < 1
@@ -74,7 +80,7 @@ def _downhill(
 
 
 class LeadingSystems:
-    """Newton steps for every leading part of a Hessian, which it leaves as it is, from the one factor L.
+    """Gives Newton steps for every leading part of a Hessian from its one factor L, and leaves the Hessian as it is.
 
     A leading part of L is that part's factor, and Woodbury's identity corrects it for the rows that came or went.
     """
@@ -91,22 +97,22 @@ class LeadingSystems:
             self._moments = dtrsv(self._factor, moments, lower=True)
 
     def steps_for(self, length: int) -> NewtonStep:
-        own: Hessian | None = None
+        separate: Hessian | None = None
 
         def step(weights: Floats, fitted: Floats) -> Floats:
-            nonlocal own
+            nonlocal separate
             if CORRECTED_FROM < length <= self._longest:
                 active = self._hessian.y * fitted < 1
                 changed = np.flatnonzero(active != self._hessian.counted)
                 if len(changed) <= MOST_CHANGED * length and active.any():
                     return self._minimum(length, changed, np.where(active[changed], 1.0, -1.0)) - weights
-            own = own or self._hessian.leading(length)
-            return own.step(weights, fitted)
+            separate = separate or self._hessian.leading(length)
+            return separate.step(weights, fitted)
 
         return step
 
     def _minimum(self, length: int, changed: np.ndarray, signs: Floats) -> Floats:
-        """The weights that a full step leads to, with these rows added to or taken from the counted ones."""
+        """Return the weights that a full step leads to, with these rows added to or taken from the counted ones."""
         new = changed[~self._known[changed]]
         if len(new):
             block = self._hessian.columns[: len(self._factor)].take(new, axis=1)

@@ -30,7 +30,7 @@ def _machine(matrix: Floats, y: Floats, C: float, epsilon: float | None) -> tupl
 
 
 def _machines(matrix: Floats, y: Floats, Cs: Floats, epsilon: float | None = None) -> list[tuple[RowModel, Stop]]:
-    """One for each C. Once all weights stay well within their bound, a larger C has the same solution."""
+    """Return a machine for each C. Once all weights stay well within their bound, a larger C gives the same one."""
     if not max(matrix.max(), -matrix.min()) <= np.finfo(np.float32).max:  # LIBSVM keeps them in float32. NaN fails too.
         raise ValueError("the kernel's values overflow; scale the features, or lower gamma or the degree")
     if epsilon is None and np.ptp(y) == 0:
@@ -46,25 +46,25 @@ def _machines(matrix: Floats, y: Floats, Cs: Floats, epsilon: float | None = Non
 
 
 def fit_svm(X: Floats, y: Floats, kernel: Kernel, Cs: Floats, epsilon: float | None = None) -> list[KernelPath]:
-    """With `epsilon`, support vector regression."""
+    """Return a path for each C. With `epsilon`, the models are support vector regressions."""
     machines, stops = zip(*_machines(kernel.square(X), y, Cs, epsilon), strict=True)
     return paths_on_one_pool(X, [[machine] for machine in machines], kernel, stops)
 
 
 def fit_committee(X: Floats, classes: Indices, problem: Problem, kernel: Kernel, Cs: Floats) -> list[ModelPath]:
-    """An SVM for each of the problem's outputs. They share, and are charged for, one pool of vectors."""
+    """Fit an SVM for each of the problem's outputs. They share, and are charged for, one pool of vectors."""
     matrix = kernel.square(X)
     members: list[list[RowModel]] = [[] for _ in Cs]
     stops = [Stop.SIZE for _ in Cs]
     for rows, targets in problem.parts(classes):
-        own_matrix = matrix if len(rows) == len(X) else matrix[np.ix_(rows, rows)]
-        for position, ((support, weights, bias), stop) in enumerate(_machines(own_matrix, targets, Cs)):
+        part_matrix = matrix if len(rows) == len(X) else matrix[np.ix_(rows, rows)]
+        for position, ((support, weights, bias), stop) in enumerate(_machines(part_matrix, targets, Cs)):
             members[position].append((rows[support], weights, bias))
             if stop == Stop.ROUNDS:
                 stops[position] = stop
     pooled = paths_on_one_pool(X, members, kernel, stops)
     shared = pooled[0].models[0]
-    models = [replace(shared, weights=each.weights, biases=each.biases) for each in pooled]
+    models = [replace(shared, weights=path.weights, biases=path.biases) for path in pooled]
     return [
         ModelPath([model], np.array([model.weights.any(axis=1).sum()]), stop, problem)
         for model, stop in zip(models, stops, strict=True)

@@ -18,6 +18,7 @@ FIRST_STEP = 0.3  # The curvature leaves out how parameters act together, so a w
 SHORTER_STEPS = 0.3 ** np.arange(12)
 # The descent ends when five iterations gain less than a share of the objective plus a small log loss.
 TOLERANCE, NEGLIGIBLE = 2e-4, 0.03
+SUFFICIENT_FALL = 1e-4  # Armijo's rule: a step must gain this share of what its slope promises.
 SAMPLE_ROWS = 500
 DAMPING = 0.02  # keeps a vector that has little effect from leaping away
 LEAST_BEND = 2e-3  # of a row's loss, so that rows which are far on the right side still count a little
@@ -33,9 +34,10 @@ class Preconditioner(NamedTuple):
 def descend(
     rows: WeightedRows, start: Parameters, penalty: Penalty, iterations: int, unit: float = 1.0, cutoff: float = np.inf
 ) -> Parameters:
-    """The curvature is measured once, at the start, so a long descent is best made of several calls.
+    """Lower the objective from `start`, for at most this many iterations.
 
-    `unit` is what a log loss of 1 comes to in the objective. `cutoff` is that of a numeric target's Huber loss.
+    The curvature is measured once, at the start, so a long descent is best made of several calls. `unit` is what a log
+    loss of 1 comes to in the objective. `cutoff` is that of a numeric target's Huber loss.
     """
     objective, preconditioner = Objective(rows, start, penalty, cutoff), _preconditioner(rows, start, penalty)
     point = start.flat()
@@ -49,7 +51,7 @@ def descend(
             move = length * direction
             next_point = point + move
             value, next_gradient = objective(next_point)
-            if value <= values[-1] + 1e-4 * length * slope:
+            if value <= values[-1] + SUFFICIENT_FALL * length * slope:
                 break
         else:
             break
@@ -59,13 +61,14 @@ def descend(
             stored += 1
         point, gradient = next_point, next_gradient
         values.append(value)
-        if len(values) > 5 and values[-6] - value < TOLERANCE * value + NEGLIGIBLE * unit:
+        recent_gain = values[-6] - value if len(values) > 5 else np.inf
+        if recent_gain < TOLERANCE * value + NEGLIGIBLE * unit:
             break
     return start.viewing(point)
 
 
 def _preconditioner(rows: WeightedRows, at: Parameters, penalty: Penalty) -> Preconditioner:
-    """From Gauss-Newton blocks, as the objective bends far more along some parameters than along others."""
+    """Estimate the curvature by Gauss-Newton blocks, as the objective bends far more along some parameters."""
     rows = rows.thinned(max(SAMPLE_ROWS, 4 * len(at.centres)))
     size, outputs = at.weights.shape
     both = at.kernel(np.concatenate([rows.X, at.centres]))
@@ -93,7 +96,7 @@ def _preconditioner(rows: WeightedRows, at: Parameters, penalty: Penalty) -> Pre
 
 
 def margin_terms(kernel: Floats, weights: Floats, values: Floats) -> Floats:
-    """(rows, vectors): each vector's part in the single output, or in the lead of the best class over the next."""
+    """Return each vector's part in the one output, or in the best class's lead over the next, as (rows, vectors)."""
     if weights.shape[1] == 1:
         return kernel * weights.T
     ranked = values.argsort(axis=1)
@@ -111,7 +114,7 @@ def _fill_direction(
     scratch: Floats,
     direction: Floats,
 ) -> float:
-    """L-BFGS's two loops around the estimated inverse curvature. Returns the objective's slope along the direction."""
+    """Run L-BFGS's two loops around the preconditioner, and return the objective's slope along the direction."""
     oldest, shares, bends = max(0, stored - MEMORY), np.empty(MEMORY), np.empty(MEMORY)
     length = FIRST_STEP
     if stored:
@@ -139,6 +142,7 @@ def _fill_direction(
 
 @compiled
 def _fill_step(gradient: Floats, geometry: Floats, linear: Floats, step: Floats) -> None:
+    """Multiply a gradient by the preconditioner."""
     first = len(geometry)
     outputs = (len(gradient) - first) // len(linear)
     for i in range(first):

@@ -23,7 +23,7 @@ from .trials import NOISY, FoldModel, Folds, Setting, Trial, best_of
 RIDGE = 0.03
 LOG_ODDS = 8.0  # about what a lead of 1 is worth, for an LS-SVM fitted to probabilities
 MADE_UP_ROWS = 4500
-MADE_UP_EACH = 8  # at most, for each real row
+MADE_UP_PER_ROW = 8  # at most, for each real row
 JITTER_ROWS, NEIGHBOURS = 500, 5
 REACH = 0.8  # of the way to a neighbour
 BOLDNESS = 1.4  # times the teacher's log-odds; softer answers would spend the few vectors on classes that never win
@@ -38,40 +38,43 @@ SHARPNESSES, RIDGES = 0.4 * 3.0 ** np.arange(-2, 4), 0.3 * 3.0 ** np.arange(-5, 
 FIRST_CELL, MOVES = (2, 5), ((0, 0), (1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, -1))  # in that grid
 HUBER_ROUNDS = 6
 EVEN_SHARES = 8.0  # the firmness of the belief that the LS-SVM deserves half of the say
-ENSEMBLE_MADE_UP_EACH = 4
+ENSEMBLE_MADE_UP_PER_ROW = 4
 REFIT_ITERATIONS = 40  # of each fold's model on all rows, since a small table has none to spare
 QUIETER = 16  # The penalties shrink by this factor for a teacher's answers, which have no noise.
 
 
 class Teacher(NamedTuple):
+    """The settings of a full LS-SVM that labels made-up rows with classes' probabilities."""
+
     sharpness: float  # as in `WeightedRows.log_scale`
     slope: float = 1.0
 
     def fit(self, rows: WeightedRows, student: Parameters) -> Parameters:
-        """A model whose outputs are log-odds. It weighs the features as the student has learnt to."""
-        log_scales = student.log_scales + np.log(self.sharpness / (student.scales**2 @ rows.variances or 1.0)) / 2
+        """Return a model whose outputs are log-odds. It weighs the features as the student has learnt to."""
+        students_sharpness = student.scales**2 @ rows.variances or 1.0
+        log_scales = student.log_scales + np.log(self.sharpness / students_sharpness) / 2
         leads = rows.targets - np.average(rows.targets, axis=0, weights=rows.weights)
         weights = _ls_svm_solver(rows, log_scales, RIDGE)(leads)
         return Parameters(log_scales, rows.X, self.slope * LOG_ODDS * weights, guess(rows))
 
     def extend(self, rows: WeightedRows, student: Parameters, seed: int) -> WeightedRows:
-        """The rows, and made-up ones with the teacher's answers."""
+        """Return the rows, followed by made-up ones that have the teacher's answers."""
         teacher = self.fit(rows, student)
-        X, weights = _with_made_up_rows(rows, teacher.scales, MADE_UP_EACH, seed)
+        X, weights = _with_made_up_rows(rows, teacher.scales, MADE_UP_PER_ROW, seed)
         answers = probabilities(BOLDNESS * _outputs(teacher, X[len(rows) :]))
         return WeightedRows(X, np.vstack([rows.targets, answers]), weights, numeric=False, n_real=len(rows))
 
 
 def _ls_svm_solver(rows: WeightedRows, log_scales: Floats, ridge: float) -> Callable[[Floats], Floats]:
-    """From centred targets to the weights of a full LS-SVM."""
+    """Return the function that turns centred targets into the weights of a full LS-SVM."""
     system = KERNEL.columns(rows.X * np.exp(log_scales), np.arange(len(rows)))
     system[np.diag_indices_from(system)] += ridge / np.maximum(rows.weights, 1e-9)
     return partial(cho_solve, cho_factor(system.T, overwrite_a=True, check_finite=False), check_finite=False)
 
 
-def _with_made_up_rows(rows: WeightedRows, scales: Floats, each: int, seed: int) -> tuple[Floats, Floats]:
-    """X and weights of the real rows and then the made-up ones, which together weigh as much as the real ones did."""
-    random, count = np.random.default_rng(seed), min(MADE_UP_ROWS, each * len(rows))
+def _with_made_up_rows(rows: WeightedRows, scales: Floats, per_row: int, seed: int) -> tuple[Floats, Floats]:
+    """Return X and the weights of the real rows and then of made-up ones. The total weight stays the same."""
+    random, count = np.random.default_rng(seed), min(MADE_UP_ROWS, per_row * len(rows))
     sources = np.resize(random.permutation(len(rows)), count)
     X = np.vstack([rows.X, rows.X[sources] + _jitter(rows.X, scales, count, random)])
     weights = np.append(rows.weights, rows.weights[sources])
@@ -83,7 +86,7 @@ def _outputs(teacher: Parameters, X: Floats) -> Floats:
 
 
 def _jitter(X: Floats, scales: Floats, count: int, random: np.random.Generator) -> Floats:
-    """Differences between neighbouring rows, so that made-up rows keep the features' correlations."""
+    """Draw differences between neighbouring rows, so that made-up rows keep the features' correlations."""
     starts = random.permutation(len(X))[:JITTER_ROWS]
     nearest = np.argsort(-KERNEL.exponents(X[starts] * scales, X * scales), axis=1)[:, 1 : 1 + NEIGHBOURS]
     differences = (X[nearest] - X[starts, None]).reshape(-1, X.shape[1])
@@ -91,7 +94,7 @@ def _jitter(X: Floats, scales: Floats, count: int, random: np.random.Generator) 
 
 
 def distilled_classifier(folds: Folds, trial: Trial) -> tuple[Trial, Teacher | None]:
-    """The trial after learning from a teacher, unless that clearly does worse on the held-out rows."""
+    """Let the trial learn from a teacher, unless that clearly does worse on the held-out rows."""
     rows = folds.scalings[0]
     if rows.numeric or len(rows) > TEACHER_ROWS or trial.validation.score == 1:
         return trial, None
@@ -111,7 +114,7 @@ def distilled_classifier(folds: Folds, trial: Trial) -> tuple[Trial, Teacher | N
 def _best_teacher(folds: Folds, trial: Trial) -> tuple[Teacher, float]:
     best, lowest = Teacher(0.0), np.inf
     for teacher in map(Teacher, TEACHER_SHARPNESSES):
-        validation = folds.validated(folds.each(partial(_answers, teacher), trial.fold_models))
+        validation = folds.validated(folds.map(partial(_answers, teacher), trial.fold_models))
         if validation.loss > lowest:
             break
         best, lowest = teacher._replace(slope=validation.slope), validation.loss
@@ -128,24 +131,24 @@ def needs_ensemble(rows: WeightedRows, trial: Trial) -> bool:
 
 
 def ensemble_transfer_set(folds: Folds, trial: Trial) -> tuple[WeightedRows, Setting]:
-    """Real and made-up rows, all with the ensemble's answers for targets, and the setting to fit them at."""
+    """Return real and made-up rows, all with the ensemble's answers for targets, and the setting to fit them at."""
     rows = folds.scalings[trial.scaling]
     ls_svm, held_out = _tuned_ls_svm(folds, rows, trial.setting.cutoff)
     share = _stacking_share(folds.held_out, trial, held_out)
-    X, weights = _with_made_up_rows(rows, ls_svm.scales, ENSEMBLE_MADE_UP_EACH, folds.seed)
+    X, weights = _with_made_up_rows(rows, ls_svm.scales, ENSEMBLE_MADE_UP_PER_ROW, folds.seed)
 
     def refitted_outputs(fold: FoldModel) -> Floats:
         model = trial.setting.descend(rows.keep(fold.features), fold.model, REFIT_ITERATIONS)
         return model.outputs(X[:, fold.features])
 
-    of_folds = np.mean(folds.each(refitted_outputs, trial.fold_models), axis=0)
+    of_folds = np.mean(folds.map(refitted_outputs, trial.fold_models), axis=0)
     answers = share * _outputs(ls_svm, X) + (1 - share) * trial.validation.slope * of_folds
     setting = trial.setting._replace(noise=trial.setting.noise / QUIETER, cutoff=np.inf)
     return WeightedRows(X, answers, weights, numeric=True, n_real=len(rows)), setting
 
 
 def _tuned_ls_svm(folds: Folds, rows: WeightedRows, cutoff: float) -> tuple[Parameters, Floats]:
-    """Walks downhill in the grid of settings. Returns the model of all rows, and its setting's held-out outputs."""
+    """Walk downhill in the grid of settings. Return the model of all rows, and its setting's held-out outputs."""
 
     def fit(part: WeightedRows, cell: tuple[int, int]) -> Parameters:
         return _huber_ls_svm(part, SHARPNESSES[cell[0]], RIDGES[cell[1]], cutoff)
@@ -163,7 +166,11 @@ def _tuned_ls_svm(folds: Folds, rows: WeightedRows, cutoff: float) -> tuple[Para
         return float(folds.held_out.weights @ (folds.held_out.targets - outputs(cell))[:, 0] ** 2)
 
     cell = FIRST_CELL
-    while (best := min(((cell[0] + down, cell[1] + across) for down, across in MOVES), key=error)) != cell:
+    while True:
+        neighbours = [(cell[0] + down, cell[1] + across) for down, across in MOVES]
+        best = min(neighbours, key=error)
+        if best == cell:
+            break
         cell = best
     return fit(rows, cell), outputs(cell)
 
@@ -181,8 +188,9 @@ def _huber_ls_svm(rows: WeightedRows, sharpness: float, ridge: float, cutoff: fl
 
 
 def _stacking_share(held_out: WeightedRows, trial: Trial, of_ls_svm: Floats) -> float:
-    """The LS-SVM's share in the average that has the least held-out error, drawn towards one half."""
-    own = trial.outputs()
-    gaps, errors, belief = (of_ls_svm - own)[:, 0], (held_out.targets - own)[:, 0], EVEN_SHARES * trial.loss
+    """Return the LS-SVM's share in the average that has the least held-out error, drawn towards one half."""
+    of_folds = trial.outputs()
+    gaps, errors = (of_ls_svm - of_folds)[:, 0], (held_out.targets - of_folds)[:, 0]
+    belief = EVEN_SHARES * trial.loss
     share = (held_out.weights @ (gaps * errors) + belief / 2) / (held_out.weights @ gaps**2 + belief)
     return float(np.clip(share, 0, 1))

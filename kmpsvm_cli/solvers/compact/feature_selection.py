@@ -28,7 +28,7 @@ MUTED = 1.0  # how far the log scale of a restored feature starts below the othe
 
 
 def backward_elimination(folds: Folds, trial: Trial, input_of: Indices, most: int) -> Trial:
-    """With at most `most` inputs, and then as few as do no harm."""
+    """Cut the trial down to at most `most` inputs, and then to as few as do no harm."""
     while (count := trial.count_inputs(input_of)) > most:
         trial = _cut(folds, trial, input_of, max(most, count // 2))
     if len(trial.validation.losses) < FEWEST_ROWS:
@@ -44,7 +44,7 @@ def backward_elimination(folds: Folds, trial: Trial, input_of: Indices, most: in
 
 
 def _eliminated_stepwise(folds: Folds, trial: Trial, input_of: Indices) -> Trial:
-    """The useless inputs that go last fit the noise best, so a gain may show only after several steps."""
+    """Drop inputs in small steps. The useless ones that go last fit the noise best, so a gain may show late."""
     # Every step descends further, so the model with all inputs is given the same chance while it still gains.
     full = best = smaller = folds.moved(trial, rounds=2)
     improving, chosen = full.gains_on(trial), best_of(trial, full)
@@ -75,14 +75,14 @@ def _good_enough(smaller: Trial, larger: Trial) -> bool:
 
 
 def _elbow(effects: Floats) -> int:
-    """How many inputs lie above the steepest fall in effect, once they hold most of it; or all, if none is steep."""
+    """Count the inputs above the steepest fall in effect, once they hold most of it, or all if no fall is steep."""
     falls = effects[:-1] / (effects[1:] + 0.01 * effects[0] + 1e-300)
     falls[np.cumsum(effects)[:-1] < 0.6 * effects.sum()] = 0.0
     return 1 + int(falls.argmax()) if np.any(falls > STEEP) else len(effects)
 
 
 def feature_effects(rows: WeightedRows, at: Parameters) -> Floats:
-    """For each feature, its variance times the mean square of the margin's slope along it."""
+    """Return each feature's variance times the mean square of the margin's slope along it."""
     sample = rows.thinned(EFFECT_ROWS)
     kernel = at.kernel(sample.X)
     terms = margin_terms(kernel, at.weights, kernel @ at.weights + at.biases)
@@ -91,7 +91,7 @@ def feature_effects(rows: WeightedRows, at: Parameters) -> Floats:
 
 
 def _effects(fold: FoldModel, input_of: Indices) -> tuple[Indices, Floats]:
-    """The fold's inputs and their effects, largest first."""
+    """Return the fold's inputs and their effects, largest first."""
     inputs, places = np.unique(input_of[fold.features], return_inverse=True)
     effects = np.bincount(places, feature_effects(fold.training, fold.model)).astype(float)
     order = np.argsort(-effects, kind="stable")
@@ -99,19 +99,20 @@ def _effects(fold: FoldModel, input_of: Indices) -> tuple[Indices, Floats]:
 
 
 def _ranked_effects(trial: Trial, input_of: Indices) -> Floats:
-    """Summed over the folds, rank by rank."""
+    """Return the sum of the folds' largest effects, then that of their second largest, and so on."""
     return np.sum([_effects(fold, input_of)[1] for fold in trial.fold_models], axis=0)
 
 
 def _cut(folds: Folds, trial: Trial, input_of: Indices, count: int) -> Trial:
+    """Keep each fold's `count` strongest inputs, and descend again."""
     fold_models = [_keeping(fold, input_of, count) for fold in trial.fold_models]
     # The anchor moves to where the remaining scales are, so that dropping inputs does not pull on them.
-    lead = np.mean([it.model.log_scales.mean() - it.training.log_scale(1.0) for it in fold_models])
+    lead = np.mean([fold.model.log_scales.mean() - fold.training.log_scale(1.0) for fold in fold_models])
     return folds.moved(replace(trial, fold_models=fold_models), rounds=2, sharpness=float(np.exp(2 * lead)))
 
 
 def _keeping(fold: FoldModel, input_of: Indices, count: int) -> FoldModel:
-    """The model with its other inputs held at their means, which are zero."""
+    """Keep the `count` strongest inputs, and hold the others at their means, which are zero."""
     kept = np.isin(input_of[fold.features], _effects(fold, input_of)[0][:count])
     model, places = fold.model, np.flatnonzero(kept)
     fading = np.exp(-(model.centres[:, ~kept] ** 2) @ model.scales[~kept] ** 2)
@@ -120,7 +121,7 @@ def _keeping(fold: FoldModel, input_of: Indices, count: int) -> FoldModel:
 
 
 def forward_selection(folds: Folds, trial: Trial, input_of: Indices, most: int) -> Trial:
-    """With one more input at a time, while held-out rows clearly gain and there are at most `most`.
+    """Add one input at a time, while held-out rows clearly gain and there are at most `most`.
 
     Among many useless inputs, the descent may mute a useful one before it has seen its use, above all one whose effect
     is not monotone. Once the others are gone, that input shows in the model's errors.
@@ -138,6 +139,7 @@ def forward_selection(folds: Folds, trial: Trial, input_of: Indices, most: int) 
 
 
 def _with_one_more(fold: FoldModel, training: WeightedRows, held_out: Floats, input_of: Indices) -> FoldModel:
+    """Add the input that best explains the model's errors, by its values and by their squares."""
     model = fold.model
     outputs = model.outputs(fold.training.X)
     errors = training.targets - (outputs if training.numeric else probabilities(outputs))

@@ -18,7 +18,7 @@ GROWING_RIDGE, PRUNING_RIDGE = 0.3, 0.01
 
 
 def greedy_picks(columns: Floats, targets: Floats, weights: Floats, size: int) -> list[int]:
-    """Up to `size` columns, each the one that lowers the weighted squared error most, and at least one."""
+    """Pick at least one column and up to `size`, each the one that lowers the weighted squared error most."""
     roots = np.sqrt(weights)[:, None]
     columns = (columns - np.average(columns, axis=0, weights=weights)) * roots
     gram, moments = columns.T @ columns, columns.T @ (targets * roots)
@@ -37,6 +37,7 @@ def greedy_picks(columns: Floats, targets: Floats, weights: Floats, size: int) -
 
 
 def first_vectors(rows: WeightedRows, size: int, sharpness: float, seed: int) -> Parameters:
+    """Return a model of up to `size` training rows, with one scale for all features."""
     features, outputs = rows.X.shape[1], rows.targets.shape[1]
     log_scales = np.full(features, rows.log_scale(sharpness))
     empty = Parameters(log_scales, np.empty((0, features)), np.empty((0, outputs)), guess(rows))
@@ -44,7 +45,7 @@ def first_vectors(rows: WeightedRows, size: int, sharpness: float, seed: int) ->
 
 
 def grown(rows: WeightedRows, model: Parameters, size: int, seed: int) -> Parameters:
-    """With training rows as further vectors, chosen and weighted to fit what the model gets wrong."""
+    """Add training rows as further vectors, chosen and weighted to fit what the model gets wrong."""
     rows = rows.thinned(max(SELECTION_ROWS, 4 * size))
     outputs = model.outputs(rows.X)
     errors = rows.targets - outputs if rows.numeric else LOG_ODDS * (rows.targets - probabilities(outputs))
@@ -56,7 +57,7 @@ def grown(rows: WeightedRows, model: Parameters, size: int, seed: int) -> Parame
 
 
 def pruned(rows: WeightedRows, model: Parameters, size: int) -> Parameters:
-    """Removes one vector at a time, that whose part in the outputs the others can best take over."""
+    """Remove one vector at a time, always that whose part in the outputs the others can best take over."""
     rows = rows.thinned(SELECTION_ROWS)
     inverse, weights = _reduced_ls_svm(rows, model, model.outputs(rows.X), PRUNING_RIDGE)
     kept = np.arange(len(model.centres))
@@ -70,7 +71,7 @@ def pruned(rows: WeightedRows, model: Parameters, size: int) -> Parameters:
 
 
 def _reduced_ls_svm(rows: WeightedRows, model: Parameters, targets: Floats, ridge: float) -> tuple[Floats, Floats]:
-    """On the model's centres: the inverse of its system, and its weights followed by its biases."""
+    """Fit on the model's centres. Return the system's inverse, and the weights followed by the biases."""
     design = np.column_stack([model.kernel(rows.X), np.ones(len(rows))])
     system = design.T * rows.weights @ design
     system[:-1, :-1] += ridge * (model.kernel(model.centres) + RIDGE * np.eye(len(model.centres)))

@@ -26,6 +26,8 @@ LOG_2 = np.log(2.0)
 
 
 class Penalty(NamedTuple):
+    """The numbers of the objective's last three terms, by the names that the formula gives them."""
+
     norm: float
     spread: float
     level: float
@@ -67,7 +69,9 @@ def _add_loss(
     for_weights: Floats,
     for_biases: Floats,
 ) -> float:
-    """With pulls p_ji = k_ji * d loss / d k_ji, the gradient for centre j is 2 s^2 sum_i p_ji (x_i - z_j), and that for
+    """Return the weighted loss, and add its gradient to the last four arguments.
+
+    With pulls p_ji = k_ji * d loss / d k_ji, the gradient for centre j is 2 s^2 sum_i p_ji (x_i - z_j), and that for
     the log scales is -2 s^2 sum_ji p_ji (x_i - z_j)^2. Squares are expanded, so that matrix products do the work.
     """
     (size, outputs), (_, features, rows) = weights.shape, blocks.shape
@@ -144,6 +148,7 @@ def _add_pulls(
     for_scales: Floats,
     for_centres: Floats,
 ) -> None:
+    """Add one block's part of the gradient for the centres and the log scales."""
     features, rows = X.shape
     for i in range(rows):
         on_rows[i] = 0
@@ -176,6 +181,7 @@ def _add_penalty(
     for_centres: Floats,
     for_weights: Floats,
 ) -> float:
+    """Return the objective's last three terms, and add their gradient to the last three arguments."""
     (size, outputs), features = weights.shape, len(metric)
     mean = 0.0
     for d in range(features):
@@ -209,7 +215,7 @@ def _add_penalty(
 
 @compiled
 def exponentiate(values: Singles) -> None:
-    """exp in place, of values up to 0, as 2^whole * exp(rest). Unlike a call to the C library, this is vectorised."""
+    """Take exp in place, of values up to 0, as 2^whole * exp(rest). Unlike the C library's, this is vectorised."""
     for j in range(values.shape[0]):
         for i in range(values.shape[1]):
             value = values[j, i]
@@ -224,7 +230,7 @@ def exponentiate(values: Singles) -> None:
 
 @compiled
 def huber_loss(outputs: Singles, targets: Singles, weights: Singles, cutoff: np.float32) -> float:
-    """Half the squared error up to `cutoff`, and a straight line beyond it."""
+    """Huber's loss is half the squared error up to `cutoff`, and a straight line beyond it."""
     loss = 0.0
     for i in range(len(weights)):
         error = outputs[0, i] - targets[0, i]
@@ -237,6 +243,7 @@ def huber_loss(outputs: Singles, targets: Singles, weights: Singles, cutoff: np.
 
 @compiled
 def logistic_loss(outputs: Singles, targets: Singles, weights: Singles) -> float:
+    """This is the log loss for two classes, where the one output is the second class's log-odds."""
     lesser_odds = np.empty(outputs.shape, single)
     for i in range(len(weights)):
         lesser_odds[0, i] = -abs(outputs[0, i])
@@ -252,6 +259,7 @@ def logistic_loss(outputs: Singles, targets: Singles, weights: Singles) -> float
 
 @compiled
 def softmax_loss(outputs: Singles, targets: Singles, weights: Singles) -> float:
+    """This is the log loss for several classes, whose probabilities are in the ratios of exp(outputs)."""
     classes, rows = outputs.shape
     largest, totals = np.empty((1, rows), single)[0], np.empty((1, rows), single)[0]
     for i in range(rows):

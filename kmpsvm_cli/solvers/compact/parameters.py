@@ -19,6 +19,8 @@ BIAS_ROWS = 50_000
 
 @dataclass(frozen=True)
 class WeightedRows:
+    """Rows of a table as the descent takes them, each with its targets and its weight."""
+
     X: Floats  # (rows, features), scaled
     targets: Floats  # (rows, outputs): a standardised number, or each class's probability (of two, only the second's)
     weights: Floats  # (rows,)
@@ -35,7 +37,7 @@ class WeightedRows:
         return replace(self, X=self.X[:, features])
 
     def thinned(self, limit: int) -> "WeightedRows":
-        """At most `limit` rows, which weigh about as much as all."""
+        """Return a fixed sample of at most `limit` rows, which weigh about as much as all."""
         if len(self) <= limit:
             return self
         rows = np.random.default_rng(0).choice(len(self), limit, replace=False)
@@ -46,7 +48,7 @@ class WeightedRows:
         return self.X.var(axis=0)
 
     def log_scale(self, sharpness: float) -> float:
-        """The common log scale at which the features' variances add up to `sharpness`."""
+        """Return the common log scale at which the features' variances add up to `sharpness`."""
         return float(np.log(sharpness / (self.variances.sum() or 1.0)) / 2)
 
     @cached_property
@@ -71,7 +73,7 @@ class WeightedRows:
 
 @dataclass(frozen=True)
 class Parameters:
-    """Of f(x) = sum_j weights[j] exp(-|scales * (x - centres[j])|^2) + biases."""
+    """The parameters of f(x) = sum_j weights[j] exp(-|scales * (x - centres[j])|^2) + biases."""
 
     log_scales: Floats  # (features,)
     centres: Floats  # (vectors, features)
@@ -89,7 +91,7 @@ class Parameters:
         return self.kernel(X) @ self.weights + self.biases
 
     def unbiased(self, rows: WeightedRows) -> "Parameters":
-        """With a mean error of zero. A robust loss aims nearer to the median, which skewed noise sets apart."""
+        """Shift the biases to a mean error of zero. A robust loss aims nearer to the median of skewed noise."""
         rows = rows.thinned(BIAS_ROWS)
         errors = rows.targets - self.outputs(rows.X)
         return replace(self, biases=self.biases + np.average(errors, axis=0, weights=rows.weights))
@@ -98,7 +100,7 @@ class Parameters:
         return np.concatenate([self.log_scales, self.centres.ravel(), self.weights.ravel(), self.biases])
 
     def viewing(self, flat: Floats) -> "Parameters":
-        """Parameters of these shapes that share their memory with `flat`."""
+        """Return parameters of these shapes that share their memory with `flat`."""
         features, outputs = len(self.log_scales), len(self.biases)
         end = features + self.centres.size
         centres, weights = flat[features:end].reshape(-1, features), flat[end:-outputs].reshape(-1, outputs)

@@ -27,6 +27,8 @@ Screen = Callable[[WeightedRows], Indices]
 
 
 class Setting(NamedTuple):
+    """What the search varies from one descent to the next."""
+
     sharpness: float  # Scales start from, and are pulled towards, those at which the variances add up to this.
     C: float = 1.0
     spread: float = 1.0  # the pull of each feature's scale towards the common one
@@ -66,11 +68,11 @@ class Trial:
         return self.validation.loss
 
     def outputs(self) -> Floats:
-        """For the held-out rows, fold after fold, after the calibrating slope has stretched them about zero."""
+        """Return the held-out outputs, fold after fold, once the calibrating slope has stretched them about zero."""
         return self.validation.slope * np.vstack([fold.model.outputs(fold.held_out) for fold in self.fold_models])
 
     def count_inputs(self, input_of: Indices) -> int:
-        """Every fold keeps equally many."""
+        """Count the inputs that its models keep, which is the same in every fold."""
         return len(np.unique(input_of[self.fold_models[0].features]))
 
     def gains_on(self, other: "Trial", share: float = 0.01) -> bool:
@@ -86,7 +88,7 @@ class Trial:
         return self._sure_gain(other) > -share * other.loss - self.validation.negligible
 
     def _sure_gain(self, other: "Trial") -> float:
-        """The fall in loss, less one standard error of the paired differences."""
+        """Return the fall in loss from the other, less one standard error of the paired differences."""
         gains = other.validation.losses - self.validation.losses
         return float(gains.sum() - np.sqrt(len(gains)) * gains.std())
 
@@ -96,6 +98,7 @@ def best_of(*trials: Trial) -> Trial:
 
 
 def preferred(favourite: Trial, rival: Trial) -> Trial:
+    """Return the favourite, unless the rival is better by more than chance explains."""
     return rival if rival.beats(favourite) else favourite
 
 
@@ -122,28 +125,29 @@ class Folds:
         return self._descended(scaling, setting, [start(*split) for split in self.splits[scaling]], ITERATIONS)
 
     def moved(self, trial: Trial, rounds: int = 1, **changes: Any) -> Trial:
-        """The trial's models, descended further after `changes` to its setting."""
+        """Descend further from the trial's models, after `changes` to its setting."""
         if self.held_out.numeric:
             changes["noise"] = min(max(trial.loss, 1e-4), 1.0)
         return self._descended(trial.scaling, trial.setting._replace(**changes), trial.fold_models, rounds * ITERATIONS)
 
     def changed(self, trial: Trial, change: Callable[[FoldModel], FoldModel], rounds: int = 1, **changes: Any) -> Trial:
-        """The same, after `change` to each fold."""
-        return self.moved(replace(trial, fold_models=self.each(change, trial.fold_models)), rounds, **changes)
+        """Apply `change` to each fold's model and `changes` to the setting, and then descend further."""
+        return self.moved(replace(trial, fold_models=self.map(change, trial.fold_models)), rounds, **changes)
 
     def validated(self, outputs: Iterable[Floats]) -> HeldOutScore:
-        """Of each fold's outputs for its held-out rows. The fits come first, as they go on from earlier ones."""
+        """Score the outputs that each fold's model gives for its held-out rows."""
         targets, in_turn = self.scalings[0].targets, iter(outputs)
         held = cross_validate(lambda _, rows: Outcome(targets[rows], next(in_turn)), self.indices)
         return judge(held.outcome.predicted, self.held_out, self.guess)
 
-    def each(self, work: Callable[[FoldModel], Any], fold_models: list[FoldModel]) -> list[Any]:
+    def map(self, work: Callable[[FoldModel], Any], fold_models: list[FoldModel]) -> list[Any]:
+        """Do some work for each fold, on several threads."""
         return list(self._threads.map(work, fold_models))
 
     def _descended(self, scaling: int, setting: Setting, fold_models: list[FoldModel], iterations: int) -> Trial:
         def move(fold: FoldModel) -> FoldModel:
             return replace(fold, model=setting.descend(fold.training, fold.model, iterations))
 
-        fold_models = self.each(move, fold_models)
+        fold_models = self.map(move, fold_models)
         validation = self.validated(fold.model.outputs(fold.held_out) for fold in fold_models)
         return Trial(scaling, setting, fold_models, validation)

@@ -32,7 +32,10 @@ class SizeScore(NamedTuple):
 
 
 def tuned(folds: Folds, size: int, input_of: Indices, most_inputs: int) -> Trial:
-    """Huber's loss is tried only after a whole search, since an untuned model's large errors may be signal."""
+    """Search for the best setting and inputs at one size.
+
+    Huber's loss is tried only after a whole search, since an untuned model's large errors may be signal.
+    """
     trial = _searched(folds, size, input_of, most_inputs, np.inf)
     if cutoff := _huber_cutoff(folds, trial):
         return best_of(trial, _searched(folds, size, input_of, most_inputs, cutoff))
@@ -83,7 +86,10 @@ def _best_start(folds: Folds, start: Start) -> Trial:
 
 
 def _huber_cutoff(folds: Folds, trial: Trial) -> float | None:
-    """For a noisy number whose errors have heavy tails. Least squares would spend vectors on the few largest."""
+    """Return a cutoff if the target is a noisy number whose errors have heavy tails, and otherwise None.
+
+    Least squares would spend vectors on the few largest errors.
+    """
     if not folds.held_out.numeric or trial.loss < NOISY:
         return None
     deviation = np.sqrt(trial.loss)
@@ -94,7 +100,7 @@ def _huber_cutoff(folds: Folds, trial: Trial) -> float | None:
 
 
 def best_C(folds: Folds, trial: Trial) -> Trial:
-    """The best along a path of rising C, which ends once the held-out loss clearly rises, or twice fails to fall."""
+    """Return the best trial as C rises, until the held-out loss clearly rises or twice fails to fall."""
     best, misses = trial, 0
     while misses < 2 and trial.setting.C < MOST_C and trial.loss < 1.05 * best.loss:
         trial = folds.moved(trial, C=4 * trial.setting.C)
@@ -107,12 +113,13 @@ def best_C(folds: Folds, trial: Trial) -> Trial:
 
 
 def _best_spread(folds: Folds, trial: Trial) -> Trial:
+    """Try a firmer pull on the scales, and a looser one, which has to be clearly better."""
     firm = best_of(trial, folds.moved(trial, rounds=2, spread=FIRM))
     return preferred(firm, folds.moved(trial, rounds=2, spread=LOOSE))
 
 
 def _refined_C(folds: Folds, trial: Trial) -> Trial:
-    """Longer descents at nearby values of C, while they gain."""
+    """Make longer descents at nearby values of C, while they gain."""
     for _ in range(2):
         before = trial
         values = (min(max(factor * trial.setting.C, LEAST_C), MOST_C) for factor in (1 / 3, 3))
@@ -123,7 +130,7 @@ def _refined_C(folds: Folds, trial: Trial) -> Trial:
 
 
 def size_trials(folds: Folds, first: Trial, first_size: int, fewest: int) -> dict[int, Trial]:
-    """By size, from the smallest: the first size halved down to `fewest`, and doubled while that is needed."""
+    """Halve the first size down to `fewest`, and double it while that is needed. The smallest size comes first."""
     trials = {first_size: first}
     while (size := min(trials)) // 2 >= fewest:
         trials[size // 2] = _resized(folds, trials[size], size // 2)
@@ -133,8 +140,8 @@ def size_trials(folds: Folds, first: Trial, first_size: int, fewest: int) -> dic
 
 
 def smallest_good(trials: dict[int, Trial]) -> int:
-    """The smallest size whose score is within one standard error of the best."""
-    best = max((trial.validation for trial in trials.values()), key=lambda it: it.score)
+    """Return the smallest size whose score is within one standard error of the best."""
+    best = max((trial.validation for trial in trials.values()), key=lambda validation: validation.score)
     return min(size for size, trial in trials.items() if trial.validation.score >= best.score - best.standard_error)
 
 

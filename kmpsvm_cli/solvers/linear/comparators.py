@@ -32,6 +32,7 @@ def fit_linear_lssvm(X: Floats, y: Floats, C: float) -> ModelPath:
 
 
 def fit_linear_svm(X: Floats, y: Floats, C: float) -> ModelPath:
+    """Minimise |w|^2 / 2 + C sum max(0, 1 - y f), by LIBSVM."""
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         svc = SVC(kernel="linear", C=C, max_iter=ITERATIONS).fit(X, y)
     return linear_path(svc.coef_[0], svc.intercept_[0], Stop.ROUNDS if svc.fit_status_ else Stop.CONVERGED)
@@ -67,6 +68,7 @@ def weighted_l1_svm(
 
 
 def fit_l1_svm(X: Floats, y: Floats, C: float) -> ModelPath:
+    """Minimise sum |w| + C sum max(0, 1 - y f)."""
     weights, bias = weighted_l1_svm(X, y, C, np.ones(X.shape[1]))
     return linear_path(weights, bias)
 

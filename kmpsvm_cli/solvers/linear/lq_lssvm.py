@@ -1,7 +1,10 @@
 """The Lq-norm LS-SVM: a linear LS-SVM made sparse in features.
 
 With Z = [X, 1], u = [w; b], H = Z'Z + diag(1/C, ..., 1/C, 0) and d = Z'y, it seeks a stationary point of
-|H u - d|^2 / 2 + rho sum_j (EPSILON + u_j^2)^(q/2).
+
+    |H u - d|^2 / 2 + rho sum_j (EPSILON + u_j^2)^(q/2).
+
+H is as in equation 9 of the Lq-norm paper, and the iteration is that of its authors' published code.
 """
 
 from collections.abc import Iterator
@@ -20,7 +23,7 @@ ZERO_BELOW = 1e-3
 
 
 def _spectrum(X: Floats, y: Floats, C: float) -> tuple[Floats, Floats, Floats]:
-    """V with orthonormal columns, h and V'd, where H = I/C + V diag(h - 1/C) V'.
+    """Return V with orthonormal columns, h and V'd, where H = I/C + V diag(h - 1/C) V'.
 
     H differs from I/C only on the span of Z's rows and the bias axis, so V has min(rows, features) + 1 columns.
     """
@@ -33,7 +36,7 @@ def _spectrum(X: Floats, y: Floats, C: float) -> tuple[Floats, Floats, Floats]:
 
 
 def lq_iterates(X: Floats, y: Floats, q: float, rho: float, C: float) -> Iterator[Floats]:
-    """Solutions of (H'H + diag(q rho (EPSILON + u^2)^(q/2 - 1))) u_new = H'd, without end.
+    """Yield the solutions of (H'H + diag(q rho (EPSILON + u^2)^(q/2 - 1))) u_new = H'd, without end.
 
     The matrix is D + V S V' with D diagonal, and the right side is V t, so u = D^-1 V (I + S V'D^-1 V)^-1 t. This form
     of Woodbury's identity subtracts nothing, and a round costs features * min(rows, features)^2.
@@ -55,10 +58,11 @@ def lq_iterates(X: Floats, y: Floats, q: float, rho: float, C: float) -> Iterato
 def fit_lq_lssvm(
     X: Floats, y: Floats, q: float, rho: float, C: float, rounds: int = ROUNDS, tolerance: float = TOLERANCE
 ) -> tuple[ModelPath, int]:
-    """The model, with weights under ZERO_BELOW set to zero, and the number of rounds that it took."""
+    """Return the model, with weights under ZERO_BELOW set to zero, and the number of rounds that it took."""
     previous, stop, taken = np.full(X.shape[1] + 1, START), Stop.ROUNDS, 0
     for solution in islice(lq_iterates(X, y, q, rho, C), rounds):
-        change, previous, taken = np.abs(solution - previous).max(), solution, taken + 1
+        change = np.abs(solution - previous).max()
+        previous, taken = solution, taken + 1
         if change <= tolerance:
             stop = Stop.CONVERGED
             break

@@ -1,4 +1,8 @@
-"""The least-squares fit that kernel matching pursuit grows one column at a time."""
+"""The least-squares fit that kernel matching pursuit grows one column at a time.
+
+Let v be a column once it is orthogonal to the basis and of unit length, and g = v'(y - f). Taking it turns the fitted
+values f into f + g v and the leverages h into h + v^2, and lowers the squared error by g^2, which is called its gain.
+"""
 
 import math
 
@@ -22,7 +26,7 @@ def refuse_overflow(squared_norms: Floats) -> None:
 
 
 class Basis:
-    """Orthonormal vectors that span the chosen columns, with the residual and leverages of the target's fit.
+    """Holds orthonormal vectors that span the chosen columns, with the residual and leverages of the target's fit.
 
     The target is (rows,), or (rows, outputs) where several outputs share the columns.
     """
@@ -50,7 +54,7 @@ class Basis:
 
     @property
     def coordinates(self) -> Floats:
-        """Of the target, (vectors, outputs)."""
+        """The target's product with each vector, as (vectors, outputs)."""
         return self._coordinates[: self.size]
 
     @property
@@ -58,11 +62,11 @@ class Basis:
         return math.sqrt(np.vdot(self.residual, self.residual))
 
     def remainder(self, column: Floats) -> Floats:
-        """The column made orthogonal to the basis, once."""
+        """Return the column less its projection on the basis. Rounding leaves it not quite orthogonal."""
         return _project_out(self._storage, self.size, column)
 
     def add(self, column: Floats) -> None:
-        """Extend the basis by a column that has been made orthogonal to it once; this is the second time."""
+        """Extend the basis by a column's remainder, which is made orthogonal to the basis a second time."""
         self.append(self.orthonormalised(column))
 
     def orthonormalised(self, remainder: Floats) -> Floats:
@@ -73,7 +77,7 @@ class Basis:
         return vector / np.linalg.norm(vector)
 
     def next_vectors(self, columns: Floats) -> Floats:
-        """Up to their signs, the vectors that `add` would make of these columns, one after the other."""
+        """Return, up to their signs, the vectors that `add` would make of these columns, one after the other."""
         vectors = np.linalg.qr(columns.T).Q.T
         excess = vectors @ self.vectors.T
         vectors = vectors - excess @ self.vectors
@@ -98,19 +102,25 @@ class Basis:
         self._probes_hold = False
 
     def tied_for_best(self, gains: Floats, share: float) -> Indices:
-        """The positions of the gains that tie with the largest, given that errors are under `share` of their scale.
+        """Return the positions of the gains that tie with the largest, if errors are under `share` of their scale.
 
         A gain is the square of the residual's product with a unit column, whose error follows the residual's length.
         """
         return _near_largest_root(gains, share * self.residual_norm)
 
     def slack(self) -> Floats:
-        """y f - h, less the floor. The left-out margin is (y f - h) / (1 - h), so a row is an error at slack <= 0."""
+        """Return each row's y f - h, less the floor. A row is a leave-one-out error if this is not positive.
+
+        That is because the left-out margin, the KMP paper's equation 19, equals (y f - h) / (1 - h).
+        """
         y = self.target[0]
         return y * (y - self.residual[0]) - self.leverage - MARGIN_FLOOR
 
     def left_out_outputs(self, numeric: bool) -> Floats:
-        """(f - h y) / (1 - h) on each leading part of the basis, (rows, len(self)). What rounding decides is wrong."""
+        """Return (f - h y) / (1 - h) on each leading part of the basis, as (rows, len(self)).
+
+        Where only rounding would give it a sign, a class's output is made wrong, and a number's is made zero.
+        """
         y, vectors = self.target[0, :, None], self.vectors.T
         leverage = np.cumsum(vectors**2, axis=1)
         from_others = np.cumsum(vectors * self.coordinates[:, 0], axis=1) - leverage * y
@@ -122,7 +132,7 @@ class Basis:
 
 @compiled
 def dot(first: Floats, second: Floats) -> float:
-    """For compiled loops, where a call of BLAS would cost more than it saves."""
+    """Multiply two vectors inside a compiled loop, where a call of BLAS would cost more than it saves."""
     total = 0.0
     for i in range(len(first)):
         total += first[i] * second[i]
@@ -156,9 +166,10 @@ def _update_fit(
 
 @compiled
 def _reorthogonalised(vectors: Floats, count: int, probes: Floats, column: Floats) -> Floats:
-    """And of unit length. Most of what rounding left lies along the leading vectors.
+    """Make a remainder orthogonal to the vectors a second time, and of unit length.
 
-    The probes, which are sums of the others with random signs, show whether it is worth a pass over those.
+    Most of what rounding left lies along the leading vectors. The probes, which are sums of the others with random
+    signs, show whether it is worth a pass over those.
     """
     column = _project_out(vectors, min(count, LEADING), column)
     excess = 0.0
@@ -174,15 +185,15 @@ def _reorthogonalised(vectors: Floats, count: int, probes: Floats, column: Float
 
 @compiled
 def _project_out(vectors: Floats, count: int, column: Floats) -> Floats:
-    """Modified Gram-Schmidt in one pass over memory: four vectors are taken off while the next four are multiplied."""
+    """Apply modified Gram-Schmidt in one pass over memory, taking off four vectors while multiplying the next four."""
     column = column.copy()
     p0 = p1 = p2 = p3 = 0.0
     for top in range(0, count + 4, 4):
-        own0, own1, own2, own3 = vectors[top - 4], vectors[top - 3], vectors[top - 2], vectors[top - 1]
+        last0, last1, last2, last3 = vectors[top - 4], vectors[top - 3], vectors[top - 2], vectors[top - 1]
         next0, next1, next2, next3 = vectors[top], vectors[top + 1], vectors[top + 2], vectors[top + 3]
         a0 = a1 = a2 = a3 = 0.0
         for i in range(len(column)):
-            value = column[i] = column[i] - (p0 * own0[i] + p1 * own1[i] + p2 * own2[i] + p3 * own3[i])
+            value = column[i] = column[i] - (p0 * last0[i] + p1 * last1[i] + p2 * last2[i] + p3 * last3[i])
             a0, a1, a2, a3 = a0 + next0[i] * value, a1 + next1[i] * value, a2 + next2[i] * value, a3 + next3[i] * value
         p0, p1, p2, p3 = a0, a1, a2, a3
     return column

@@ -14,7 +14,7 @@ from .kmp import pursue
 
 @dataclass(frozen=True)
 class _Regularised(Kernel):
-    """K + I / C, for rows whose last feature is their number."""
+    """The kernel whose matrix is K + I / C, for rows whose last feature is their number."""
 
     kernel: Kernel
     C: float
@@ -38,10 +38,10 @@ def fit_kmp_dual(
     seed: int = 0,
     threshold: float = DEPENDENT,
 ) -> KernelPath:
-    """Least squares on greedily chosen columns of [K + I / C, 1; 1', 0], with the target (y, 0) and the bias first.
+    """Fit (y, 0) by least squares on greedily chosen columns of [K + I / C, 1; 1', 0], the bias's first.
 
-    That is KMP-SSE with a constrained bias, on K + I / C. Equal rows have different columns there, so each of them is
-    a candidate. The models predict with K alone, and with every row they are the full LS-SVM.
+    That is KMP-SSE with a constrained bias, on K + I / C. Equal rows have different columns there, so each of them is a
+    candidate. The models predict with K alone, and with every row they are the full LS-SVM.
     """
     numbered, regularised = np.column_stack([X, np.arange(len(X))]), _Regularised(kernel, C)
     pursuit = pursue(numbered, y, regularised, max(sizes), "sse", "constrained", candidates, seed, threshold=threshold)

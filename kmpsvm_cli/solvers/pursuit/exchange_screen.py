@@ -20,7 +20,7 @@ MOST_SHRINKAGE = 1e4  # An s_p that has fallen by this factor has lost too many 
 
 
 class ExchangeScreen:
-    """It only rules places out. The QR factorisation decides each exchange."""
+    """Rules out places where no exchange can gain. It decides no exchange, so its rounding changes no pick."""
 
     def __init__(self, remainders: Remainders) -> None:
         self.remainders, self.basis, self.size = remainders, remainders.basis, 0

@@ -1,4 +1,7 @@
-"""Kernel matching pursuit: one greedy loop with a criterion and a bias."""
+"""Kernel matching pursuit, as in sections 3 and 4 of the KMP paper: one greedy loop with a criterion and a bias.
+
+The constrained bias is the paper's equation 20, solved by least squares.
+"""
 
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass
@@ -40,16 +43,17 @@ class Pursuit:
     stop: Stop
 
     def path(self, sizes: Sequence[int]) -> KernelPath:
-        """The least-squares model at each size. Sizes past the end get the last model."""
+        """Return the least-squares model at each size. Sizes past the end get the last model."""
         used = np.minimum(sizes, len(self.rows))
         bias_columns = len(self.basis) - len(self.rows)
-        each_output = [prefix_solutions(self.triangle, own, used + bias_columns) for own in self.basis.coordinates.T]
-        solutions = np.stack(each_output, axis=-1).reshape(len(self.basis), len(used), *self.basis.output_shape)
+        lengths = used + bias_columns
+        by_output = [prefix_solutions(self.triangle, coordinates, lengths) for coordinates in self.basis.coordinates.T]
+        solutions = np.stack(by_output, axis=-1).reshape(len(self.basis), len(used), *self.basis.output_shape)
         weights, biases = solutions[bias_columns:], solutions[:bias_columns].sum(axis=0)
         return KernelPath(self.centres, weights, biases, self.kernel, self.stop, used, self.rows)
 
     def left_out_outputs(self, n_rows: int, numeric: bool) -> Floats:
-        """Each row's output when it is left out of the fit, after each pick: (rows, picks), for one target.
+        """Return each row's output when it is left out of the fit of one target, as (rows, picks).
 
         These are optimistic, since the same rows chose the picks.
         """
@@ -78,7 +82,8 @@ def pursue(
     """
     pool = candidate_rows(X, candidates, seed)
     constraint_rows = int(bias == "constrained")
-    basis = Basis(np.concatenate([y, np.zeros((constraint_rows, *y.shape[1:]))]), min(n_vectors, len(pool)) + 1)
+    target = np.concatenate([y, np.zeros((constraint_rows, *y.shape[1:]))])
+    basis = Basis(target, min(n_vectors, len(pool)) + 1)
     bias_columns = [] if bias == "none" else [np.pad(np.ones(len(X)), (0, constraint_rows))]
     for column in bias_columns:
         basis.add(column)
@@ -106,13 +111,14 @@ def _steps(
     criterion: Criterion,
     numeric: bool,
 ) -> Generator[int, None, None]:
-    """Adds a candidate to the basis and yields its place in the pool, until all are dependent."""
+    """Add a candidate to the basis and yield its place in the pool, until all are dependent."""
     problem = (X, pool, kernel, basis, threshold)
     is_large = len(pool) >= max(SCREENED_FROM, CANDIDATES_FOR_EACH_VECTOR * n_vectors)
     if criterion == "sse":
         yield from iter(SquaredError(Remainders(*problem, threads, coarse=is_large), n_vectors).add_best, None)
         return
-    if is_large and not numeric and len(basis.target) == 1 and len(pool) == len(candidate_rows(X)):
+    has_two_classes = not numeric and len(basis.target) == 1
+    if is_large and has_two_classes and len(pool) == len(candidate_rows(X)):
         screened = ScreenedLeaveOneOut(Remainders(*problem, threads))
         while screened.pays:
             if (best := screened.add_best()) is None:
@@ -123,6 +129,6 @@ def _steps(
 
 
 def pursuit_bytes(n_rows: int, n_vectors: int, candidates: int | None = None) -> int:
-    """The memory that `pursue` needs: the candidates' columns, and a few copies of the chosen ones."""
+    """Return the memory that `pursue` needs for the candidates' columns and a few copies of the chosen ones."""
     pool = min(n_rows, candidates or n_rows)
     return 8 * n_rows * (pool + 4 * min(n_vectors, pool))

@@ -1,4 +1,7 @@
-"""The leave-one-out criterion of kernel matching pursuit, which has to look at every remaining column."""
+"""The leave-one-out criterion of kernel matching pursuit, which counts errors by the KMP paper's equation 19.
+
+It has to look at every entry of every remaining column at each step.
+"""
 
 import numpy as np
 
@@ -54,7 +57,7 @@ class LeaveOneOut:
         self.alive = np.arange(len(rows))
 
     def add_best(self) -> int | None:
-        """Extends the basis by the best candidate and returns it, or None when all are dependent."""
+        """Extend the basis by the best candidate and return it, or return None when all are dependent."""
         newest = self.signs * self.basis.vectors[-1] if len(self.basis) else np.zeros(len(self.signs))
         if self.shared:
             self._score_classes(newest)
@@ -79,7 +82,8 @@ class LeaveOneOut:
         slack[self.n_rows :] = np.finfo(float).max  # The constraint row is never counted.
         fit = (newest, coordinate, self.signs * self.basis.residual[0], slack, self.numeric)
         state = (self.columns, self.norms, self.stale_below, self.correlations[0], self.errors)
-        quartets = self.alive.take(np.arange(len(self.alive) + -len(self.alive) % 4), mode="clip").reshape(-1, 4)
+        padding = -len(self.alive) % 4  # The last candidate is repeated to fill its quartet.
+        quartets = self.alive.take(np.arange(len(self.alive) + padding), mode="clip").reshape(-1, 4)
         runs = np.arange(0, len(quartets), RUN)
         self.threads.share(lambda part: _score(part, quartets, *state, *fit), runs, RUN * 4 * len(slack))
 
@@ -94,7 +98,7 @@ class LeaveOneOut:
 
 
 def _equalise_copies(columns: Floats, X: Floats) -> None:
-    """Equal rows get equal entries. The kernel's rounding would part them, and then decide their left-out errors."""
+    """Give equal rows equal entries. The kernel's rounding would part them, and then decide their left-out errors."""
     distinct, group = distinct_rows(X)
     originals = distinct[group]
     copies = np.flatnonzero(originals != np.arange(len(X)))
@@ -115,7 +119,10 @@ def _score_classes(
     labels: Indices,
     slacks: Floats,
 ) -> None:
-    """As `_score`, with a row's slack against each class, (classes, rows). The least of them decides."""
+    """Make candidates orthogonal to the newest basis vector, and count their errors among several classes.
+
+    `slacks` has each row's slack against each class, as (classes, rows). The least of them decides.
+    """
     weights, least = np.empty(len(slacks)), np.empty(len(labels))  # half the column's weight in each class's output
     for j in candidates:
         column = columns[j]
@@ -207,6 +214,7 @@ def _norm_and_correlation(column: Floats, product: float, newest: Floats, residu
 def _deflate_and_press(
     column: Floats, terms: tuple[float, float, float], newest: Floats, residual: Floats, slack: Floats
 ) -> float:
+    """Take the newest vector's part out of a column, and return the PRESS that the column would leave."""
     product, linear, quadratic = terms
     press = 0.0
     for i in range(len(column)):
@@ -228,9 +236,12 @@ def _deflate_and_count(
     slack: Floats,
     errors: Floats,
 ) -> None:
-    """Also replaces `products` by the upcoming quartet's, so that the counting hides the wait for its memory."""
+    """Take the newest vector's part out of a quartet's columns, and count the errors that each would leave.
+
+    This also replaces `products` by the upcoming quartet's, so that the counting hides the wait for its memory.
+    """
     j0, j1, j2, j3 = quartet[0], quartet[1], quartet[2], quartet[3]
-    own0, own1, own2, own3 = columns[j0], columns[j1], columns[j2], columns[j3]
+    column0, column1, column2, column3 = columns[j0], columns[j1], columns[j2], columns[j3]
     next0, next1, next2, next3 = columns[upcoming[0]], columns[upcoming[1]], columns[upcoming[2]], columns[upcoming[3]]
     p0, p1, p2, p3 = products[0], products[1], products[2], products[3]
     g0, g1, g2, g3 = correlations[j0], correlations[j1], correlations[j2], correlations[j3]
@@ -240,8 +251,8 @@ def _deflate_and_count(
     for i in range(len(newest)):
         q, room = newest[i], slack[i]
         a0, a1, a2, a3 = a0 + next0[i] * q, a1 + next1[i] * q, a2 + next2[i] * q, a3 + next3[i] * q
-        v0, v1, v2, v3 = own0[i] - p0 * q, own1[i] - p1 * q, own2[i] - p2 * q, own3[i] - p3 * q
-        own0[i], own1[i], own2[i], own3[i] = v0, v1, v2, v3
+        v0, v1, v2, v3 = column0[i] - p0 * q, column1[i] - p1 * q, column2[i] - p2 * q, column3[i] - p3 * q
+        column0[i], column1[i], column2[i], column3[i] = v0, v1, v2, v3
         e0 += s0 * v0 * (v0 - g0) >= room
         e1 += s1 * v1 * (v1 - g1) >= room
         e2 += s2 * v2 * (v2 - g2) >= room

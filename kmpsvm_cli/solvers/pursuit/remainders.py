@@ -15,7 +15,7 @@ BLOCK = 2**19  # entries of remainders that are formed at once
 
 
 class Remainders:
-    """Each candidate's remaining squared norm, and its product with the residual.
+    """Follows each candidate's remaining squared norm, and its correlation, which is its product with the residual.
 
     With p the newest basis vector and a = K p, the first falls by a_j^2, and the second by a_j (p'y).
 
@@ -62,18 +62,18 @@ class Remainders:
         self._drop_dependent()
 
     def refine(self) -> None:
-        """Turns to the exact matrix for good."""
+        """Turn from the coarse matrix to the exact one, for good."""
         self.coarse = self.matrix.coarse = False
         self._start()
 
     def add(self, best: int, column: Floats | None = None) -> None:
-        """Extends the basis by a candidate, whose `column` may be known already."""
+        """Extend the basis by a candidate, whose remainder may be given as `column`."""
         self.alive[best] = False
         self.basis.add(self.column(best) if column is None else column)
         self.follow()
 
     def follow(self, products: Floats | None = None) -> None:
-        """After the basis has grown. Its new vector's `products` may be known already."""
+        """Catch up after the basis has grown by a vector, whose `products` with the candidates may be given."""
         newest = len(self.basis) - 1
         self.projections[newest] = self.products(self.basis.vectors[newest:])[0] if products is None else products
         _downdate(self.projections[newest], self.basis.coordinates[newest], self.norms, self.correlations)
@@ -92,42 +92,46 @@ class Remainders:
         if self.coarse:  # A doubtful candidate stays, until its exact column is looked at.
             self.alive &= self.norms > (self.threshold**0.5 - 2 * UNIT) ** 2 * self.first_norms
             return
-        if (is_stale := self.alive & (self.norms < STALE * self.computed_norms)).any():
+        is_stale = self.alive & (self.norms < STALE * self.computed_norms)
+        if is_stale.any():
             self.recompute(np.flatnonzero(is_stale))
         self.alive &= self.norms > self.dependent_below
 
     def coarseness(self, candidates: Indices) -> Floats:
-        """How far each remainder, at unit length, may lie from the exact one. Half of this covers float64's errors."""
+        """Return how far each remainder, at unit length, may lie from the exact one. Half covers float64's errors."""
         return 2 * UNIT * self.coarse * np.sqrt(self.first_norms[candidates] / self.norms[candidates])
 
     def recompute(self, candidates: Indices) -> None:
+        """Take these candidates' norms and correlations afresh from their remainders."""
         for block in row_blocks(len(candidates), self.n_rows, BLOCK):
-            own = candidates[block]
-            columns = self.columns(own)
-            self.norms[own] = self.computed_norms[own] = np.einsum("ij,ij->i", columns, columns)
-            self.correlations[:, own] = self.basis.residual @ columns.T
+            batch = candidates[block]
+            columns = self.columns(batch)
+            self.norms[batch] = self.computed_norms[batch] = np.einsum("ij,ij->i", columns, columns)
+            self.correlations[:, batch] = self.basis.residual @ columns.T
 
     def gains(self) -> Floats:
-        """How much each candidate would lower the squared error, or -1 if it is chosen or dependent."""
+        """Return how much each candidate would lower the squared error, or -1 if it is chosen or dependent."""
         return gains_of(self.correlations, self.norms, self.alive)
 
     def column(self, candidate: int) -> Floats:
-        """The remainder itself, over the rows of the least-squares problem."""
+        """Return a candidate's remainder, over the rows of the least-squares problem."""
         column = self.matrix.entries(np.array([candidate]), self.group)[0]
         column[self.n_rows :] = 1.0
         return self.basis.remainder(column)
 
     def columns(self, candidates: Indices) -> Floats:
-        """Several of them, (candidates, rows). They are exact even while the rest is coarse."""
+        """Return several remainders, as (candidates, rows). They are exact even while the matrix is coarse."""
         if len(candidates) == 1:  # BLAS would read the basis more slowly.
             return self.column(candidates[0])[None]
         columns, vectors = self.matrix.entries(candidates, self.group), self.basis.vectors
         columns[:, self.n_rows :] = 1.0
-        columns -= (columns @ vectors.T if self.coarse else self.projections[: len(vectors), candidates].T) @ vectors
+        if len(vectors):
+            coordinates = columns @ vectors.T if self.coarse else self.projections[: len(vectors), candidates].T
+            columns -= coordinates @ vectors
         return columns
 
     def at_rows(self, rows: Indices) -> Floats:
-        """All the remainders at some of those rows, (rows, candidates)."""
+        """Return all the remainders at some rows of the least-squares problem, as (rows, candidates)."""
         entries = self.matrix.at_rows(self.group[rows])
         entries[rows >= self.n_rows] = 1.0
         if len(self.basis):
@@ -135,7 +139,7 @@ class Remainders:
         return entries
 
     def products(self, vectors: Floats) -> Floats:
-        """Each vector's inner product with every candidate, (vectors, candidates)."""
+        """Return each vector's inner product with every candidate's column, as (vectors, candidates)."""
         grouped = vectors[:, : self.n_rows]
         if len(self.repeats) < self.n_rows:
             grouped = np.array([np.bincount(self.group[: self.n_rows], vector) for vector in grouped])

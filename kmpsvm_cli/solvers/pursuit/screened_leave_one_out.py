@@ -16,13 +16,16 @@ GROWTH = 8  # from one batch to the next
 FEW_ROWS, MANY_ROWS = 0.08, 0.25  # the shares watched besides the wrong rows, while the bounds are tight or loose
 MOST_WATCHED = 0.7  # as a share of the rows
 MOST_MISSING = 0.002  # the share that may wait to be watched
+MOST_COUNTED = 0.02  # Screening stops paying if it counts this share of the candidates at each step,
+FREE_COUNTS = 5  # apart from this many counts of them all.
 MOST_DRIFT = 1e-4  # the typical d at which the copies are made afresh
 
 
 class ScreenedLeaveOneOut:
     """Picks as `LeaveOneOut` does, for the labels -1 and +1.
 
-    The candidates whose lower bound could still win are counted on all rows in float64, and only those counts decide.
+    Each candidate gets a lower bound on its errors. Those that could still win are counted on all rows in float64, and
+    only those counts decide.
     """
 
     def __init__(self, remainders: Remainders) -> None:
@@ -32,23 +35,24 @@ class ScreenedLeaveOneOut:
 
     @property
     def pays(self) -> bool:
-        """It does not where the bounds stay loose, as when a narrow kernel leaves many rows' slack within rounding."""
-        return sum(self.counted) <= 5 + len(self.counted) / 50
+        """Whether screening has saved work so far. It does not if many rows' slack is within rounding of zero."""
+        return sum(self.counted) <= FREE_COUNTS + MOST_COUNTED * len(self.counted)
 
     def add_best(self) -> int | None:
-        """Extends the basis by the best candidate and returns it, or None when all are dependent."""
+        """Extend the basis by the best candidate and return it, or return None when all are dependent."""
         alive = np.flatnonzero(self.remainders.alive)
         if not len(alive):
             return None
         rounding = self._rounding(alive)
-        nearly_wrong = MANY_ROWS if sum(self.counted[-10:]) > 0.25 else FEW_ROWS
+        bounds_are_loose = sum(self.counted[-10:]) > 0.25
+        nearly_wrong = MANY_ROWS if bounds_are_loose else FEW_ROWS
         least_errors = self.bounds.least_errors(rounding, nearly_wrong)
         best, column = self._best(alive, least_errors, rounding)
         self.remainders.add(best, column)
         return best
 
     def _rounding(self, candidates: Indices) -> Floats:
-        """How far float64's own rounding may have moved each candidate's g, or its change to any row's slack.
+        """Bound how far float64's rounding may have moved each candidate's g, or its change to any row's slack.
 
         A remainder's errors follow its first length, and a norm's follow that times its length when last computed.
         """
@@ -59,17 +63,17 @@ class ScreenedLeaveOneOut:
         return ROUNDING * shrinkage * (from_norm + np.sqrt(len(remainders.group)))
 
     def _best(self, candidates: Indices, least_errors: Floats, rounding: Floats) -> tuple[int, Floats | None]:
-        """Counts the most promising candidates in growing batches, until no other could win or tie.
+        """Count the most promising candidates' errors in growing batches, until no other could win or tie.
 
-        Where the first of them wins, its column is returned too.
+        Return the winner, with its remainder if that is at hand.
         """
         most_g = np.sqrt(self.remainders.gains()[candidates]) + rounding + TIE * self.basis.residual_norm
         errors, gains = np.full(len(candidates), np.inf), np.zeros(len(candidates))
 
         def count(places: Indices) -> None:
             for block in row_blocks(len(places), self.remainders.n_rows, BLOCK):
-                own = places[block]
-                errors[own], gains[own] = self._errors_and_gains(self.remainders.columns(candidates[own]))
+                part = places[block]
+                errors[part], gains[part] = self._errors_and_gains(self.remainders.columns(candidates[part]))
 
         fewest = np.flatnonzero(least_errors == least_errors.min())
         first = fewest[np.argmax(most_g[fewest])]  # It rules out most of the others, which then need no sorting.
@@ -83,7 +87,8 @@ class ScreenedLeaveOneOut:
             if not len(waiting := waiting[may_win | may_tie]):
                 break
             waiting = waiting[np.lexsort((-most_g[waiting], least_errors[waiting]))]
-            batch, waiting, size = np.sort(waiting[:size]), waiting[size:], GROWTH * size  # Neighbours are read faster.
+            batch = np.sort(waiting[:size])  # Neighbours are read faster.
+            waiting, size = waiting[size:], GROWTH * size
             self.remainders.threads.share(count, batch, 8 * self.remainders.n_rows)
         self.counted.append(np.isfinite(errors).mean())
         best = tied[self.basis.tied_for_best(gains[tied], TIE)[0]]
@@ -118,9 +123,10 @@ class ErrorBounds:
         self.errors = np.zeros(len(self.scales))  # e, for each candidate's stored entries
 
     def least_errors(self, rounding: Floats, nearly_wrong: float) -> Floats:
-        """For each living candidate, whose float64 test may be off by its `rounding`. Call it once before each step.
+        """Return a lower bound on each living candidate's errors. Call this exactly once before each step.
 
-        `nearly_wrong` is the share of rows to watch besides the wrong ones.
+        Each candidate's float64 test may be off by its `rounding`. `nearly_wrong` is the share of rows to watch besides
+        the wrong ones.
         """
         remainders, alive = self.remainders, self.remainders.alive
         lengths = np.sqrt(np.where(alive, remainders.norms, 0.0)) * self.scales
@@ -134,18 +140,19 @@ class ErrorBounds:
         self.errors += UNIT * (4 * np.abs(products) + 2 * (lengths + self.errors))
 
         drift, gain = self.errors[alive] / lengths[alive], np.sqrt(remainders.gains()[alive])
-        terms = np.zeros((4, len(lengths)), dtype=np.float32)
-        terms[0], terms[1] = products, remainders.correlations[0] * self.scales
-        terms[2, alive] = lengths[alive] ** -2.0
-        terms[3, alive] = rounding + (drift + 16 * UNIT * (1 + drift)) * (2 + drift + gain)
-        state = (self.values, newest, slack[self.rows].astype(np.float32), *terms)
+        correlations = remainders.correlations[0] * self.scales
+        inverse_norms, margins = np.zeros((2, len(lengths)))
+        inverse_norms[alive] = lengths[alive] ** -2.0
+        margins[alive] = rounding + (drift + 16 * UNIT * (1 + drift)) * (2 + drift + gain)
+        terms = slack[self.rows], products, correlations, inverse_norms, margins
+        state = (self.values, newest, *(term.astype(np.float32) for term in terms))
         counts = [np.zeros(len(lengths))]
         tops = np.arange(0, len(self.rows), 4)
         self.threads.share(lambda part: counts.append(_deflate_and_count(part, *state)), tops, 4 * len(lengths))
         return np.sum(counts, axis=0)[alive]
 
     def _choose_rows(self, slack: Floats, nearly_wrong: float) -> Singles:
-        """Watches the rows with the least slack, and returns what each has yet to follow of the newest vector."""
+        """Watch the rows with the least slack, and return what each has yet to follow of the newest vector."""
         wrong, wanted = np.sum(slack <= 0), np.zeros(len(slack), dtype=bool)
         if wrong < len(self.values):  # A bound without all the wrong rows would rule out nothing.
             count = min(int(wrong + nearly_wrong * len(slack)) // 4 * 4, len(self.values))
@@ -162,7 +169,7 @@ class ErrorBounds:
         return newest
 
     def _replace(self, wanted: NDArray[np.bool_]) -> Indices:
-        """Rows that stay keep their places if they can. Returns the places that were filled afresh."""
+        """Watch the wanted rows, each in its old place if it can stay there. Return the places filled afresh."""
         rows = np.full(wanted.sum(), -1)
         before = self.rows[: len(rows)]
         rows[: len(before)] = np.where(wanted[before], before, -1)
@@ -172,8 +179,11 @@ class ErrorBounds:
 
         def fill(part: Indices) -> None:
             for block in row_blocks(len(part), len(self.scales), BLOCK):
-                own = rows[part[block]]
-                self.values[part[block]] = self.remainders.at_rows(own) * self.scales * self.basis.target[0, own, None]
+                new_rows = rows[part[block]]
+                entries = self.remainders.at_rows(new_rows)
+                entries *= self.scales
+                entries *= self.basis.target[0, new_rows, None]
+                self.values[part[block]] = entries
 
         self.threads.share(fill, places, len(self.scales))
         return places
@@ -202,7 +212,10 @@ def _deflate_and_count(
     inverse_norms: Singles,
     margins: Singles,
 ) -> Singles:
-    """Takes four rows from each of `tops`, since memory serves four streams much faster than one."""
+    """Take the newest vector's part out of the watched rows, and count each candidate's certain errors in them.
+
+    It takes four rows from each of `tops`, since memory serves four streams much faster than one.
+    """
     counts = np.zeros(len(products), dtype=np.float32)  # exact to 2^24, and as wide as the values, for vectorising
     one, zero = np.float32(1), np.float32(0)
     for top in tops:

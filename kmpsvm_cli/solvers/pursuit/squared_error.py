@@ -1,4 +1,7 @@
-"""The squared-error criterion of kernel matching pursuit."""
+"""The squared-error criterion of kernel matching pursuit, which is the KMP paper's equation 13.
+
+That equation is the sum of squares that a candidate explains, so the largest wins, although the text says the smallest.
+"""
 
 from collections import deque
 
@@ -17,10 +20,11 @@ RECHECKS_A_STEP = 4  # More than this cost what float32 saves.
 
 
 def best_candidate(remainders: Remainders) -> int:
-    """The first of those that tie for the largest gain. Some candidate must be alive."""
+    """Return the first of the candidates that tie for the largest gain. Some candidate must be alive."""
     leaders = remainders.basis.tied_for_best(remainders.gains(), CLOSE)
     if len(leaders) > 1:
-        remainders.recompute(leaders[remainders.norms[leaders] < INEXACT * remainders.computed_norms[leaders]])
+        is_inexact = remainders.norms[leaders] < INEXACT * remainders.computed_norms[leaders]
+        remainders.recompute(leaders[is_inexact])
         leaders = leaders[remainders.basis.tied_for_best(remainders.gains()[leaders], TIE)]
     return int(leaders[0])
 
@@ -40,7 +44,7 @@ class SquaredError:
         self.rechecks = 0
 
     def add_best(self) -> int | None:
-        """Extends the basis by the best candidate and returns it, or None when all are dependent."""
+        """Extend the basis by the best candidate and return it, or return None when all are dependent."""
         if self.remainders.coarse and (best := self._add_screened()) is not None:
             return best
         if not self.remainders.alive.any():
@@ -59,8 +63,10 @@ class SquaredError:
         Where it leaves too many, or a dependent one, this adds nothing and turns to the exact matrix.
         """
         alive, length = np.flatnonzero(self.remainders.alive), self.basis.residual_norm
-        g, error = np.sqrt(self.remainders.gains()[alive]), self.remainders.coarseness(alive) * length
-        contenders = alive[g + error >= np.max(g - error, initial=0.0) - TIE * length]
+        gain_roots = np.sqrt(self.remainders.gains()[alive])
+        errors = self.remainders.coarseness(alive) * length
+        best_is_at_least = np.max(gain_roots - errors, initial=0.0)
+        contenders = alive[gain_roots + errors >= best_is_at_least - TIE * length]
         self.rechecks += len(contenders)
         if not len(contenders) or self.rechecks > RECHECKS_A_STEP * (len(self.basis) + 10):
             self.remainders.refine()
@@ -87,7 +93,7 @@ class SquaredError:
 
 
 def forecast_picks(remainders: Remainders, n_vectors: int) -> list[int]:
-    """The pivots of a Cholesky factorisation of the remainders' Gram matrix, chosen by their gains.
+    """Return the pivots of a Cholesky factorisation of the remainders' Gram matrix, chosen by their gains.
 
     A step needs no pass over a matrix. But the Gram matrix has half the columns' digits, so late picks may be wrong.
     """
@@ -108,7 +114,8 @@ def forecast_picks(remainders: Remainders, n_vectors: int) -> list[int]:
         best = int(remainders.basis.tied_for_best(gains_of(correlations, norms, alive), TIE)[0])
         pending, length = len(picks) % PANEL, np.sqrt(norms[best])
         picks.append(best)
-        products = np.concatenate([gram[:best, best], gram[best, best:]]) - panel[:pending, best] @ panel[:pending]
+        gram_row = np.concatenate([gram[:best, best], gram[best, best:]])
+        products = gram_row - panel[:pending, best] @ panel[:pending]
         panel[pending] = products / length
         correlations -= panel[pending] * (correlations[:, best, None] / length)
         norms -= panel[pending] ** 2

@@ -16,7 +16,7 @@ UNIT = 2.0**-24  # float32's rounding
 
 
 class SampledColumns:
-    """A row for each of some candidates, with an entry for every training row."""
+    """Holds the columns of a sample of candidates, each stored as a row with an entry for every training row."""
 
     coarse = False  # always
 
@@ -33,19 +33,19 @@ class SampledColumns:
         return np.einsum("ij,ij,j->i", self.matrix, self.matrix, repeats)
 
     def times(self, vectors: Floats) -> Floats:
-        """(vectors, rows) to (vectors, candidates)."""
+        """Return each vector's product with every candidate's column, as (vectors, candidates)."""
         products = np.empty((len(vectors), len(self.matrix)))
 
         def multiply(part: Indices) -> None:
-            own = slice(part[0], part[-1] + 1)
-            products[:, own] = vectors @ self.matrix[own].T
+            columns = slice(part[0], part[-1] + 1)
+            products[:, columns] = vectors @ self.matrix[columns].T
 
         self.threads.share(multiply, np.arange(len(self.matrix)), vectors.shape[1])
         return products
 
 
 class SymmetricColumns:
-    """The matrix of distinct rows, as bands of rows that each end at the diagonal. That halves memory and its traffic.
+    """Holds the matrix of the distinct rows as bands of rows that each end at the diagonal, in half the memory.
 
     A `coarse` one has two layers in the same memory: the nearest float32, and what that leaves, which together are
     right to 4e-15. Until `coarse` is turned off, norms and products read only the first.
@@ -59,7 +59,7 @@ class SymmetricColumns:
         self.starts = np.append(0, np.cumsum(widths))  # of each row in a layer
         self.layers = np.zeros((2, self.starts[-1]), np.float32) if coarse else np.zeros((1, self.starts[-1]))
         self.tops = np.arange(0, len(X), self.height)
-        # A pass is cut into parts of equal area. Each has its own sums, so no total depends on the number of threads.
+        # A pass is cut into parts of equal area. Each has separate sums, so no total depends on the number of threads.
         parts = min(MOST_PARTS, 2 ** int(np.log2(1 + self.starts[-1] // threads.WORTH_SHARING)))
         self.edges = 8 * np.rint(self.padded / 8 * np.sqrt(np.linspace(0, 1, parts + 1))).astype(np.intp)
 
@@ -80,17 +80,19 @@ class SymmetricColumns:
         return slice(1 if self.coarse else None)
 
     def entries(self, candidates: Indices, rows: Indices) -> Floats:
-        """Always exact."""
+        """Return these candidates' entries at these rows, which are exact even while the matrix is coarse."""
         return _whole_rows(self.layers, self.starts, candidates, self.size).take(rows, axis=1)
 
     def at_rows(self, rows: Indices) -> Floats:
+        """Return all the candidates' entries at these rows, as (rows, candidates)."""
         return _whole_rows(self.layers[self._in_use], self.starts, rows, self.size)
 
     def squared_norms(self, repeats: Floats) -> Floats:
+        """Return each candidate's squared norm, with each row counted as often as it `repeats`."""
         return self._pass(_add_squares, repeats)
 
     def times(self, vectors: Floats) -> Floats:
-        """(vectors, rows) to (vectors, candidates)."""
+        """Return each vector's product with every candidate's column, as (vectors, candidates)."""
         if len(vectors) <= FEW_VECTORS:
             return np.array([self._pass(_multiply, vector) for vector in vectors])
         products = np.zeros(vectors.shape)
@@ -102,6 +104,7 @@ class SymmetricColumns:
         return products
 
     def _pass(self, loop: Callable[..., None], vector: Floats) -> Floats:
+        """Run a compiled loop over the whole triangle, in parts, and return the sum of the parts' sums."""
         padded, sums = np.zeros(self.padded), np.zeros((len(self.edges) - 1, self.padded))
         padded[: self.size] = vector
 
@@ -113,7 +116,7 @@ class SymmetricColumns:
         return sums.sum(axis=0)[: self.size]
 
     def _band(self, top: int) -> np.ndarray:
-        """(layers, rows, columns)."""
+        """Return a view of the band that starts at this row, as (layers, rows, columns)."""
         bottom = min(top + self.height, self.padded)
         band = self.layers[:, self.starts[top] : self.starts[bottom]].reshape(-1, bottom - top, bottom)
         return band[:, : self.size - top, : self.size]
@@ -147,11 +150,11 @@ def _add_squares(layers: np.ndarray, starts: Indices, top: int, bottom: int, rep
             values = layers[layer, starts[row] :]
             for i in range(row + 1):
                 entries[i] += values[i]
-        own_repeats, total = repeats[row], 0.0
+        row_repeats, total = repeats[row], 0.0
         for i in range(row):
             total += entries[i] ** 2 * repeats[i]
-            sums[i] += entries[i] ** 2 * own_repeats
-        sums[row] += total + entries[row] ** 2 * own_repeats
+            sums[i] += entries[i] ** 2 * row_repeats
+        sums[row] += total + entries[row] ** 2 * row_repeats
 
 
 @compiled

@@ -31,7 +31,7 @@ def fit_kmp_swap(
     seed: int = 0,
     threshold: float = DEPENDENT,
 ) -> KernelPath:
-    """KMP-SSE with a free bias, which after each new vector exchanges chosen rows while that lowers the squared error.
+    """Run KMP-SSE with a free bias and, after each new vector, exchange chosen rows while that lowers the error.
 
     Every size up to the largest is passed through, whichever are asked for. The arguments are those of `pursue`.
     """
@@ -53,7 +53,7 @@ def fit_kmp_swap(
 
 
 class _Subset:
-    """The chosen candidates, and the QR factorisation of their columns after the bias column.
+    """Holds the chosen candidates, and the QR factorisation of their columns after the bias column.
 
     Q is the basis, and R is `remainders.projections[:, pivots]`. Dropping a column rotates both.
     """
@@ -127,7 +127,7 @@ def _position(pivots: Indices, candidate: int) -> int:
 
 @compiled
 def _rotate_to_end(candidate: int, pivots: Indices, projections: Floats, vectors: Floats, coordinates: Floats) -> None:
-    """Makes a candidate's column the last of R, by Givens rotations that keep R triangular."""
+    """Make a candidate's column the last of R, by Givens rotations that keep R triangular."""
     for k in range(_position(pivots, candidate) + 1, len(pivots)):
         pivots[k - 1], pivots[k] = pivots[k], candidate
         upper, lower = projections[k, pivots[k - 1]], projections[k + 1, pivots[k - 1]]
