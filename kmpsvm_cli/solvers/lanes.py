@@ -5,6 +5,7 @@ keeps a tile of the result in registers, so these functions state the vectors ou
 instructions the processor has. They can be called only from compiled code, and they do not check their indices.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
@@ -29,6 +30,11 @@ class _LanesModel(models.PrimitiveModel):
 _LANES = _LanesType()
 
 
+def _operation(definition: Callable[..., Any]) -> Callable[..., Any]:
+    """Make a function for compiled code. Its definition gets one more argument than its callers give, the first."""
+    return intrinsic(definition)
+
+
 def _is_flat(array: Any) -> bool:
     return isinstance(array, types.Array) and (array.dtype, array.ndim, array.layout) == (types.float64, 1, "C")
 
@@ -43,7 +49,7 @@ def _repeated(builder: Any, number: Any) -> Any:
     return builder.shuffle_vector(in_first_lane, in_first_lane, ir.VectorType(ir.IntType(32), LANES)(None))
 
 
-@intrinsic
+@_operation
 def load(_: Any, array: Any, start: Any) -> Any:
     """`load(array, start)` gives array[start : start + 8], of a contiguous array with one axis."""
 
@@ -53,7 +59,7 @@ def load(_: Any, array: Any, start: Any) -> Any:
     return (_LANES(array, types.intp), generate) if _is_flat(array) else None
 
 
-@intrinsic
+@_operation
 def store(_: Any, array: Any, start: Any, lanes: Any) -> Any:
     """`store(array, start, lanes)` sets array[start : start + 8]."""
 
@@ -63,7 +69,7 @@ def store(_: Any, array: Any, start: Any, lanes: Any) -> Any:
     return (types.none(array, types.intp, _LANES), generate) if _is_flat(array) else None
 
 
-@intrinsic
+@_operation
 def times(_: Any, number: Any, lanes: Any) -> Any:
     """`times(number, lanes)` gives number * lanes."""
 
@@ -73,7 +79,7 @@ def times(_: Any, number: Any, lanes: Any) -> Any:
     return _LANES(types.float64, _LANES), generate
 
 
-@intrinsic
+@_operation
 def less(_: Any, total: Any, number: Any, lanes: Any) -> Any:
     """`less(total, number, lanes)` gives total - number * lanes."""
 
