@@ -119,6 +119,19 @@ class Plan:
             return range(min(self.n_realizations, entry.grid.realizations))
         return range(self.n_realizations)
 
+    @cached_property
+    def for_claims(self) -> "Plan":
+        """The same plan with the further realisations on which claims are judged."""
+        return replace(self, n_realizations=self.n_realizations * self.config.claim_repeats)
+
+    def repeats_for_claims(self, entry: MethodPlan, setting: str) -> bool:
+        """Whether this sweep is also run on further realisations, which only the claims see."""
+        if self.config.claim_repeats == 1 or setting != "fixed":
+            return False
+        labels = {entry.label, self.config.methods[entry.label].reading_of}
+        claims = [claim for claim in self.config.claims if claim.kind != "optimum" and claim.setting != "tuned"]
+        return any(labels & {*claim.method, *claim.against} for claim in claims)
+
     def _identity(
         self, entry: MethodPlan, number: int, metrics: tuple[str, ...]
     ) -> tuple[Realization, str, str, Parameters, tuple[str, ...]]:
@@ -193,4 +206,6 @@ class Plan:
             if entry.vary and setting == entry.settings[0]:
                 sweeps += math.prod(map(len, entry.vary.values()))
             count += sweeps * len(self.numbers(entry, setting))
+            if self.repeats_for_claims(entry, setting):
+                count += (2 if self.chooses_size(entry) else 1) * self.for_claims.n_realizations
         return count

@@ -170,6 +170,8 @@ def _check(plan: Plan) -> None:
         raise ConfigError("methods: nothing to run; give a method `fixed` values, or add a `grid`")
     if not (plan.splitter.train or plan.splitter.folds or plan.dataset.n_test or plan.dataset.published):
         raise ConfigError("split: give `train` or `folds`, or a `test` file under `dataset`")
+    if plan.config.claim_repeats > 1 and not _has_more_splits(plan):
+        raise ConfigError("claim_repeats: this protocol has no further splits to draw, so leave it out")
     features = plan.dataset.features
     in_a_plane = features.shape[1] == features.select_dtypes("number").shape[1] == 2
     if plan.config.regions and not (in_a_plane and len(plan.dataset.classes) == 2):
@@ -192,6 +194,15 @@ def _check(plan: Plan) -> None:
     for entry in plan.entries:
         _check_leave_one_out(plan, entry)
         _check_class_weights(plan, entry)
+
+
+def _has_more_splits(plan: Plan) -> bool:
+    """Whether further realisations would differ from those that the plan has."""
+    if plan.dataset.published:
+        return False
+    if plan.splitter.folds:
+        return plan.splitter.pool_holdout(plan.dataset).scheme != "stretches"
+    return bool(plan.splitter.train or plan.dataset.population)
 
 
 def _check_leave_one_out(plan: Plan, entry: MethodPlan) -> None:

@@ -17,6 +17,9 @@ from ..plan import Plan
 from ..row_scores import Result, packed, unpacked
 from ..tasks import FitTask, SizeTask, Task, row_scores_of, scored
 
+# A variation is for `vary`, a trial for a claim's `tried`, and "claims" repeats a sweep for `claim_repeats`.
+Role = Literal["main", "variation", "trial", "claims"]
+
 
 @dataclass
 class Sweep:
@@ -24,8 +27,7 @@ class Sweep:
     entry: MethodPlan
     setting: str
     fits: list[FitTask]  # one for each realisation
-    # A variation is for `vary`, a trial for a claim's `tried`, and "claims" repeats a sweep for `claim_repeats`.
-    role: Literal["main", "variation", "trial", "claims"] = "main"
+    role: Role = "main"
     varied: Parameters = field(default_factory=dict)  # values that replace the setting's
     choices: list[SizeTask] = field(default_factory=list)  # one for each realisation, under `choose_size`
     task_results: Mapping[str, Result] = field(default_factory=dict)  # by the tasks' keys, once they have run
@@ -139,6 +141,17 @@ def _one_model(result: Result, position: int, metrics: Sequence[str]) -> Result:
     return model if row_scores is None else model | packed("rows", row_scores[:, [position]])
 
 
+def _whole_sweep(
+    plan: Plan, entry: MethodPlan, setting: str, parameters: Mapping[int, list[Parameters]], role: Role
+) -> Sweep:
+    """A sweep with its tasks that choose a size, if the config asks for those."""
+    fits = [plan.fit_task(entry, number, by_size) for number, by_size in parameters.items()]
+    sweep = Sweep(plan, entry, setting, fits, role)
+    if plan.chooses_size(entry):
+        sweep.choices = [plan.size_task(entry, number, by_size) for number, by_size in parameters.items()]
+    return sweep
+
+
 def plan_sweeps(plan: Plan, entry: MethodPlan, tuned: Mapping[int, list[Parameters]]) -> Iterator[Sweep]:
     """The fixed and the tuned sweep, those that `vary` adds to the first of them, and those that claims try.
 
@@ -150,10 +163,10 @@ def plan_sweeps(plan: Plan, entry: MethodPlan, tuned: Mapping[int, list[Paramete
 
     for setting in entry.settings:
         parameters = tuned if setting == "tuned" else {n: [entry.fixed or {}] for n in plan.numbers(entry, setting)}
-        main = Sweep(plan, entry, setting, fits(parameters, {}))
-        if plan.chooses_size(entry):
-            main.choices = [plan.size_task(entry, number, own) for number, own in parameters.items()]
-        yield main
+        yield _whole_sweep(plan, entry, setting, parameters, "main")
+        if plan.repeats_for_claims(entry, setting):
+            repeated = {number: [entry.fixed or {}] for number in plan.for_claims.numbers(entry, setting)}
+            yield _whole_sweep(plan.for_claims, entry, setting, repeated, "claims")
         if entry.vary and setting == entry.settings[0]:
             for values in product(*entry.vary.values()):
                 varied = dict(zip(entry.vary, values, strict=True))

@@ -105,6 +105,9 @@ class Design(Section):
     regions: Values[Count] | None = None
     methods: dict[str, MethodEntry] = Field(min_length=1, max_length=100)
     claims: Annotated[tuple[Claim, ...], BeforeValidator(lambda given: given or ())] = ()
+    claims_about: Literal["new-data", "this-table"] = "new-data"
+    # Claims about fixed values are judged on this many times the realisations.
+    claim_repeats: Annotated[int, Field(ge=1, le=100), BeforeValidator(number)] = 1
 
     @property
     def numeric(self) -> bool:
