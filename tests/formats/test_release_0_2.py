@@ -12,6 +12,7 @@ import onnxruntime
 import pandas as pd
 import pytest
 from export.programs import PREDICT, VALUE, ask
+from undrawn import undrawn  # noqa: F401 (a fixture)
 
 from kmpsvm_cli import load_model
 

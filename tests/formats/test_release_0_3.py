@@ -10,6 +10,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from marked import copy_project
+from undrawn import undrawn  # noqa: F401 (a fixture)
 
 from kmpsvm_cli import load_model, save_model
 from kmpsvm_cli.storage.results import experiments_of, find_results

@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 import pandas as pd
+from undrawn import undrawn  # noqa: F401 (a fixture)
 
 from kmpsvm_cli.storage import migrations, model_file
 from kmpsvm_cli.storage.results import find_results

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from projects import timeless_tables, write_config, write_rings
 from samples import ROOT
+from undrawn import undrawn  # noqa: F401 (a fixture)
 
 from kmpsvm_cli.storage import ownership
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from marked import RELEASE
 from projects import timeless_tables, write_config, write_rings
+from undrawn import undrawn  # noqa: F401 (a fixture)
 
 from kmpsvm_cli.experiment.execution.store import locked
 

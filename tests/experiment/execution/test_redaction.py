@@ -11,7 +11,7 @@ from projects import make_plan, table, tasks_run
 
 from kmpsvm_cli.experiment.execution.redaction import Redaction
 
-PRIVATE = ["private.yaml", "--set", "split.scheme=rows", "--set", "methods.linear.fixed.log2_rho=1"]
+PRIVATE = ["private.yaml", "--set", "split.scheme=rows"]
 
 
 @pytest.fixture(autouse=True)
@@ -20,6 +20,10 @@ def project(own_folder):
 
 
 def test_no_byte_of_results_reports_or_a_shared_copy_holds_a_cell(kmpsvm):
+    for name in ("train.csv", "test.csv"):  # A figure names the chosen features only if some column is not chosen.
+        rows = pd.read_csv(name)
+        rows.insert(1, "noise", np.random.default_rng(0).normal(0, 1e-4, len(rows)))
+        rows.to_csv(name, index=False)
     console = kmpsvm("run", *PRIVATE, status=1).stderr
     assert "cannot take the value 87654321" in console and "markedname10" in console.lower()
     # An SVG file spells out the text that the other formats only draw.
