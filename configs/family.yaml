@@ -13,6 +13,15 @@ datasets:
   - breast_cancer
   - iris
   - wine
+  # data/README.md gives the rule that chose these.
+  - australian
+  - bands
+  - heart
+  - ionosphere
+  - mammographic
+  - sonar
+  - vehicle
+  - wisconsin
 split: {folds: 3}
 sweep: [4, 8, 16, 32]
 grid:

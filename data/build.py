@@ -16,6 +16,7 @@ ADULT_CUTS = {
     "capital-loss": [1],
     "hours-per-week": [35, 40, 41, 48],
 }
+SMALL_UCI_SETS = ("australian", "bands", "heart", "ionosphere", "mammographic", "sonar", "vehicle", "wisconsin")
 Arrays = dict[str, np.ndarray]
 
 
@@ -99,9 +100,23 @@ def planted(_: Path) -> Arrays:
     return {"X": X, "y": signs(score > 0), "features": np.array(names)}
 
 
+def as_keel_has_it(upstream: Path, name: str) -> Arrays:
+    rows = read_rows(find(upstream, f"{name}.dat"))
+    labels = rows.pop(rows.columns[-1])
+    y = labels.to_numpy() if pd.api.types.is_integer_dtype(labels) else np.array(labels.str.strip().tolist())
+    return {"X": rows.to_numpy(float), "y": y}
+
+
+def save(name: str, arrays: Arrays) -> None:
+    """Write the set beside this file, and print its line of SHA256SUMS."""
+    file = Path(__file__).with_name(f"{name}.npz")
+    np.savez_compressed(file, **arrays)
+    print(hashlib.sha256(file.read_bytes()).hexdigest(), file.name, sep="  ")
+
+
 if __name__ == "__main__":
+    upstream = Path(sys.argv[1])
     for build in (banana, image, splice, adult, dna, leukemia, checkerboard, planted):
-        arrays = build(Path(sys.argv[1]))
-        file = Path(__file__).with_name(f"{build.__name__}.npz")
-        np.savez_compressed(file, **arrays)
-        print(hashlib.sha256(file.read_bytes()).hexdigest(), file.name, sep="  ")
+        save(build.__name__, build(upstream))
+    for name in SMALL_UCI_SETS:
+        save(name, as_keel_has_it(upstream, name))

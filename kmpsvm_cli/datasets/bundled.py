@@ -12,7 +12,8 @@ _PACKAGE = Path(__file__).parent.parent
 # A wheel holds `configs/` and `data/` inside the package; a checkout holds them beside it.
 SHIPPED = _PACKAGE / "shipped" if (_PACKAGE / "shipped").is_dir() else _PACKAGE.parent
 
-OWN_SETS = {
+# These are already scaled as their papers had them, so experiments leave their scale alone.
+PREPARED_SETS = {
     "banana": "Rätsch's two-dimensional benchmark",
     "image": "UCI Image Segmentation",
     "splice": "UCI splice junctions",
@@ -22,7 +23,18 @@ OWN_SETS = {
     "leukemia": "Golub's gene expression data",
     "planted": "Synthetic, with 5 true features",
 }
-# These come with scikit-learn, and are not scaled.
+# These are in their original units. data/README.md gives the rule that chose them.
+SMALL_UCI_SETS = {
+    "australian": "StatLog Australian credit approval",
+    "bands": "UCI Cylinder Bands",
+    "heart": "StatLog Heart",
+    "ionosphere": "UCI Ionosphere",
+    "mammographic": "UCI Mammographic Mass",
+    "sonar": "UCI Sonar, mines against rocks",
+    "vehicle": "StatLog Vehicle Silhouettes",
+    "wisconsin": "UCI Wisconsin breast cancer, the original set",
+}
+# These come with scikit-learn, and are in their original units too.
 SCIKIT_LEARN = {
     "iris": "Fisher's irises, from scikit-learn",
     "wine": "UCI Wine, from scikit-learn",
@@ -30,11 +42,13 @@ SCIKIT_LEARN = {
     "digits": "UCI handwritten digits, from scikit-learn",
     "diabetes": "The progress of diabetes, a numeric target, from scikit-learn",
 }
-NAMED_SETS = OWN_SETS | SCIKIT_LEARN
+NAMED_SETS = PREPARED_SETS | SMALL_UCI_SETS | SCIKIT_LEARN
+# Every bundled set is usually divided by single rows at random, although several are stored in a sorted order.
+USUAL_SCHEME = "rows"
 
 
 def load_dataset(name: str) -> tuple[np.ndarray, np.ndarray]:
-    """X and y of a bundled set, as `kmpsvm datasets` counts it. The labels are numbers, as the set has them."""
+    """X and y of a bundled set, as `kmpsvm datasets` counts it. The labels are as the set has them."""
     if name not in NAMED_SETS:
         raise ValueError(f"no bundled set is called {name!r}; {suggestion(name, NAMED_SETS)}")
     if name in SCIKIT_LEARN:
@@ -45,6 +59,7 @@ def load_dataset(name: str) -> tuple[np.ndarray, np.ndarray]:
 
 
 def load_bundled(name: str) -> Dataset:
+    """A bundled set by its name. A set that has a whole population is tested on that."""
     if name in SCIKIT_LEARN:
         return _from_scikit_learn(name)
     with np.load(SHIPPED / "data" / f"{name}.npz") as file:

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..core.arrays import Indices
 from ..core.notice import Notice
-from ..datasets.bundled import OWN_SETS
+from ..datasets.bundled import PREPARED_SETS
 from ..datasets.dataset import Dataset
 from ..evaluation.holdout import Fold
 from ..evaluation.metrics import METRICS
@@ -110,7 +110,7 @@ class Plan:
         return self._resamplings[key]
 
     def realization(self, number: int) -> Realization:
-        scale = self.config.dataset.scale or ("none" if self.config.dataset.name in OWN_SETS else "standard")
+        scale = self.config.dataset.scale or ("none" if self.config.dataset.name in PREPARED_SETS else "standard")
         return Realization(self.dataset.digest, scale, self.splitter, number)
 
     def numbers(self, entry: MethodPlan, setting: str) -> range:

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from samples import ROOT
 
-from kmpsvm_cli.datasets.bundled import OWN_SETS, load_bundled, load_dataset
+from kmpsvm_cli.datasets.bundled import NAMED_SETS, PREPARED_SETS, SMALL_UCI_SETS, load_bundled, load_dataset
 from kmpsvm_cli.experiment.splits import Splitter
 
 COUNTS = {
@@ -14,6 +14,9 @@ COUNTS = {
     "adult": (123, [24720, 7841]),
     "dna": (180, [767, 765, 1654]),
     "leukemia": (3051, [27, 11]),
+    "sonar": (60, [111, 97]),
+    "vehicle": (18, [218, 212, 217, 199]),
+    "wisconsin": (9, [444, 239]),
 }
 
 
@@ -25,7 +28,7 @@ def test_features_and_classes_have_the_published_counts(name):
 
 def test_files_match_their_checksums():
     lines = [line.split() for line in (ROOT / "data" / "SHA256SUMS").read_text().splitlines()]
-    found = {f"{name}.npz": (ROOT / "data" / f"{name}.npz").read_bytes() for name in OWN_SETS}
+    found = {f"{name}.npz": (ROOT / "data" / f"{name}.npz").read_bytes() for name in PREPARED_SETS | SMALL_UCI_SETS}
     assert {name: hashlib.sha256(data).hexdigest() for name, data in found.items()} == {n: s for s, n in lines}
 
 
@@ -41,7 +44,7 @@ def test_the_checkerboard_is_a_sample_scored_on_the_whole_board(realization):
 
 def test_the_command_lists_every_set(kmpsvm):
     lines = kmpsvm("datasets").stdout.splitlines()
-    assert set(OWN_SETS) <= {line.split()[0] for line in lines if line.strip()}
+    assert set(NAMED_SETS) <= {line.split()[0] for line in lines if line.strip()}
 
 
 @pytest.mark.parametrize("splitter", [Splitter(400), Splitter(0.3, stratify=True), Splitter(folds=5, stratify=True)])
