@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import Enum, auto
+from itertools import takewhile
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ from .columns import read_column
 from .errors import DataError, refusal
 from .groups import fixes_the_label, names_members
 from .identifiers import why_not_a_feature
-from .names import CLASSES, LABEL, OFTEN_A_FEATURE, OUTCOME, PERSON, STATE, UNIT, is_named, words
+from .names import CLASSES, ID, LABEL, OFTEN_A_FEATURE, OUTCOME, PERSON, STATE, UNIT, is_named, words
 from .numbers import holds_numbers, is_whole, parse_number
 from .options import ReadOptions
 from .table import Table, as_text
@@ -50,6 +51,7 @@ def choose_label(table: Table, options: ReadOptions) -> Label:
             name, how, names = found, "by its name", []
         else:
             name = _by_place(table, names, options.task)
+            _refuse_doubtful_place(table, names, name, options)
             how = "as the last column" if name == names[-1] else "as the first column, since the last holds no classes"
     if options.group and table.require(options.group) == name:
         wording = "{label!r} cannot be both the label and the group; change {--target} or {--group}"
@@ -103,12 +105,17 @@ def _is_quantity(table: Table, name: str, task: str | None) -> bool:
 
 def candidates(table: Table, options: ReadOptions) -> list[str]:
     """The columns that may be the label, in order, without the IDs, times and subjects at either end."""
-    taken = {table.require(name) for name in (*options.ignore, options.group) if name}
+    taken = _taken(table, options)
     names = [name for name in table.columns if name not in taken]
     for end in (0, -1):
         while len(names) > 2 and _is_bookkeeping(table, names[end], is_last=end == -1):
             del names[end]
     return names
+
+
+def _taken(table: Table, options: ReadOptions) -> set[str]:
+    """The columns to which the user has given another part."""
+    return {table.require(name) for name in (*options.ignore, options.group) if name}
 
 
 def _is_bookkeeping(table: Table, name: str, is_last: bool) -> bool:
@@ -183,6 +190,40 @@ def _by_place(table: Table, names: list[str], task: str | None) -> str:
     elif first in rivals and _first_is_a_rival(table, first, between, last):
         raise _unclear([first, last])
     return last
+
+
+def _refuse_doubtful_place(table: Table, names: list[str], label: str, options: ReadOptions) -> None:
+    """Stop if only its place made this column the label, and another column has as good a claim to that place."""
+    if table.label_is_last or options.task == "regress" or is_named(label, STATE):
+        return
+    if passed_over := _classes_passed_over(table, names[-1], options):
+        raise _unclear([label, *passed_over])
+    if label == names[-1] and holds(table, label) is Holds.CLASSES:
+        alike = _run_of_like_columns(table, names)
+        if len(alike) > 1:
+            raise _unclear(alike)
+
+
+def _classes_passed_over(table: Table, last_candidate: str, options: ReadOptions) -> list[str]:
+    """The last columns that hold classes, and that only a name such as `animal` kept from being the label."""
+    columns = list(table.columns)
+    after = columns[columns.index(last_candidate) + 1 :]
+    return [
+        name
+        for name in after
+        if name not in _taken(table, options)
+        and is_named(name, PERSON, UNIT)
+        and not is_named(name, ID)
+        and not why_not_a_feature(table, name, read_column(table, name))
+        and holds(table, name) is Holds.CLASSES
+    ]
+
+
+def _run_of_like_columns(table: Table, names: list[str]) -> list[str]:
+    """The last column, with those just before it that have the very same values, as a row of flags has."""
+    values = _values(table, names[-1])
+    run = takewhile(lambda name: _values(table, name) == values, reversed(names[-MOST_COMPARED:]))
+    return list(run)[::-1]
 
 
 def _first_is_a_rival(table: Table, first: str, between: list[str], last: str) -> bool:

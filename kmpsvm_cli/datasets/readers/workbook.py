@@ -5,7 +5,7 @@ from io import BytesIO
 from typing import Any
 from zipfile import ZipFile, is_zipfile
 
-from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from ...core.columns import folded
 from ...core.notice import Notice, listed
@@ -13,6 +13,7 @@ from ..errors import DataError, refusal, unreadable
 from ..limits import check_size, check_unpacked
 from ..numbers import is_number
 from ..table import CellGrid, Row, number_as_text
+from .opendocument import is_opendocument, merged_ranges
 from .source import Source
 
 _SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # of a zip archive, and of Office's older container
@@ -28,11 +29,17 @@ def read_workbook(source: Source) -> CellGrid:
     with unreadable("workbook"):
         if is_zipfile(BytesIO(source.data)):
             _check_archive(ZipFile(BytesIO(source.data)))
-        sheet = _chosen_sheet(CalamineWorkbook.from_filelike(BytesIO(source.data)), source)
+        book = CalamineWorkbook.from_filelike(BytesIO(source.data))
+        name = _chosen_sheet(book, source)
+        is_excel = not is_opendocument(source.data)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=is_excel)
+        if not sheet.height:
+            raise DataError("the workbook is empty" if len(book.sheet_names) == 1 else f"the sheet {name!r} is empty")
         check_size(sheet.height, sheet.width)
         top, left = sheet.start or (0, 0)
         cells = [[_text(cell) for cell in row] for row in sheet.to_python()]
-        for (row, column), (last_row, last_column) in sheet.merged_cell_ranges or ():
+        merged = sheet.merged_cell_ranges if is_excel else merged_ranges(source.data, name)
+        for (row, column), (last_row, last_column) in merged:
             if 0 <= row - top < sheet.height and 0 <= column - left < sheet.width:
                 _fill(cells[row - top : last_row - top + 1], column - left, last_column - left + 1)
     return CellGrid([Row(line, row) for line, row in enumerate(cells, top + 1)])
@@ -65,24 +72,28 @@ def _column_number(letters: bytes) -> int:
     return sum(26**place * (letter - ord("A") + 1) for place, letter in enumerate(reversed(letters)))
 
 
-def _chosen_sheet(book: CalamineWorkbook, source: Source) -> CalamineSheet:
+def _chosen_sheet(book: CalamineWorkbook, source: Source) -> str:
+    """The name of the sheet that was asked for, or else of the only visible one that holds a table."""
     sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     names = [sheet.name for sheet in sheets]
     if wanted := source.options.sheet:
         by_number = {str(position): name for position, name in enumerate(names, 1)}
         if name := (by_number | {folded(name): name for name in names}).get(folded(wanted)):
-            return book.get_sheet_by_name(name)
+            return name
         raise DataError(f"there is no sheet {wanted!r}; the sheets are {listed(names)}")
 
+    if len(names) == 1:
+        return names[0]
     sizes = {}
-    for each in sheets:
-        if each.visible == SheetVisibleEnum.Visible and (sheet := book.get_sheet_by_name(each.name)).height:
-            sizes[each.name] = (sheet.height, sheet.width)
-            last = sheet
+    for described in sheets:
+        if described.visible == SheetVisibleEnum.Visible:
+            sheet = book.get_sheet_by_name(described.name, load_merged_cells=False)
+            if sheet.height:
+                sizes[described.name] = (sheet.height, sheet.width)
     if not sizes:
         raise DataError("the workbook is empty")
     if len(sizes) == 1:
-        return last
+        return next(iter(sizes))
     tables = [name for name, size in sizes.items() if min(size) > 1]  # not a cover, or a column of remarks
     if len(tables) != 1:
         raise refusal(
@@ -90,7 +101,7 @@ def _chosen_sheet(book: CalamineWorkbook, source: Source) -> CalamineSheet:
         )
     wording = "the sheet is {name!r}, the only one with a table; {--sheet} chooses another"
     source.notices.append(Notice("sheet", wording, {"name": tables[0]}))
-    return book.get_sheet_by_name(tables[0])
+    return tables[0]
 
 
 def _text(cell: Any) -> str:
