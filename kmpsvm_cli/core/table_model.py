@@ -146,9 +146,17 @@ class TableModel:
 
     def _table(self, rows: Any) -> pd.DataFrame:
         table = rows if isinstance(rows, pd.DataFrame) else pd.DataFrame(rows, columns=self.inputs)
+        if not any(isinstance(name, str) for name in table.columns):
+            table = self._with_names(table)
         if missing := [one.name for one in self.encoding.inputs if not one.unused and one.name not in table]:
             raise ValueError(f"the model needs columns that the table lacks: {missing}")
         return table
+
+    def _with_names(self, table: pd.DataFrame) -> pd.DataFrame:
+        """A table whose columns are only numbered. They are matched by position, unless training had those numbers."""
+        numbers = [str(name) for name in table.columns]
+        by_position = len(numbers) == len(self.inputs) and not set(numbers) & set(self.inputs)
+        return table.set_axis(self.inputs if by_position else numbers, axis=1)
 
     def encoded_blocks(self, rows: Any) -> Iterator[Floats]:
         table = self.windowing.statistics(self._table(rows)) if self.windowing else self._table(rows)

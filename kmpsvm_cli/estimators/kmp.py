@@ -1,14 +1,19 @@
 """The paper's methods as scikit-learn estimators."""
 
-from typing import Any, ClassVar, Literal, Self, get_args
+from typing import Any, ClassVar, Literal, Self, cast, get_args
 
 import numpy as np
 from scipy.linalg import block_diag
+from sklearn.base import is_regressor
 
 from ..core.arrays import Floats
 from ..core.kernels import KERNELS, Kernel, make_kernel
 from ..core.model import Model
-from ..core.problem import Chain, OneVsRest, Part, Problem, Regression
+from ..core.path import KernelPath
+from ..core.problem import OneVsRest
+from ..evaluation.holdout import Holdout
+from ..methods.fitted import EncodedRows, FittedMethod, fit_model
+from ..methods.method import Method, Request
 from ..solvers.pursuit.kmp import Bias, Criterion, pursue, pursuit_bytes
 from .base import KernelClassifier, KernelEstimator, KernelRegressor, check_memory, seed_of
 from .parameters import FINITE, NONE, POSITIVE, SEED, Rule, instance_of, one_of, whole
@@ -34,25 +39,34 @@ class _KMP(KernelEstimator):
     candidates: int | None
     random_state: Any
 
-    def _pursue(self, X: Floats, problem: Problem, parts: list[Part]) -> Self:
-        """One pursuit for each part, whose targets have a column for each output that shares its vectors."""
+    def fit(self, X: Any, y: Any) -> Self:
+        X, labels = self._training_arrays(X, y)
         remedy = "set or lower `candidates` to choose among a sample of rows"
         check_memory(pursuit_bytes(len(X), self.n_vectors, self.candidates), len(X), remedy)
         kernel = self.kernel if isinstance(self.kernel, Kernel) else make_kernel(self.kernel, self.get_params())
-        settings = (self.n_vectors, self.criterion, self.bias, self.candidates, seed_of(self.random_state))
-        support, paths = [], []
-        for rows, targets in parts:
-            pursuit = pursue(X[rows], targets, kernel, *settings, numeric=problem.numeric)
-            support.append(rows[pursuit.rows])
-            paths.append(pursuit.path([self.n_vectors]))
-        self.support_ = np.concatenate(support)
+        fitted = self._fitted_nodes(X, labels, kernel)
+        paths = [cast(KernelPath, node.paths[0]) for node in fitted.nodes]
+        self.support_ = np.concatenate([node.rows[path.rows] for node, path in zip(fitted.nodes, paths, strict=True)])
         self.support_vectors_ = X[self.support_]
         self.dual_coef_ = block_diag(*(path.models[0].weights.T for path in paths))
         self.intercept_ = np.concatenate([path.biases.ravel() for path in paths])
         self.stop_reasons_ = [str(path.stop) for path in paths]
         self._model = Model.plain(kernel, self.support_vectors_, self.dual_coef_.T, self.intercept_)
-        self._problem = problem
+        self._problem = fitted.problem or OneVsRest(fitted.n_classes)
         return self
+
+    def _fitted_nodes(self, X: Floats, labels: np.ndarray, kernel: Kernel) -> FittedMethod:
+        """Fit as an experiment does, except that every node of a chain gets all of `n_vectors`."""
+
+        def pursuit(X: Floats, y: Floats, request: Request) -> KernelPath:
+            settings = (self.n_vectors, self.criterion, self.bias, self.candidates, request.seed)
+            return pursue(X, y, kernel, *settings, numeric=request.numeric).path(request.sizes)
+
+        sizes, options = (int(self.n_vectors),), {"multiclass": getattr(self, "multiclass", "chain")}
+        request = Request(sizes, {}, options, seed_of(self.random_state), numeric=is_regressor(self))
+        most_nodes = 1 if request.numeric else len(self.classes_)
+        training = EncodedRows(X, labels, Holdout.of_rows(len(X)))
+        return fit_model(Method(pursuit), training, request, node_sizes=[sizes] * most_nodes)
 
 
 class KMPClassifier(KernelClassifier, _KMP):
@@ -101,14 +115,6 @@ class KMPClassifier(KernelClassifier, _KMP):
         self.gamma, self.kernel, self.degree, self.coef0 = gamma, kernel, degree, coef0
         self.candidates, self.random_state, self.multiclass = candidates, random_state, multiclass
 
-    def fit(self, X: Any, y: Any) -> Self:
-        X, labels = self._training_arrays(X, y)
-        if self.multiclass == "shared" and len(self.classes_) > 2:
-            problem = OneVsRest(len(self.classes_))
-            return self._pursue(X, problem, [problem.joint_part(labels)])
-        chain = Chain.largest_first(labels)
-        return self._pursue(X, chain, chain.parts(labels))
-
 
 class KMPRegressor(KernelRegressor, _KMP):
     """Kernel matching pursuit for a numeric target, on X as given.
@@ -133,10 +139,6 @@ class KMPRegressor(KernelRegressor, _KMP):
         self.n_vectors, self.criterion, self.bias = n_vectors, criterion, bias
         self.gamma, self.kernel, self.degree, self.coef0 = gamma, kernel, degree, coef0
         self.candidates, self.random_state = candidates, random_state
-
-    def fit(self, X: Any, y: Any) -> Self:
-        X, targets = self._training_arrays(X, y)
-        return self._pursue(X, Regression(), Regression().parts(targets))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -1,6 +1,7 @@
 """The full LS-SVM and every sparse method as scikit-learn estimators, which fit what an experiment would."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from math import log2
 from typing import Any, ClassVar, Self, cast
 
@@ -16,11 +17,11 @@ from ..core.problem import OneVsRest
 from ..evaluation.copies import copied_rows
 from ..evaluation.holdout import find_holdout
 from ..methods.fields import DEFAULT_AXES, validated
-from ..methods.fitted import UNUSABLE, EncodedRows, FittedMethod, fit_model, problem_of
+from ..methods.fitted import UNUSABLE, EncodedRows, FittedMethod, fit_model
+from ..methods.grid_scores import best_cell, left_out_scores
 from ..methods.method import Method, Request
 from ..methods.registry import METHODS
 from ..methods.tuners import LSSVM_LOO
-from ..solvers.candidates import first_largest
 from .base import KernelClassifier, KernelEstimator, KernelRegressor, check_memory
 from .parameters import NONE, POSITIVE, Rule, instance_of, one_of, whole
 
@@ -30,7 +31,8 @@ _LESS_MEMORY = "use fewer rows, or the method p-lssvm or nystroem, which need no
 class _MethodEstimator(KernelEstimator):
     def _request(self, gamma: float, C: float, options: dict[str, Any], sizes: tuple[int, ...] = ()) -> Request:
         parameters = {"log2_lambda": log2(gamma), "log2_C": log2(C)}
-        return Request(sizes, parameters, options, seed=0, numeric=is_regressor(self))
+        numeric = is_regressor(self)
+        return Request(sizes, parameters, options, seed=0, numeric=numeric, metric="rmse" if numeric else "accuracy")
 
     def _fit(self, method: Method, X: Floats, labels: np.ndarray, request: Request) -> Self:
         check_memory(method.memory(len(X), request), len(X), _LESS_MEMORY)
@@ -96,20 +98,16 @@ def _best_by_leave_one_out(X: Floats, labels: np.ndarray, requests: list[Request
         # One row stands for its copies, which would give its answer away.
         firsts = np.sort(np.unique(copies, return_index=True)[1])
         X, labels = X[firsts], labels[firsts]
-    parts = problem_of(labels, requests[0].numeric, "none").parts(labels)
     check_memory((LSSVM_LOO.memory or METHODS["lssvm"].memory)(len(X), requests[0]), len(X), _LESS_MEMORY)
-    errors, squares = np.zeros((2, len(requests), len(Cs)))
+    scores, losses = np.full((2, len(requests), len(Cs)), np.nan)
     for line, request in enumerate(requests):
-        for rows, targets in parts:
-            outputs, mean_squares = LSSVM_LOO.left_out(X[rows], targets, request, Cs)
-            squares[line] += len(rows) * mean_squares
-            if not request.numeric:
-                errors[line] += np.sum((outputs > 0) != (targets > 0)[:, None], axis=0)
-    cells = np.flatnonzero(np.isfinite(squares))
-    if not len(cells):
+        with suppress(ArithmeticError):  # A width whose outputs overflow is passed over, as it is in an experiment.
+            found = left_out_scores(LSSVM_LOO, X, labels, request, Cs)
+            scores[line], losses[line] = found.scores.mean(axis=0)[:, 0], found.losses[:, 0]
+    best = best_cell(scores.ravel(), losses.ravel(), requests[0].metric)
+    if best is None:
         raise ValueError("no gamma and C give finite outputs; scale the features")
-    cells = cells[errors.flat[cells] == errors.flat[cells].min()]
-    return int(cells[first_largest(-squares.flat[cells])])
+    return best
 
 
 class _SparseLSSVM(_MethodEstimator):

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from sklearn.model_selection import FixedThresholdClassifier, TunedThresholdClassifierCV
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.validation import check_is_fitted
@@ -42,6 +43,11 @@ def _table_model(estimator: Any) -> TableModel:
         for step in reversed(steps):
             model = _after_scaler(model, step)
         return model
+    if isinstance(estimator, TunedThresholdClassifierCV | FixedThresholdClassifier):
+        raise TypeError(
+            f"a model file has no place for the threshold of a {type(estimator).__name__}; save its `estimator_`, "
+            "and give the threshold to `kmpsvm predict` or `kmpsvm export` as --threshold"
+        )
     if hasattr(estimator, "refit"):  # a search
         check_is_fitted(estimator)
         if not hasattr(estimator, "best_estimator_"):
@@ -54,7 +60,7 @@ def _table_model(estimator: Any) -> TableModel:
 
 
 def _storable(named: TableModel) -> TableModel:
-    """A file's regressor answers in the target's own units."""
+    """The model as a file can hold it. A regressor's outputs are then in the target's own units."""
     model, problem = named.model, named.problem
     if isinstance(problem, Regression):
         model = replace(model, weights=problem.scale * model.weights, biases=problem.scores(model.biases))
@@ -73,7 +79,7 @@ def _after_scaler(named: TableModel, scaler: Any) -> TableModel:
     label = unlike(named.label, names)
     means = scaler.mean_ if scaler.with_mean else np.zeros(len(names))
     scales = scaler.scale_ if scaler.with_std else np.ones(len(names))
-    columns = [_unscaled(*each) for each in zip(named.columns, names, means, scales, strict=True)]
+    columns = [_unscaled(*facts) for facts in zip(named.columns, names, means, scales, strict=True)]
     return replace(
         named,
         model=replace(named.model, transform=named.model.transform.after_standardising(means, scales)),

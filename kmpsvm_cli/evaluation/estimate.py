@@ -26,7 +26,7 @@ import numpy as np
 from scipy import stats
 
 from ..core.arrays import Floats, Indices, row_blocks
-from .metrics import first_best
+from ..core.ties import first_largest
 
 ONE_SIDE = stats.norm.sf(2)  # the chance of passing two standard errors
 DRAWS = 1000
@@ -160,7 +160,7 @@ class Estimate:
     @cached_property
     def best(self) -> int:
         """The position of the largest mean."""
-        return first_best(self.mean)
+        return first_largest(self.mean)
 
     @cached_property
     def optimism(self) -> float:

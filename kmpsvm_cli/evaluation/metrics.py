@@ -12,6 +12,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from ..core.arrays import Floats
+from ..core.ties import first_largest
 
 
 @dataclass(frozen=True)
@@ -95,17 +96,12 @@ class Metric(ABC):
 
     def best(self, values: Floats) -> int:
         """The position of the best value, or of the first of several equally good ones. NaN is the worst."""
-        return first_best(np.nan_to_num(self.sign * np.asarray(values, dtype=float), nan=-np.inf))
+        return first_largest(np.nan_to_num(self.sign * np.asarray(values, dtype=float), nan=-np.inf))
 
     def error_ends(self, mean: Any, error: Any) -> Floats:
         """The low and the high ends of bars or a band, cut off at what this metric can be."""
         reach = np.nan_to_num(np.asarray(error, dtype=float))
         return np.clip([mean - reach, mean + reach], *self.limits)
-
-
-def first_best(values: Floats) -> int:
-    """The position of the first largest value. Values that differ only by rounding count as equal."""
-    return int(np.argmax(values >= values.max() - 1e-11 * abs(values.max())))
 
 
 STEP = 1e-4  # relative, for slopes by central differences

@@ -18,6 +18,7 @@ from ..evaluation.cross_validation import cross_validate
 from ..evaluation.metrics import METRICS, Outcome
 from ..methods.fields import Parameters, described
 from ..methods.fitted import EncodedRows, FittedMethod, Node, Sizes, fit_model
+from ..methods.grid_scores import tuning_scores
 from ..methods.method import Method, Request
 from ..methods.plugins import Plugin
 from ..solvers.candidates import candidate_rows
@@ -58,15 +59,6 @@ class Task:
 
     def compute(self, method: Method, dataset: Dataset) -> Result:
         raise NotImplementedError
-
-
-def tuning_scores(metric: str, outcome: Outcome) -> Floats:
-    """Row scores by the metric, or by accuracy where the method cannot give it, so that it can still be tuned."""
-    wanted = METRICS[metric]
-    if wanted.needs_scores and outcome.scores is None:
-        hits = outcome.hits if wanted.higher_is_better else ~outcome.hits
-        return hits.astype(float)
-    return wanted.row_scores(outcome)
 
 
 @dataclass(frozen=True)

@@ -12,16 +12,16 @@ from itertools import product
 import numpy as np
 
 from ..core.arrays import Floats, Indices
-from ..core.problem import OneVsRest, Regression
 from ..datasets.dataset import Dataset
 from ..evaluation.cross_validation import cross_validate
 from ..evaluation.metrics import METRICS, Outcome
 from ..methods.fields import Axes, Parameters
-from ..methods.fitted import Sizes, divided, fit_model, node_outcome, problem_of
+from ..methods.fitted import Sizes, fit_model
+from ..methods.grid_scores import LineScores, best_cell, left_out_scores, tuning_scores
 from ..methods.method import Method, Request
 from .row_scores import Result, packed
 from .splits import Encoded
-from .tasks import Task, tuning_scores
+from .tasks import Task
 
 WHOLLY_PROBED = 8  # Up to here accuracy changes from one size to the next.
 
@@ -42,26 +42,6 @@ def cells_of(axes: Axes) -> list[Parameters]:
 
 def is_numeric_axis(values: Sequence[object]) -> bool:
     return all(type(value) in (int, float) for value in values)
-
-
-def best_cell(scores: Floats, losses: Floats, metric: str) -> int | None:
-    """Of the cells that were scored, which are those with a loss. Then the least loss wins, and then the first cell.
-
-    Values that differ only by rounding tie, so that the processor does not choose.
-    """
-    scored = ~np.isnan(losses)
-    if not scored.any():
-        return None
-    shortfall = np.where(scored & ~np.isnan(scores), -METRICS[metric].sign * scores, np.inf)
-    tied = scored & (shortfall <= shortfall.min() + 1e-10 * abs(shortfall.min()))
-    return int(np.argmax(tied & (losses <= losses[tied].min() * (1 + 1e-9))))
-
-
-@dataclass(frozen=True)
-class LineScores:
-    rows: Indices  # of the data set, that were held out
-    scores: Floats  # (rows, Cs, sizes)
-    losses: Floats  # (Cs, sizes), which break ties
 
 
 @dataclass(frozen=True)
@@ -180,22 +160,7 @@ class _Search:
         return LineScores(held.rows, scores.reshape(-1, *shape), losses.reshape(shape))
 
     def _left_out(self, request: Request, log2_Cs: Sequence[float]) -> LineScores:
-        """A closed form scores each output by itself, so the score is their mean, weighted by their rows."""
         tuner = next(tuner for tuner in self.method.tuners if tuner.criterion == self.task.criterion)
         (rows, training), Cs = self.training, 2.0 ** np.array(log2_Cs or [0.0])
-        problem = problem_of(training.labels, request.numeric, self.task.realization.scale)
-        units = problem if isinstance(problem, Regression) else Regression()
-        parts = problem.parts(training.labels)
-        node_sizes = divided(request.sizes, len(parts))
-        if request.shares_vectors and len(parts) > 1:
-            classes, numbers = np.unique(training.labels, return_inverse=True)
-            parts, node_sizes = OneVsRest(len(classes)).parts(numbers), [request.sizes] * len(classes)
-        scores, losses = [], []
-        for (own, targets), sizes in zip(parts, node_sizes, strict=True):
-            requests = [replace(request, sizes=(max(1, size),)) for size in sizes] or [request]
-            left_out = [tuner.left_out(training.X[own], targets, each, Cs) for each in requests]
-            outcomes = (node_outcome(outputs, targets, request, units) for outputs, _ in left_out)
-            scores.append(np.stack([tuning_scores(request.metric, outcome) for outcome in outcomes], axis=2))
-            losses.append(np.column_stack([loss for _, loss in left_out]))
-        held_out = np.concatenate([rows[own] for own, _ in parts])
-        return LineScores(held_out, np.vstack(scores), np.average(losses, axis=0, weights=list(map(len, scores))))
+        found = left_out_scores(tuner, training.X, training.labels, request, Cs, self.task.realization.scale)
+        return replace(found, rows=rows[found.rows])

@@ -7,7 +7,7 @@ import pytest
 from samples import ROOT
 from sklearn.datasets import load_iris
 from sklearn.exceptions import NotFittedError
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, TunedThresholdClassifierCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.svm import SVC
@@ -111,3 +111,19 @@ def test_bad_parameters_and_weights_are_refused_without_private_imports():
         CompactKernelClassifier().fit([[0], [1]], [0, 1], sample_weight=[1, -1])
     sources = [file.read_text("utf-8") for file in (ROOT / "kmpsvm_cli" / "estimators").glob("*.py")]
     assert not re.search(r"from sklearn\S*\._|from sklearn.* import (.*, )?_", "\n".join(sources))
+
+
+@pytest.mark.parametrize("estimator", [KMPClassifier(4), CompactKernelClassifier(2)], ids=["kmp", "compact"])
+@pytest.mark.parametrize("names", [[0, 1], [7, 3]])
+def test_a_table_whose_columns_are_integers_is_predicted_after_loading(estimator, names):
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 2)), columns=names)
+    labels = np.where(table[names[0]] > 0, "up", "down")
+    save_model(estimator.fit(table, labels), "m.json")
+    assert list(load_model("m.json").predict(table)) == list(estimator.predict(table))
+
+
+def test_a_tuned_threshold_is_not_dropped_in_silence():
+    X = np.random.default_rng(0).normal(size=(40, 2))
+    tuned = TunedThresholdClassifierCV(KMPClassifier(4), cv=2).fit(X, X[:, 0] > 0)
+    with pytest.raises(TypeError, match=r"save its `estimator_`.*--threshold"):
+        save_model(tuned, "m.json")

@@ -11,11 +11,12 @@ import pandas as pd
 from ...evaluation.estimate import Estimate
 from ...evaluation.resampling import Resampling
 from ...methods.fields import Parameters
+from ...methods.grid_scores import best_cell
 from ...storage.layout import parameter_table
 from ..entries import Band, MethodPlan, Search
 from ..plan import Plan
 from ..row_scores import Result, unpacked
-from ..tuning import GridTask, best_cell, cells_of, is_numeric_axis
+from ..tuning import GridTask, cells_of, is_numeric_axis
 
 
 @dataclass

@@ -19,6 +19,7 @@ from matplotlib.lines import Line2D
 from ...core.arrays import Floats
 from ...storage.results import Results
 from ..document import Picture
+from .fonts import add_fallback_fonts
 from .style import COLUMN_STYLE, COLUMN_WIDTH, PAGE_STYLE, PAGE_WIDTH, in_a_column, marker_size
 
 Key = tuple[Line2D, str]  # one entry of a legend
@@ -57,6 +58,7 @@ def pictures_of(
         width = int(12 * drawing.figure.get_figwidth())
         lines = [f"{subject}: {drawing.title}", *textwrap.wrap(" ".join(remarks), width, max_lines=3)]
         drawing.figure.suptitle("\n".join(lines), fontsize=10)
+    add_fallback_fonts(drawing.figure)
     pictures = []
     for kind in formats:
         stream = io.BytesIO()

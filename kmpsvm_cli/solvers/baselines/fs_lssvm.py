@@ -12,7 +12,8 @@ import numpy as np
 from ...core.arrays import Floats, Indices
 from ...core.kernels import Kernel
 from ...core.path import KernelPath, Stop
-from ..candidates import TIE, candidate_rows
+from ...core.ties import TIE
+from ..candidates import candidate_rows
 from ..compiled import compiled
 from .reduced_lssvm import PooledColumns, paths_on_one_pool, reduced_lssvms
 

@@ -10,7 +10,7 @@ import numpy as np
 from ...core.arrays import Floats, Indices
 from ...core.kernels import Kernel
 from ...core.path import KernelPath
-from ..candidates import TIE
+from ...core.ties import TIE
 from ..compiled import compiled
 from ..ridge import ridge_of
 from .lssvm import nested_lssvms

@@ -11,7 +11,8 @@ from scipy.linalg.blas import dgemm, dsymv
 from ...core.arrays import Floats, Indices, row_blocks
 from ...core.kernels import Kernel
 from ...core.path import KernelPath, Stop
-from ..candidates import TIE, candidate_rows, first_largest
+from ...core.ties import TIE, first_largest
+from ..candidates import candidate_rows
 from .p_lssvm import paths_on_a_factor
 
 DEPENDENT = 1e-9  # a row is no candidate once the chosen ones explain all but this share of its k(x, x)

@@ -13,7 +13,8 @@ from scipy.linalg.lapack import dposv
 from ...core.arrays import Floats, Indices, row_blocks
 from ...core.kernels import Kernel
 from ...core.path import KernelPath, Stop
-from ..candidates import TIE, distinct_rows
+from ...core.ties import TIE
+from ..candidates import distinct_rows
 from ..ridge import back_substitute, nested_cholesky, prefixes, ridge_of
 from .shifted_inverses import Inverses, shifted_inverses
 

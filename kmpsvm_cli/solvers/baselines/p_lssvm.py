@@ -10,7 +10,7 @@ import numpy as np
 from ...core.arrays import Floats, Indices
 from ...core.kernels import Kernel
 from ...core.path import KernelPath, Stop
-from ..candidates import TIE, first_largest
+from ...core.ties import TIE, first_largest
 from ..ridge import back_substitute, nested_ridge
 
 TRACE_TOLERANCE = 0.1  # in units of the mean diagonal entry, which is 1 for the Gaussian

@@ -15,7 +15,7 @@ from scipy.linalg.lapack import dpotri
 from ...core.arrays import Floats, Indices
 from ...core.kernels import Kernel
 from ...core.path import KernelPath
-from ..candidates import TIE
+from ...core.ties import TIE
 from ..compiled import compiled, unsigned
 from ..ridge import nested_cholesky
 from .lssvm import nested_lssvms

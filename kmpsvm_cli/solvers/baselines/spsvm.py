@@ -13,7 +13,8 @@ import numpy as np
 from ...core.arrays import Floats, Indices
 from ...core.kernels import Kernel
 from ...core.path import KernelPath, Stop
-from ..candidates import TIE, candidate_rows
+from ...core.ties import TIE
+from ..candidates import candidate_rows
 from ..compiled import compiled
 from ..workspace import Workspace
 from .spsvm_hessian import Hessian, LeadingSystems, NewtonStep

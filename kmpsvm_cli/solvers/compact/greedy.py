@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from ...core.arrays import Floats
-from ..candidates import candidate_rows, first_largest
+from ...core.ties import first_largest
+from ..candidates import candidate_rows
 from ..pursuit.basis import DEPENDENT
 from .calibration import guess, probabilities
 from .objective import RIDGE

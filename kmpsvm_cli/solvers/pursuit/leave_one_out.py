@@ -7,7 +7,8 @@ import numpy as np
 
 from ...core.arrays import Floats, Indices, row_blocks
 from ...core.kernels import Kernel
-from ..candidates import TIE, distinct_rows
+from ...core.ties import TIE
+from ..candidates import distinct_rows
 from ..compiled import ThreadTeam, compiled
 from .basis import LEVERAGE_GAP, MARGIN_FLOOR, Basis, add_multiple, dot, refuse_overflow
 

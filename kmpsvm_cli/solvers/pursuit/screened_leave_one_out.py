@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...core.arrays import Floats, Indices, row_blocks
-from ..candidates import TIE
+from ...core.ties import TIE
 from ..compiled import compiled
 from .remainders import BLOCK, Remainders
 from .stored_kernel import UNIT

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.linalg.blas import dsyrk
 
 from ...core.arrays import Floats, row_blocks
-from ..candidates import TIE
+from ...core.ties import TIE
 from .remainders import BLOCK, Remainders, gains_of
 
 INEXACT = 1e-3  # a squared norm that has shrunk by this factor has lost too many digits to tell a tie

@@ -12,7 +12,8 @@ from scipy.linalg import solve_triangular
 from ...core.arrays import Floats, Indices
 from ...core.kernels import Kernel
 from ...core.path import KernelPath, RowModel, Stop, pooled_path
-from ..candidates import TIE, candidate_rows
+from ...core.ties import TIE
+from ..candidates import candidate_rows
 from ..compiled import ThreadTeam, compiled
 from .basis import DEPENDENT, Basis
 from .exchange_screen import ExchangeScreen, positions_in
