@@ -3,9 +3,11 @@
 A simulated table has blocks of features that are independent given the label, and a method sees one block. Four blocks
 are equally informative, which gives six pairs of equals, and the fifth is less so. The splits, errors and judges are
 the product's own.
+
+Those blocks are equal on new data, but not on the rows of one table. Equals on this table are twins: one model on one
+block, each of which learns from a random part of every training set.
 """
 
-from copy import copy
 from dataclasses import dataclass, replace
 from itertools import combinations
 from pathlib import Path
@@ -19,8 +21,9 @@ from scipy.spatial.distance import cdist
 
 from kmpsvm_cli.core.kernels import Gaussian
 from kmpsvm_cli.datasets.dataset import Dataset
-from kmpsvm_cli.experiment.analysis.judges import JUDGES
-from kmpsvm_cli.experiment.analysis.judges.verdict import FAILS, HOLDS, INCONCLUSIVE, Case, Skipped
+from kmpsvm_cli.evaluation.claims import FAILS, HOLDS, INCONCLUSIVE, NEW_DATA, THIS_TABLE
+from kmpsvm_cli.experiment.analysis.judges import judge
+from kmpsvm_cli.experiment.analysis.judges.case import Case, Skipped
 from kmpsvm_cli.experiment.config.claim import Claim
 from kmpsvm_cli.experiment.config.schema import Config
 from kmpsvm_cli.experiment.plan import Plan
@@ -30,6 +33,8 @@ from kmpsvm_cli.solvers.pursuit.kmp import pursue
 ROWS, WIDTH = 600, 3
 SEPARATIONS = (0.7, 0.7, 0.7, 0.7, 0.47)  # The best possible accuracies are 0.76 and 0.68.
 SIZES = tuple(range(3, 13))
+TWINS_SHARE = 0.8  # of each training set
+PAIRS_OF_TWINS, TABLES_OF_TWINS = 30, 20
 CONFIG = Config(name="simulated", dataset="banana", methods={"any": {}})
 
 
@@ -125,45 +130,69 @@ def simulated_plan(design, seed):
     return replace(plan, dataset=Dataset(features, labels, ("a", "b"), published=tuple(pairs)), splitter=Splitter())
 
 
-def sweep_of(model, plan, block, numbers):
-    """With as much of a `Sweep` as the judges use."""
-    X, y = np.split(plan.dataset.features.to_numpy(), len(SEPARATIONS), axis=1)[block], 2.0 * plan.dataset.labels - 1
-    splits = [plan.splits[number] for number in numbers]
-    right = [y[test, None] * model(X[rows], y[rows], X[test]) > 0 for rows, test in splits]
-    curve = plan.resampling(numbers).estimates(np.array([each.mean(axis=0) for each in right]), right, counted=True)
-    entry = SimpleNamespace(label="", sizes=MODELS[model][0])
-    sweep = SimpleNamespace(entry=entry, plan=plan, numbers=numbers, choices=[], on=lambda _: sweep)
+def fake_sweep(curve, sizes, plan=None):
+    """Return as much of a `Sweep` as the judges use, for these scores."""
+    plan = plan or SimpleNamespace(metrics=["accuracy"])
+    entry, numbers = SimpleNamespace(label="", sizes=tuple(sizes)), range(len(curve.splits))
+    sweep = SimpleNamespace(entry=entry, plan=plan, numbers=numbers, role="main", choices=[], on=lambda _: sweep)
     sweep.curve = sweep.models = sweep.selected = curve
+    sweep.has_pairs, sweep.model_sizes = False, np.array(sizes)[:, None]
     return sweep
 
 
-def verdict(claim, subject, *rivals):
+def scores_of(model, plan, block, numbers, generator=None):
+    """Fit and score the model on one block. With a generator, it learns from a random part of each training set."""
+    X, y = np.split(plan.dataset.features.to_numpy(), len(SEPARATIONS), axis=1)[block], 2.0 * plan.dataset.labels - 1
+    right = []
+    for rows, test in (plan.splits[number] for number in numbers):
+        if generator:
+            rows = generator.permutation(rows)[: int(TWINS_SHARE * len(rows))]
+        right.append(y[test, None] * model(X[rows], y[rows], X[test]) > 0)
+    return plan.resampling(numbers).estimates(np.array([hits.mean(axis=0) for hits in right]), right, counted=True)
+
+
+def verdict(claim, subject, *rivals, about=NEW_DATA):
     try:
-        return JUDGES[claim.kind](Case(claim, [subject], list(rivals), [], [])).verdict
+        return judge(Case(claim, [subject], list(rivals), about=about, verdict_only=True)).verdict
     except Skipped:  # The sweep ended too early to tell.
         return INCONCLUSIVE
 
 
-def verdicts(model, design, seed):
-    """For each claim, the share of pairs of equals that get a decisive verdict, and whether a real lead holds."""
-    plan = simulated_plan(design, seed)
-    *equals, weaker = (sweep_of(model, plan, block, range(design.realizations)) for block in range(len(SEPARATIONS)))
-    # To be truly less sparse, the weaker method is also charged twice the vectors.
-    wasteful = copy(weaker)
-    wasteful.entry = SimpleNamespace(label="", sizes=tuple(2 * size for size in SIZES))
-    wasteful.on = lambda _: wasteful
-    return [
-        (
-            np.mean([verdict(claim, *pair) != INCONCLUSIVE for pair in combinations(equals, 2)]),
-            verdict(claim, equals[0], wasteful if claim.kind == "sparser" else weaker) == HOLDS,
-        )
-        for claim in MODELS[model][1].values()
-    ]
+def equals_on_new_data(model, plan, numbers):
+    """Return the scores of a good method and of a weaker one, and pairs of equals."""
+    *equals, weaker = (scores_of(model, plan, block, numbers) for block in range(len(SEPARATIONS)))
+    return equals[0], weaker, list(combinations(equals, 2))
 
 
-def rates(model, design, tables):
-    """(claims, 2): the means of `verdicts` over seeded tables."""
-    return np.mean([verdicts(model, design, seed) for seed in range(tables)], axis=0)
+def equals_on_this_table(model, plan, numbers):
+    """Return the same from twins. They can change places in any realisation, so a few fits give many pairs."""
+    generator = np.random.default_rng(int(plan.dataset.digest[:8], 16))
+    *twins, weaker = (scores_of(model, plan, block, numbers, generator) for block in (0, 0, 0, 0, 4))
+    splits, pairs = np.array([twin.splits for twin in twins]), []
+    for _ in range(PAIRS_OF_TWINS):
+        orders = generator.permuted(np.tile(np.arange(len(twins)), (len(numbers), 1)), axis=1)
+        pairs.append([replace(twins[0], splits=splits[orders[:, side], numbers]) for side in (0, 1)])
+    return twins[0], weaker, pairs
+
+
+def verdicts(model, design, seed, about):
+    """For each claim, give the share of pairs of equals that get a decisive verdict, and whether a real lead holds."""
+    plan, (sizes, claims, _) = simulated_plan(design, seed), MODELS[model]
+    simulate = equals_on_this_table if about == THIS_TABLE else equals_on_new_data
+    good, weaker, pairs = simulate(model, plan, range(design.realizations))
+    equals = [[fake_sweep(scores, sizes, plan) for scores in pair] for pair in pairs]
+    found = []
+    for claim in claims.values():
+        # To be truly less sparse, the weaker method is also charged twice the vectors.
+        rival = fake_sweep(weaker, [2 * size for size in sizes] if claim.kind == "sparser" else sizes, plan)
+        decisive = np.mean([verdict(claim, *pair, about=about) != INCONCLUSIVE for pair in equals])
+        found.append((decisive, verdict(claim, fake_sweep(good, sizes, plan), rival, about=about) == HOLDS))
+    return found
+
+
+def rates(model, design, tables, about=NEW_DATA):
+    """Return the means of `verdicts` over seeded tables, as an array (claims, 2)."""
+    return np.mean([verdicts(model, design, seed, about) for seed in range(tables)], axis=0)
 
 
 def refuted_figures(model, train, tables):
@@ -171,28 +200,34 @@ def refuted_figures(model, train, tables):
     found = []
     for seed in range(tables):
         plan = simulated_plan(Design(Splitter(train), 2), seed)
-        ours, theirs = (sweep_of(model, plan, 0, [number]) for number in (0, 1))
-        printed = Claim(claim="", kind="accuracy", method="a", size=SIZES[-1], paper=float(theirs.curve.mean[-1]))
-        found.append(verdict(printed, ours) == FAILS)
+        ours, theirs = (scores_of(model, plan, 0, [number]) for number in (0, 1))
+        printed = Claim(claim="", kind="accuracy", method="a", size=SIZES[-1], paper=float(theirs.mean[-1]))
+        found.append(verdict(printed, fake_sweep(ours, MODELS[model][0], plan)) == FAILS)
     return np.mean(found)
 
 
-if __name__ == "__main__":
+def worst_rates(about):
+    """Print the table for one question, and return the rows of its targets."""
+    tables = {model: TABLES_OF_TWINS if about == THIS_TABLE else count for model, (_, _, count) in MODELS.items()}
     found = {
-        name: np.vstack([rates(model, design, tables) for model, (_, _, tables) in MODELS.items()])
+        name: np.vstack([rates(model, design, tables[model], about) for model in MODELS])
         for name, design in DESIGNS.items()
     }
     claims = [name for _, claims, _ in MODELS.values() for name in claims]
     print_table(
-        "Percent of verdicts between equals that are decisive; and of real leads that hold",
+        f"About {about}: percent of verdicts between equals that are decisive; and of real leads that hold",
         ("design", *claims),
-        [(name, *(f"{equal:.1f}; {lead:.0f}" for equal, lead in 100 * own)) for name, own in found.items()],
+        [(name, *(f"{equal:.1f}; {lead:.0f}" for equal, lead in 100 * shares)) for name, shares in found.items()],
     )
-    worst = np.max([own[:, 0] for own in found.values()], axis=0)
-    targets = [
-        against(f"between equals, worst design: {name}", share, high=0.07)
+    worst = np.max([shares[:, 0] for shares in found.values()], axis=0)
+    return [
+        against(f"about {about}, between equals, worst design: {name}", share, high=0.07)
         for name, share in zip(claims, worst, strict=True)
     ]
+
+
+if __name__ == "__main__":
+    targets = [*worst_rates(NEW_DATA), *worst_rates(THIS_TABLE)]
     refuted = max(refuted_figures(model, train, 100) for model in MODELS for train in (0.1, 0.7))
     targets.append(against("true printed figures that one split refutes, worst case", refuted, high=0.07))
     print_table("Targets", TARGET_HEADER, targets)

@@ -6,8 +6,7 @@ description: >-
   board. The regions are the first sample's.
 readings:
   - >-
-    The paper prints C = 2^-10 for the SVM and 2^-3 for the LS-SVM. We take the reciprocals, as at 2^-10 the SVM
-    predicts one class; docs/readings.md has the evidence.
+    The paper prints C = 2^-10 for the SVM and 2^-3 for the LS-SVM. We take the reciprocals; docs/readings.md says why.
 dataset: checkerboard
 split: {realizations: 20, seed: 0, scheme: rows}
 grid:
@@ -27,10 +26,21 @@ methods:  # `fixed` holds the paper's values; docs/readings.md explains the sign
   kmp-loowb: {fixed: {log2_lambda: 6}, grid: *papers-protocol}
   lssvm: {fixed: {log2_lambda: 6, log2_C: 3}, grid: *papers-protocol}
   svm: {fixed: {log2_lambda: 3, log2_C: 10}, grid: {search: full, realizations: 5}}
+claims_about: this-table
+claim_repeats: 5  # Claims on fixed values get 100 realisations, and the figures keep 20.
 claims:
-  - {claim: KMP-LOO beats KMP-SSE at 50 and 60 vectors, figure: 3, kind: leads, method: kmp-loo, against: [kmp-sse], sizes: [50, 60], every_size: true, tried: &widths [{log2_lambda: 5}, {log2_lambda: 7}]}
-  - {claim: KMP-LOO beats KMP-LOOwb at 50 and 60 vectors, figure: 3, kind: leads, method: kmp-loo, against: [kmp-loowb], sizes: [50, 60], every_size: true, tried: *widths}
+  - &beats
+    claim: KMP-LOO beats KMP-SSE at 50 and 60 vectors
+    figure: 3
+    kind: leads
+    method: kmp-loo
+    against: [kmp-sse]
+    sizes: [50, 60]
+    every_size: true
+    tried: [{log2_lambda: 5}, {log2_lambda: 7}]
+    headline: KMP-LOO beats KMP-SSE and KMP-LOOwb at 50 and 60 vectors
+  - {<<: *beats, claim: KMP-LOO beats KMP-LOOwb at 50 and 60 vectors, against: [kmp-loowb]}
   - {claim: The SVM keeps 70 vectors, figure: 2, kind: size, method: svm, paper: 70, paper_realizations: 1}
   - {claim: KMP's best λ is 2^6, figure: 3, kind: optimum, method: kmp-sse}
-  - {claim: "The LS-SVM's best (λ, C) is (2^6, 2^3)", figure: 2, kind: optimum, method: lssvm}
-  - {claim: "The SVM's best (λ, C) is (2^3, 2^10)", figure: 2, kind: optimum, method: svm}
+  - {claim: "The LS-SVM's best (λ, C) is (2^6, 2^3)", figure: 2, kind: optimum, method: lssvm, printed: {log2_C: -3}}
+  - {claim: "The SVM's best (λ, C) is (2^3, 2^10)", figure: 2, kind: optimum, method: svm, printed: {log2_C: -10}}

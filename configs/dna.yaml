@@ -5,7 +5,7 @@ description: Three classes in a chain of two nodes, which share one λ, at all 6
 readings:
   - >-
     The paper prints C = 2^-8 for FS-LSSVM and 2^-3 for P-LSSVM.
-    We take the reciprocal, by analogy with the other data sets; docs/readings.md has the evidence.
+    We take the reciprocal; docs/readings.md says why.
 dataset: dna
 split: {train: 0.8, stratify: true, realizations: 20, seed: 0, scheme: rows}
 grid:
@@ -30,24 +30,24 @@ methods:  # `fixed` holds the paper's values; docs/readings.md explains the sign
   p-lssvm: {fixed: {log2_lambda: -6, log2_C: 3}, grid: false}
   svm-ovr: {}
   svm-ovo: {}
+claims_about: this-table
 claims:
   - claim: The KMP methods are more accurate than spSVM, FS-LSSVM, L0 LS-SVM and the one-vs-one SVM
     kind: leads
     method: &kmp [kmp-sse, kmp-loo, kmp-loowb]
     against: [spsvm, fs-lssvm, l0-lssvm, svm-ovo]
+    headline: The KMP methods are the most accurate
   - {claim: P-LSSVM and the one-vs-rest SVM match the KMP methods, kind: similar, method: *kmp, against: [p-lssvm, svm-ovr]}
-  - {claim: KMP-SSE peaks at 2195 vectors in node 1, kind: peak, method: kmp-sse, node: 1, paper: 2195}
-  - {claim: KMP-SSE peaks at 1066 vectors in node 2, kind: peak, method: kmp-sse, node: 2, paper: 1066}
-  - {claim: KMP-LOO peaks at 2230 vectors in node 1, kind: peak, method: kmp-loo, node: 1, paper: 2230}
-  - {claim: KMP-LOO peaks at 1100 vectors in node 2, kind: peak, method: kmp-loo, node: 2, paper: 1100}
-  - {claim: KMP-LOOwb peaks at 2265 vectors in node 1, kind: peak, method: kmp-loowb, node: 1, paper: 2265}
-  - {claim: KMP-LOOwb peaks at 1083 vectors in node 2, kind: peak, method: kmp-loowb, node: 2, paper: 1083}
-  - {claim: spSVM peaks at 1740 vectors in node 1, kind: peak, method: spsvm, node: 1, paper: 1740}
-  - {claim: spSVM peaks at 726 vectors in node 2, kind: peak, method: spsvm, node: 2, paper: 726}
-  - {claim: FS-LSSVM peaks at 2230 vectors in node 1, kind: peak, method: fs-lssvm, node: 1, paper: 2230}
-  - {claim: FS-LSSVM peaks at 1100 vectors in node 2, kind: peak, method: fs-lssvm, node: 2, paper: 1100}
-  - {claim: L0 LS-SVM peaks at 2265 prototypes in node 1, kind: peak, method: l0-lssvm, node: 1, paper: 2265}
-  - {claim: L0 LS-SVM peaks at 1032 prototypes in node 2, kind: peak, method: l0-lssvm, node: 2, paper: 1032}
-  - {claim: P-LSSVM peaks at 2160 vectors in node 1, kind: peak, method: p-lssvm, node: 1, paper: 2160}
-  - {claim: P-LSSVM peaks at 913 vectors in node 2, kind: peak, method: p-lssvm, node: 2, paper: 913}
+  - {claim: KMP-SSE peaks at 2195 + 1066 vectors, kind: peak, method: kmp-sse, pair: [2195, 1066]}
+  - {claim: KMP-LOO peaks at 2230 + 1100 vectors, kind: peak, method: kmp-loo, pair: [2230, 1100]}
+  - {claim: KMP-LOOwb peaks at 2265 + 1083 vectors, kind: peak, method: kmp-loowb, pair: [2265, 1083]}
+  - {claim: spSVM peaks at 1740 + 726 vectors, kind: peak, method: spsvm, pair: [1740, 726]}
+  - {claim: FS-LSSVM peaks at 2230 + 1100 vectors, kind: peak, method: fs-lssvm, pair: [2230, 1100]}
+  - {claim: L0 LS-SVM peaks at 2265 + 1032 prototypes, kind: peak, method: l0-lssvm, pair: [2265, 1032]}
+  - {claim: P-LSSVM peaks at 2160 + 913 vectors, kind: peak, method: p-lssvm, pair: [2160, 913]}
   - {claim: KMP's best λ is 2^-6, kind: optimum, method: kmp-sse}
+  # These four have no grid, which would take many hours. The report says how many.
+  - {claim: "spSVM's best (λ, C) is (2^-6, 2^2)", kind: optimum, method: spsvm}
+  - {claim: "FS-LSSVM's best (λ, C) is (2^-6, 2^8)", kind: optimum, method: fs-lssvm, printed: {log2_C: -8}}
+  - {claim: "L0 LS-SVM's best (λ, C) is (2^-6, 2^8)", kind: optimum, method: l0-lssvm}
+  - {claim: "P-LSSVM's best (λ, C) is (2^-6, 2^3)", kind: optimum, method: p-lssvm, printed: {log2_C: -3}}

@@ -5,7 +5,7 @@ description: Accuracy against the number of vectors on Image, from 1,300 trainin
 readings:
   - >-
     The paper prints C = 2^-7 for P-LSSVM.
-    We take the reciprocal, as the printed values hardly fit at all; docs/readings.md has the evidence.
+    We take the reciprocal; docs/readings.md says why.
 dataset: image
 split: {train: 1300, realizations: 20, seed: 0, scheme: rows}
 grid:
@@ -22,12 +22,13 @@ methods:  # `fixed` holds the paper's values; docs/readings.md explains the sign
   kmp-sse-nobias: {method: kmp-sse, reading_of: kmp-sse, fixed: {log2_lambda: -1}, grid: *papers-protocol}
   kmp-loo: {fixed: {log2_lambda: -1}, grid: *papers-protocol}
   kmp-loowb: {fixed: {log2_lambda: -1}, grid: *papers-protocol}
-  spsvm: {fixed: {log2_lambda: -1, log2_C: 4}, grid: &whole-grid {search: full, realizations: 3, vectors: 100}}
-  p-lssvm: {fixed: {log2_lambda: -1, log2_C: 7}, grid: *whole-grid}
+  spsvm: {fixed: {log2_lambda: -1, log2_C: 4}, grid: {search: full, realizations: 5, vectors: 100}}
+  p-lssvm: {fixed: {log2_lambda: -1, log2_C: 7}, grid: {search: full, realizations: 10, vectors: 100}}
   fs-lssvm: {}
   l0-lssvm: {}
   svm: {}
   lssvm: {}
+claims_about: this-table
 claims:
   - claim: KMP-SSE is the most accurate at every size
     kind: leads
@@ -35,6 +36,7 @@ claims:
     against: [kmp-loo, kmp-loowb, spsvm, p-lssvm, fs-lssvm, l0-lssvm]
     sizes: {from: 1, to: 400}
     every_size: true
+    headline: KMP-SSE is the most accurate at every size
   - claim: KMP-LOO is second from 1 to 9 vectors, ahead of all but KMP-SSE
     kind: leads
     method: kmp-loo
@@ -43,4 +45,4 @@ claims:
     every_size: true
   - {claim: KMP's best λ is 2^-1, kind: optimum, method: kmp-sse}
   - {claim: "spSVM's best (λ, C) is (2^-1, 2^4)", kind: optimum, method: spsvm}
-  - {claim: "P-LSSVM's best (λ, C) is (2^-1, 2^7)", kind: optimum, method: p-lssvm}
+  - {claim: "P-LSSVM's best (λ, C) is (2^-1, 2^7)", kind: optimum, method: p-lssvm, printed: {log2_C: -7}}

@@ -1,21 +1,12 @@
-"""A judge for each kind of claim. It turns the sweeps that the claim names into a judgement."""
+"""The judges. Each turns the sweeps that a claim names into a judgement, and `KINDS` names the judge of each kind."""
 
-from collections.abc import Callable
+from pkgutil import resolve_name
 
-from .comparisons import judge_comparison, judge_fall
-from .reported import judge_accuracy, judge_optimum, judge_peak, judge_size
-from .sparsity import judge_adjustment, judge_selection, judge_sparsity
-from .verdict import Case, Judgement
+from ....evaluation.claims import KINDS
+from .case import Case
+from .verdict import Judgement
 
-JUDGES: dict[str, Callable[[Case], Judgement]] = {
-    "accuracy": judge_accuracy,
-    "size": judge_size,
-    "peak": judge_peak,
-    "falls": judge_fall,
-    "leads": judge_comparison,
-    "similar": judge_comparison,
-    "sparser": judge_sparsity,
-    "optimum": judge_optimum,
-    "selects": judge_selection,
-    "adjusts": judge_adjustment,
-}
+
+def judge(case: Case) -> Judgement:
+    """Judge a claim by the rule of its kind. Raises `Skipped` if the run lacks something that the claim is about."""
+    return resolve_name(f"{__name__}.{KINDS[case.claim.kind].judge}")(case)

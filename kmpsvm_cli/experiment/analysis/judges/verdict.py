@@ -1,70 +1,23 @@
-"""What a judge is given and gives back, and the one rule for verdicts.
+"""What a judge gives back, and the one rule for verdicts.
 
 A claim names the range of a quantity within which it is true. It holds if our interval for the quantity lies inside
 that range, and does not hold if it lies outside. Otherwise, or if no error can be estimated, it is inconclusive.
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from itertools import product
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
 from ....core.arrays import Floats
+from ....evaluation.claims import FAILS, HOLDS, IN_PART, INCONCLUSIVE, VERDICTS
 from ....evaluation.estimate import ONE_SIDE, Estimate
-from ....evaluation.metrics import METRICS, Metric
-from ...config.claim import Claim
-from ..selection import ScoredGrid
 from ..sweeps import Sweep
 
-FAILS, INCONCLUSIVE, HOLDS = VERDICTS = "does not hold", "inconclusive", "holds"
 Reason = Literal["inside", "outside", "too-wide", "no-error"]
 Range = tuple[float, float]
-ABOVE_ZERO = (np.finfo(float).tiny, np.inf)
-ACCURACY_TOLERANCE = 0.005
-SIMILARITY_TOLERANCE = 0.01
-
-
-class Skipped(Exception):
-    """The run lacks something that the claim is about. The message says what."""
-
-
-@dataclass(frozen=True)
-class Case:
-    claim: Claim
-    subjects: list[Sweep]
-    rivals: list[Sweep]
-    sweeps: Sequence[Sweep]  # all of the run's
-    grids: Sequence[ScoredGrid]
-
-    @property
-    def metric(self) -> Metric:
-        return METRICS[self.subjects[0].plan.metrics[0]]
-
-    @property
-    def lead_limits(self) -> Range:
-        least, most = self.metric.limits
-        return least - most, most - least
-
-    def tolerance(self, default: float) -> float:
-        return default if self.claim.tolerance is None else self.claim.tolerance
-
-    def metric_tolerance(self, default: float, typical: float) -> float:
-        """An error in the target's units has no scale of its own, so there the default is a share of it."""
-        return self.tolerance(default * abs(typical) if self.metric.in_target_units else default)
-
-    def pairs(self) -> list[tuple[Sweep, Sweep]]:
-        """Each method with each rival, on the realisations that both have. A claim may name a method on both sides."""
-        named = list(product(self.subjects, self.rivals))
-        cut: dict[tuple[int, frozenset[int]], Sweep] = {}  # so that a sweep's estimates are made once
-        pairs = []
-        for pair in [(subject, rival) for subject, rival in named if subject.entry is not rival.entry] or named:
-            if not (shared := frozenset(pair[0].numbers) & frozenset(pair[1].numbers)):
-                raise Skipped(f"{pair[0].entry.label} and {pair[1].entry.label} have no realisation in common")
-            subject, rival = (cut.setdefault((id(sweep), shared), sweep.on(shared)) for sweep in pair)
-            pairs.append((subject, rival))
-        return pairs
+ABOVE_ZERO = (np.finfo(float).tiny, np.inf)  # A tie is never a lead.
 
 
 @dataclass(frozen=True)
@@ -75,6 +28,10 @@ class Measurement:
     standard_error: float
     interval: Range
     true_in: Range
+
+    @classmethod
+    def unknown(cls, true_in: Range) -> "Measurement":
+        return cls(np.nan, np.nan, (np.nan, np.nan), true_in)
 
     @property
     def reason(self) -> Reason:
@@ -91,32 +48,55 @@ class Measurement:
 
     @property
     def room(self) -> float:
-        """How far inside the claim's range our figure lies."""
-        return min(self.ours - self.true_in[0], self.true_in[1] - self.ours)
+        """How far inside the claim's range our figure lies. It is negative outside, and rounding leaves no trace."""
+        return round(min(self.ours - self.true_in[0], self.true_in[1] - self.ours), 12)
+
+
+@dataclass(frozen=True)
+class BySize:
+    """Where along a range of sizes a claim is borne out."""
+
+    sizes: list[int]  # all that were compared
+    agrees_at: list[int]  # by the means alone, and so perhaps by luck
+    holds_at: list[int]
+    fails_at: list[int]
 
 
 @dataclass(frozen=True)
 class Judgement:
-    decisive: Measurement  # that gives the verdict
+    """A verdict, with the measurement that gives it and what that was made on."""
+
+    decisive: Measurement
     detail: str  # what is measured, in words
     subject: Sweep
     rival: Sweep | None = None
     sizes: Sequence[int] = ()
     chosen_on_test: bool = False
-    instead: Measurement | None = None  # the one to show, where that is easier to read than the decisive one
-    by_size: dict[str, str] = field(default_factory=dict)  # the columns of a claim over a range of sizes
+    has_figure: bool = True  # False where the decisive figure is only a stand-in, which must not be shown
+    by_size: BySize | None = None
+    fails_in_places: bool = False  # The claim is about every size, and fails at some.
     realizations: Sequence[int] = ()  # if they are not the subject's
+    paper_realizations: int | None = None  # behind a printed figure, whose luck is part of the error
+    our_best: str = ""  # the size or the parameters that we would put in place of the paper's
+    missing_fits: int = 0  # of a grid that the claim needs and the run lacks
 
     @property
     def verdict(self) -> str:
-        return self.decisive.verdict
+        verdict = self.decisive.verdict
+        return IN_PART if verdict == HOLDS and self.fails_in_places else verdict
+
+    @property
+    def favour(self) -> tuple[int, float]:
+        """A key that orders judgements from the one that speaks most against the claim."""
+        return VERDICTS.index(self.verdict), np.nan_to_num(self.decisive.room)
 
     @property
     def shown(self) -> Measurement:
-        return self.instead or self.decisive
+        return self.decisive if self.has_figure else Measurement.unknown(self.decisive.true_in)
 
     @property
     def numbers(self) -> Sequence[int]:
+        """The realisations that it rests on."""
         return self.realizations or self.subject.numbers
 
 
@@ -128,38 +108,36 @@ def measured(
     limits: Range,
     optimism: Range = (0.0, 0.0),
 ) -> Measurement:
-    """`optimism` is how far a choice on test rows may have raised, and lowered, our figure.
+    """Put an interval round our figure. `optimism` is how far a choice on test rows may have raised, and lowered, it.
 
     A claim of many comparisons holds only if all do, which chance does not make easier. But one is enough to refute it,
     so `margins` may have a second, wider one, which applies unless the claim holds by the first.
     """
     for margin in margins:
         low, high = np.clip([ours - optimism[0] - margin, ours + optimism[1] + margin], *limits)
-        if (found := Measurement(ours, error, (low, high), true_in)).verdict == HOLDS:
+        found = Measurement(ours, error, (low, high), true_in)
+        if found.verdict == HOLDS:
             break
     return found
 
 
 def best_less_best(first: Estimate, second: Estimate, true_in: Range, limits: Range, families: int = 1) -> Measurement:
-    """Each side's best is chosen on the rows that score it, and so may be too high."""
+    """Measure the lead of one side's best over the other's. Each is chosen on the rows that score it, and so flatters.
+
+    `families` is the number of such comparisons that the claim makes.
+    """
     lead = first[[first.best]] - second[[second.best]]
     margins = lead.margin()[0], lead.margin(ONE_SIDE / families)[0]
     return measured(lead.mean[0], lead.error[0], margins, true_in, limits, (first.optimism, second.optimism))
 
 
-def of_draws(ours: float, draws: Floats, true_in: Range, chance: float = ONE_SIDE, widen: float = 0.0) -> Measurement:
-    """For a size, from draws of what it might have been. NaN among them stands for an unknown error."""
-    low, high = np.quantile(draws, chance, method="lower"), np.quantile(draws, 1 - chance, method="higher")
-    return Measurement(ours, float(np.std(draws, ddof=1)), (low - widen, high + widen), true_in)
+def central_range(draws: Floats, chance: float = ONE_SIDE) -> Range:
+    """Return the two draws that leave at most this share of the others below them, and above."""
+    ordered = np.sort(draws)
+    outside = int(chance * (len(ordered) - 1))
+    return ordered[outside], ordered[-1 - outside]
 
 
 def weakest(judgements: Iterable[Judgement]) -> Judgement:
-    """The one that speaks most against the claim."""
-    return min(judgements, key=lambda each: (VERDICTS.index(each.verdict), each.decisive.room))
-
-
-def positions(sweep: Sweep, sizes: Sequence[int]) -> np.ndarray:
-    """Along its curve. A method without a size has the same model at all."""
-    if sweep.entry.sizes and (missing := sorted(set(sizes) - set(sweep.entry.sizes))):
-        raise Skipped(f"{sweep.entry.label} is not swept at {missing[0]} vectors")
-    return np.searchsorted(sweep.entry.sizes, sizes)
+    """Return the judgement that speaks most against the claim."""
+    return min(judgements, key=lambda judgement: judgement.favour)
