@@ -1,167 +1,141 @@
 """The tables of claims: their verdicts in brief and in full, the sizes at which they hold, and what else was tried."""
 
 from collections import defaultdict
-from typing import Any
+from collections.abc import Sequence
 
 import pandas as pd
 
+from ..evaluation.claims import FAILS, HOLDS, IN_PART, INCONCLUSIVE, NOT_COUNTED, SEE_BENCHMARK, THIS_TABLE
 from ..storage.results import Results
+from . import claim_wording as words
 from .document import TextTable
-from .wording import decimals_for, mean_column, reading_options, sets_of, titles, with_error
+from .judged import NOWHERE, JudgedClaim, judged_claims
+from .wording import with_error
 
-Claim = dict[Any, Any]  # a row of claims.csv
-HOLDS, FAILS, INCONCLUSIVE, NOT_COUNTED = "holds", "does not hold", "inconclusive", "not counted"
-VERDICTS = [HOLDS, FAILS, INCONCLUSIVE, "see benchmark", NOT_COUNTED]
-_DECIMALS = {"size": 1, "peak": 0, "sparser": 1, "selects": 1, "adjusts": 2}  # Other kinds measure the first metric.
-_QUANTITIES = {"falls": "fall", "sparser": "saves", "optimum": "shortfall"}
-_QUANTITIES |= {"selects": "keeps", "adjusts": "correlation"}
+ON_NEW_DATA, TO_DECIDE = "on new data", "what would decide it"
 
 
-class Verdict(str):
-    """A cell that the HTML colours by its verdict."""
-
-    verdict: str
-
-
-def claims_of(results: Results) -> pd.DataFrame:
-    """With each one's `number` in its table, and the name of the experiment or set `where` it was judged."""
-    tables = [each.table("claims").assign(where=each.run.name) for each in sets_of(results)]
-    numbered = [table.assign(number=range(1, len(table) + 1)) for table in tables]
-    claims = pd.concat([table for table in numbered if len(table)] or numbered[:1], ignore_index=True)
-    under = {label: f"as {title}" for label, title in titles(results).items()}
-    under |= {label: f"with {options}" for label, options in reading_options(results).items() if options}
-    return claims.assign(under_reading=claims["reading"].replace(under))
-
-
-def brief_table(results: Results, claims: pd.DataFrame) -> TextTable:
-    """For the front page."""
+def brief_table(results: Results, claims: Sequence[JudgedClaim]) -> TextTable:
+    """Return the table that stands under a figure on the front page."""
     if results.sets:
         return _over_the_sets(claims)
-    rows = []
-    for claim in claims.to_dict("records"):
-        decimals = _decimals(results, claim)
-        ours = [with_error(claim["ours"], decimals=decimals) + "†" * claim["chosen_on_test"]]
-        if pd.isna(claim["ours"]):
-            ours = ["never as accurate" if claim["kind"] == "sparser" else ""]
-        else:
-            interval = _interval(claim, decimals, "({}–{})" if claim["low"] >= 0 else "({}, {})")
-            ours = [_QUANTITIES.get(claim["kind"], ""), *ours, interval, _comparison(results, claim)]
-        rows.append([claim["claim"], _stated(claim), " ".join(filter(None, ours)), _verdict(results, claim)])
-    stated = "paper" if results.run.config.source else "stated"
-    return TextTable("", ["claim", stated, "ours", "verdict"], rows).without_empty_columns()
+    rows = [[claim.claim, words.stated_value(claim), _ours_in_brief(claim), *_verdict_cells(claim)] for claim in claims]
+    header = ["claim", _stated_heading(results), "ours", "verdict", ON_NEW_DATA, TO_DECIDE]
+    return TextTable("", header, rows).without_empty_columns()
 
 
 def claim_tables(results: Results) -> list[TextTable]:
-    """For an experiment's or a study's own page."""
-    claims = claims_of(results)
+    """Return the tables for the page of an experiment or a study."""
+    claims = judged_claims(results)
     if results.sets:
-        return [_over_the_sets(claims, "Claims on each set", "claims")]
-    circular = claims["verdict"] == NOT_COUNTED
-    tables = [_verdicts(results, claims), _by_size(claims)]
-    for further in (
-        _tried(results, claims[~circular], "What else was tried", with_verdicts=True),
-        _tried(results, claims[circular], "How the circular claims depend on our choice", with_verdicts=False),
-    ):
-        if further.rows:
-            tables.append(further)
-        else:  # Remarks with no trials go under the verdicts.
-            tables[0].notes.extend(further.notes)
-    return tables
-
-
-def _decimals(results: Results, claim: Claim) -> int:
-    return _DECIMALS.get(claim["kind"], decimals_for(results.table("summary")[mean_column(results)]))
-
-
-def _stated(claim: Claim) -> str:
-    """The paper's number, or else the range in which the claim is true."""
-    low, high = claim["true_low"], claim["true_high"]
-    if pd.notna(claim["paper"]):
-        return f"{claim['paper']:g}"
-    if pd.isna(high):
-        return "" if pd.isna(low) else f">{low:.3g}"
-    if low == -high:
-        return f"±{high:.3g}"
-    return f"≤{high:.4g}" if pd.isna(low) or low == 0 else f"{low:.3g} to {high:.3g}"
-
-
-def _interval(claim: Claim, decimals: int, form: str = "{} to {}") -> str:
-    if pd.isna(claim["low"]) or pd.isna(claim["high"]):
-        return ""
-    return form.format(*(with_error(claim[end], decimals=decimals) for end in ("low", "high")))
-
-
-def _comparison(results: Results, claim: Claim) -> str:
-    """Of a claim's many comparisons, the one that its figure is from."""
-    if claim["kind"] not in ("leads", "similar") or not claim["against"]:
-        return ""
-    method, rival = (titles(results).get(claim[side], claim[side]) for side in ("method", "against"))
-    at_one_size = claim["n_sv"] == claim["n_sv_last"]
-    return f"{method} over {rival}" + (f" at {claim['n_sv']:.0f}" if at_one_size else "")
-
-
-def _verdict(results: Results, claim: Claim) -> Verdict:
-    """With the reading of a method under which it is so."""
-    trials, text = results.table("trials"), claim["verdict"]
-    others = trials[(trials["number"] == claim["number"]) & (trials["cause"] == "reading")]
-    readings = {claim["reading"]: text} | dict(zip(others["change"], others["verdict"], strict=True))
-    if len(set(readings.values())) > 1:
-        text = "; ".join(f"{own} as {titles(results).get(label, label)}" for label, own in readings.items())
-    elif len(readings) > 1 and text != NOT_COUNTED:
-        text += ", either reading" if len(readings) == 2 else ", any reading"
-    cell = Verdict(text)
-    cell.verdict = claim["verdict"]
-    return cell
-
-
-def _verdicts(results: Results, claims: pd.DataFrame) -> TextTable:
-    rows = []
-    for claim in claims.to_dict("records"):
-        decimals = _decimals(results, claim)
-        ours = with_error(claim["ours"], claim["standard_error"], decimals)
-        if ours and claim["chosen_on_test"]:
-            ours += " †"
-        figures = [_stated(claim), ours, _interval(claim, decimals)]
-        rows.append([str(claim["number"]), claim["claim"], *figures, _verdict(results, claim), claim["detail"]])
-    stated = "paper" if results.run.config.source else "stated"
-    header = ["no.", "claim", stated, "ours", "interval", "verdict", "what ours measures"]
-    title, notes = "Verdicts by older rules" if results.run.outdated else "Verdicts", []
-    if claims["chosen_on_test"].any():
-        notes.append("† A best size chosen on the test rows, and so optimistic.")
-    if (claims["verdict"] == NOT_COUNTED).any():
-        notes.append("A claim that is not counted is circular: we chose a setting so as to match it.")
-    return TextTable(title, header, rows, notes, "claims", page_only=("what ours measures",))
-
-
-def _over_the_sets(claims: pd.DataFrame, title: str = "", name: str = "") -> TextTable:
-    rows = [
-        [str(claim), *(", ".join(own.loc[own["verdict"] == verdict, "where"]) for verdict in VERDICTS)]
-        for claim, own in claims.groupby("claim", sort=False)
+        return [_over_the_sets(claims, "Claims on each set", "claims"), _open_on_sets(claims)]
+    counted = [claim for claim in claims if claim.verdict != NOT_COUNTED]
+    circular = [claim for claim in claims if claim.verdict == NOT_COUNTED]
+    return [
+        _verdicts(results, claims),
+        _by_size(claims),
+        _tried(counted, "What else was tried"),
+        _tried(circular, "How the circular claims depend on our choice").without("it would be"),
     ]
-    return TextTable(title, ["claim", *VERDICTS], rows, name=name).without_empty_columns()
 
 
-def _by_size(claims: pd.DataFrame) -> TextTable:
-    columns = ["number", "claim", "on_average", "agrees_at", "holds_at", "fails_at"]
-    rows = claims.loc[claims["on_average"] != "", columns].astype(str).to_numpy().tolist()
-    header = ["no.", "claim", "on average", "the means agree at", "holds at", "fails at"]
+def _stated_heading(results: Results) -> str:
+    return "paper" if results.run.config.source else "stated"
+
+
+def _verdict_cells(claim: JudgedClaim) -> list[str]:
+    has_second_verdict = claim.about == THIS_TABLE and words.is_counted(claim)
+    on_new_data = words.verdict_cell(claim.verdict_on_new_data) if has_second_verdict else ""
+    return [words.verdict_in_full(claim), on_new_data, words.what_would_decide(claim)]
+
+
+def _ours_in_brief(claim: JudgedClaim) -> str:
+    if pd.isna(claim.ours):
+        return "never as accurate" if claim.kind == "sparser" else ""
+    text = f"{claim.quantity} {words.figure(claim, claim.ours)}{'†' * claim.chosen_on_test}".strip()
+    if interval := words.interval(claim, claim):
+        text += f" ({interval})"
+    if claim.kind in ("leads", "similar") and claim.against:
+        text += f" of {words.title(claim, claim.method)} over {words.title(claim, claim.against)}"
+        text += f" at {claim.n_sv:.0f}" if claim.n_sv == claim.n_sv_last else ""
+    if claim.fails_at not in NOWHERE:
+        text += f"; fails at {claim.fails_at}"
+    if claim.verdict == FAILS and claim.holds_at not in NOWHERE:
+        text += f"; holds at {claim.holds_at}"
+    if pd.notna(claim.paper_crossover):
+        text += f"; crossover {words.crossover(claim)} for the paper's {claim.paper_crossover:.0f}"
+    if claim.our_best:
+        text += f"; our best is {'at ' * (claim.kind == 'peak')}{words.values_in_words(claim.our_best)}"
+    return text
+
+
+def _verdicts(results: Results, claims: Sequence[JudgedClaim]) -> TextTable:
+    rows = []
+    for claim in claims:
+        ours = with_error(claim.ours, claim.standard_error, words.decimals(claim))
+        if ours and claim.chosen_on_test:
+            ours += " †"
+        figures = [words.stated_value(claim), ours, words.interval(claim, claim)]
+        count = with_error(claim.realizations, decimals=0)
+        rows.append([str(claim.number), claim.claim, *figures, *_verdict_cells(claim), count, claim.detail])
+    header = ["no.", "claim", _stated_heading(results), "ours", "interval", "verdict"]
+    page_only = ON_NEW_DATA, TO_DECIDE, "realisations", "what ours measures"
+
+    notes = []
+    if any(claim.chosen_on_test for claim in claims):
+        notes.append("† A best size chosen on the test rows, and so optimistic.")
+    if any(claim.verdict == NOT_COUNTED for claim in claims):
+        notes.append("A claim that is not counted is circular: we chose a setting so as to match it.")
+    title = "Verdicts" if all(claim.about for claim in claims) else "Verdicts by older rules"
+    table = TextTable(title, [*header, *page_only], rows, [*notes, *_remarks(claims)], "claims", page_only)
+    return table.without_empty_columns()
+
+
+def _remarks(claims: Sequence[JudgedClaim]) -> list[str]:
+    """Claims often share a remark, which is then given once."""
+    numbers = defaultdict(list)
+    for claim in claims:
+        if remark := words.remark_on(claim):
+            numbers[remark].append(str(claim.number))
+    return [f"On no. {', '.join(sharing)}. {remark}" for remark, sharing in numbers.items()]
+
+
+def _over_the_sets(claims: Sequence[JudgedClaim], title: str = "", name: str = "") -> TextTable:
+    verdicts = [HOLDS, IN_PART, FAILS, INCONCLUSIVE, SEE_BENCHMARK, NOT_COUNTED]
+    sets: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for claim in claims:
+        sets[claim.claim][claim.verdict].append(claim.where)
+    rows = [[claim, *(", ".join(places[verdict]) for verdict in verdicts)] for claim, places in sets.items()]
+    return TextTable(title, ["claim", *verdicts], rows, name=name).without_empty_columns()
+
+
+def _open_on_sets(claims: Sequence[JudgedClaim]) -> TextTable:
+    rows = [[claim.claim, claim.where, words.what_would_decide(claim)] for claim in claims if claim.needs]
+    return TextTable("Claims that are still open", ["claim", "set", TO_DECIDE], rows)
+
+
+def _by_size(claims: Sequence[JudgedClaim]) -> TextTable:
+    rows = []
+    for claim in claims:
+        heading = [str(claim.number), claim.claim]
+        for name, found in claim.interpretations.items():
+            if found.agrees_at:
+                crossover = words.crossover(found) if pd.notna(claim.paper_crossover) else ""
+                sizes = [found.agrees_at, found.holds_at, found.fails_at]
+                rows.append([*heading, words.title(claim, name), *sizes, crossover])
+                heading = ["", ""]
+    header = ["no.", "claim", "for", "the means agree at", "holds at", "fails at", "our crossover"]
     notes = ["The means may agree with a claim by luck. Where it holds or fails, it does so beyond error."]
-    return TextTable("Claims over a range of sizes", header, rows, notes)
+    return TextTable("Claims over a range of sizes", header, rows, notes).without_empty_columns()
 
 
-def _tried(results: Results, claims: pd.DataFrame, title: str, with_verdicts: bool) -> TextTable:
-    """A row for each trial. Claims often share their closing remark, which is then given once."""
-    trials, rows, remarks = results.table("trials"), [], defaultdict(list)
-    for claim in claims.to_dict("records"):
-        heading, decimals = [str(claim["number"]), claim["claim"]], _decimals(results, claim)
-        for trial in trials[trials["number"] == claim["number"]].to_dict("records"):
-            change = trial["change"]
-            if trial["cause"] == "reading":
-                change = f"the reading {titles(results).get(change, change)}"
-            rows.append([*heading, change, with_error(trial["ours"], decimals=decimals), trial["verdict"]])
+def _tried(claims: Sequence[JudgedClaim], title: str) -> TextTable:
+    rows = []
+    for claim in claims:
+        heading = [str(claim.number), claim.claim]
+        for other in claim.further:
+            change = words.title(claim, other.change) if other.cause == "reading" else other.change
+            change += ", as printed" if other.cause == "printed" else ""
+            rows.append([*heading, change, words.figure(claim, other.ours), other.verdict])
             heading = ["", ""]
-        if claim["remark"]:
-            remarks[claim["remark"]].append(str(claim["number"]))
-    notes = [f"On no. {', '.join(numbers)}: {remark}" for remark, numbers in remarks.items()]
-    table = TextTable(title, ["no.", "claim", "with", "ours", "it would be"], rows, notes)
-    return table if with_verdicts else table.without("it would be")
+    return TextTable(title, ["no.", "claim", "with", "ours", "it would be"], rows)

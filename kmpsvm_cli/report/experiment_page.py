@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ..core.notice import Notice, as_key
 from ..storage.results import Results
 from .claim_tables import claim_tables
-from .conclusion import conclusion, rules, two_readings
+from .conclusion import conclusion, rules, two_interpretations
 from .document import Block, Bullets, Heading, Link, Page, Paragraph, Picture
 from .figures.catalogue import main_pictures
 from .method_tables import ablation_table, best_table, by_size_table, parameters_table, selected_table
@@ -20,7 +20,7 @@ def experiment_page(results: Results, pictures: Sequence[Picture], edits: Sequen
     further = [picture for picture in pictures if picture not in main]
     notes = [notice for notice in run.notes if not notice.warning]
     claims = [table for table in claim_tables(results) if table.rows]
-    readings = [*run.config.readings, " ".join(two_readings([results]))]
+    readings = [*run.config.readings, " ".join(two_interpretations([results]))]
     blocks: list[Block] = [Paragraph(run.description, _setup(results), *caveats(results))]
     blocks += [*older_rules([results]), *map(Paragraph, warnings_of(results, edits))]
     ranking = ranking_of(results)
@@ -33,9 +33,9 @@ def experiment_page(results: Results, pictures: Sequence[Picture], edits: Sequen
         tuning = [parameters_table(results)]
     blocks += section(_results_heading(results), [*scores, ablation_table(results)])
     blocks += section("Claims", claims)
-    blocks += section("How we read the paper" if run.config.source else "Readings", list(map(Paragraph, readings)))
+    blocks += section("How we read the paper" if run.config.source else "Interpretations", list(map(Paragraph, readings)))
     blocks += section("Further figures", further)
-    blocks += section("Tuning and test rows", [*tuning, sampling_table([results]), checks_table([results])])
+    blocks += section("Tuning and test rows", [*tuning, sampling_table(results), checks_table(results)])
     if results.sets:
         links = [Paragraph(Link(each.run.name, each.folder)) for each in results.sets.values()]
         blocks += section("The data sets", [sets_table(results), Paragraph("Each has a page:"), Bullets(links)])

@@ -1,44 +1,50 @@
-"""The page of a folder of experiments: the conclusion, each paper's figures in its order, and then our own studies."""
+"""The page of a folder of experiments: the findings, each paper's figures in its order, and then our own studies."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-import pandas as pd
-
 from ..storage.results import Results
-from .claim_tables import brief_table, claims_of
-from .conclusion import conclusion, two_readings
+from .claim_tables import brief_table
+from .conclusion import conclusion, rules_of_claims, two_interpretations
 from .document import Block, Heading, Link, Page, Paragraph, Picture
 from .experiment_page import older_rules, section, warnings_of
 from .figures.catalogue import main_pictures
+from .judged import judged_claims
 from .method_tables import scores_in_brief
 from .study_tables import ranks_in_brief
-from .tuning_tables import checks_table, sampling_table
 from .wording import capitalised, overrides
 
 Pictures = Mapping[Path, Sequence[Picture]]  # for each folder
+_BOOKKEEPING = (
+    "Each experiment's details say what was sampled in tuning, which tuned values lie on a grid's edge, and how many "
+    "test rows have a copy in training."
+)
 
 
 def front_page(found: Sequence[Results], pictures: Pictures, edits: Mapping[Path, Sequence[str]]) -> Page:
+    """`edits` holds the warnings about each folder's stored tables."""
     found = sorted(found, key=_place)
     sources = list(dict.fromkeys(results.run.config.source for results in found))
     outdated = [results.run.name for results in found if results.run.outdated]
     blocks = older_rules(found)
     if 0 < len(outdated) < len(found):
         blocks.append(Paragraph(f"That concerns only {', '.join(outdated)}."))
-    blocks += section("Conclusion", conclusion(found))
-    blocks += section("How to read the claims", [Paragraph(*_guide(found), *two_readings(found))], level=3)
+    blocks += section("Findings", conclusion(found))
     for source in sources:
-        own = [results for results in found if results.run.config.source == source]
+        of_source = [results for results in found if results.run.config.source == source]
         blocks.append(Heading(capitalised(source) or ("Our own studies" if any(sources) else "Experiments")))
-        parts = [part for results in own for part in _parts(results, pictures, edits.get(results.folder, ()))]
+        parts = [part for results in of_source for part in _parts(results, pictures, edits.get(results.folder, ()))]
         blocks += [block for _, part in sorted(parts, key=lambda part: part[0]) for block in part]
-    blocks += section("Tuning and test rows", [sampling_table(found), checks_table(found)])
+    claims = [claim for results in found for claim in judged_claims(results)]
+    guide = [*rules_of_claims(claims), " ".join(two_interpretations(found)) if claims else "", _BOOKKEEPING]
+    blocks += section("How to read this page", list(map(Paragraph, guide)))
     return Page("Reproduction report" if any(sources) else "Report", blocks)
 
 
 def _place(results: Results) -> tuple[bool, float, str, bool, bool]:
+    """Order papers first, by their figures, then experiments with claims, and studies last."""
     config = results.run.config
     return (
         not config.source,
@@ -50,9 +56,9 @@ def _place(results: Results) -> tuple[bool, float, str, bool, bool]:
 
 
 def _parts(results: Results, pictures: Pictures, edits: Sequence[str]) -> list[tuple[float, list[Block]]]:
-    """One for each of the paper's figures that it redraws, under that figure's number, or else one in all."""
-    run, claims = results.run, claims_of(results)
-    main = [replace(each, caption=each.brief) for each in main_pictures(results, pictures[results.folder])]
+    """Return a part for each of the paper's figures that it redraws, with that figure's number, or else one in all."""
+    run, claims = results.run, judged_claims(results)
+    main = [replace(picture, caption=picture.brief) for picture in main_pictures(results, pictures[results.folder])]
     description = "" if len(run.config.figures) == 1 else run.description  # One figure's heading says enough.
     opening: list[Block] = [Paragraph(description, *overrides(results), Link("Details", results.folder))]
     opening += map(Paragraph, warnings_of(results, edits))
@@ -62,27 +68,10 @@ def _parts(results: Results, pictures: Pictures, edits: Sequence[str]) -> list[t
     # The last of the main pictures is the chief one, so it is the last that a config with fewer figures loses.
     drawn = dict(zip(run.config.figures, main[-len(run.config.figures) :], strict=False))
     parts: list[tuple[float, list[Block]]] = []
-    for number in sorted({*run.config.figures, *claims["figure"].dropna().astype(int)}):
+    of_claims = {int(claim.figure) for claim in claims if not math.isnan(claim.figure)}
+    for number in sorted({*run.config.figures, *of_claims}):
         picture = [drawn[number]] if number in drawn else []
-        table = brief_table(results, claims[claims["figure"] == number])
+        table = brief_table(results, [claim for claim in claims if claim.figure == number])
         parts.append((number, [Heading(f"Figure {number}: {run.name}", 3), *opening, *picture, table]))
         opening = []
     return parts
-
-
-def _guide(found: Sequence[Results]) -> list[str]:
-    claims = [table for table in map(claims_of, found) if len(table)]
-    if not claims:
-        return []
-    every = pd.concat(claims)
-    sentences = [
-        "Ours is a mean over splits, with its interval in brackets. A claim holds if the interval lies in "
-        "the range that the claim allows, and does not hold if it lies outside."
-    ]
-    if every["kind"].isin(["leads", "similar"]).any():
-        sentences.append("For a comparison it is one method's lead over another, the least favourable of all.")
-    if (every["kind"] == "optimum").any():
-        sentences.append("A shortfall is how far the stated parameters score below our grid's best.")
-    if every["chosen_on_test"].any():
-        sentences.append("† marks a size chosen on test rows, which flatters.")
-    return sentences

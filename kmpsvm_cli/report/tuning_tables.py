@@ -1,74 +1,74 @@
 """What a reader should know of the tuning and the test rows: what was sampled, copies of rows, and the grids' edges."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 
 import numpy as np
 
 from ..storage.results import Results
 from .document import TextTable
-from .wording import sets_of
+from .wording import sets_of, title_of
 
 
-def sampling_table(found: Sequence[Results]) -> TextTable:
-    """Every way in which tuning falls short of each whole grid, on each whole training set, at each size."""
-    places = defaultdict(list)
-    for results in found:
-        for each in sets_of(results):
-            methods = defaultdict(list)
-            for label in each.table("grid")["method"].unique():
-                if limits := _limits(each, label):
-                    methods[limits].append(each.run.methods[label].title)
-            for limits, names in methods.items():
-                places["; ".join(names), limits].append(results.run.name)
-    rows = [[", ".join(dict.fromkeys(names)), methods, limits] for (methods, limits), names in places.items()]
+def sampling_table(results: Results) -> TextTable:
+    """List every way in which tuning falls short of each whole grid, on each whole training set, at each size."""
+    methods: dict[str, dict[str, None]] = defaultdict(dict)  # Each title is kept once, in order.
+    for of_set in sets_of(results):
+        for label in of_set.table("grid")["method"].unique():
+            if limits := _limits(of_set, label):
+                methods[limits][title_of(of_set, label)] = None
+    rows = [["; ".join(titles), limits] for limits, titles in methods.items()]
     notes = ["Tuned values are scored only on the realisations that chose them."]
-    return TextTable("What is sampled in tuning", ["experiment", "methods", "limits"], rows, notes)
+    return TextTable("What is sampled in tuning", ["methods", "limits"], rows, notes)
 
 
 def _limits(results: Results, label: str) -> str:
     config, data, sizes = results.run.config.as_given(), results.run.data, results.run.methods[label].sizes
-    own = config["methods"].get(label, {}).get("grid")
-    grid = (config.get("grid") or {}) | (own if isinstance(own, dict) else {})
+    of_entry = config["methods"].get(label, {}).get("grid")
+    grid = (config.get("grid") or {}) | (of_entry if isinstance(of_entry, dict) else {})
     cells = results.table("grid")
     limits = []
     if grid.get("realizations", "each") != "each" and grid["realizations"] < data.realizations:
         limits.append(f"{grid['realizations']}/{data.realizations} realisations")
     if (grid.get("rows") or data.training_rows) < data.training_rows:
         limits.append(f"{grid['rows']:,} rows")
-    by_size = cells.loc[cells["method"] == label, "n_sv"].notna().any()
-    if by_size and grid.get("vectors") and grid["vectors"] < sizes[-1]:
+    is_tuned_by_size = cells.loc[cells["method"] == label, "n_sv"].notna().any()
+    if is_tuned_by_size and grid.get("vectors") and grid["vectors"] < sizes[-1]:
         limits.append(f"up to {grid['vectors']} vectors")
     if grid.get("search", "full") != "full":
         limits.append(grid["search"])
     return ", ".join(limits)
 
 
-def checks_table(found: Sequence[Results]) -> TextTable:
-    rows = [[results.run.name, _copies(results), *_edges(results)] for results in found]
-    rows = [row for row in rows if any(row[1:])]
-    counted = {results.run.name for results in found if not results.run.outdated}
-    rows = [[name, *(cell or "0" * (name in counted) for cell in row[:2]), *row[2:]] for name, *row in rows]
-    header = ["experiment", "test rows with a copy in training", "tuned values on an edge", "mean gain", "largest"]
-    notes = ["A gain is in the tuning score, on going beyond the grid's edge."] * any(row[-1] for row in rows)
-    if any(row[2] not in ("", "0") and not row[-1] for row in rows):
-        notes.append("Where no gain is given, a better value may lie beyond: widen the grid, or set grid.beyond.")
+def checks_table(results: Results) -> TextTable:
+    """Give the test rows that have a copy in training, and the tuned values that lie on an edge of their grid."""
+    copies, (n_on_edge, mean_gain, largest_gain) = _copies(results), _edges(results)
+    if not results.run.outdated and (copies or n_on_edge):  # Early releases did not count, so theirs are unknown.
+        copies, n_on_edge = copies or "0", n_on_edge or "0"
+    notes = []
+    if largest_gain:
+        notes.append("A gain is in the tuning score, on going beyond the grid's edge.")
+    elif n_on_edge not in ("", "0"):
+        notes.append("A better value may lie beyond the edge: widen the grid, or set grid.beyond.")
+    header = ["test rows with a copy in training", "tuned values on an edge", "mean gain", "largest"]
+    rows = [[copies, n_on_edge, mean_gain, largest_gain]] if copies or n_on_edge else []
     return TextTable("Copied rows and grid edges", header, rows, notes).without_empty_columns()
 
 
 def _copies(results: Results) -> str:
     texts = []
-    for each in sets_of(results):
-        for notice in each.run.notices("shared-rows"):
-            texts.append(f"{each.run.name} " * bool(results.sets) + "{count:,g}/{rows:,}".format_map(notice.facts))
+    for of_set in sets_of(results):
+        name = f"{of_set.run.name} " if results.sets else ""
+        for notice in of_set.run.notices("shared-rows"):
+            texts.append(name + "{count:,g}/{rows:,}".format_map(notice.facts))
     return "; ".join(texts)
 
 
-def _edges(results: Results) -> list[str]:
-    facts = [notice.facts for each in sets_of(results) for notice in each.run.notices("grid-edge")]
-    count = str(np.sum([each.get("count", 1) for each in facts])) if facts else ""
-    tried = [[each["count"], each["mean_gain"], each["most_gain"]] for each in facts if "mean_gain" in each]
-    if not tried:
-        return [count, "", ""]
-    counts, means, largest = np.array(tried).T
-    return [count, f"{np.average(means, weights=counts):z.4f}", f"{largest.max():z.4f}"]
+def _edges(results: Results) -> tuple[str, str, str]:
+    """Return how many tuned values lie on an edge, and the mean and the largest gain from going beyond it."""
+    edges = [notice.facts for of_set in sets_of(results) for notice in of_set.run.notices("grid-edge")]
+    count = str(np.sum([edge.get("count", 1) for edge in edges])) if edges else ""
+    passed = [[edge["count"], edge["mean_gain"], edge["most_gain"]] for edge in edges if "mean_gain" in edge]
+    if not passed:
+        return count, "", ""
+    counts, means, largest = np.array(passed).T
+    return count, f"{np.average(means, weights=counts):z.4f}", f"{largest.max():z.4f}"

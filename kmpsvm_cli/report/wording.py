@@ -1,6 +1,7 @@
 """Names, numbers and remarks that figures and tables must give alike."""
 
 import math
+from collections.abc import Iterable, Mapping
 
 import pandas as pd
 
@@ -24,22 +25,44 @@ def metric_label(results: Results) -> str:
 
 
 def sets_of(results: Results) -> list[Results]:
-    """A study's sets, or the experiment alone."""
+    """Return a study's sets, or else the experiment alone."""
     return list(results.sets.values()) or [results]
 
 
 def titles(results: Results) -> dict[str, str]:
-    return {label: method.title for each in sets_of(results) for label, method in each.run.methods.items()}
+    """Return each method's title. Interpretations of one method share its title, and add what sets them apart."""
+    plain, options = without_interpretations(results), reading_options(results)
+    named = {label: f"{plain[label]} ({options[label]})" for label in options if options[label]}
+    are_distinct = len(set(named.values())) == len(named)
+    return _stored_titles(results) | (named if are_distinct else {})
+
+
+def without_interpretations(results: Results) -> dict[str, str]:
+    """Return each method's title as a paper would give it, which is the same for all its interpretations."""
+    stored, entries = _stored_titles(results), results.run.config.methods
+    return {label: stored.get(entries.get(label, {}).get("reading_of") or label, stored[label]) for label in stored}
+
+
+def _stored_titles(results: Results) -> dict[str, str]:
+    return {label: method.title for of_set in sets_of(results) for label, method in of_set.run.methods.items()}
 
 
 def title_of(results: Results, label: str, setting: str | None = None) -> str:
-    """The setting is named only where the results have more than one."""
+    """Return a method's title, with the setting if one is given and the results have more than one."""
     title = titles(results)[label]
     return f"{title}, {setting}" if setting and has_both_settings(results) else title
 
 
+def tuned_methods(results: Results, settings: Mapping[str, str]) -> list[str]:
+    """Say which of these methods are tuned, for the caption of a paper's figure, whose legend gives titles alone."""
+    tuned = [title_of(results, label) for label, setting in settings.items() if setting == "tuned"]
+    if not 0 < len(tuned) < len(settings):
+        return []
+    return [f"We tuned {listed(tuned, '; ' if any(',' in title for title in tuned) else ', ')}. The rest have the paper's values."]
+
+
 def has_both_settings(results: Results) -> bool:
-    return any(each.table("summary")["setting"].nunique() > 1 for each in sets_of(results))
+    return any(of_set.table("summary")["setting"].nunique() > 1 for of_set in sets_of(results))
 
 
 def capitalised(text: str) -> str:
@@ -48,6 +71,12 @@ def capitalised(text: str) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def listed(items: Iterable[str], separator: str = ", ") -> str:
+    """Join items as in "a, b and c"."""
+    *others, last = list(items) or [""]
+    return f"{separator.join(others)} and {last}" if others else last
 
 
 def axis_name(parameter: str) -> str:
@@ -59,7 +88,7 @@ def value_text(value: object) -> str:
 
 
 def decimals_for(values: pd.Series) -> int:
-    """Four, unless the values are in a target's units and far from 1. Those get four significant digits."""
+    """Return four, unless the values are in a target's units and far from 1. Those get four significant digits."""
     typical = values.abs().median() if values.notna().any() else 0
     if typical == 0 or 0.01 <= typical < 10:
         return 4
@@ -75,7 +104,7 @@ def with_error(value: float, error: float = math.nan, decimals: int = 4) -> str:
 
 
 def error_meaning(results: Results) -> str:
-    """To follow "Bands are" or "± is"."""
+    """Return the end of a sentence that begins "Bands are" or "± is"."""
     if results.run.outdated:
         return "one standard error by an older rule, which may be too small."
     return "one standard error, which allows for the luck of the splits and of the rows."
@@ -91,7 +120,7 @@ def overrides(results: Results) -> list[str]:
 
 
 def caveats(results: Results) -> list[str]:
-    """What a reader of any figure or table must be told."""
+    """Return what a reader of any figure or table must be told."""
     methods = sets_of(results)[0].run.methods.values()
     others = [method.title for method in methods if not method.in_paper]
     if results.run.config.source and 0 < len(others) < len(methods):
@@ -100,14 +129,21 @@ def caveats(results: Results) -> list[str]:
 
 
 def reading_options(results: Results) -> dict[str, str]:
-    """For each entry that is one of a method's readings, the options that set it apart."""
+    """For each entry that is one of a method's interpretations, give the options that set it apart."""
     described = {}
-    for each in sets_of(results):
-        methods = each.run.methods
-        for label, entry in each.run.config.methods.items():
+    for of_set in sets_of(results):
+        methods = of_set.run.methods
+        for label, entry in of_set.run.config.methods.items():
             if label in methods and (first := entry.get("reading_of")) in methods:
-                ours, theirs = methods[first].options, methods[label].options
-                differing = [key for key in ours if key in theirs and ours[key] != theirs[key]]
-                for own, options in ((first, ours), (label, theirs)):
-                    described[own] = ", ".join(f"{key} = {value_text(options[key])}" for key in differing)
+                firsts, others = methods[first].options, methods[label].options
+                differing = [key for key in firsts if key in others and firsts[key] != others[key]]
+                described[first] = ", ".join(_option_in_words(key, firsts[key]) for key in differing)
+                described[label] = ", ".join(_option_in_words(key, others[key]) for key in differing)
     return described
+
+
+def _option_in_words(key: str, value: object) -> str:
+    """Write an option as in "free bias", "no bias" or "degree = 2"."""
+    if isinstance(value, str):
+        return f"{'no' if value == 'none' else value} {key}"
+    return f"{key} = {value_text(value)}"

@@ -1,0 +1,80 @@
+"""The table that a report opens with: for each data set, what was claimed, what we found, and the verdict."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+import pandas as pd
+
+from ..evaluation.claims import FAILS, HOLDS, IN_PART, INCONCLUSIVE, THIS_TABLE
+from . import claim_wording as words
+from .claim_tables import ON_NEW_DATA
+from .document import TextTable
+from .judged import JudgedClaim
+from .wording import capitalised, listed
+
+MOST_ROWS = 8  # An experiment with more claims than this, and no headline, shows only those on accuracy and ranking.
+
+
+def headline_table(experiments: Sequence[Sequence[JudgedClaim]], from_a_paper: bool) -> TextTable:
+    """Make a row for each headline of each experiment, whose claims are given in turn."""
+    rows = []
+    for claims in experiments:
+        counted = [claim for claim in claims if words.is_counted(claim)]
+        headlines = _headlines(counted)
+        shown = {claim.number for _, group in headlines for claim in group}
+        others = words.tally([claim for claim in counted if claim.number not in shown])
+        for headline, group in headlines:
+            verdict = _joint_verdict([claim.verdict for claim in group])
+            if len({claim.verdict for claim in group}) > 1:
+                verdict = words.verdict_cell(verdict, f"{verdict} (of {len(group)} claims, {words.tally(group)})")
+            has_second_verdict = group[0].about == THIS_TABLE
+            on_new_data = _joint_verdict([claim.verdict_on_new_data for claim in group]) if has_second_verdict else ""
+            rows.append([group[0].where, headline, _what_we_found(group), verdict, on_new_data, others])
+            others = ""
+    says = "the paper says" if from_a_paper else "claim"
+    table = TextTable("", ["data set", says, "we found", "verdict", ON_NEW_DATA, "its other claims"], rows)
+    return (table if len(experiments) > 1 else table.without("data set")).without_empty_columns()
+
+
+def _headlines(claims: Sequence[JudgedClaim]) -> list[tuple[str, list[JudgedClaim]]]:
+    """Group the claims by their headline. Where none has one, each claim is its own."""
+    groups = defaultdict(list)
+    for claim in claims:
+        if claim.headline:
+            groups[claim.headline].append(claim)
+    if groups:
+        return list(groups.items())
+    if len(claims) > MOST_ROWS:
+        claims = [claim for claim in claims if claim.topic in ("accuracy", "ranking")] or claims
+    return [(claim.claim, [claim]) for claim in claims]
+
+
+def _joint_verdict(verdicts: Sequence[str]) -> str:
+    """Several claims hold in part if some of them hold and others do not, or are open."""
+    if len(set(verdicts)) == 1:
+        return words.verdict_cell(verdicts[0])
+    if HOLDS in verdicts or IN_PART in verdicts:
+        return words.verdict_cell(IN_PART)
+    return words.verdict_cell(FAILS if FAILS in verdicts else INCONCLUSIVE)
+
+
+def _what_we_found(group: Sequence[JudgedClaim]) -> str:
+    if len(group) > 1 and all(pd.notna(claim.paper_crossover) for claim in group):
+        return _crossovers(group)
+    sentences = []
+    for claim in group:
+        judgements = list(claim.interpretations.values())
+        if not claim.about or len({found.verdict for found in judgements}) == 1:
+            judgements = [claim]
+        sentences += [f"{capitalised(words.what_we_found(claim, found))}." for found in judgements]
+    return " ".join(sentences)
+
+
+def _crossovers(group: Sequence[JudgedClaim]) -> str:
+    """Give ours for each of the paper's, all under the one interpretation that most of the verdicts come from."""
+    ((name, _),) = Counter(claim.reading for claim in group).most_common(1)
+    ours: dict[str, str] = {}
+    for claim in group:
+        ours.setdefault(f"{claim.paper_crossover:.0f}", words.crossover(claim.interpretations.get(name, claim)))
+    under = f", with {words.title(group[0], name)}" if name else ""
+    return f"For its crossovers at {listed(ours)} vectors, ours are {listed(ours.values())}{under}."
