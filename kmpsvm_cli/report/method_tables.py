@@ -146,7 +146,7 @@ def parameters_table(results: Results) -> TextTable:
             sizes = _shown_sizes(sorted(used["n_sv"].dropna().unique()))
             at_size = {f"{size:.0f}": used[used["n_sv"] == size] for size in sizes}
         texts = {sizes: _commonest(results, own) for sizes, own in at_size.items()}
-        subject, tuning = [method.title, setting], method.tuning if setting == "tuned" else ""
+        subject, tuning = [title_of(results, label), setting], method.tuning if setting == "tuned" else ""
         for text, same in groupby(texts, texts.__getitem__):
             rows.append([*subject, ", ".join(same), text, tuning])
             subject, tuning = ["", ""], ""

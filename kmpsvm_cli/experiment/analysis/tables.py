@@ -81,7 +81,7 @@ def analyse(
 def _selected_errors(sweeps: Sequence[Sweep]) -> dict[str, dict[str, float]]:
     errors: dict[str, dict[str, float]] = {}
     for sweep in sweeps:
-        if np.isfinite(error := sweep.selected.error[0]):
+        if np.isfinite(error := sweep.standard_errors(sweep.selected)[0]):
             errors.setdefault(sweep.entry.label, {})[sweep.setting] = float(f"{error:.5g}")
     return errors
 
@@ -105,7 +105,7 @@ def _sizes(sweep: Sweep) -> np.ndarray:
 
 def _spread(sweep: Sweep, estimates: Estimate, prefix: str = "") -> Columns:
     # Errors rest on rounded row scores, so they get fewer digits.
-    columns: Columns = {"standard_error": [float(f"{error:.5g}") for error in estimates.error]}
+    columns: Columns = {"standard_error": [float(f"{error:.5g}") for error in sweep.standard_errors(estimates)]}
     for name in sweep.plan.metrics:
         values = sweep.stacked(prefix + name)
         deviation = values.std(axis=0, ddof=1) if len(values) > 1 else np.full(values.shape[1], np.nan)

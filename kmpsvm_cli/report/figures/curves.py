@@ -8,18 +8,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, SubFigure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 from pandas.api.typing import SeriesGroupBy
 
 from ...core.arrays import Floats
 from ...storage.results import Results
 from ...storage.run_record import StoredClaim
+from ..judged import JudgedClaim
 from ..study_tables import ranking_of
-from ..wording import error_meaning, first_metric, mean_column, metric_label, title_of
+from ..wording import error_meaning, first_metric, mean_column, metric_label, title_of, tuned_methods
+from . import claimed_ranges, two_scales
 from .drawing import HEADING_HEIGHT, KEY_HEIGHT, Drawing, add_band, add_legend, error_key, key, panels, wrapped
 from .paper_marks import claimed_size, claims_to_mark, draw_paper_mark, mark_kind, mark_style, paper_keys
 from .style import COLUMN_WIDTH, PAGE_WIDTH, darkened, in_a_column, marker_size, style_of
+from .tuning_dips import dips_in_words
 
 MOST_MARKERS = 12  # on one curve
 MOST_BANDS = 4  # in one panel
@@ -57,21 +60,28 @@ class Curve:
 
 
 def draw_curves(results: Results) -> Iterator[Drawing]:
-    settings = _settings(results)
+    """Draw each method at its first setting, and again at its tuned values if any method has both."""
+    settings, config = _settings(results), results.run.config
     name, title = results.run.metrics[0], f"Test {first_metric(results).title}"
-    # Only a paper's own figure counts as that paper does: the size that was asked for, whatever survives of it.
-    config = results.run.config
-    views = [
-        (name, title, settings.first(), bool(config.figures) and not (config.node_sweeps or results.has("points")))
-    ]
+    is_the_papers_figure = bool(config.figures) and not (config.node_sweeps or results.has("points"))
+    yield from _drawing(results, name, title, settings.first(), is_the_papers_figure)
     if (settings.nunique() > 1).any():
-        views.append((f"{name}-tuned", f"{title} at the tuned values", settings.last(), False))
-    for name, title, chosen, as_swept in views:
-        if curves := _read_curves(results, chosen, as_swept):
-            count = _swept_count(results, curves) if as_swept else KEPT
-            any_sized = any(curve.sized for curve in curves)
-            figure = _against_size(results, curves, count) if any_sized else _side_by_side(results, curves)
-            yield Drawing(name, title, _caption(results, curves, list(chosen.index), as_swept), figure)
+        yield from _drawing(results, f"{name}-tuned", f"{title} at the tuned values", settings.last(), False)
+
+
+def _drawing(results: Results, name: str, title: str, settings: pd.Series, as_in_paper: bool) -> Iterator[Drawing]:
+    """Only a paper's figure counts as that paper does: the size that was asked for, whatever survives of it."""
+    curves = _read_curves(results, settings, as_in_paper)
+    if not curves:
+        return
+    remarks = tuned_methods(results, dict(settings)) if results.run.config.figures else []
+    if any(curve.sized for curve in curves):
+        figure, on_the_panels = _against_size(results, curves, as_in_paper)
+        remarks += [*on_the_panels, *dips_in_words(results, dict(settings))]
+    else:
+        figure = _side_by_side(results, curves)
+    caption = " ".join([_caption(results, curves, list(settings.index), as_in_paper), *remarks])
+    yield Drawing(name, title, caption, figure, " ".join(remarks) if as_in_paper else "")
 
 
 def draw_curves_of_sets(study: Results) -> Iterator[Drawing]:
@@ -142,14 +152,15 @@ def _read_curves(results: Results, settings: pd.Series, as_swept: bool = False) 
             rows = rows[~past_the_end]
         if rows[mean_column(results)].isna().all():
             continue
-        name = title_of(results, label, setting if settings.nunique() > 1 else None)
+        names_setting = settings.nunique() > 1 and not results.run.config.figures  # A paper's caption says it.
+        name = title_of(results, label, setting if names_setting else None)
         style = style_of(results, label, markerfacecolor="white")
         if rows["n_sv"].isna().all():
             style["marker"] = ""
             if rows["mean_n_used"].notna().all():
                 name += f" ({rows['mean_n_used'].iloc[0]:,.0f})"
         claims = claims_to_mark(results, label, setting, of_method["setting"].iloc[0])
-        claims = [claim for claim in claims if claim.node is None]
+        claims = [claim for claim in claims if claim.node is None and claim.paper is not None]
         mean = rows[mean_column(results)]
         values = rows["n_sv"], mean, first_metric(results).error_ends(mean, rows["standard_error"])
         curves.append(Curve(label, name, style, *values, int(rows["realizations"].max()), claims))
@@ -209,11 +220,15 @@ def _side_by_side(results: Results, curves: list[Curve]) -> Figure:
     return figure
 
 
-def _against_size(results: Results, curves: list[Curve], count: str) -> Figure:
+def _against_size(results: Results, curves: list[Curve], as_in_paper: bool) -> tuple[Figure, list[str]]:
+    """Return the figure, and the sentences that its caption needs for what the main panel turned out to hold."""
+    count = _swept_count(results, curves) if as_in_paper else KEPT
+    ranges: list[JudgedClaim] = claimed_ranges.claims_on_ranges(results) if as_in_paper else []
     enlarged = [curve for curve in curves if curve.sized] if _needs_close_ups(curves) else []
     keys = [key(curve.name, **curve.style) for curve in curves] + [error_key(results)]
     keys += paper_keys([claim for curve in curves for claim in curve.claims])
-    figure, main, small = _layout(len(enlarged), len(keys))
+    keys += claimed_ranges.range_keys(ranges)
+    figure, main, strip, small = _layout(len(enlarged), len(keys), len(ranges))
     sizes = pd.concat([curve.sizes for curve in curves])
     logarithmic = sizes.max() > WIDE_RANGE * sizes.min()
     _size_axis(main, sizes.min(), sizes.max(), logarithmic)
@@ -231,24 +246,36 @@ def _against_size(results: Results, curves: list[Curve], count: str) -> Figure:
         at_the_edge = {"transform": main.get_yaxis_transform(), "color": level.style["color"], "linewidth": 1}
         main.plot([0.99 - 0.012 * place] * 2, level.ends[:, 0], scalex=False, **at_the_edge)
     main.autoscale_view(scalex=False)
+    sign, remarks = first_metric(results).sign, []
     if enlarged:
-        _close_ups(small, curves, first_metric(results).sign, logarithmic)
+        _close_ups(small, curves, sign, logarithmic)
+    if enlarged and as_in_paper and two_scales.stretch_axis(main, _knee(enlarged, sign), sign):
+        remarks.append(two_scales.CAPTION)
+    if strip:
+        claimed_ranges.draw_ranges(strip, main, ranges)
+        remarks.append(claimed_ranges.CAPTION)
     add_legend(figure, keys, beside=main)
-    return figure
+    return figure, remarks
 
 
-def _layout(n_small: int, n_keys: int) -> tuple[Figure, Axes, list[Axes]]:
-    """One large panel, and rows of small ones beneath it."""
+def _knee(curves: list[Curve], sign: int) -> float:
+    """Return the score below which the curves are only climbing towards the region where the methods differ."""
+    return _finer_scale(curves, sign)[0 if sign > 0 else 1]
+
+
+def _layout(n_small: int, n_keys: int, n_ranges: int) -> tuple[Figure, Axes, Axes | None, list[Axes]]:
+    """Make one large panel, a strip above it if there are claimed ranges, and rows of small panels beneath it."""
     if in_a_column():
         width, across, main_height, row_height = COLUMN_WIDTH, 2 if n_small in (2, 4) else 3, 2.2, 1.05
     else:
         across = 3 if n_small in (5, 6, 9) else min(n_small, 4)
         width, main_height, row_height = PAGE_WIDTH, max(3.4, KEY_HEIGHT * (n_keys + 3)) + HEADING_HEIGHT, 1.9
+    strip_height = claimed_ranges.ROW_HEIGHT * n_ranges
     if not n_small:
-        figure = Figure((width, main_height), layout="constrained")
-        return figure, figure.add_subplot(), []
+        figure = Figure((width, main_height + strip_height), layout="constrained")
+        return figure, *_main_and_strip(figure, main_height, strip_height), []
     down = math.ceil(n_small / across)
-    heights = [main_height, down * row_height + 0.2]
+    heights = [main_height + strip_height, down * row_height + 0.2]
     figure = Figure((width, sum(heights)), layout="constrained")
     halves = figure.add_gridspec(2, height_ratios=heights)
     above, below = figure.add_subfigure(halves[0]), figure.add_subfigure(halves[1])
@@ -256,7 +283,15 @@ def _layout(n_small: int, n_keys: int) -> tuple[Figure, Axes, list[Axes]]:
     for place, axes in enumerate(small):
         axes.tick_params(labelleft=place % across == 0, labelsize="small")
     below.supxlabel("vectors", fontsize="medium")
-    return figure, above.add_subplot(), small
+    return figure, *_main_and_strip(above, main_height, strip_height), small
+
+
+def _main_and_strip(place: Figure | SubFigure, main_height: float, strip_height: float) -> tuple[Axes, Axes | None]:
+    if not strip_height:
+        return place.add_subplot(), None
+    rows = place.add_gridspec(2, height_ratios=[strip_height, 0.8 * main_height])
+    main = place.add_subplot(rows[1])
+    return main, place.add_subplot(rows[0], sharex=main)
 
 
 def _size_axis(axes: Axes, smallest: float, largest: float, logarithmic: bool, small: bool = False) -> None:

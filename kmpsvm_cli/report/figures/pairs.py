@@ -1,7 +1,7 @@
 """A two-node chain at every pair of sizes, as in the paper's figure 8."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from string import ascii_lowercase
 
 import numpy as np
@@ -12,9 +12,9 @@ from matplotlib.colors import Normalize
 from ...storage.results import Results
 from ...storage.run_record import StoredClaim
 from ..outcomes import best_on_test
-from ..wording import error_meaning, first_metric, mean_column, metric_label, title_of
+from ..wording import error_meaning, first_metric, mean_column, metric_label, title_of, tuned_methods
 from .drawing import Drawing, mark_best, panels, wrapped
-from .paper_marks import claims_to_mark, mark_kind
+from .paper_marks import claimed_pair, claims_to_mark, mark_kind
 from .style import in_a_column, marker_size, style_of
 
 
@@ -38,7 +38,10 @@ def draw_pairs(results: Results) -> Iterator[Drawing]:
         title = wrapped(title_of(results, label, setting if several_settings else None), 26)
         claims = claims_to_mark(results, label, setting, first_settings[label])
         sweeps.append(_Panel(label, setting, title, rows, claims))
-    yield _in_order(results, [sweep for sweep in sweeps if sweep.setting == first_settings[sweep.label]])
+    firsts = [sweep for sweep in sweeps if sweep.setting == first_settings[sweep.label]]
+    if results.run.config.figures:  # A paper's figure gives titles alone, and its caption says what is tuned.
+        firsts = [replace(sweep, title=wrapped(title_of(results, sweep.label), 26)) for sweep in firsts]
+    yield _in_order(results, firsts)
     yield _heat_maps(results, sweeps, pairs[mean_column(results)])
 
 
@@ -68,8 +71,10 @@ def _in_order(results: Results, sweeps: list[_Panel]) -> Drawing:
     )
     if any_marked:
         caption += " A dashed line is the best value that the paper states."
-    brief = "The last panel's sizes are chosen on test rows. " + _count(results)
-    return Drawing("pairs", f"Test {title} at every pair of sizes", f"{caption} {_count(results)}", figure, brief)
+    settings = results.table("summary").groupby("method", sort=False)["setting"].first()
+    remarks = " ".join([_count(results), *tuned_methods(results, dict(settings) if results.run.config.figures else {})])
+    brief = f"The last panel's sizes are chosen on test rows. {remarks}"
+    return Drawing("pairs", f"Test {title} at every pair of sizes", f"{caption} {remarks}", figure, brief)
 
 
 def _count(results: Results) -> str:
@@ -80,7 +85,7 @@ def _count(results: Results) -> str:
 def _best_of_each(axes: Axes, results: Results, sweeps: list[_Panel]) -> None:
     best = best_on_test(results).dropna(subset=mean_column(results))
     best = best.groupby("method", sort=False).head(1)
-    several_settings = best["setting"].nunique() > 1
+    several_settings = best["setting"].nunique() > 1 and not results.run.config.figures
     letters = {(sweep.label, sweep.setting): letter for sweep, letter in zip(sweeps, ascii_lowercase, strict=False)}
     names = []
     for place, row in enumerate(best.to_dict("records")):
@@ -108,10 +113,9 @@ def _heat_maps(results: Results, sweeps: list[_Panel], means: pd.Series) -> Draw
         mesh = axes.pcolormesh(surface.columns, surface.index, surface, shading="nearest", norm=shared, rasterized=True)
         best = sweep.rows.iloc[metric.best(sweep.rows[column])]
         mark_best(axes, best["n_sv_1"], best["n_sv_2"])
-        peak = {claim.node: claim.paper or 0 for claim in sweep.claims if claim.kind == "peak"}
-        if 1 in peak and 2 in peak:
+        if pair := claimed_pair(sweep.claims):
             ring = {"markerfacecolor": "none", "markeredgecolor": "black", "markersize": marker_size(1.6)}
-            axes.plot(peak[1], peak[2], "o", clip_on=False, in_layout=False, zorder=4, **ring)  # type: ignore[arg-type]
+            axes.plot(*pair, "o", clip_on=False, in_layout=False, zorder=4, **ring)  # type: ignore[arg-type]
             any_marked = True
         axes.set(title=sweep.title, xlabel="vectors in node 1", ylabel="vectors in node 2")
     side = {"location": "bottom", "aspect": 30} if in_a_column() else {}

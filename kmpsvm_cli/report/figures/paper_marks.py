@@ -19,12 +19,11 @@ _MARKS = {
 
 
 def claims_to_mark(results: Results, label: str, setting: str, first_setting: str) -> list[StoredClaim]:
-    """Those that give a figure for this sweep. A claim that names no setting is about the method's first."""
+    """Return those that give a figure for this sweep. A claim that names no setting is about the method's first."""
     return [
         claim
         for claim in results.run.config.claims
         if claim.kind in ("accuracy", "peak", "size")
-        and claim.paper is not None
         and claim.method == [label]
         and (claim.setting or first_setting) == setting
     ]
@@ -40,8 +39,17 @@ def claimed_size(claim: StoredClaim) -> float | None:
     return claim.size if claim.kind == "accuracy" else claim.paper
 
 
+def claimed_pair(claims: list[StoredClaim]) -> tuple[float, float] | None:
+    """Return the sizes of two nodes at which these claims have a chain peak, whether in one claim or in two."""
+    of_node = {claim.node: claim.paper or 0 for claim in claims if claim.kind == "peak"}
+    pairs = [pair for claim in claims if (pair := claim.model_dump().get("pair"))]
+    if pairs:
+        return pairs[0][0], pairs[0][1]
+    return (of_node[1], of_node[2]) if {1, 2} <= of_node.keys() else None
+
+
 def draw_paper_mark(axes: Axes, claim: StoredClaim, colour: str) -> None:
-    """A point where the paper gives both coordinates, and otherwise a mark on the edge. The limits of x must be set."""
+    """Draw a point if the paper gives both coordinates, and else a mark on the edge. The limits of x must be set."""
     kind, size, (left, right) = mark_kind(claim), claimed_size(claim), axes.get_xlim()
     if size is not None and not left <= size <= right:
         return

@@ -75,7 +75,7 @@ def _figure(results: Results, points: pd.DataFrame, models: pd.DataFrame) -> Fig
     for axes, vectors in zip(all_axes, each_model, strict=True):
         _draw_model(axes, stored_model(results, vectors))
         row = vectors.iloc[0]
-        name = wrapped(title_of(results, row["method"], row["setting"]))
+        name = wrapped(title_of(results, row["method"], row["setting"] if models["setting"].nunique() > 1 else None))
         accuracy = f"{row['accuracy']:.3f}" if in_a_column() else f"accuracy {row['accuracy']:.3f}"
         axes.set_title(f"{name}\n{len(vectors):,} vectors, {accuracy}")
     return figure
