@@ -20,7 +20,7 @@ methods:
   linear-lssvm: {}
   linear-svm: {}
 claims:  # the Lq-norm paper's own summary of itself
-  - {claim: "(i) It selects features when rows are few, which we read as keeping at most a tenth", kind: selects, method: lq-lssvm, setting: tuned, size: 305}
+  - {claim: "(i) It selects features when rows are few, which we read as keeping at most a tenth", kind: selects, method: lq-lssvm, setting: tuned, size: 305, headline: &few It keeps few features and classifies well}
   - {claim: (ii) Its parameters adjust the number of features, kind: adjusts, method: lq-lssvm, parameter: log2_rho}
   - claim: (iv) It classifies well, which we read as at most a point behind each comparator
     kind: leads
@@ -28,6 +28,7 @@ claims:  # the Lq-norm paper's own summary of itself
     against: [lq-svm, l1-svm, linear-lssvm, linear-svm]
     setting: tuned
     tolerance: -0.01
+    headline: *few
   - claim: (iv) It selects well, which we read as keeping fewer features than the sparse comparators
     kind: sparser
     method: lq-lssvm

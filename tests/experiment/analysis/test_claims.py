@@ -2,13 +2,18 @@
 
 import json
 from pathlib import Path
+from pkgutil import resolve_name
 
 import numpy as np
 import pandas as pd
 import pytest
 from projects import FIXED, case, make_plan, table, write_config, write_rings
+from scipy import stats
 
+from kmpsvm_cli.evaluation.claims import KINDS
 from kmpsvm_cli.evaluation.resampling import Resampling
+from kmpsvm_cli.experiment.analysis import judges
+from kmpsvm_cli.experiment.config.claim import Claim
 
 ORACLE = """
 import numpy as np
@@ -55,14 +60,14 @@ VERDICTS = [
     ({"kind": "size", "method": "rising", "paper": 12, "circular": True}, "not counted"),
     ({"kind": "peak", "method": "peaked", "paper": 10}, "holds"),
     ({"kind": "peak", "method": "rising", "paper": 10}, "does not hold"),
-    ({"kind": "peak", "method": "level", "paper": 10}, "inconclusive"),
+    ({"kind": "peak", "method": "level", "paper": 10}, "holds"),
     ({"kind": "falls", "method": "peaked", "size": 10, "sizes": [20]}, "holds"),
     ({"kind": "falls", "method": "rising", "size": 10, "sizes": [20]}, "does not hold"),
     ({"kind": "leads", "method": "above", "against": "rising", "sizes": [5, 20]}, "holds"),
     ({"kind": "leads", "method": "twin", "against": "rising", "sizes": [5, 20]}, "inconclusive"),
     ({"kind": "leads", "method": "rising", "against": "above", "sizes": [5, 20], "tolerance": -0.01}, "holds"),
     ({"kind": "leads", "method": "peaked", "against": "rising", "sizes": [5, 10]}, "holds"),
-    ({"kind": "leads", "method": "peaked", "against": "rising", "sizes": [5, 10], "every_size": True}, "does not hold"),
+    ({"kind": "leads", "method": "peaked", "against": "rising", "sizes": [5, 10], "every_size": True}, "holds in part"),
     ({"kind": "leads", "method": "peaked", "against": "rising", "sizes": [20]}, "inconclusive"),
     ({"kind": "leads", "method": "peaked", "against": "rising"}, "holds"),
     ({"kind": "similar", "method": "rising", "against": "above", "sizes": [5, 20]}, "holds"),
@@ -106,12 +111,89 @@ def judge(kmpsvm):
 def test_verdicts(judge):
     _, claims, _ = judge(*(claim for claim, _ in VERDICTS))
     assert list(zip(VERDICTS, claims["verdict"], strict=True)) == [(case, case[1]) for case in VERDICTS]
-    chosen = [claim["kind"] in ("peak", "sparser") or claim == VERDICTS[18][0] for claim, _ in VERDICTS]
+    assert claims["verdict_on_new_data"].equals(claims["verdict"]) and set(claims["about"]) == {"new-data"}
+    chosen = [claim["kind"] == "sparser" or claim == VERDICTS[18][0] for claim, _ in VERDICTS]
     assert list(claims["chosen_on_test"]) == chosen
     never_there = claims[claims["detail"].str.endswith("rising never does")]
     assert len(never_there) == 1 and never_there["ours"].isna().all()
-    for by_size in claims["by_size"][15:17]:  # The same facts, whichever rule judges.
-        assert by_size.startswith("On average: holds") and by_size.endswith("holds at 10 and fails at 5.")
+    # The same facts, whether or not the claim is about every size.
+    assert claims[["holds_at", "fails_at"]][15:17].astype(str).to_numpy().tolist() == [["10", "5"]] * 2
+    assert claims["needs"].notna().equals(claims["verdict"] == "inconclusive")
+
+
+def test_on_this_table_only_the_splits_are_luck(judge):
+    lead = {"kind": "leads", "method": "peaked", "against": "rising", "sizes": [20]}
+    tie = {"kind": "leads", "method": "twin", "against": "rising", "sizes": [5, 10, 20], "every_size": True}
+    _, claims, _ = judge(lead, tie, rows=300, split={"train": 0.3, "realizations": 8}, claims_about="this-table")
+    scores = table("sweep").query("n_sv == 20").pivot(index="realization", columns="method")["accuracy"]
+    leads, row = scores["peaked"] - scores["rising"], claims.iloc[0]
+    low, high = stats.t.interval(1 - 2 * stats.norm.sf(2), 7, leads.mean(), stats.sem(leads))
+    assert row[["standard_error", "low", "high"]].tolist() == pytest.approx([stats.sem(leads), low, high], rel=1e-4)
+    assert claims.loc[1, ["verdict", "needs", "agrees_at"]].tolist() == ["inconclusive", "tie", "no size"]
+
+
+def test_a_lead_that_only_these_rows_give_holds_on_this_table_alone(judge):
+    """The two curves read different columns, so the rows' luck dwarfs a lead of one point."""
+    nearby = {"nearby": {"accuracy": [0.71, 0.81, 0.91], "column": 2}}
+    claim = {"kind": "leads", "method": "nearby", "against": "rising", "sizes": [10]}
+    _, claims, _ = judge(claim, rows=1000, readings=nearby, claims_about="this-table")
+    assert claims[["verdict", "verdict_on_new_data"]].to_numpy().tolist() == [["holds", "inconclusive"]]
+
+
+def test_further_realisations_serve_the_claims_and_leave_the_tables_alone(judge):
+    claims = [
+        {"kind": "leads", "method": "peaked", "against": "rising", "sizes": [20]},
+        {"kind": "accuracy", "method": "rising", "size": 10, "paper": 0.8},
+    ]
+    fixed = {label: CURVES[label] | {"fixed": {"jitter": 0.01}} for label in ("rising", "peaked")}
+    keys = {"rows": 200, "readings": fixed, "claims_about": "this-table"}
+    _, repeated, _ = judge(*claims, split={"train": 0.3, "realizations": 3}, claim_repeats=4, **keys)
+    assert list(repeated["realizations"]) == [12, 12] and set(table("summary")["realizations"]) == {3}
+    claims[1]["paper_realizations"] = 3
+    _, longer, _ = judge(*claims, split={"train": 0.3, "realizations": 12}, **keys)
+    pd.testing.assert_frame_equal(repeated, longer)
+
+
+def test_the_interpretation_with_the_larger_lead_gets_the_credit(judge):
+    better = {"better": {"reading_of": "above", "accuracy": [0.8, 0.9, 0.99]}}
+    _, claims, _ = judge({"kind": "leads", "method": "above", "against": "rising", "sizes": [10]}, readings=better)
+    assert claims.loc[0, ["reading", "holds_under"]].tolist() == ["better", "above; better"]
+
+
+def test_a_peak_may_not_keep_a_tolerance_in_vectors(judge):
+    printed, claims, _ = judge({"kind": "peak", "method": "rising", "paper": 10, "tolerance": 2}, rows=100)
+    assert claims.empty and "is a margin of accuracy, and not a number of vectors" in printed
+
+
+def test_a_pair_of_sizes_is_one_claim(kmpsvm):
+    peak = {"kind": "peak", "method": "kmp-sse"}
+    claims = [peak | {"claim": "pair", "pair": [1, 1]}, peak | {"claim": "node", "node": 1, "paper": 1}]
+    keys = {"dataset": "iris", "grid": None, "sweep": None, "node_sweeps": [[1, 6], [1, 8]], "claims": claims}
+    methods, split = {"kmp-sse": FIXED | {"multiclass": "chain"}}, {"train": 0.5, "realizations": 6}
+    kmpsvm("run", write_config(methods=methods, split=split, claims_about="this-table", **keys))
+    means, found = table("pairs").set_index(["n_sv_1", "n_sv_2"])["mean_accuracy"], table("claims")
+    assert list(found["verdict"]) == ["does not hold"] * 2 and set(found["our_best"]) == {"6 + 8"}
+    assert list(found["ours"]) == pytest.approx([means[6, 8] - means[1, 1], means[6, 8] - means[1].max()], abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("keys", "cause"),
+    [
+        ({"kind": "peak"}, "needs `paper`, or else `pair`"),
+        ({"kind": "peak", "pair": [1, 2], "node": 1}, "leave out `node`"),
+        ({"kind": "size", "paper": 3, "pair": [1, 2]}, "`pair` applies to a claim of kind peak"),
+        ({"kind": "leads", "against": "b", "sizes": [2, 9], "crossover": 5}, "must be the last of `sizes`"),
+        ({"kind": "optimum", "expect": "true"}, "'holds in part'"),
+    ],
+)
+def test_keys_that_do_not_fit_are_refused(keys, cause):
+    with pytest.raises(ValueError, match=cause):
+        Claim(claim="", method="a", **keys)
+
+
+def test_every_kind_has_its_judge():
+    named = [kind.judge for kind in KINDS.values() if kind.judge]
+    assert all(callable(resolve_name(f"{judges.__name__}.{name}")) for name in named)
 
 
 @pytest.mark.parametrize("split", [{"train": 0.7, "realizations": 5}, {"train": 0.5}, {"folds": 3, "realizations": 6}])
@@ -250,11 +332,22 @@ def test_what_was_tried_is_run_and_listed(kmpsvm):
     kmpsvm("run", write_config(methods=methods, claims=claims, split={"train": 60, "realizations": 8}))
     means = table("summary").set_index(["method", "setting", "n_sv"])["mean_accuracy"]
     (row,) = table("claims").itertuples()
-    assert row.claim == "'=1+1" and row.tried == (
-        f"With bias = free: {means['free', 'fixed', 2]:.4f} (does not hold). "
-        f"With size = 10: {means['kmp-sse', 'fixed', 10]:.4f} (does not hold). "
-        f"At our tuned values: {means['kmp-sse', 'tuned', 2]:.4f} (does not hold). A guess."
-    )
+    trials = table("trials")
+    assert (row.claim, row.remark) == ("'=1+1", "A guess.") and set(trials["verdict"]) == {"does not hold"}
+    assert list(trials["change"]) == ["bias = free", "size = 10", "our tuned values"]
+    expected = means["free", "fixed", 2], means["kmp-sse", "fixed", 10], means["kmp-sse", "tuned", 2]
+    assert list(trials["ours"]) == pytest.approx(expected)
+
+
+def held_out_shortfall(grid, value):
+    """By literal choices on all realisations but one. `grid` has the rows of grid.csv for one method and band."""
+    leads = []
+    for number, left_out in grid.groupby("realization"):
+        means = grid[grid["realization"] != number].groupby(["log2_lambda", "log2_C"], dropna=False)["score"].mean()
+        scores = left_out.groupby(["log2_lambda", "log2_C"], dropna=False)["score"].mean().to_numpy()
+        is_stated, means = means.index.get_level_values(0) == value, means.to_numpy().round(10)
+        leads.append(scores[~is_stated][means[~is_stated].argmax()] - scores[is_stated][means[is_stated].argmax()])
+    return np.mean(leads)
 
 
 def test_not_every_width_is_the_best(kmpsvm):
@@ -271,19 +364,27 @@ def test_not_every_width_is_the_best(kmpsvm):
 def test_an_optimum_holds_only_if_it_is_shown_to_be_near_the_best(kmpsvm, realizations, reasons):
     methods = {str(value): {"method": "kmp-sse", "fixed": {"log2_lambda": value}} for value in (-10, 0, 1)}
     claims = [{"claim": label, "kind": "optimum", "method": label} for label in methods]
-    claims[1]["tolerance"], claims[2]["tolerance"] = 0.05, 0.001
+    claims[1] |= {"tolerance": 0.05, "printed": {"log2_lambda": -10}}
+    claims[2]["tolerance"] = 0.001
     grid = {"log2_lambda": [-10, 0, 1], "log2_C": [0, 4], "realizations": realizations, "tune_by": "lssvm-loo"}
     kmpsvm("run", write_config(methods=methods, claims=claims, grid=grid, split={"train": 200, "realizations": 8}))
-    cells = table("grid").query("method == 0").groupby(["log2_lambda", "log2_C"])["score"].mean()
-    assert list(table("claims")["reason"]) == reasons and set(table("claims")["realizations"]) == {realizations}
-    np.testing.assert_allclose(table("claims")["ours"], cells.max() - cells.groupby(level=0).max(), atol=1e-9)
+    found = table("claims")
+    assert list(found["reason"]) == reasons and set(found["realizations"]) == {realizations}
+    assert table("trials")[["cause", "ours"]].to_numpy().tolist() == [["printed", found["ours"][0]]]
+    if realizations > 1:
+        expected = [held_out_shortfall(table("grid").query("method == 0"), value) for value in (-10, 0, 1)]
+        np.testing.assert_allclose(found["ours"], expected, atol=1e-9)
 
 
-def test_an_optimum_is_judged_for_the_claims_size(kmpsvm):
+def test_an_optimum_is_judged_for_the_claims_size_or_says_what_its_grid_would_take(kmpsvm):
     claims = [{"claim": "a", "kind": "optimum", "method": "kmp-sse", "size": size} for size in (2, None)]
-    kmpsvm("run", write_config(methods={"kmp-sse": FIXED}, claims=claims, grid={"log2_lambda": [-6, -1, 1]}))
-    cells = table("grid").pivot_table("score", "log2_lambda", "n_sv")[[2, 10]]
-    np.testing.assert_allclose(table("claims")["ours"], cells.max() - cells.loc[-1], atol=1e-9)
+    claims.append({"claim": "b", "kind": "optimum", "method": "kmp-loo"})
+    methods = {"kmp-sse": FIXED, "kmp-loo": FIXED | {"grid": False}}
+    kmpsvm("run", write_config(methods=methods, claims=claims, grid={"log2_lambda": [-6, -1, 1], "folds": 3}))
+    found, grid = table("claims"), table("grid")
+    expected = [held_out_shortfall(grid[grid["n_sv"] == size], -1) for size in (2, 10)]
+    np.testing.assert_allclose(found["ours"][:2], expected, atol=1e-9)
+    assert found.loc[2, ["verdict", "needs", "needed"]].tolist() == ["inconclusive", "grid", 3 * 3 * 5]
 
 
 def test_a_parameter_adjusts_the_number_of_features(kmpsvm):
