@@ -123,7 +123,9 @@ def what_we_found(claim: JudgedClaim, found: Measured) -> str:
         case "leads" | "similar":
             return _comparison(claim, found)
         case "accuracy":
-            return f"{method} scores {ours} {'at its best' if pd.isna(found.n_sv) else f'with {found.n_sv:.0f} vectors'}"
+            return (
+                f"{method} scores {ours} {'at its best' if pd.isna(found.n_sv) else f'with {found.n_sv:.0f} vectors'}"
+            )
         case "size" | "selects":
             return f"{method} keeps {ours}"
         case "sparser" if found.ours == 0:

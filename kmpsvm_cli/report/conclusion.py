@@ -10,7 +10,7 @@ from .document import Block, Bold, Bullets, Paragraph
 from .findings import findings
 from .headlines import headline_table
 from .judged import JudgedClaim, judged_claims
-from .wording import capitalised, counted, listed, reading_options, titles
+from .wording import capitalised, counted, has_older_errors, listed, reading_options, titles
 
 _TOPICS = dict.fromkeys(["accuracy", "ranking"], "accuracy and ranking") | {"size": "sizes", "parameters": "parameters"}
 _QUESTIONS = {
@@ -34,7 +34,7 @@ def conclusion(found: Sequence[Results]) -> list[Block]:
     groups = defaultdict(list)
     for results in found:
         if claims := judged_claims(results):
-            groups[results.run.config.source, claims[0].about, bool(results.run.outdated)].append((results, claims))
+            groups[results.run.config.source, claims[0].about, has_older_errors(results)].append((results, claims))
     blocks: list[Block] = []
     for (source, about, is_overconfident), members in groups.items():
         subject = source or ("The other claims" if len(groups) > 1 and about else "")
@@ -101,7 +101,7 @@ def rules_of_claims(claims: Sequence[JudgedClaim]) -> list[str]:
 
 def rules(results: Results) -> list[str]:
     """Return the paragraphs that explain one experiment's page, of those that bear on it."""
-    if results.run.outdated:
+    if has_older_errors(results):
         return []
     errors = (
         "A realisation is one split of the data into training and test rows, and each figure is a mean over them. ± is "

@@ -15,14 +15,14 @@ from .wording import capitalised, caveats, counted, first_metric, sets_of
 
 
 def experiment_page(results: Results, pictures: Sequence[Picture], edits: Sequence[str] = ()) -> Page:
-    """`edits` are the warnings about its stored tables."""
+    """Lay out the page. `edits` are the warnings about its stored tables."""
     run, main = results.run, main_pictures(results, pictures)
     further = [picture for picture in pictures if picture not in main]
     notes = [notice for notice in run.notes if not notice.warning]
     claims = [table for table in claim_tables(results) if table.rows]
     readings = [*run.config.readings, " ".join(two_interpretations([results]))]
     blocks: list[Block] = [Paragraph(run.description, _setup(results), *caveats(results))]
-    blocks += [*older_rules([results]), *map(Paragraph, warnings_of(results, edits))]
+    blocks += map(Paragraph, warnings_of(results, edits))
     ranking = ranking_of(results)
     blocks += section("Conclusion", [Paragraph(ranking.conclusion if ranking else ""), *conclusion([results])])
     if results.sets:
@@ -33,11 +33,13 @@ def experiment_page(results: Results, pictures: Sequence[Picture], edits: Sequen
         tuning = [parameters_table(results)]
     blocks += section(_results_heading(results), [*scores, ablation_table(results)])
     blocks += section("Claims", claims)
-    blocks += section("How we read the paper" if run.config.source else "Interpretations", list(map(Paragraph, readings)))
+    blocks += section(
+        "How we read the paper" if run.config.source else "Interpretations", list(map(Paragraph, readings))
+    )
     blocks += section("Further figures", further)
     blocks += section("Tuning and test rows", [*tuning, sampling_table(results), checks_table(results)])
     if results.sets:
-        links = [Paragraph(Link(each.run.name, each.folder)) for each in results.sets.values()]
+        links = [Paragraph(Link(of_set.run.name, of_set.folder)) for of_set in results.sets.values()]
         blocks += section("The data sets", [sets_table(results), Paragraph("Each has a page:"), Bullets(links)])
     blocks += section("Notes", [Bullets([Paragraph(_sentence(notice)) for notice in notes])])
     blocks += section("How to read this page", list(map(Paragraph, rules(results))))
@@ -45,23 +47,19 @@ def experiment_page(results: Results, pictures: Sequence[Picture], edits: Sequen
 
 
 def section(heading: str, blocks: Sequence[Block], level: int = 2) -> list[Block]:
-    """Nothing, if there is nothing to put under the heading."""
+    """Return the blocks under their heading, or nothing if they are all empty."""
     filled = Page(heading, blocks).blocks
     return [Heading(heading, level), *filled] if filled else []
 
 
 def warnings_of(results: Results, edits: Sequence[str]) -> list[str]:
-    """What the reader must know before any figure, without opening each set's page."""
+    """Return what the reader must know before any figure, without opening each set's page."""
     notices = [notice for notice in results.run.notes if notice.warning]
-    for each in results.sets.values():
-        notices += [notice.about(each.run.name) for notice in each.run.notes if notice.warning]
+    for of_set in results.sets.values():
+        new = [notice for notice in of_set.run.notes if notice.warning and notice not in results.run.notes]
+        notices += [notice.about(of_set.run.name) for notice in new]
     notices += [Notice.plain(text, warning=True) for text in edits]
     return [f"Warning: {_sentence(notice)}" for notice in notices]
-
-
-def older_rules(found: Sequence[Results]) -> list[Block]:
-    notices = [results.run.outdated for results in found if results.run.outdated]
-    return list(map(Paragraph, dict.fromkeys(f"Note: {_sentence(notice)}" for notice in notices)))
 
 
 def _sentence(notice: Notice) -> str:
@@ -91,7 +89,7 @@ def _setup(results: Results) -> str:
 
 
 def _provenance(results: Results) -> str:
-    runs = [each.run for each in sets_of(results)]
+    runs = [of_set.run for of_set in sets_of(results)]
     tasks, seconds, first = sum(run.tasks for run in runs), sum(run.task_seconds for run in runs), runs[0]
     versions = ", ".join(f"{name} {version}" for name, version in first.versions.items())
     commit = f" Commit {first.git_commit[:10]}." if first.git_commit else ""

@@ -74,7 +74,9 @@ def _how_sparse(claims: Claims) -> Iterator[Paragraph]:
 def _contradictions(claims: Claims) -> Iterator[Paragraph]:
     """Find a method that the paper has peak at one size, and reach its best score at another."""
     for peak in (claim for claim in claims if claim.kind == "peak"):
-        of_method = [claim for claim in claims if (claim.where, claim.stated.method) == (peak.where, peak.stated.method)]
+        of_method = [
+            claim for claim in claims if (claim.where, claim.stated.method) == (peak.where, peak.stated.method)
+        ]
         scores = [claim for claim in of_method if claim.kind == "accuracy"]
         best_scores = {claim.paper for claim in scores if not claim.stated.size}
         for claim in scores:
@@ -98,7 +100,9 @@ def _conjecture_on_sizes(claims: Claims) -> Iterator[Paragraph]:
             continue
         (multiple,) = multiples
         times = _NUMBERS.get(multiple, f"{multiple:.3g} times")
-        are_near = all(claim.true_low <= other.ours <= claim.true_high for claim, other in zip(group, again, strict=True))
+        are_near = all(
+            claim.true_low <= other.ours <= claim.true_high for claim, other in zip(group, again, strict=True)
+        )
         opening = f"A conjecture: the sizes on {where} may be {times} those printed."
         if not are_near:
             opening = f"A conjecture that fails: {times} the printed sizes do not give the scores on {where}."

@@ -9,7 +9,7 @@ from ..storage.results import Results
 from .claim_tables import brief_table
 from .conclusion import conclusion, rules_of_claims, two_interpretations
 from .document import Block, Heading, Link, Page, Paragraph, Picture
-from .experiment_page import older_rules, section, warnings_of
+from .experiment_page import section, warnings_of
 from .figures.catalogue import main_pictures
 from .judged import judged_claims
 from .method_tables import scores_in_brief
@@ -27,11 +27,7 @@ def front_page(found: Sequence[Results], pictures: Pictures, edits: Mapping[Path
     """`edits` holds the warnings about each folder's stored tables."""
     found = sorted(found, key=_place)
     sources = list(dict.fromkeys(results.run.config.source for results in found))
-    outdated = [results.run.name for results in found if results.run.outdated]
-    blocks = older_rules(found)
-    if 0 < len(outdated) < len(found):
-        blocks.append(Paragraph(f"That concerns only {', '.join(outdated)}."))
-    blocks += section("Findings", conclusion(found))
+    blocks = section("Findings", conclusion(found))
     for source in sources:
         of_source = [results for results in found if results.run.config.source == source]
         blocks.append(Heading(capitalised(source) or ("Our own studies" if any(sources) else "Experiments")))

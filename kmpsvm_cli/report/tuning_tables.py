@@ -6,7 +6,7 @@ import numpy as np
 
 from ..storage.results import Results
 from .document import TextTable
-from .wording import sets_of, title_of
+from .wording import has_older_errors, sets_of, title_of
 
 
 def sampling_table(results: Results) -> TextTable:
@@ -42,7 +42,7 @@ def _limits(results: Results, label: str) -> str:
 def checks_table(results: Results) -> TextTable:
     """Give the test rows that have a copy in training, and the tuned values that lie on an edge of their grid."""
     copies, (n_on_edge, mean_gain, largest_gain) = _copies(results), _edges(results)
-    if not results.run.outdated and (copies or n_on_edge):  # Early releases did not count, so theirs are unknown.
+    if not has_older_errors(results) and (copies or n_on_edge):  # Early releases did not count, so theirs are unknown.
         copies, n_on_edge = copies or "0", n_on_edge or "0"
     notes = []
     if largest_gain:

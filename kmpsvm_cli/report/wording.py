@@ -58,7 +58,9 @@ def tuned_methods(results: Results, settings: Mapping[str, str]) -> list[str]:
     tuned = [title_of(results, label) for label, setting in settings.items() if setting == "tuned"]
     if not 0 < len(tuned) < len(settings):
         return []
-    return [f"We tuned {listed(tuned, '; ' if any(',' in title for title in tuned) else ', ')}. The rest have the paper's values."]
+    return [
+        f"We tuned {listed(tuned, '; ' if any(',' in title for title in tuned) else ', ')}. The rest have the paper's values."
+    ]
 
 
 def has_both_settings(results: Results) -> bool:
@@ -103,9 +105,14 @@ def with_error(value: float, error: float = math.nan, decimals: int = 4) -> str:
     return f"{value:z.{decimals}f} ± {error:.{decimals}f}"
 
 
+def has_older_errors(results: Results) -> bool:
+    """Whether an early release made these results, whose errors and verdicts are overconfident."""
+    return bool(results.run.notices("older-rules"))
+
+
 def error_meaning(results: Results) -> str:
     """Return the end of a sentence that begins "Bands are" or "± is"."""
-    if results.run.outdated:
+    if has_older_errors(results):
         return "one standard error by an older rule, which may be too small."
     return "one standard error, which allows for the luck of the splits and of the rows."
 

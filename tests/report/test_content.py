@@ -67,7 +67,7 @@ def test_the_best_error_is_the_lowest_and_every_metric_is_shown(stored):
 
 def test_sizes_chosen_in_training_lead(stored):
     results = stored("plane")
-    first = experiment_page(results, []).tables[0]
+    first = next(table for table in experiment_page(results, []).tables if table.name)
     mean = results.table("selected").query("method == 'laplace'")["balanced_accuracy"].mean()
     assert first.name == "selected" and not any("†" in cell for row in first.rows for cell in row)
     assert (
@@ -94,22 +94,24 @@ def test_what_was_tried_is_set_out_in_rows(kmpsvm):
     kmpsvm("run", write_config(claims=claims, readings=["C is 1/C."]))
     (results,) = find_results(Path("results"))
     page, stored_claims = experiment_page(results, []), results.table("claims")
-    verdicts, by_size, tried, sensitivity = page.tables[2:6]
+    verdicts, by_size, tried, sensitivity = page.tables[3:7]
     assert verdicts.rows[0][4] == "{low:.4f} to {high:.4f}".format(**stored_claims.iloc[0])
-    assert all(by_size.rows[0]) and by_size.rows[0][-1] in stored_claims["by_size"][2]
+    assert all(by_size.rows[0]) and by_size.rows[0][-1] == stored_claims["fails_at"][2]
     for table in (tried, sensitivity):
         assert [row[2] for row in table.rows[:2]] == ["bias = free", "log2_lambda = 0.5"]
-    assert tried.notes == ["On no. 1: Why: 1.5 is odd. So."] and "circular" in verdicts.notes[-1]
-    assert "## Readings\n\nC is 1/C." in markdown(page)
+    assert verdicts.notes[-1] == "On no. 1. The config remarks, and nothing checks it: Why: 1.5 is odd. So."
+    assert "circular" in verdicts.notes[-2]
+    assert "## Interpretations\n\nC is 1/C." in markdown(page)
 
 
 def test_old_verdicts_and_circular_claims_are_counted_apart(stored):
     first, second, third = (stored("plane", version) for version in (1, 2, 3))
-    assert "Note: kmpsvm 0.2 made these results by older rules" in markdown(experiment_page(second, []))
+    assert "Warning: kmpsvm 0.2 made these results by older rules" in markdown(experiment_page(second, []))
     text = markdown(Page("", conclusion([first, second, third, third])))
     old, new = (line for line in text.splitlines() if re.search(r"Of \d", line))
     assert sum(map(int, re.findall(r"Of (\d+) claim", old))) == 3 and "We do not count 1 claim" in old
-    assert "overconfident" in old and new.endswith("Of 2 claims on accuracy and ranking, 2 do not hold.")
+    assert text.index("overconfident") < text.index(old) and text.count("overconfident") == 1
+    assert new.endswith("Of 2 claims on accuracy and ranking, 2 do not hold.")
 
 
 def test_parameters_are_given_for_each_size_that_they_were_tuned_for(kmpsvm):

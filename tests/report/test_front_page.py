@@ -32,8 +32,8 @@ def test_the_conclusion_leads_and_the_figures_follow_in_the_papers_order(kmpsvm,
         write_config("d.yaml", name="d-plane", methods=READINGS | full, **paper, **regions),
     )
     figures = [*(f"Figure {number}: d-plane" for number in (1, 2, 3)), "Figure 4: c-curves"]
-    rest = ["Another paper", "b-second", "Our own studies", "a-own", "Tuning and test rows"]
-    headings = ["Conclusion", "How to read the claims", "The paper", *figures, *rest]
+    rest = ["Another paper", "b-second", "Our own studies", "a-own", "How to read this page"]
+    headings = ["Findings", "The paper", *figures, *rest]
     assert re.findall(r"(?m)^##+ (.*)", text) == headings
     assert re.findall(r"(?m)^##+ (.*)", text) == re.findall(
         r"<h[23].*?>(.*)</", Path("results/REPORT.html").read_text()
@@ -41,13 +41,17 @@ def test_the_conclusion_leads_and_the_figures_follow_in_the_papers_order(kmpsvm,
     assert re.findall(r"figures/(.*)\.png", text)[:4] == ["points", "regions-full", "regions", "accuracy"]
     assert all(Path("results", link).exists() for link in re.findall(r"\]\((.*?)\)", text))
 
-    assert "Of 2 claims on accuracy and ranking, 1 holds, 1 does not hold. Of 1 claim on the best parameters" in text
-    assert "reproduces:**\n\n- It is anything (d-plane)" in text and "reproduce:**\n\n- It is perfect" in text
+    assert "Of 2 claims on accuracy and ranking, 1 holds and 1 does not hold. Of 1 claim on parameters" in text
     ours = table("claims", "results/d-plane").iloc[0]
-    row = f"It is perfect | 1 | {ours['ours']:.4f} ({ours['low']:.4f}–{ours['high']:.4f}) | does not hold, either"
+    headline = (
+        f"d-plane | It is perfect | KMP-SSE (free bias) scores {ours['ours']:.4f} with 5 vectors. | does not hold"
+    )
+    assert text.index(headline) < text.index("Of 2 claims")
+    row = f"It is perfect | 1 | {ours['ours']:.4f} ({ours['low']:.4f} to {ours['high']:.4f}) | does not hold, either"
     assert text.index("Figure 3:") < text.index(row) < text.index("Figure 4:")
-    assert "KMP-SSE with bias = free, and plain with bias = none" in text
-    assert "c-curves, b-second, a-own | KMP-SSE; LS-SVM | 1/2 realisations" in text
+    assert "KMP-SSE (free bias) and KMP-SSE (no bias)" in text
+    sampled = "KMP-SSE; LS-SVM | 1/2 realisations"
+    assert sampled not in text and sampled in Path("results/c-curves/REPORT.md").read_text()
 
 
 def test_a_verdict_names_the_reading_that_it_holds_under(kmpsvm, unpainted):
@@ -64,7 +68,8 @@ def test_a_verdict_names_the_reading_that_it_holds_under(kmpsvm, unpainted):
     data = {"path": write_rings(rows=400)}
     methods = {label: entry | {"fixed": {"log2_lambda": 0}} for label, entry in READINGS.items()}
     text = front(kmpsvm, write_config(dataset=data, split=split, grid=None, sweep=[1], methods=methods, claims=[claim]))
-    assert "holds as KMP-SSE; does not hold as plain" in text and "- One is enough, only with bias = free\n" in text
+    assert "holds for KMP-SSE (free bias); does not hold for KMP-SSE (no bias)" in text
+    assert re.search(r"One is enough \| KMP-SSE \(free bias\) scores .* KMP-SSE \(no bias\) scores .* \| holds\n", text)
 
 
 def test_copied_rows_and_what_lies_beyond_an_edge_are_shown(kmpsvm, unpainted):
@@ -72,5 +77,5 @@ def test_copied_rows_and_what_lies_beyond_an_edge_are_shown(kmpsvm, unpainted):
     text = front(kmpsvm, write_config(grid=grid, dataset="checkerboard", methods={"lssvm": {}}))
     copies = re.search(r"- (\S+) of the (\S+) test rows have a copy", text)
     gain = re.search(r"gains (\S+) on average and (\S+) at most", text)
-    assert f"small | {copies[1]}/{copies[2]} | 2 | {float(gain[1]):.4f} | {float(gain[2]):.4f}" in text
+    assert f"{copies[1]}/{copies[2]} | 2 | {float(gain[1]):.4f} | {float(gain[2]):.4f}" in text
     assert not re.search("paper|fixed", text)
