@@ -58,9 +58,8 @@ def tuned_methods(results: Results, settings: Mapping[str, str]) -> list[str]:
     tuned = [title_of(results, label) for label, setting in settings.items() if setting == "tuned"]
     if not 0 < len(tuned) < len(settings):
         return []
-    return [
-        f"We tuned {listed(tuned, '; ' if any(',' in title for title in tuned) else ', ')}. The rest have the paper's values."
-    ]
+    separator = "; " if any("," in title for title in tuned) else ", "
+    return [f"We tuned {listed(tuned, separator)}. The rest have the paper's values."]
 
 
 def has_both_settings(results: Results) -> bool:

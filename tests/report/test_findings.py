@@ -1,13 +1,12 @@
 """The findings that a report opens with, and the paper's figure, from one small reproduction."""
 
-import copy
 import re
 
 import numpy as np
 import pytest
 from projects import FIXED, SMALL
 
-import kmpsvm_cli
+from kmpsvm_cli import run_experiment
 from kmpsvm_cli.report.conclusion import conclusion
 from kmpsvm_cli.report.document import Page
 from kmpsvm_cli.report.experiment_page import experiment_page
@@ -47,7 +46,7 @@ CONFIG = SMALL | {
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     out = tmp_path_factory.mktemp("reproduction")
-    kmpsvm_cli.run(copy.deepcopy(CONFIG), out=out, jobs=1)
+    run_experiment(CONFIG, out=out, jobs=1)
     return out / "small"
 
 

@@ -101,7 +101,7 @@ def _by_size(at_size: dict[int, list[Judgement]]) -> BySize:
 
 
 def _at_selected_sizes(case: Case, true_in: Range) -> Judgement:
-    """Compare at the sizes that the training rows chose, if the run chose any, and otherwise at the best on test rows."""
+    """Compare at the sizes that the training rows chose, if there are any, or else at the best on test rows."""
     pairs, judgements = case.pairs(), []
     for subject, rival in pairs:
         name = _difference(case, subject, rival)
@@ -128,7 +128,7 @@ def _difference(case: Case, subject: Sweep, rival: Sweep) -> str:
 
 
 def _measurements(case: Case, leads: Estimate, true_in: Range, families: int) -> list[Measurement]:
-    """Measure each lead. To refute the claim, one must pass a margin that all the leads of all families keep at once."""
+    """Measure each lead. To refute the claim, one must pass a margin that all leads of all families keep at once."""
     if case.about == THIS_TABLE:  # A few realisations overstate how alike the sizes are, so this is Bonferroni's bound.
         joint_margin = leads.margin(ONE_SIDE / (families * len(leads.mean)))
     else:
