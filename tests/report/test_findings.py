@@ -46,7 +46,8 @@ CONFIG = SMALL | {
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     out = tmp_path_factory.mktemp("reproduction")
-    run_experiment(CONFIG, out=out, jobs=1)
+    with pytest.warns(UserWarning, match="written for the verdict"):
+        run_experiment(CONFIG, out=out, jobs=1)
     return out / "small"
 
 
@@ -109,7 +110,7 @@ def test_every_open_claim_says_what_would_decide_it(results):
 def test_the_papers_figure_has_titles_both_scales_and_the_claimed_range(results):
     change(results, "claims", 3, crossover=17.0, crossover_low=12.0, crossover_high=25.0)
     drawing = next(draw_curves(results))
-    main, strip, *_ = drawing.figure.axes
+    *_, main, strip = drawing.figure.axes
     names = [text.get_text() for text in main.get_legend().get_texts()]
     assert names[:3] == ["KMP-SSE (free bias)", "KMP-SSE (no bias)", "P-LSSVM"]
     assert [list(np.ravel(line.get_xdata())) for line in strip.get_lines()] == [[2, 10], [10, 10], [12, 25], [17]]

@@ -48,7 +48,7 @@ def judge_claims(plan: Plan, sweeps: Sequence[Sweep], grids: Sequence[ScoredGrid
         further_rows += [other | {"number": len(rows)} for other in further]
         if claim.expect and claim.expect != row["verdict"]:
             facts = {"claim": claim.claim, "expected": claim.expect, "verdict": row["verdict"]}
-            notices.append(Notice("unexpected-verdict", _UNEXPECTED, facts, warning=True))
+            notices.append(Notice("unexpected-verdict", _UNEXPECTED, facts, warning=True, public=True))
     if any(row["reason"] == "one-training-set" for row in rows):
         notices.append(Notice("one-training-set", _ONE_TRAINING_SET))
     return Verdicts(pd.DataFrame(rows), pd.DataFrame(further_rows), notices)
