@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 import pandas as pd
 
@@ -82,9 +82,9 @@ def values_in_words(values: str) -> str:
     return re.sub(r"log2_(\w+) = ", r"\1 = 2^", values).replace("lambda", "λ").replace("rho", "ρ")
 
 
-def tally(claims: Sequence[JudgedClaim]) -> str:
+def tally(verdicts: Iterable[str]) -> str:
     """Count the verdicts, as in "2 hold and 1 is open"."""
-    counts = Counter(claim.verdict for claim in claims)
+    counts = Counter(verdicts)
     parts = [
         f"{counts[verdict]} {singular if counts[verdict] == 1 else plural}"
         for verdict, (singular, plural) in _SINGULAR_AND_PLURAL.items()
@@ -149,8 +149,12 @@ def _comparison(claim: JudgedClaim, found: Measured) -> str:
         sentence += " on average"
     elif pd.notna(found.n_sv):
         sentence += f" at size {found.n_sv:.0f}"
+    elif claim.chosen_on_test:
+        sentence += " at their best sizes"
+    if claim.kind == "leads" and found.verdict == INCONCLUSIVE:
+        sentence += ", which may be luck" if claim.true_low == 0 else ", which is unsure"
     if claim.kind == "leads" and found.verdict != FAILS and found.fails_at not in NOWHERE:
-        sentence += f", but is behind at size{'' if found.fails_at.isdigit() else 's'} {found.fails_at}"
+        sentence += f", {'but' if found.ours > 0 else 'and'} is behind at size{'' if found.fails_at.isdigit() else 's'} {found.fails_at}"
     return sentence
 
 

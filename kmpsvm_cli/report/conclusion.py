@@ -53,7 +53,9 @@ def _counts(claims: Sequence[JudgedClaim]) -> list[str]:
     sentences = []
     for topic in dict.fromkeys(_TOPICS.values()):
         if on_topic := [claim for claim in claims if words.is_counted(claim) and _TOPICS.get(claim.topic) == topic]:
-            sentences.append(f"Of {counted(len(on_topic), 'claim')} on {topic}, {words.tally(on_topic)}.")
+            sentences.append(
+                f"Of {counted(len(on_topic), 'claim')} on {topic}, {words.tally(claim.verdict for claim in on_topic)}."
+            )
     if circular := sum(claim.verdict == NOT_COUNTED for claim in claims):
         sentences.append(f"We do not count {counted(circular, 'claim')} that we chose a setting to match.")
     if on_cost := sum(claim.verdict == SEE_BENCHMARK for claim in claims):

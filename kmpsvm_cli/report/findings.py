@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from ..evaluation.claims import FAILS, HOLDS, IN_PART
 from . import claim_wording as words
 from .document import Bold, Paragraph
-from .judged import JudgedClaim
+from .judged import JudgedClaim, Measured
 from .outcomes import best_on_test
 from .wording import counted, first_metric, listed, mean_column, without_interpretations
 
@@ -39,6 +39,10 @@ def _by_experiment(claims: Iterable[JudgedClaim]) -> dict[str, list[JudgedClaim]
     return groups
 
 
+def _tally(judgements: Iterable[Measured]) -> str:
+    return words.tally(found.verdict for found in judgements)
+
+
 def _span(claim: JudgedClaim, values: Sequence[float]) -> str:
     least, most = words.figure(claim, min(values)), words.figure(claim, max(values))
     return least if least == most else f"{least} to {most}"
@@ -53,8 +57,8 @@ def _how_sparse(claims: Claims) -> Iterator[Paragraph]:
             is_open = claim.verdict not in (HOLDS, FAILS)
             savings.append(words.what_we_found(claim, claim) + (" (which may be luck)" if is_open else ""))
         sentences = [
-            f"Over {counted(int(group[0].realizations), 'split')}, and counting the vectors that bring a method close "
-            f"to its rival's best score, {listed(savings)}."
+            f"We count the vectors that a method needs to come close to its rival's best score, over "
+            f"{counted(int(group[0].realizations), 'split')}: {listed(savings)}."
         ]
         falls = [claim for claim in claims if claim.where == where and claim.kind == "falls"]
         if falls and len({claim.stated.size for claim in falls}) == 1:
@@ -65,8 +69,8 @@ def _how_sparse(claims: Claims) -> Iterator[Paragraph]:
             elif all(claim.verdict == HOLDS for claim in falls):
                 went, changes = "does fall, by", [claim.ours for claim in falls]
             sentences.append(
-                f"The paper has the score fall after {falls[0].stated.size} vectors, and ours {went} "
-                f"{_span(falls[0], changes)} on average up to {falls[0].n_sv_last:.0f} vectors."
+                f"The paper has the score fall after {falls[0].stated.size} vectors. Averaged over the sizes up to "
+                f"{falls[0].n_sv_last:.0f}, ours {went} {_span(falls[0], changes)}."
             )
         yield Paragraph(Bold(f"Sparsity on {where}."), *sentences)
 
@@ -151,7 +155,7 @@ def _best_scores(claims: Claims) -> Iterator[Paragraph]:
             f"Ahead of them all: {'; '.join(scores)}." if scores else "No other method is ahead of them all.",
         ]
         if peaks := [other for other in claims if other.where == claim.where and other.kind == "peak"]:
-            sentences.append(f"Of the paper's {counted(len(peaks), 'best size')} there, {words.tally(peaks)}.")
+            sentences.append(f"Of the paper's {counted(len(peaks), 'claim')} on best sizes there, {_tally(peaks)}.")
         yield Paragraph(Bold(f"The ranking on {claim.where}."), *sentences)
 
 
@@ -182,15 +186,16 @@ def _other_values_than_printed(claims: Claims) -> Iterator[Paragraph]:
         opening = f"We take the reciprocal of {counted(len(changed), 'printed value')} of {symbols}."
 
     sentences = []
-    compared = [(claim, printed) for claim in changed for printed in claim.judged_again("printed")]
-    if compared:
-        first = compared[0][0]
+    as_printed = [printed for claim in changed for printed in claim.judged_again("printed")]
+    as_taken = [claim for claim in changed if claim.judged_again("printed")]
+    if as_taken:
+        worst_printed = words.figure(as_taken[0], max(0, *(printed.ours for printed in as_printed)))
+        worst_taken = words.figure(as_taken[0], max(0, *(claim.ours for claim in as_taken)))
         sentences.append(
-            f"Where we ran a grid, the printed values fall short of its best cell by "
-            f"{_span(first, [max(0, printed.ours) for _, printed in compared])}, and the values that we take by "
-            f"{_span(first, [max(0, claim.ours) for claim, _ in compared])}."
+            f"We ran a grid for {len(as_taken)} of these settings. As printed they fall up to {worst_printed} short of "
+            f"its best cell ({_tally(as_printed)}), and as we take them up to {worst_taken} ({_tally(as_taken)})."
         )
-    sentences.append(f"Taken so, of the paper's {counted(len(optima), 'best setting')}, {words.tally(optima)}.")
+    sentences.append(f"Taken so, of the paper's {counted(len(optima), 'best setting')} in all, {_tally(optima)}.")
     yield Paragraph(Bold(opening), *sentences)
 
 

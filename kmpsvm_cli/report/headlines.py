@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from ..evaluation.claims import FAILS, HOLDS, IN_PART, INCONCLUSIVE, THIS_TABLE
+from ..evaluation.claims import FAILS, HOLDS, IN_PART, THIS_TABLE
 from . import claim_wording as words
 from .claim_tables import ON_NEW_DATA
 from .document import TextTable
@@ -22,11 +22,9 @@ def headline_table(experiments: Sequence[Sequence[JudgedClaim]], from_a_paper: b
         counted = [claim for claim in claims if words.is_counted(claim)]
         headlines = _headlines(counted)
         shown = {claim.number for _, group in headlines for claim in group}
-        others = words.tally([claim for claim in counted if claim.number not in shown])
+        others = words.tally(claim.verdict for claim in counted if claim.number not in shown)
         for headline, group in headlines:
             verdict = _joint_verdict([claim.verdict for claim in group])
-            if len({claim.verdict for claim in group}) > 1:
-                verdict = words.verdict_cell(verdict, f"{verdict} (of {len(group)} claims, {words.tally(group)})")
             has_second_verdict = group[0].about == THIS_TABLE
             on_new_data = _joint_verdict([claim.verdict_on_new_data for claim in group]) if has_second_verdict else ""
             rows.append([group[0].where, headline, _what_we_found(group), verdict, on_new_data, others])
@@ -53,9 +51,8 @@ def _joint_verdict(verdicts: Sequence[str]) -> str:
     """Several claims hold in part if some of them hold and others do not, or are open."""
     if len(set(verdicts)) == 1:
         return words.verdict_cell(verdicts[0])
-    if HOLDS in verdicts or IN_PART in verdicts:
-        return words.verdict_cell(IN_PART)
-    return words.verdict_cell(FAILS if FAILS in verdicts else INCONCLUSIVE)
+    joint = IN_PART if HOLDS in verdicts or IN_PART in verdicts else FAILS
+    return words.verdict_cell(joint, f"{joint} ({words.tally(verdicts)})")
 
 
 def _what_we_found(group: Sequence[JudgedClaim]) -> str:

@@ -78,7 +78,7 @@ def test_the_findings_give_the_stored_numbers(results):
     assert "A conjecture: the sizes on small may be four times those printed" in text
     assert f"With 12 vectors we get {trials['ours']['size']:.4f}, where the paper prints 0.87" in text
     assert "We take the reciprocal of 1 printed value of C" in text
-    assert f"fall short of its best cell by {trials['ours']['printed']:.4f}" in text
+    assert f"they fall up to {trials['ours']['printed']:.4f} short of its best cell" in text
     assert f"needs {claims['ours'][5]:.0f} fewer than P-LSSVM" in text
     assert "written after an earlier run" in text and not re.search(r"\bnan\b", text)
 

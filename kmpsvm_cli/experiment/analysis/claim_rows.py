@@ -104,6 +104,6 @@ def _runs(marked: Sequence[int], sizes: Sequence[int]) -> str:
     runs = [list(run) for is_marked, run in groupby(sizes, set(marked).__contains__) if is_marked]
     if not runs:
         return "no size"
-    listed = [str(run[0]) if len(run) == 1 else f"{run[0]}–{run[-1]}" for run in runs[:MOST_RUNS]]
+    listed = [", ".join(map(str, run)) if len(run) <= 2 else f"{run[0]}–{run[-1]}" for run in runs[:MOST_RUNS]]
     rest = sum(map(len, runs[MOST_RUNS:]))
     return ", ".join(listed) + (f" and {rest} more sizes" if rest else "")

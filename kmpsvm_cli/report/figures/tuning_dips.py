@@ -24,7 +24,7 @@ def dips_in_words(results: Results, settings: Mapping[str, str]) -> list[str]:
         if len(falls):
             amount = f"{falls.max():.{decimals_for(scores)}f}"
             dips.append(f"{title_of(results, label)} dips by {amount} at size {falls.idxmax():.0f}")
-    cause = "Sizes are tuned in bands, and there a band begins whose values were chosen for larger models."
+    cause = "Sizes are tuned in bands, and there a new band begins, with other values of the parameters."
     return [f"{listed(dips)}.", cause] if dips else []
 
 

@@ -28,7 +28,7 @@ def stretch_axis(axes: Axes, knee: float, sign: int) -> bool:
 
     functions = (lambda scores: rescaled(scores, squeeze), lambda heights: rescaled(heights, 1 / squeeze))
     axes.set_yscale("function", functions=functions)
-    axes.set_yticks([*_ticks(worst, knee - sign * 0.2 * coarse, 3), *_ticks(knee, best, 6)])
+    axes.set_yticks([*_ticks(worst, knee - sign * 0.15 * coarse, 3), *_ticks(knee, best, 6)])
     axes.set_ylim(sorted([worst, best]))
     axes.axhspan(worst, knee, color="0.94", linewidth=0, zorder=0)
     return True
