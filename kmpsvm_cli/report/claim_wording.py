@@ -113,12 +113,10 @@ def what_we_found(claim: JudgedClaim, found: Measured) -> str:
     """State one judgement as a sentence without its full stop."""
     method, rival = title(claim, found.method), title(claim, found.against)
     if claim.kind == "sparser" and pd.isna(found.ours):
-        return f"{method or 'It'} is never as accurate as {rival or 'its rival'}"
+        return f"{method} is never as accurate as {rival}"
     if pd.isna(found.ours):
         return claim.detail
     ours, size = figure(claim, found.ours), figure(claim, abs(found.ours)).removesuffix(".0")
-    if not (claim.about and method):  # Earlier releases stored less.
-        return f"{ours}: {claim.detail}"
     match claim.kind:
         case "leads" | "similar":
             return _comparison(claim, found)

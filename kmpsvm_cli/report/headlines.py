@@ -12,15 +12,15 @@ from .document import TextTable
 from .judged import JudgedClaim
 from .wording import capitalised, listed
 
-MOST_ROWS = 8  # An experiment with more claims than this, and no headline, shows only those on accuracy and ranking.
+MOST_ROWS = 8  # Among more claims than this, and with no headline, only those on accuracy and ranking are shown.
 
 
 def headline_table(experiments: Sequence[Sequence[JudgedClaim]], from_a_paper: bool) -> TextTable:
     """Make a row for each headline of each experiment, whose claims are given in turn."""
-    rows = []
+    rows, are_many = [], sum(map(len, experiments)) > MOST_ROWS
     for claims in experiments:
         counted = [claim for claim in claims if words.is_counted(claim)]
-        headlines = _headlines(counted)
+        headlines = _headlines(counted, are_many)
         shown = {claim.number for _, group in headlines for claim in group}
         others = words.tally(claim.verdict for claim in counted if claim.number not in shown)
         for headline, group in headlines:
@@ -34,15 +34,15 @@ def headline_table(experiments: Sequence[Sequence[JudgedClaim]], from_a_paper: b
     return (table if len(experiments) > 1 else table.without("data set")).without_empty_columns()
 
 
-def _headlines(claims: Sequence[JudgedClaim]) -> list[tuple[str, list[JudgedClaim]]]:
-    """Group the claims by their headline. Where none has one, each claim is its own."""
+def _headlines(claims: Sequence[JudgedClaim], are_many: bool) -> list[tuple[str, list[JudgedClaim]]]:
+    """Group the claims by their headline. Where none has one, each claim stands alone."""
     groups = defaultdict(list)
     for claim in claims:
         if claim.headline:
             groups[claim.headline].append(claim)
     if groups:
         return list(groups.items())
-    if len(claims) > MOST_ROWS:
+    if are_many:
         claims = [claim for claim in claims if claim.topic in ("accuracy", "ranking")] or claims
     return [(claim.claim, [claim]) for claim in claims]
 
@@ -56,12 +56,14 @@ def _joint_verdict(verdicts: Sequence[str]) -> str:
 
 
 def _what_we_found(group: Sequence[JudgedClaim]) -> str:
+    if not group[0].about:  # Earlier releases measured other things, which the tables of claims describe.
+        return ""
     if len(group) > 1 and all(pd.notna(claim.paper_crossover) for claim in group):
         return _crossovers(group)
     sentences = []
     for claim in group:
         judgements = list(claim.interpretations.values())
-        if not claim.about or len({found.verdict for found in judgements}) == 1:
+        if len({found.verdict for found in judgements}) == 1:
             judgements = [claim]
         sentences += [f"{capitalised(words.what_we_found(claim, found))}." for found in judgements]
     return " ".join(sentences)

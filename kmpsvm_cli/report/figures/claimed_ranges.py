@@ -1,5 +1,6 @@
 """The ranges of sizes that a paper makes claims about, as bars above our curves, with its crossovers and ours."""
 
+import math
 from collections.abc import Sequence
 
 import pandas as pd
@@ -37,12 +38,24 @@ def draw_ranges(strip: Axes, main: Axes, claims: Sequence[JudgedClaim]) -> None:
             high = claim.crossover_high if pd.notna(claim.crossover_high) else largest
             strip.plot([low, high], [row, row], color="black", linewidth=0.9, marker="|", markersize=marker_size(1.2))
             strip.plot(claim.crossover, row, **_our_crossover())
-    strip.set_yticks(range(len(claims)), [_label(claim) for claim in claims], fontsize="small")
     strip.set_ylim(len(claims) - 0.4, -0.6)
     strip.tick_params(which="both", length=0, labelbottom=False, labelleft=False, labelright=True)
     strip.spines[:].set_visible(False)
-    if not in_a_column():
+    if in_a_column():
+        _label_above_bars(strip, claims)
+    else:
+        strip.set_yticks(range(len(claims)), [_label(claim) for claim in claims], fontsize="small")
         strip.set_ylabel("paper", rotation=0, ha="right", va="center")
+
+
+def _label_above_bars(strip: Axes, claims: Sequence[JudgedClaim]) -> None:
+    """A column has no room beside the bars. Each label starts from the end of its bar that leaves it most room."""
+    strip.set_yticks([])
+    for row, claim in enumerate(claims):
+        first, *_, last = claim.key("sizes")
+        starts_early = first**2 < math.prod(strip.get_xlim())
+        size, side = (first, "left") if starts_early else (last, "right")
+        strip.text(size, row - 0.2, _label(claim), ha=side, va="bottom", fontsize="small", in_layout=False)
 
 
 def range_keys(claims: Sequence[JudgedClaim]) -> list[Key]:
@@ -73,8 +86,7 @@ def _colour(claim: JudgedClaim) -> str:
 
 def _label(claim: JudgedClaim) -> str:
     subjects, titles = _subjects(claim), without_interpretations(claim.results)
-    most_named = 1 if in_a_column() else MOST_NAMED
-    names = listed(titles[label] for label in subjects) if len(subjects) <= most_named else f"{len(subjects)} methods"
+    names = listed(titles[label] for label in subjects) if len(subjects) <= MOST_NAMED else f"{len(subjects)} methods"
     is_plural = len(subjects) > 1
     if claim.kind == "similar":
         is_among_themselves = set(claim.key("against")) <= set(subjects)
@@ -90,6 +102,6 @@ def _exceptions(claim: JudgedClaim) -> str:
     curves = [label for label, method in run.methods.items() if method.sizes]
     left_out = [label for label in curves if label not in named and not run.config.methods[label].get("reading_of")]
     titles = without_interpretations(claim.results)
-    if len(left_out) == 1 and not in_a_column():
+    if len(left_out) == 1:
         return f" all but {titles[left_out[0]]}"
     return " some" if left_out else ""

@@ -31,6 +31,8 @@ def stretch_axis(axes: Axes, knee: float, sign: int) -> bool:
     axes.set_yticks([*_ticks(worst, knee - sign * 0.15 * coarse, 3), *_ticks(knee, best, 6)])
     axes.set_ylim(sorted([worst, best]))
     axes.axhspan(worst, knee, color="0.94", linewidth=0, zorder=0)
+    corner = {"y": 0.02, "va": "bottom"} if sign > 0 else {"y": 0.98, "va": "top"}
+    axes.text(x=0.99, s="coarser scale", ha="right", transform=axes.transAxes, color="0.4", size="small", **corner)
     return True
 
 
