@@ -26,7 +26,7 @@ MOST_SIZES = len(ROUND_SIZES)
 
 
 def scores_in_brief(results: Results) -> str:
-    """Of each method's last setting, at a size in which no test row had a say."""
+    """Give in one sentence the score of each method's last setting, at a size in which no test row had a say."""
     models, where = chosen_in_training(results), " at the sizes that training rows chose"
     if models.empty:
         models = at_largest_size(results)
@@ -80,7 +80,7 @@ def _of_all_metrics(results: Results, models: pd.DataFrame, title: str, notes: l
 
 
 def _plain(results: Results, table: TextTable) -> TextTable:
-    """Without the columns in which all methods are alike."""
+    """Drop the columns in which all methods are alike."""
     if (results.table("summary")["realizations"] == results.run.data.realizations).all():
         table = table.without("realisations")
     return table if has_both_settings(results) else table.without("setting")
@@ -99,7 +99,7 @@ def by_size_table(results: Results) -> TextTable:
 
 
 def _at_sizes(results: Results, curve: pd.DataFrame, sizes: list[float], errors: bool = False) -> list[str]:
-    """A model without a size stands at infinity."""
+    """Return the curve's cell for each of these sizes. A model without a size stands at infinity."""
     column, cells = mean_column(results), []
     decimals = decimals_for(results.table("summary")[column])
     for size, model in curve.fillna({"n_sv": np.inf}).set_index("n_sv").reindex(sizes).iterrows():
@@ -109,18 +109,18 @@ def _at_sizes(results: Results, curve: pd.DataFrame, sizes: list[float], errors:
 
 
 def ablation_table(results: Results) -> TextTable:
-    """A row for each combination under `vary`. An experiment has a column for each size, and a study for each set."""
+    """Make a row for each combination under `vary`, and a column for each size, or in a study for each set."""
     columns: dict[str, dict[tuple[str, str], str]] = {}
-    for each in sets_of(results):
-        variations = each.table("variations")
+    for of_set in sets_of(results):
+        variations = of_set.table("variations")
         sizes = _shown_sizes(sorted(variations["n_sv"].fillna(np.inf).unique()))
-        for _, curve in variations.groupby(["method", "setting", *each.run.parameters], sort=False, dropna=False):
+        for _, curve in variations.groupby(["method", "setting", *of_set.run.parameters], sort=False, dropna=False):
             first = curve.iloc[0]
-            subject = title_of(each, first["method"]), parameters_text(first, each.run.parameters)
+            subject = title_of(of_set, first["method"]), parameters_text(first, of_set.run.parameters)
             places = {f"{size:.0f}" if size < np.inf else "no size": size for size in sizes}
             if results.sets:
-                places = {each.run.name: curve["n_sv"].fillna(np.inf).max()}
-            for heading, cell in zip(places, _at_sizes(each, curve, [*places.values()], errors=True), strict=True):
+                places = {of_set.run.name: curve["n_sv"].fillna(np.inf).max()}
+            for heading, cell in zip(places, _at_sizes(of_set, curve, [*places.values()], errors=True), strict=True):
                 columns.setdefault(heading, {})[subject] = cell
     subjects = dict.fromkeys(subject for cells in columns.values() for subject in cells)
     rows = [[*subject, *(cells.get(subject, "") for cells in columns.values())] for subject in subjects]
@@ -145,7 +145,7 @@ def parameters_table(results: Results) -> TextTable:
         if used["n_sv"].notna().any():
             sizes = _shown_sizes(sorted(used["n_sv"].dropna().unique()))
             at_size = {f"{size:.0f}": used[used["n_sv"] == size] for size in sizes}
-        texts = {sizes: _commonest(results, own) for sizes, own in at_size.items()}
+        texts = {sizes: _commonest(results, values) for sizes, values in at_size.items()}
         subject, tuning = [title_of(results, label), setting], method.tuning if setting == "tuned" else ""
         for text, same in groupby(texts, texts.__getitem__):
             rows.append([*subject, ", ".join(same), text, tuning])

@@ -8,7 +8,7 @@ from ..storage.results import Results
 
 
 def best_on_test(results: Results) -> pd.DataFrame:
-    """Rows like the summary's, with `size` as text, and `chosen_on_test` where there was a choice of sizes."""
+    """Return each sweep's best row of the summary, with `size` as text and `chosen_on_test` if there was a choice."""
     summary, metric = results.table("summary"), results.run.metrics[0]
     pairs_of = dict(list(results.table("pairs").groupby(["method", "setting"])))
     rows = []
@@ -29,7 +29,7 @@ def best_on_test(results: Results) -> pd.DataFrame:
 
 
 def chosen_in_training(results: Results) -> pd.DataFrame:
-    """The means of selected.csv, in the summary's columns. Empty if the run chose no sizes."""
+    """Return the means of selected.csv in the summary's columns. There are none if the run chose no sizes."""
     columns = {name: f"mean_{name}" for name in ("n_used", *results.run.metrics)}
     sweeps = results.table("selected").groupby(["method", "setting"], sort=False)
     means = sweeps[list(columns)].mean(skipna=False).rename(columns=columns)

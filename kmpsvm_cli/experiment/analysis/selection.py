@@ -37,13 +37,16 @@ class ScoredGrid:
 
     @property
     def column(self) -> int:
+        """Where this band stands in its tasks' results."""
         return self.tasks[0].bands.index(self.band.probes)
 
     def _of_cells(self, name: str) -> np.ndarray:
-        found = [(task, self.results[task.key].get(name)) for task in self.tasks]
-        return np.concatenate(
-            [np.full(len(cells_of(task.axes)), np.nan) if own is None else own[:, self.column] for task, own in found]
-        )
+        """Return one array of the tasks' results for this band. It is NaN at the cells of a task that failed."""
+        parts = []
+        for task in self.tasks:
+            values = self.results[task.key].get(name)
+            parts.append(np.full(len(cells_of(task.axes)), np.nan) if values is None else values[:, self.column])
+        return np.concatenate(parts)
 
     @cached_property
     def scores(self) -> np.ndarray:
@@ -55,11 +58,12 @@ class ScoredGrid:
 
     @cached_property
     def best(self) -> int | None:
-        """None if every cell failed."""
+        """The position of the best cell, or None if every cell failed."""
         return best_cell(self.scores, self.losses, self.plan.metrics[0])
 
     @property
     def chooses(self) -> bool:
+        """Whether this search sets the tuned values. An entry's other searches are only recorded."""
         return self.search is self.entry.searches[0]
 
     @property
@@ -82,7 +86,7 @@ class ScoredGrid:
         for name, value in self.edges.items():
             if distance and name.startswith("log2_") and self.best is not None:
                 moved = value + (distance if value == max(self.search.axes[name]) else -distance)
-                axes = {key: (own,) for key, own in (self.cells[self.best] | {name: moved}).items()}
+                axes = {key: (single,) for key, single in (self.cells[self.best] | {name: moved}).items()}
                 tasks[name] = self.plan.grid_task(self.entry, self.search, self.realization, axes, [self.band])
         return tasks
 
@@ -96,44 +100,44 @@ def scored_grids(plan: Plan, entry: MethodPlan, results: Mapping[str, Result]) -
 
 
 def tuned_parameters(plan: Plan, entry: MethodPlan, grids: Sequence[ScoredGrid]) -> dict[int, list[Parameters]]:
-    """For each realisation in which a choice could be made: those of each size, or one set for all sizes."""
+    """Return each realisation's values for each size, or one set for all sizes, wherever a choice could be made."""
     if not entry.searches:
         return {number: [{}] for number in plan.numbers(entry, "tuned")}
     tuned = {}
     for number, members in groupby((grid for grid in grids if grid.chooses), lambda grid: grid.realization):
-        own = list(members)
-        if all(grid.best is not None for grid in own):
-            tuned[number] = [each for grid in own for each in [grid.chosen] * max(1, len(grid.band.sizes))]
+        bands = list(members)
+        if all(grid.best is not None for grid in bands):
+            tuned[number] = [grid.chosen for grid in bands for _ in range(max(1, len(grid.band.sizes)))]
     return tuned
 
 
 def grid_table(grids: Sequence[ScoredGrid]) -> pd.DataFrame:
-    """`n_sv` is the largest size that is swept in the band."""
+    """Make grid.csv, with a row for each scored cell. `n_sv` is the largest size that is swept in the band."""
     parts = []
     for (label, criterion), members in groupby(grids, lambda grid: (grid.entry.label, grid.search.criterion)):
-        own = list(members)
-        cells = np.arange(len(own[0].cells))
-        table = parameter_table(own[0].cells).iloc[np.tile(cells, len(own))]
+        of_search = list(members)
+        cells = np.arange(len(of_search[0].cells))
+        table = parameter_table(of_search[0].cells).iloc[np.tile(cells, len(of_search))]
         table = table.assign(
             method=label,
-            realization=np.repeat([grid.realization for grid in own], len(cells)),
-            n_sv=np.repeat([max(grid.band.sizes, default=np.nan) for grid in own], len(cells)),
+            realization=np.repeat([grid.realization for grid in of_search], len(cells)),
+            n_sv=np.repeat([max(grid.band.sizes, default=np.nan) for grid in of_search], len(cells)),
             criterion=criterion,
-            score=np.concatenate([grid.scores for grid in own]),
-            chosen=np.concatenate([(cells == grid.best) & grid.chooses for grid in own]),
+            score=np.concatenate([grid.scores for grid in of_search]),
+            chosen=np.concatenate([(cells == grid.best) & grid.chooses for grid in of_search]),
         )
-        parts.append(table[~np.isnan(np.concatenate([grid.losses for grid in own]))])
+        parts.append(table[~np.isnan(np.concatenate([grid.losses for grid in of_search]))])
     return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
 
 
 def grid_estimates(grids: Sequence[ScoredGrid]) -> Estimate | None:
-    """The score of every cell of one search at its largest sizes, over all the training sets that it saw."""
+    """Estimate every cell's score in one search's last band, or return None if its tasks kept no row scores."""
     grids = [grid for grid in grids if grid.band == grids[-1].band]
     plan, results = grids[0].plan, grids[0].results
     if not all("rows" in results[task.key] for grid in grids for task in grid.tasks):
         return None
-    own = slice(grids[0].column, None, len(grids[0].tasks[0].bands))
+    of_band = slice(grids[0].column, None, len(grids[0].tasks[0].bands))
     held_out = [results[grid.tasks[0].key]["held_out"] for grid in grids]
-    row_scores = (np.hstack([unpacked("rows", results[task.key]) for task in grid.tasks])[:, own] for grid in grids)  # type: ignore[misc]
+    row_scores = (np.hstack([unpacked("rows", results[task.key]) for task in grid.tasks])[:, of_band] for grid in grids)  # type: ignore[misc]
     resampling = Resampling(held_out, plan.groups, most_units=plan.dataset.most_independent)
     return resampling.estimates(np.array([grid.scores for grid in grids]), row_scores, not plan.config.numeric)

@@ -34,7 +34,7 @@ class Analysis:
 
     @property
     def n_failed_fits(self) -> int:
-        """A failed cell of a grid is not one of them, since another cell is chosen."""
+        """The number of fits that failed. A grid's failed cells do not count, since another cell is chosen."""
         failures = self.tables["failures"]
         return int((failures["stage"] != "grid").sum()) if len(failures) else 0
 
@@ -87,10 +87,12 @@ def _selected_errors(sweeps: Sequence[Sweep]) -> dict[str, dict[str, float]]:
 
 
 def _mean_seconds(entry: MethodPlan, grids: Sequence[ScoredGrid], sweeps: Sequence[Sweep]) -> dict[str, float]:
-    """The CPU time of fitting one path at each setting, and of `tuning` on one training set."""
+    """Return the CPU time of fitting one path at each setting, and of `tuning` on one training set."""
     seconds = {sweep.setting: sweep.stacked("fit_seconds").mean() for sweep in sweeps if sweep.entry is entry}
-    if own := [grid for grid in grids if grid.entry is entry and grid.chooses]:
-        seconds["tuning"] = np.mean([sum(grid.results[task.key]["seconds"] for task in grid.tasks) for grid in own])
+    if choosing := [grid for grid in grids if grid.entry is entry and grid.chooses]:
+        seconds["tuning"] = np.mean(
+            [sum(grid.results[task.key]["seconds"] for task in grid.tasks) for grid in choosing]
+        )
     return {name: float(f"{value:.4g}") for name, value in seconds.items()}
 
 
@@ -124,7 +126,7 @@ def every_model(sweep: Sweep) -> Columns:
 
 
 def _spot_check(sweep: Sweep) -> Columns:
-    """The first, middle and last realisation at a few sizes: small enough to commit, for `verify --quick`."""
+    """Keep the first, middle and last realisation at a few sizes, for `verify --quick`. Git can hold so few."""
     count, n_sizes = len(sweep.fits), len(_sizes(sweep))
     numbers = np.unique([0, count // 2, count - 1])
     # Squares crowd the small sizes, where curves change most.
@@ -149,7 +151,7 @@ def _variation(sweep: Sweep) -> Columns:
 
 
 def _parameters(sweep: Sweep) -> Columns:
-    """`realization` and `n_sv` are empty where the values serve all of them."""
+    """List the values that were used. `realization` and `n_sv` are empty where the values serve all of them."""
     entry = sweep.entry
     if sweep.setting == "fixed":
         return dict(parameter_table([entry.fixed or {}])) | {"realization": [np.nan], "n_sv": [np.nan]}
@@ -185,7 +187,7 @@ def _features(sweep: Sweep) -> Columns:
 
 
 def _models(sweep: Sweep) -> Columns:
-    """The first realisation's models, a row for each vector."""
+    """List the first realisation's models, with a row for each vector."""
     result = sweep.results[0]
     positions, *others = result["drawn"].T
     columns = dict(zip(("gamma", "bias", "x1", "x2", "weight"), others, strict=True))

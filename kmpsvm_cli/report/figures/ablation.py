@@ -24,7 +24,7 @@ MOST_CURVES = 12
 
 
 def draw_ablations(results: Results) -> Iterator[Drawing]:
-    """The linear methods have the figures of feature selection instead."""
+    """Draw each method that has a `vary`, but for the linear ones, which get the figures of feature selection."""
     variations = results.table("variations").dropna(subset=mean_column(results))
     linear = [label for label, method in results.run.methods.items() if method.linear]
     of_methods = variations[~variations["method"].isin(linear)].groupby("method", sort=False)
@@ -33,7 +33,7 @@ def draw_ablations(results: Results) -> Iterator[Drawing]:
 
 
 def _ablation(results: Results, name: str, label: str, rows: pd.DataFrame) -> Drawing:
-    """Against the size if there are several, and few enough curves. Otherwise against the parameter of most values."""
+    """Draw against the size if there are several and the curves are few, and else against the longest parameter."""
     varied = [parameter for parameter in results.run.parameters if rows[parameter].notna().any()]
     figure, (axes,) = panels(1, 1, 3.6)
     caption = f"Means over the realisations. Bands are {error_meaning(results)}"

@@ -15,7 +15,6 @@ from pandas.api.typing import SeriesGroupBy
 from ...core.arrays import Floats
 from ...storage.results import Results
 from ...storage.run_record import StoredClaim
-from ..judged import JudgedClaim
 from ..study_tables import ranking_of
 from ..wording import error_meaning, first_metric, mean_column, metric_label, title_of, tuned_methods
 from . import claimed_ranges, two_scales
@@ -51,7 +50,7 @@ class Curve:
         return bool(self.sizes.notna().any())
 
     def draw(self, axes: Axes, place: int = 0) -> None:
-        """`place` staggers the markers of curves that share a panel."""
+        """Draw the curve, or a level line if it has no size. `place` staggers the markers of curves in one panel."""
         if not self.sized:
             axes.axhline(self.mean.iloc[0], **self.style | {"linewidth": 0.9})
             return
@@ -85,13 +84,13 @@ def _drawing(results: Results, name: str, title: str, settings: pd.Series, as_in
 
 
 def draw_curves_of_sets(study: Results) -> Iterator[Drawing]:
-    """A panel for each set, at the setting that is ranked."""
+    """Draw a panel for each of a study's sets, at the setting that is ranked."""
     ranking, of_set = ranking_of(study), {}
-    for each in study.sets.values():
-        settings = _settings(each)
-        curves = _read_curves(each, settings.first() if ranking and ranking.setting == "fixed" else settings.last())
+    for results in study.sets.values():
+        settings = _settings(results)
+        curves = _read_curves(results, settings.first() if ranking and ranking.setting == "fixed" else settings.last())
         if any(curve.sized for curve in curves):
-            of_set[each.run.name] = curves
+            of_set[results.run.name] = curves
     metric, names = study.run.metrics[0], list(of_set)
     caption = (
         "Means over each set's realisations, at the vectors that a model really keeps. A method with no size is a "
@@ -124,7 +123,7 @@ def _set_by_set(study: Results, of_set: dict[str, list[Curve]]) -> Figure:
 
 
 def _settings(results: Results) -> "SeriesGroupBy[str, Any]":
-    """Those of each method that keeps vectors."""
+    """Return the settings of each method that keeps vectors, which is all but the linear ones."""
     linear = [label for label, method in results.run.methods.items() if method.linear]
     summary = results.table("summary")
     return summary[~summary["method"].isin(linear)].groupby("method", sort=False)["setting"]
@@ -138,16 +137,16 @@ def _swept_count(results: Results, curves: list[Curve]) -> str:
 
 
 def _read_curves(results: Results, settings: pd.Series, as_swept: bool = False) -> list[Curve]:
-    """`settings` gives one for each method. Against the swept size, a curve ends at its method's mean stopping size."""
+    """Read each method's curve at its setting. Against the swept size, a curve ends at the mean stopping size."""
     summary, stops, curves = results.table("summary"), results.table("stops"), []
     for label, setting in settings.items():
         of_method = summary[summary["method"] == label]
         rows = of_method[of_method["setting"] == setting]
-        own_stops = stops[(stops["method"] == label) & (stops["setting"] == setting)]
+        its_stops = stops[(stops["method"] == label) & (stops["setting"] == setting)]
         if not as_swept:
             rows = rows.assign(n_sv=kept_sizes(rows))
-        elif len(own_stops):
-            end = np.round(np.average(own_stops["mean_size"], weights=own_stops["realizations"]))
+        elif len(its_stops):
+            end = np.round(np.average(its_stops["mean_size"], weights=its_stops["realizations"]))
             past_the_end = rows["n_sv"].shift() >= end
             rows = rows[~past_the_end]
         if rows[mean_column(results)].isna().all():
@@ -168,7 +167,7 @@ def _read_curves(results: Results, settings: pd.Series, as_swept: bool = False) 
 
 
 def kept_sizes(rows: pd.DataFrame) -> pd.Series:
-    """The vectors that each model of a sweep keeps. A logarithmic axis has no place for none."""
+    """Return the vectors that each model of a sweep keeps, with a half for none, which a logarithm cannot show."""
     return rows["mean_n_used"].clip(lower=0.5).fillna(rows["n_sv"]).where(rows["n_sv"].notna())
 
 
@@ -203,7 +202,7 @@ def _needs_close_ups(curves: list[Curve]) -> bool:
 
 
 def _side_by_side(results: Results, curves: list[Curve]) -> Figure:
-    """Where no method has a size."""
+    """Draw each method's one score in a row, for an experiment in which no method has a size."""
     figure, (axes,) = panels(1, 1, 0.9 + 0.4 * len(curves))
     points = []
     for place, curve in enumerate(curves):
@@ -223,7 +222,7 @@ def _side_by_side(results: Results, curves: list[Curve]) -> Figure:
 def _against_size(results: Results, curves: list[Curve], as_in_paper: bool) -> tuple[Figure, list[str]]:
     """Return the figure, and the sentences that its caption needs for what the main panel turned out to hold."""
     count = _swept_count(results, curves) if as_in_paper else KEPT
-    ranges: list[JudgedClaim] = claimed_ranges.claims_on_ranges(results) if as_in_paper else []
+    ranges = claimed_ranges.claims_on_ranges(results) if as_in_paper else []
     enlarged = [curve for curve in curves if curve.sized] if _needs_close_ups(curves) else []
     keys = [key(curve.name, **curve.style) for curve in curves] + [error_key(results)]
     keys += paper_keys([claim for curve in curves for claim in curve.claims])
@@ -334,7 +333,7 @@ def _close_ups(all_axes: list[Axes], curves: list[Curve], sign: int, logarithmic
 
 
 def _finer_scale(curves: list[Curve], sign: int) -> tuple[float, float]:
-    """Limits that hold every curve from its best onwards, and the paper's values. The first sizes may fall outside."""
+    """Return limits that hold the paper's values and every curve from its best onwards, but not its first sizes."""
     values = [claim.paper for curve in curves for claim in curve.claims if claim.kind == "accuracy"]
     for curve in curves:
         best = int(np.nanargmax(sign * curve.mean))

@@ -35,7 +35,7 @@ def draw_features(results: Results) -> Iterator[Drawing]:
 
 
 def _count_axis(axes: Axes, horizontal: bool) -> None:
-    """Logarithmic, with room for zero."""
+    """Give the count of features a logarithmic axis that has room for zero."""
     if horizontal:
         axis, set_scale, set_limits = axes.xaxis, axes.set_xscale, axes.set_xlim
     else:

@@ -48,6 +48,10 @@ def draw_grids(results: Results) -> Iterator[Drawing]:
             criterion += f", band of {cells['n_sv'].iloc[0]:,.0f}"
         titles = ", ".join(title_of(results, label) for label in labels)
         axes.set_title(f"{wrapped(titles)}\n{criterion}")
+    yield Drawing("grid", "The tuning grid", _caption(grid, metric, ringed, most_varied), figure)
+
+
+def _caption(grid: pd.DataFrame, metric: Metric, ringed: bool, most_varied: int) -> str:
     sentences = [f"Each criterion's {metric.title} on training rows. A star marks a chosen cell."]
     if ringed:
         sentences.append("A ring marks the pair that a claim calls the best, and a dashed line such a single value.")
@@ -61,29 +65,28 @@ def draw_grids(results: Results) -> Iterator[Drawing]:
         sentences.append("Of three or more parameters, two are shown, at the best values of the others.")
     if (grid["criterion"] == "path-loo").any():
         sentences.append("path-loo is scored on the rows that chose the vectors, so it says little of new rows.")
-    yield Drawing("grid", "The tuning grid", " ".join(sentences), figure)
+    return " ".join(sentences)
 
 
 def _shown_band(results: Results, label: str, bands: pd.Series) -> float:
-    """That of the size for which a claim names the best parameters, or the last. A band goes by its largest size."""
+    """Return the band for which a claim names the best parameters, or else the last. It goes by its largest size."""
     sizes = [claim.size for claim in results.run.config.claims if claim.kind == "optimum" and label in claim.method]
-    return float(bands[bands >= min(bands.max(), *filter(None, sizes), np.inf)].min())
+    shown_size = min([bands.max(), *filter(None, sizes)])
+    return float(bands[bands >= shown_size].min())
 
 
 def _paper_optima(results: Results, labels: list[str]) -> list[dict[str, Any]]:
-    """The fixed values of those of these methods that a claim calls the best."""
+    """Return the fixed values of each of these methods, where a claim calls them the best."""
     config = results.run.config
     claimed = {label for claim in config.claims if claim.kind == "optimum" for label in claim.method}
     return [config.methods.get(label, {}).get("fixed") or {} for label in labels if label in claimed]
 
 
 def _mark_paper_optima(axes: Axes, optima: list[dict[str, Any]], ticks: dict[str, list[Any]]) -> bool:
-    """`ticks` holds the values along each axis. Returns whether anything was marked."""
+    """Mark the claimed values, and return whether any was on the grid. `ticks` holds the values along each axis."""
     marked = False
     for fixed in optima:
-        places = [
-            own.index(fixed[name]) if name in fixed and fixed[name] in own else None for name, own in ticks.items()
-        ]
+        places = [values.index(fixed[name]) if fixed.get(name) in values else None for name, values in ticks.items()]
         x, y, *_ = *places, None
         if x is not None and y is not None:
             ring = {"markerfacecolor": "none", "markeredgecolor": "red", "markersize": marker_size(2.6)}
@@ -97,7 +100,10 @@ def _mark_paper_optima(axes: Axes, optima: list[dict[str, Any]], ticks: dict[str
 def _surface(
     axes: Axes, cells: pd.DataFrame, present: list[str], shown: list[str], metric: Metric, optima: list[dict[str, Any]]
 ) -> bool:
-    """Values stand evenly spaced, since a parameter may be text, or on any scale. True if `optima` is marked."""
+    """Draw one grid as a line or a heat map, and return whether any of `optima` is marked on it.
+
+    Values stand evenly spaced, since a parameter may be text, or on any scale.
+    """
     cells, along = cells.copy(), {}
     with_gaps = len(cells.drop_duplicates(shown)) < cells[shown].nunique().prod()
     for axis, name in zip((axes.xaxis, axes.yaxis), shown, strict=False):
@@ -129,7 +135,10 @@ def _surface(
 
 
 def _mean_merits(cells: pd.DataFrame, parameters: list[str], metric: Metric) -> pd.Series:
-    """Higher is better. A cell that only an easy realisation tried must not look the best, so each is levelled."""
+    """Return each cell's mean score, signed so that higher is better.
+
+    The realisations are first brought to one level, so that a cell which only an easy one tried does not look the best.
+    """
     merits = metric.sign * cells["score"]
     by_realization = merits.groupby(cells["realization"], dropna=False)
     levelled = merits - by_realization.transform("max") + by_realization.max().mean()

@@ -30,8 +30,9 @@ def draw_regions(results: Results) -> Iterator[Drawing]:
     figure.set_figwidth(min(figure.get_figwidth(), 4.5))
     yield Drawing("points", "The training data", "The first realisation's training points.", figure)
     is_first = models["setting"] == models.groupby("method")["setting"].transform("first")
-    for suffix, where, own in ("", "", models[is_first]), ("-tuned", " at the tuned values", models[~is_first]):
-        full, sparse = own[own["n_sv"].isna()], own.dropna(subset="n_sv").sort_values("n_sv", kind="stable")
+    for suffix, where, shown in ("", "", models[is_first]), ("-tuned", " at the tuned values", models[~is_first]):
+        full = shown[shown["n_sv"].isna()]
+        sparse = shown.dropna(subset="n_sv").sort_values("n_sv", kind="stable")
         for name, kind, rows in ("regions-full", "full", full), ("regions", "sparse", sparse):
             if len(rows):
                 title = f"Regions of the {kind} models{where}"
@@ -39,13 +40,13 @@ def draw_regions(results: Results) -> Iterator[Drawing]:
 
 
 def stored_model(results: Results, vectors: pd.DataFrame) -> Model:
-    """From one model's rows of models.csv. Its kernel is among the method's options, or its tuned parameters."""
+    """Rebuild a model from its rows of models.csv. Its kernel is among the method's options or tuned values."""
     first, parameters = vectors.iloc[0], results.table("parameters")
-    own = parameters[(parameters["method"] == first["method"]) & (parameters["setting"] == first["setting"])]
-    own = own[own["n_sv"].isna() | (own["n_sv"] == first["n_sv"])]
+    used = parameters[(parameters["method"] == first["method"]) & (parameters["setting"] == first["setting"])]
+    used = used[used["n_sv"].isna() | (used["n_sv"] == first["n_sv"])]
     values = dict(results.run.methods[first["method"]].options)
-    if len(own):
-        values |= own.iloc[0].dropna().to_dict()
+    if len(used):
+        values |= used.iloc[0].dropna().to_dict()
     try:
         for name in ("degree", "coef0"):
             values[name] = None if values.get(name) is None else float(values[name])
@@ -59,10 +60,11 @@ def stored_model(results: Results, vectors: pd.DataFrame) -> Model:
 
 def _scattered(results: Results, points: pd.DataFrame, count: int, across: int) -> tuple[Figure, list[Axes]]:
     figure, all_axes = panels(count, across, 3.2 if across < 4 else 2.55)
+    area = marker_size(0.6) ** 2
     for axes in all_axes:
         for label, ink, marker in zip(results.run.data.classes, INKS, MARKERS, strict=False):
-            own = points[points["label"] == label]
-            axes.scatter(own["x1"], own["x2"], marker_size(0.6) ** 2, ink, marker=marker, linewidths=0.5, zorder=2)
+            of_class = points[points["label"] == label]
+            axes.scatter(of_class["x1"], of_class["x2"], area, ink, marker=marker, linewidths=0.5, zorder=2)
         axes.set(box_aspect=1, xticks=[], yticks=[], title=f"{len(points):,} training points")
         axes.spines[:].set_visible(True)
         axes.margins(0.01)
@@ -70,9 +72,9 @@ def _scattered(results: Results, points: pd.DataFrame, count: int, across: int) 
 
 
 def _figure(results: Results, points: pd.DataFrame, models: pd.DataFrame) -> Figure:
-    each_model = [vectors for _, vectors in models.groupby(["n_sv", "method"], sort=False, dropna=False)]
-    figure, all_axes = _scattered(results, points, len(each_model), 4 if models["method"].nunique() == 4 else 3)
-    for axes, vectors in zip(all_axes, each_model, strict=True):
+    by_model = [vectors for _, vectors in models.groupby(["n_sv", "method"], sort=False, dropna=False)]
+    figure, all_axes = _scattered(results, points, len(by_model), 4 if models["method"].nunique() == 4 else 3)
+    for axes, vectors in zip(all_axes, by_model, strict=True):
         _draw_model(axes, stored_model(results, vectors))
         row = vectors.iloc[0]
         name = wrapped(title_of(results, row["method"], row["setting"] if models["setting"].nunique() > 1 else None))

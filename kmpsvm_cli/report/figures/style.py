@@ -78,13 +78,13 @@ def marker_size(times: float) -> float:
 
 
 def darkened(colour: str) -> tuple[float, float, float]:
-    """So that a pale colour stands out from grey lines, in grey print too."""
+    """Darken a colour, so that a pale one stands out from grey lines, in grey print too."""
     red, green, blue = to_rgb(colour)
     return 0.7 * red, 0.7 * green, 0.7 * blue
 
 
 def spare_style(place: int, taken: Collection[str] = ()) -> dict[str, Any]:
-    """The three lists differ in length, so a whole style recurs long after its colour does."""
+    """Return one of the spare styles. The lists differ in length, so a style recurs long after its colour does."""
     colours = [colour for colour in _SPARE_COLOURS if colour not in taken]
     return {
         "color": colours[place % len(colours)],
@@ -98,6 +98,7 @@ def style_of(results: Results, label: str, **changes: Any) -> dict[str, Any]:
     if label not in _STYLES:
         labels = dict.fromkeys([*results.run.config.methods, *results.run.methods, label])
         others = [other for other in labels if other not in _STYLES]
-        return spare_style(others.index(label), {_STYLES[own][0] for own in labels if own in _STYLES}) | changes
+        taken = {_STYLES[other][0] for other in labels if other in _STYLES}
+        return spare_style(others.index(label), taken) | changes
     colour, dashes, marker = _STYLES[label]
     return {"color": colour, "linestyle": dashes, "marker": marker} | changes
