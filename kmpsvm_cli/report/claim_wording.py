@@ -152,7 +152,8 @@ def _comparison(claim: JudgedClaim, found: Measured) -> str:
     if claim.kind == "leads" and found.verdict == INCONCLUSIVE:
         sentence += ", which may be luck" if claim.true_low == 0 else ", which is unsure"
     if claim.kind == "leads" and found.verdict != FAILS and found.fails_at not in NOWHERE:
-        sentence += f", {'but' if found.ours > 0 else 'and'} is behind at size{'' if found.fails_at.isdigit() else 's'} {found.fails_at}"
+        sizes = f"size {found.fails_at}" if found.fails_at.isdigit() else f"sizes {found.fails_at}"
+        sentence += f", {'but' if found.ours > 0 else 'and'} is behind at {sizes}"
     return sentence
 
 

@@ -15,7 +15,7 @@ from .outcomes import best_on_test
 from .wording import counted, first_metric, listed, mean_column, without_interpretations
 
 Claims = Sequence[JudgedClaim]
-_NUMBERS = {2: "twice", 3: "three times", 4: "four times", 5: "five times"}
+_NUMBERS: dict[float, str] = {2: "twice", 3: "three times", 4: "four times", 5: "five times"}
 
 
 def findings(claims: Claims) -> list[Paragraph]:

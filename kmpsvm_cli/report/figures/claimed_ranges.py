@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -14,7 +15,7 @@ from .style import in_a_column, marker_size, style_of
 
 ROW_HEIGHT = 0.17  # inches
 MOST_NAMED = 3  # methods in one bar's label
-_PAPERS_CROSSOVER = {"color": "0.35", "linestyle": (0, (2, 2)), "linewidth": 0.8}
+_PAPERS_CROSSOVER: dict[str, Any] = {"color": "0.35", "linestyle": (0, (2, 2)), "linewidth": 0.8}
 CAPTION = "The bars at the top are the ranges of the paper's claims."
 
 
@@ -67,7 +68,7 @@ def range_keys(claims: Sequence[JudgedClaim]) -> list[Key]:
     return keys
 
 
-def _our_crossover() -> dict[str, object]:
+def _our_crossover() -> dict[str, Any]:
     return {"color": "black", "linewidth": 0.9, "marker": "o", "markersize": marker_size(0.8)}
 
 

@@ -29,10 +29,10 @@ def stretch_axis(axes: Axes, knee: float, sign: int) -> bool:
     functions = (lambda scores: rescaled(scores, squeeze), lambda heights: rescaled(heights, 1 / squeeze))
     axes.set_yscale("function", functions=functions)
     axes.set_yticks([*_ticks(worst, knee - sign * 0.15 * coarse, 3), *_ticks(knee, best, 6)])
-    axes.set_ylim(sorted([worst, best]))
+    axes.set_ylim(min(worst, best), max(worst, best))
     axes.axhspan(worst, knee, color="0.94", linewidth=0, zorder=0)
-    corner = {"y": 0.02, "va": "bottom"} if sign > 0 else {"y": 0.98, "va": "top"}
-    axes.text(x=0.99, s="coarser scale", ha="right", transform=axes.transAxes, color="0.4", size="small", **corner)
+    height, edge = (0.02, "bottom") if sign > 0 else (0.98, "top")
+    axes.text(0.99, height, "coarser scale", ha="right", va=edge, transform=axes.transAxes, color="0.4", size="small")
     return True
 
 

@@ -87,7 +87,7 @@ def _of_whole_fits(case: Case, sweep: Sweep, values: Floats, true_in: Range, lim
     one_training_set = sweep.plan.resampling(sweep.numbers).one_training_set
     counts = replace(Estimate.of_splits(values[:, None]), one_training_set=one_training_set)
     widening = 1.0 if case.about == THIS_TABLE else np.sqrt(len(values))
-    return measured(counts.mean[0], widening * counts.error[0], widening * counts.margin(), true_in, limits)
+    return measured(counts.mean[0], widening * counts.error[0], [widening * counts.margin()[0]], true_in, limits)
 
 
 def _fewer_vectors(case: Case, subject: Sweep, rival: Sweep, chance: float) -> Judgement:
