@@ -9,6 +9,7 @@ import pytest
 from projects import write_config
 
 from kmpsvm_cli.core.errors import ResultsError
+from kmpsvm_cli.storage.migrations import FORMAT_VERSION
 from kmpsvm_cli.storage.results import inspect_tables
 
 
@@ -109,7 +110,7 @@ def test_a_removed_verdict_is_refused_in_a_folder_with_no_hashes(stored):
 @pytest.mark.parametrize(
     "changes, cause",
     [
-        ({"format_version": 4}, "newer kmpsvm"),
+        ({"format_version": FORMAT_VERSION + 1}, "newer kmpsvm"),
         ({"format_version": 0}, "format_version"),
         ({"format_version": 2}, "not a record of format 2"),
         ({"notes": [{"kind": "note", "wording": "{gone}"}]}, "lacks one of its facts"),
@@ -134,5 +135,5 @@ def test_a_record_that_is_cut_short_or_newer_is_not_run_over(kmpsvm, refusal):
     text = (file := Path("results/small/run.json")).read_text()
     file.write_text(text[:300])
     assert "damaged" in refusal("plot", "results") and "run.json" in refusal("run", "small.yaml")
-    file.write_text(text.replace('"format_version": 3', '"format_version": 4'))
+    file.write_text(json.dumps(json.loads(text) | {"format_version": FORMAT_VERSION + 1}))
     assert "newer kmpsvm" in refusal("run", "small.yaml")
