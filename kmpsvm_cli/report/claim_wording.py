@@ -154,7 +154,15 @@ def _comparison(claim: JudgedClaim, found: Measured) -> str:
     if claim.kind == "leads" and found.verdict != FAILS and found.fails_at not in NOWHERE:
         sizes = f"size {found.fails_at}" if found.fails_at.isdigit() else f"sizes {found.fails_at}"
         sentence += f", {'but' if found.ours > 0 else 'and'} is behind at {sizes}"
+    elif claim.kind == "leads" and found.verdict == HOLDS and claim.key("every_size") and _means_disagree(found):
+        sentence += ", though at some sizes our means are behind, within their error"
     return sentence
+
+
+def _means_disagree(found: Measured) -> bool:
+    """Whether the means go against the claim at some size of its range."""
+    first, last = f"{found.n_sv:.0f}", f"{found.n_sv_last:.0f}"
+    return found.agrees_at not in ("", f"{first}–{last}", f"{first}, {last}")
 
 
 def what_would_decide(claim: JudgedClaim) -> str:

@@ -149,7 +149,7 @@ def test_the_cost_figure_goes_when_the_times_change_and_only_then(kmpsvm, unpain
     kmpsvm("plot", "results", "--column")
     kmpsvm("run", config)
     assert cost.exists()
-    assert str(cost) in kmpsvm("run", config, "--force").stderr
+    assert str(cost) in kmpsvm("run", config, "--recompute").stderr
     assert not cost.exists() and cost.with_name("accuracy-column.pdf").exists()
 
 
