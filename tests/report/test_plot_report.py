@@ -6,7 +6,7 @@ import numpy as np
 from projects import table, write_config
 from samples import ROOT
 
-from kmpsvm_cli.report.claim_tables import claims_of
+from kmpsvm_cli.report.judged import judged_claims
 from kmpsvm_cli.report.figures.curves import draw_curves
 from kmpsvm_cli.storage.results import find_results
 
@@ -60,10 +60,11 @@ def test_the_committed_tables_alone_give_a_report_of_every_claim(kmpsvm, unpaint
     assert "warning" not in kmpsvm("report", "results").stderr
     page = Page(Path("results/REPORT.html").read_text())
     for results in find_results(Path("results")):
-        assert set(claims_of(results)["claim"]) <= page.texts
+        assert {claim.claim for claim in judged_claims(results)} <= page.texts
         assert list(results.folder.glob("figures/*.png")) and list(results.folder.glob("tables/*.tex"))
         assert ("a", {"href": f"{results.folder.name}/REPORT.html"}) in page.tags
-    assert len(Path("results/REPORT.md").read_text().split()) <= 3000
+    findings = Path("results/REPORT.md").read_text().split("\n## ")[1]
+    assert findings.startswith("Findings") and len(findings.split()) <= 1200
 
 
 def test_a_folder_without_results_is_refused(refusal):

@@ -19,6 +19,7 @@ from matplotlib.lines import Line2D
 from ...core.arrays import Floats
 from ...storage.results import Results
 from ..document import Picture
+from ..wording import has_older_errors
 from .fonts import add_fallback_fonts
 from .style import COLUMN_STYLE, COLUMN_WIDTH, PAGE_STYLE, PAGE_WIDTH, in_a_column, marker_size
 
@@ -93,7 +94,7 @@ def key(name: str, **style: Any) -> Key:
 
 def error_key(results: Results, bars: bool = False) -> Key:
     """A figure is often seen without its caption."""
-    luck = "older rule" if results.run.outdated else "splits and rows"
+    luck = "older rule" if has_older_errors(results) else "splits and rows"
     if bars:
         return key(f"± 1 s.e. ({luck})", color="0.4", linestyle="", marker="|", markersize=marker_size(2.2))
     return key(f"± 1 s.e. ({luck})", color="0.85", linewidth=marker_size(1.4), solid_capstyle="butt")
