@@ -6,8 +6,8 @@ import numpy as np
 from projects import table, write_config
 from samples import ROOT
 
-from kmpsvm_cli.report.judged import judged_claims
 from kmpsvm_cli.report.figures.curves import draw_curves
+from kmpsvm_cli.report.judged import judged_claims
 from kmpsvm_cli.storage.results import find_results
 
 ODD = ["<b>", "$x$", "=1+1", "_a|b*"]
