@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..core.notice import Notice
+from ..core.stated import Stated
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,8 @@ class Dataset:
     files: pd.Categorical | None = None  # (rows,) each row's file, if there are several
     missing: dict[str, float] = field(default_factory=dict)  # each column's code for no reading, the label's too
     recordings: bool = False  # whether each file is an unbroken series of readings
+    sittings: np.ndarray | None = None  # (rows,) a number for each file, shared by files whose clock runs on
+    stated: Stated = field(default_factory=Stated)  # what the files say of their step, units and names
     label: str = "label"  # its column
     label_guessed: bool = False  # only its place at an end of the table made it the label
     other_labels: tuple[str, ...] = ()  # the likeliest other columns, if so
@@ -50,6 +53,7 @@ class Dataset:
             groups=None if self.groups is None else self.groups[rows],
             weights=None if self.weights is None else self.weights[rows],
             files=None if self.files is None else self.files[rows],
+            sittings=None if self.sittings is None else self.sittings[rows],
         )
 
     def without_groups(self) -> "Dataset":

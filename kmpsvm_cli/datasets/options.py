@@ -23,5 +23,6 @@ class ReadOptions:
     missing: str | None = None  # a number that stands for no reading, or "none"; None looks for one
     keep_case: bool = False
     sheet: str | None = None
+    names: str | None = None  # a pattern that picks the files, and says which part of a path is the class or the group
     class_per_file: bool = False
     class_from: Literal["folder", "name"] | None = None  # of files that have no label
