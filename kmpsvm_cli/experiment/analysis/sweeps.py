@@ -23,6 +23,8 @@ Role = Literal["main", "variation", "trial", "claims"]
 
 @dataclass
 class Sweep:
+    """The tasks of one method at one setting, and their results once they have run."""
+
     plan: Plan
     entry: MethodPlan
     setting: str
@@ -38,18 +40,18 @@ class Sweep:
 
     @property
     def numbers(self) -> list[int]:
-        """Its realisations."""
+        """The numbers of the realisations that the sweep has."""
         return [task.realization.number for task in self.fits]
 
     def on(self, numbers: Collection[int]) -> "Sweep":
-        """The same, on those of its realisations that are among these."""
+        """The same sweep, cut down to the realisations with these numbers."""
         if all(number in numbers for number in self.numbers):
             return self
         fits = [task for task in self.fits if task.realization.number in numbers]
         return replace(self, fits=fits, choices=[task for task in self.choices if task.realization.number in numbers])
 
     def finished(self, task_results: Mapping[str, Result]) -> "Sweep":
-        """With its tasks' results, on the realisations in which none of them failed."""
+        """The sweep with its tasks' results, cut down to the realisations in which no task failed."""
         failed = {task.realization.number for task in self.tasks if "error" in task_results[task.key]}
         return replace(self, task_results=task_results).on(set(self.numbers) - failed)
 
@@ -63,9 +65,11 @@ class Sweep:
 
     @cached_property
     def chosen_results(self) -> list[Result]:
-        """Of the one model whose size each training set chose."""
+        """For each realisation, the result of the one model whose size its training rows chose."""
         chosen = zip(self.fits, self.chosen_positions, strict=True)
-        return self._pooled([_one_model(self.task_results[task.key], own, self.plan.metrics) for task, own in chosen])
+        return self._pooled(
+            [_one_model(self.task_results[task.key], position, self.plan.metrics) for task, position in chosen]
+        )
 
     def has(self, name: str) -> bool:
         return all(name in result for result in self.results)
@@ -95,7 +99,7 @@ class Sweep:
 
     @property
     def model_sizes(self) -> np.ndarray:
-        """(models, nodes), or (models, 1) for the whole model's."""
+        """A row for each model, with each node's size where pairs are scored, or else with its whole size."""
         if self.has_pairs and self.entry.node_sizes:
             return np.array(list(product(*self.entry.node_sizes)))
         return np.array([[size] for size in self.entry.sizes])
@@ -112,29 +116,39 @@ class Sweep:
 
     def _pooled(self, results: list[Result]) -> list[Result]:
         """Gives each fold the metrics of its whole cross-validation, where a fold alone cannot have them."""
-        plan, lead = self.plan, self.plan.metrics[0]
-        if not plan.pooled_metrics:
+        if not self.plan.pooled_metrics:
             return results
-        pooled, per_repeat = [], plan.splitter.folds or plan.n_realizations
-        for _, members in groupby(zip(self.numbers, results, strict=True), lambda own: own[0] // per_repeat):
-            numbers, own = zip(*members, strict=True)
-            truths = [plan.dataset.labels[plan.splits[number][1]] for number in numbers]
-            outcome = Outcome.of_more_rows(
-                [Outcome(truth, each["predicted"], each.get("scores")) for truth, each in zip(truths, own, strict=True)]
-            )
-            whole = scored(outcome, plan.metrics)
-            found = [each | {name: whole[name] for name in plan.pooled_metrics} for each in own]
-            if lead in plan.pooled_metrics:
-                parts = np.split(row_scores_of(outcome, lead), np.cumsum([len(truth) for truth in truths])[:-1])
-                # Each fold's share in the metric shows how much the folds differ, which the error needs.
-                shares = np.array([part.mean(axis=0) for part in parts])
-                for each, part, share in zip(found, parts, shares - shares.mean(axis=0) + whole[lead], strict=True):
-                    each |= packed("rows", part) | {"share": share}
-            pooled += found
+        per_repeat = self.plan.splitter.folds or self.plan.n_realizations
+        pooled = []
+        for _, members in groupby(zip(self.numbers, results, strict=True), lambda member: member[0] // per_repeat):
+            numbers, folds = zip(*members, strict=True)
+            pooled += _pooled_folds(self.plan, numbers, folds)
         return pooled
 
 
+def _pooled_folds(plan: Plan, numbers: Sequence[int], folds: Sequence[Result]) -> list[Result]:
+    """The results of one cross-validation's folds, each with the pooled metrics of all their test rows together."""
+    truths = [plan.dataset.labels[plan.splits[number][1]] for number in numbers]
+    outcome = Outcome.of_more_rows(
+        [Outcome(truth, fold["predicted"], fold.get("scores")) for truth, fold in zip(truths, folds, strict=True)]
+    )
+    whole = scored(outcome, plan.metrics)
+    pooled = [fold | {name: whole[name] for name in plan.pooled_metrics} for fold in folds]
+    lead = plan.metrics[0]
+    if lead not in plan.pooled_metrics:
+        return pooled
+    fold_ends = np.cumsum([len(truth) for truth in truths])
+    row_scores = np.split(row_scores_of(outcome, lead), fold_ends[:-1])
+    # Each fold's share in the metric shows how much the folds differ, which the error of a comparison needs.
+    fold_means = np.array([scores.mean(axis=0) for scores in row_scores])
+    shares = fold_means - fold_means.mean(axis=0) + whole[lead]
+    for fold, scores, share in zip(pooled, row_scores, shares, strict=True):
+        fold |= packed("rows", scores) | {"share": share}
+    return pooled
+
+
 def _one_model(result: Result, position: int, metrics: Sequence[str]) -> Result:
+    """The part of a task's result that concerns the model at this position along the sweep."""
     model = {name: result[name][[position]] for name in ("n_used", *metrics) if name in result}
     model |= {name: result[name][:, [position]] for name in ("predicted", "scores") if name in result}
     row_scores = unpacked("rows", result)
@@ -159,7 +173,10 @@ def plan_sweeps(plan: Plan, entry: MethodPlan, tuned: Mapping[int, list[Paramete
     """
 
     def fits(parameters: Mapping[int, list[Parameters]], changes: Parameters) -> list[FitTask]:
-        return [plan.fit_task(entry, number, [each | changes for each in own]) for number, own in parameters.items()]
+        return [
+            plan.fit_task(entry, number, [values | changes for values in by_size])
+            for number, by_size in parameters.items()
+        ]
 
     for setting in entry.settings:
         parameters = tuned if setting == "tuned" else {n: [entry.fixed or {}] for n in plan.numbers(entry, setting)}
