@@ -13,7 +13,7 @@ from .commands.console import note_changes
 from .commands.progress import progress
 from .core.errors import ConfigError, ResultsError, suggestion
 from .core.notice import Notice, as_key
-from .experiment.execution.run import Run
+from .experiment.execution.run import Run, RunOptions
 from .experiment.execution.workers import LocalPool
 from .experiment.planning import plan_experiment
 from .report.figures.catalogue import drawings
@@ -63,17 +63,23 @@ class LoadedResults(Results):
 
 
 def run_experiment(
-    config: str | Path | Mapping[str, Any], out: str | Path = "results", jobs: int | None = None, force: bool = False
+    config: str | Path | Mapping[str, Any],
+    out: str | Path = "results",
+    jobs: int | None = None,
+    force: bool = False,
+    recompute: bool = False,
+    with_cells: bool = False,
 ) -> LoadedResults:
     """Run an experiment or a study, as `kmpsvm run` does, and return its results.
 
     `config` is the name of a shipped config, a YAML file, or a dict with the same keys. In a dict, a method may be a
-    `Method` or the class of a scikit-learn estimator. A fit that fails gives a warning and a row in `failures`.
+    `Method` or a scikit-learn estimator, such as `SVC(C=3)` or a pipeline, or an estimator's class. A fit that fails
+    gives a warning and a row in `failures`. The other arguments are the options of `kmpsvm run`.
     """
     if jobs is not None and jobs < 1:
         raise ConfigError("jobs: expected a number of workers from 1 up, or None for all cores")
     experiment = plan_experiment(config)
-    run = Run(experiment, Path(out, experiment.config.name), LocalPool(jobs), force)
+    run = Run(experiment, Path(out, experiment.config.name), LocalPool(jobs), RunOptions(force, recompute, with_cells))
     _warn(run.name, run.plan_notices())
     results = run.complete(progress)
     _warn(run.name, run.notices)
@@ -86,8 +92,7 @@ def load_results(folder: str | Path) -> LoadedResults:
     results = _loaded(open_results(Path(folder)))
     for each in results.sets.values() or [results]:
         _warn(str(each.folder), (Notice.plain(text, warning=True) for text in inspect_tables(each)))
-    if outdated := results.run.outdated:
-        warnings.warn(f"{folder}: {outdated.sentence(as_key)}", stacklevel=2)
+    _warn(str(folder), results.run.notices("older-rules"))
     return results
 
 

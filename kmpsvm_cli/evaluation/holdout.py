@@ -1,7 +1,7 @@
 """Which rows belong together, and the splits and folds that keep them on one side."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
@@ -29,6 +29,8 @@ class Holdout:
     scheme: str
     groups: Indices  # (rows,) numbers from 0, with none missing
     description: str  # what is held out, and why
+    # Whether stretches were chosen only because neighbouring rows are alike, as they also are in a sorted table.
+    by_resemblance: bool = field(default=False, kw_only=True)
 
     @classmethod
     def of_rows(cls, n_rows: int) -> "Holdout":
@@ -164,8 +166,15 @@ def _auto(X: Floats, labels: np.ndarray, numeric: bool) -> Holdout:
     classes = _classes(labels, numeric)
     if run_length(X, classes, labels if numeric else None):
         log = _stretches(X, labels, numeric)
-        # In a table of batches, only rows of one stretch are alike. So each fold can draw on all parts of the file.
-        return log if numeric or looks_recorded(X, classes) else Holdout(log.scheme, log.groups, log.description)
+        if not (numeric or looks_recorded(X, classes)):
+            # In a table of batches, only rows of one stretch are alike. So each fold can draw on all parts of the file.
+            log = Holdout(log.scheme, log.groups, log.description)
+        return replace(log, by_resemblance=True)
+    return if_independent(X, labels)
+
+
+def if_independent(X: Floats, labels: np.ndarray) -> Holdout:
+    """Return the holdout for rows whose order means nothing: single rows, or each row with its copies."""
     copies = copied_rows(X, labels)
     return Holdout.of_rows(len(X)) if copies is None else _of_copies(copies)
 

@@ -12,8 +12,9 @@ from ..core.kernels import kernel_parameters
 from ..methods.fields import DEFAULT_AXES, Axes, Parameters, checked_axes, checked_value, validated
 from ..methods.fitted import Sizes
 from ..methods.lookup import find_method, plugin_of
-from ..methods.method import KernelOptions, Method, Tuner
+from ..methods.method import KernelOptions, Method, SharingOptions, Tuner
 from ..methods.plugins import Plugin
+from ..methods.pursuits import PATH_LOO
 from ..methods.registry import METHODS
 from .config.schema import Design, Grid, MethodEntry
 from .tasks import SizeSpan
@@ -43,6 +44,13 @@ class ConfiguredMethod:
     def needed(self) -> list[str]:
         """The parameters that must be given values."""
         return [key for key in self.method.parameters if not (key == "log2_lambda" and self._has_no_lambda)]
+
+    @property
+    def multiclass(self) -> str:
+        """How it takes three or more classes: as a `chain`, with `shared` vectors, or by a scheme that it names."""
+        if self.method.multiclass:
+            return self.method.scheme
+        return "shared" if self.options.get("multiclass") == "shared" else "chain"
 
     def checked_values(self, given: Parameters, place: str) -> Parameters:
         values = {key: checked_value(key, value, place) for key, value in given.items()}
@@ -173,6 +181,19 @@ class MethodPlan(ConfiguredMethod):
         return len(self.node_sizes or ()) == 2
 
     @property
+    def can_share_vectors(self) -> bool:
+        """Whether it can give all classes the same vectors, and be tuned in the way that is asked while it does."""
+        if self.method.multiclass:
+            return True
+        scores_one_output = any(search.tuner is PATH_LOO for search in self.searches)
+        return issubclass(self.method.options, SharingOptions) and not scores_one_output
+
+    @property
+    def at_defaults(self) -> bool:
+        """Whether nothing chose its values, although the tables list it among the tuned methods."""
+        return self.fixed is None and not (self.grid or self.method.tunes_itself)
+
+    @property
     def settings(self) -> list[str]:
         """A method that needs no values is said to tune itself."""
         if self.fixed is not None:
@@ -188,6 +209,8 @@ class MethodPlan(ConfiguredMethod):
     @property
     def tuning(self) -> str:
         """How it is tuned, in words."""
+        if self.at_defaults:
+            return "none: it ran at its defaults, apart from any options that it was given"
         if not (grid := self.grid):
             return "by itself, on each training set" if self.method.tunes_itself else "none"
         search, first = self.searches[0], "the first training set"
@@ -230,7 +253,10 @@ def plan_method(label: str, config: Design, n_classes: int, folder: Path) -> Met
             known = [*MethodEntry.model_fields, *method.option_names]
             advice = "put it under `fixed` or `grid`" if key in method.parameters else suggestion(key, known)
             raise ConfigError(f"{place}: unknown key {key!r}; {advice}")
-    configured = ConfiguredMethod(name, method, checked_options(method, entry.model_extra or {}, place))
+    options = dict(entry.model_extra or {})
+    if config.multiclass and n_classes > 2 and issubclass(method.options, SharingOptions):
+        options.setdefault("multiclass", config.multiclass)
+    configured = ConfiguredMethod(name, method, checked_options(method, options, place))
 
     fixed = configured.checked_values(entry.fixed_values, f"{place}.fixed")
     if fixed and (missing := [key for key in configured.needed if key not in fixed]):
@@ -247,9 +273,8 @@ def plan_method(label: str, config: Design, n_classes: int, folder: Path) -> Met
             grid = grid.model_copy(update={"tune_by": ()})  # The experiment's applies to the methods with a lambda.
         criteria = searches(configured, parameters, axes, grid, f"{place}.tune_by")
 
-    is_chain = not (method.multiclass or configured.options.get("multiclass") == "shared")
     node_sizes = None
-    if config.node_sweeps and method.sized and is_chain and not entry.sweep:
+    if config.node_sweeps and method.sized and configured.multiclass == "chain" and not entry.sweep:
         node_sizes = _node_sweeps(config, 1 if config.numeric else n_classes - 1)
     return MethodPlan(
         label=label,

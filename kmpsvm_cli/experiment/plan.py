@@ -73,6 +73,24 @@ class Plan:
         return [self.splitter.rows(self.dataset, number) for number in range(self.n_realizations)]
 
     @property
+    def protocol(self) -> str:
+        """How the rows are divided, in words, such as "5 stratified folds of rows"."""
+        dataset, splitter, count = self.dataset, self.splitter, self.n_realizations
+        if dataset.published:
+            return f"{count} published split{'s' if count > 1 else ''}"
+        if not (splitter.train or splitter.folds or dataset.population):
+            return "given test rows"
+        units = splitter.pool_holdout(dataset).scheme
+        units = "rows with their copies" if units == "copies" else units
+        stratified = "stratified " if splitter.stratify and dataset.classes else ""
+        if splitter.folds:
+            folds = len(splitter.repeat(dataset, 0))
+            in_all = "" if count == folds else f", {count} realisations"
+            return f"{folds} {stratified}folds of {units}{in_all}"
+        draws = f"{count} {stratified}draw{'s' if count > 1 else ''} of {units}"
+        return f"{draws}, with given test rows" if dataset.n_test else draws
+
+    @property
     def given_test_rows(self) -> bool:
         return bool(self.dataset.published or (self.dataset.n_test and not self.splitter.folds))
 

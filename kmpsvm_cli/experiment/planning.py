@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ..core.errors import ConfigError, suggestion
-from ..core.notice import InputError, as_key
+from ..core.notice import InputError, as_key, listed
 from ..datasets.dataset import Dataset
 from ..datasets.patterns import NUMBER, is_pattern, matching
 from ..fitting.label_check import check_label
@@ -22,7 +22,16 @@ from .config.schema import MAX_SETS, Config, Design, Grid, StudyConfig, can_name
 from .config.sources import DataSource, StudySource
 from .data import load_data
 from .entries import MethodPlan, plan_method
+from .leaks import refuse_shared_groups
 from .plan import Plan
+from .protocol import (
+    MAY_BE_SORTED,
+    may_be_sorted,
+    mixed_scheme_notices,
+    usual_multiclass,
+    with_possible_sizes,
+    with_usual_scheme,
+)
 from .splits import Splitter
 
 MAX_TASKS = 100_000
@@ -54,9 +63,7 @@ def plan_experiment(given: str | Path | Mapping[str, Any], overrides: Sequence[s
             file, folder, config = Path(given), found.parent, read_config(found, overrides)
         if isinstance(config, StudyConfig):
             return Experiment(file, config, _plan_sets(config, folder, source, overrides))
-        dataset, files = _checked_data(config, folder)
-        entries = plan_entries(config, len(dataset.classes), folder)
-        return Experiment(file, config, (checked_plan(config, folder, source, overrides, dataset, files, entries),))
+        return Experiment(file, config, (_new_plan(config, folder, source, overrides),))
 
 
 @contextmanager
@@ -69,34 +76,50 @@ def refused_at(place: str) -> Iterator[None]:
         raise ConfigError(f"{place}: {error}") from None
 
 
-def _checked_data(config: Config, folder: Path) -> tuple[Dataset, tuple[Path, ...]]:
-    """For a new run. Stored results are verified on whatever label they had."""
+def _new_plan(config: Config, folder: Path, source: str, overrides: Sequence[str]) -> Plan:
+    """Plan one set for a new run. Stored results are verified without these checks and choices."""
+    config = with_usual_scheme(config)
     dataset, files = load_data(config, folder)
+    notices = []
     if files:
-        notices = check_label(dataset, config.scheme, windowed=config.dataset.window is not None)
-        dataset = replace(dataset, notices=(*dataset.notices, *notices))
-    return dataset, files
+        refuse_shared_groups(dataset, config.split.scheme)
+        if may_be_sorted(config, dataset):
+            raise ConfigError(MAY_BE_SORTED)
+        notices += check_label(dataset, config.scheme, windowed=config.dataset.window is not None)
+    n_classes = len(dataset.classes)
+    entries = plan_entries(config, n_classes, folder)
+    if n_classes > 2:
+        scheme, about_scheme = usual_multiclass(config, entries)
+        config = config.model_copy(update={"multiclass": scheme})
+        entries, about_sizes = with_possible_sizes(plan_entries(config, n_classes, folder), n_classes)
+        notices += [*about_scheme, *mixed_scheme_notices(entries), *about_sizes]
+    dataset = replace(dataset, notices=(*dataset.notices, *notices))
+    return checked_plan(config, folder, source, overrides, dataset, files, entries)
 
 
 def _plan_sets(study: StudyConfig, folder: Path, source: str, overrides: Sequence[str]) -> tuple[Plan, ...]:
+    """Every set is tried, so that one stop names the problems of all."""
     with refused_at("datasets"):
         configs = [config for entry in study.datasets for config in _set_configs(study, entry, folder)]
         _check_names(configs)
-    entries: dict[int, tuple[MethodPlan, ...]] = {}  # Methods depend on a set only through its number of classes.
-    plans, faults = [], []
+    plan_entries(study, 2, folder)  # A mistake under `methods` is no set's fault.
+    plans = []
+    sets_by_fault: dict[str, list[str]] = {}
     for config in configs:
         try:
-            with refused_at(f"set {config.name!r}"):
-                dataset, files = _checked_data(config, folder)
-        except (ConfigError, OSError) as error:
-            faults.append(str(error) if isinstance(error, ConfigError) else f"set {config.name!r}: {error}")
-            continue
-        if (n_classes := len(dataset.classes)) not in entries:
-            entries[n_classes] = plan_entries(config, n_classes, folder)
-        with refused_at(f"set {config.name!r}"):
-            plans.append(checked_plan(config, folder, source, overrides, dataset, files, entries[n_classes]))
-    if faults:
-        raise ConfigError("\n  ".join([f"{len(faults)} of {len(configs)} sets cannot be read:", *faults[:20]]))
+            plans.append(_new_plan(config, folder, source, overrides))
+        except (InputError, ConfigError, OSError) as error:
+            fault = error.notice.sentence(as_key) if isinstance(error, InputError) else str(error)
+            sets_by_fault.setdefault(fault, []).append(config.name)
+    if sets_by_fault:
+        lines = [f"{len(configs) - len(plans)} of {len(configs)} sets cannot be run:"]
+        for fault, names in sets_by_fault.items():
+            lines.append(f"{'set' if len(names) == 1 else 'sets'} {listed(names, most=MAX_SETS)}: {fault}")
+        if MAY_BE_SORTED in sets_by_fault:
+            lines.append(
+                "A set can have a `split` of its own, as in {path: log.csv, split: {folds: 5, scheme: stretches}}."
+            )
+        raise ConfigError("\n  ".join(lines))
     return tuple(plans)
 
 

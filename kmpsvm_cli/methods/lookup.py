@@ -8,24 +8,31 @@ from contextlib import contextmanager
 from functools import cache
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 import numba
+from sklearn.base import clone
 
 from ..core.errors import ConfigError, suggestion
 from .method import Method
 from .plugins import Plugin, is_own_module, pickled_plugin, read_plugin
 from .registry import METHODS
-from .scikit_learn import estimator_method, is_estimator_class
+from .scikit_learn import estimator_method, is_estimator
 
 IN_PYTHON = "<python>"  # in place of a module, for a method that was given as an object
 
 
-def named_object(given: Method | type) -> tuple[str, Plugin | None]:
-    """What a config would call it, and its plug-in unless that name is enough to find it."""
+def named_object(given: Any) -> tuple[str, Plugin | None]:
+    """Return what a config would call a method or an estimator, and its plug-in unless that name will find it."""
     if isinstance(given, type) and not is_own_module(given.__module__):
         return f"{given.__module__}:{given.__name__}", None
-    name = getattr(given if isinstance(given, type) else given.fit, "__name__", "fit")
     try:
+        if isinstance(given, Method):
+            name = getattr(given.fit, "__name__", "fit")
+        elif isinstance(given, type):
+            name = given.__name__
+        else:
+            name, given = type(given).__name__, clone(given)  # What it has learnt elsewhere is no part of the method.
         return f"{IN_PYTHON}:{name}", pickled_plugin(given)
     except Exception as error:  # Pickling runs the code of whatever the method uses.
         raise ConfigError(
@@ -35,7 +42,7 @@ def named_object(given: Method | type) -> tuple[str, Plugin | None]:
 
 
 def plugin_of(name: str, folder: Path) -> Plugin | None:
-    """For `module:NAME`, the module as it is at this moment. None for a built-in method."""
+    """Read the module of `module:NAME` as it is at this moment. A built-in method has no plug-in."""
     if name in METHODS:
         return None
     module, colon, _ = name.partition(":")
@@ -50,13 +57,13 @@ def plugin_of(name: str, folder: Path) -> Plugin | None:
 
 
 def find_method(name: str, plugin: Plugin | None) -> tuple[Method, str]:
-    """The method and its version."""
+    """Return the method and its version."""
     return _imported(name, plugin) if plugin else (METHODS[name], str(METHODS[name].version))
 
 
 @contextmanager
 def in_use(name: str, plugin: Plugin | None, version: str) -> Iterator[Method]:
-    """The method for a task, which no other code may answer than its version names."""
+    """Yield the method for a task, and refuse if its code is not that which the task's version names."""
     method, found = find_method(name, plugin)
     if plugin is None:
         yield method
@@ -80,17 +87,17 @@ def _imported(name: str, plugin: Plugin) -> tuple[Method, str]:
             method = pickle.loads(plugin.pickled) if plugin.pickled else getattr(import_module(module), attribute)
         except Exception as error:  # The module is the user's, and may raise anything.
             raise ConfigError(f"cannot import {name!r}: {type(error).__name__}: {error}") from None
-        if is_estimator_class(method):
+        if is_estimator(method):
             method = estimator_method(method)
         if not isinstance(method, Method):
-            raise ConfigError(f"{name!r} is neither a kmpsvm_cli.Method nor the class of a scikit-learn estimator")
+            raise ConfigError(f"{name!r} is neither a kmpsvm_cli.Method nor a scikit-learn estimator")
         code = plugin.digest if plugin.sources or plugin.pickled else _installed_version(module)
         return method, f"{method.version}-{code}"
 
 
 @cache
 def _installed_version(module: str) -> str:
-    """Taken when it is first imported, since the process keeps that code whatever is installed later."""
+    """The version is taken when the module is first imported, since the process then keeps that code."""
     file = getattr(sys.modules[module], "__file__", None)
     source = Path(file).read_bytes() if file and Path(file).is_file() else b""
     release = getattr(sys.modules[module.partition(".")[0]], "__version__", "")

@@ -136,11 +136,16 @@ class Method:
     tuners: Sequence[Tuner] = ()  # that `tune_by` may name
     fit_each_C: Callable[[Floats, np.ndarray, Request, Floats], Sequence[ModelPath]] | None = None  # shares work
     multiclass: bool = False  # takes all classes at once, numbered from 0, and a numeric target unscaled
+    scheme: str = "built in"  # for the tables, how a `multiclass` method takes the classes
     linear: bool = False
     in_paper: bool = False
     memory: Callable[[int, Request], int] = field(default=kernel_matrices(1))
     tasks: tuple[str, ...] = ("classify", "regress")
     tunes_itself: bool = False
+
+    def __post_init__(self) -> None:
+        if self.options is None:
+            object.__setattr__(self, "options", Section)
 
     @property
     def default_axes(self) -> dict[str, list[Any]]:

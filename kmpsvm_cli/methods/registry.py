@@ -58,11 +58,11 @@ def _svm(title: str, fit_each_C: Callable[..., Sequence[ModelPath]], **traits: A
     return _along_C(title, fit_each_C, **(usual | traits))
 
 
-def _committee(title: str, kind: Callable[[int], Problem]) -> Method:
+def _committee(scheme: str, kind: Callable[[int], Problem]) -> Method:
     def fit_each_C(X: Floats, y: np.ndarray, request: Request, Cs: Floats) -> Sequence[ModelPath]:
         return fit_committee(X, y, kind(y.max() + 1), request.kernel, Cs)
 
-    return _svm(title, fit_each_C, multiclass=True, memory=kernel_matrices(2))
+    return _svm(f"SVM, {scheme}", fit_each_C, multiclass=True, scheme=scheme, memory=kernel_matrices(2))
 
 
 def _linear(
@@ -145,16 +145,17 @@ METHODS = {
         options=_SharedByDefault,
         in_paper=False,
     ),
-    "svm-ovr": _committee("SVM, one-vs-rest", OneVsRest),
-    "svm-ovo": _committee("SVM, one-vs-one", OneVsOne),
+    "svm-ovr": _committee("one-vs-rest", OneVsRest),
+    "svm-ovo": _committee("one-vs-one", OneVsOne),
     "kmp-compact": Method(
         _compact,
         (),
         "KMP-compact",
         multiclass=True,
+        scheme="shared",
         tunes_itself=True,
         memory=kernel_matrices(0),
-        version=2,
+        version=3,
     ),
     "lq-lssvm": _linear(
         "Lq-norm LS-SVM", lambda X, y, r: fit_lq_lssvm(X, y, r.q, r.rho, r.C)[0], "q", "log2_rho", tasks=_BOTH_TASKS

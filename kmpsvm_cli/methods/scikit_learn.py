@@ -1,15 +1,17 @@
-"""Any scikit-learn estimator as a method. Its constructor's arguments are its options."""
+"""Any scikit-learn estimator as a method. Its parameters are its options."""
 
 import inspect
+import json
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, ClassVar, Self
 
 import numpy as np
 import yaml
 from pydantic import ConfigDict, model_serializer, model_validator
-from sklearn.base import is_classifier, is_regressor
+from sklearn.base import BaseEstimator, clone, is_classifier, is_regressor
+from sklearn.pipeline import Pipeline
 
 from ..core.arrays import Floats
 from ..core.errors import ConfigError
@@ -22,9 +24,10 @@ class EstimatorPath(ModelPath):
     """A fitted estimator. Its size is its vectors, if it has such a thing."""
 
     def __init__(self, estimator: Any) -> None:
-        size = getattr(estimator, "n_vectors_", np.nan)
-        if hasattr(estimator, "support_vectors_"):
-            size = len(getattr(estimator, "support_", estimator.support_vectors_))
+        last_step = estimator[-1] if isinstance(estimator, Pipeline) else estimator
+        size = getattr(last_step, "n_vectors_", np.nan)
+        if hasattr(last_step, "support_vectors_"):
+            size = len(getattr(last_step, "support_", last_step.support_vectors_))
         super().__init__([], np.array([size]), Stop.CONVERGED)
         self.estimator = estimator
 
@@ -45,7 +48,7 @@ class EstimatorPath(ModelPath):
 
 
 def class_number(label: Any, class_names: Sequence[str]) -> int | None:
-    """YAML may have read the user's label as a number, or as true or false."""
+    """Return the number of the class that a config names. YAML may have read the user's label as a number, or as true or false."""
     if str(label) in class_names:
         return class_names.index(str(label))
     for number, name in enumerate(class_names):
@@ -56,8 +59,9 @@ def class_number(label: Any, class_names: Sequence[str]) -> int | None:
     return None
 
 
-def is_estimator_class(found: Any) -> bool:
-    return inspect.isclass(found) and all(hasattr(found, name) for name in ("fit", "predict", "get_params"))
+def is_estimator(found: Any) -> bool:
+    """Tell whether this is a scikit-learn estimator, or the class of one."""
+    return all(hasattr(found, name) for name in ("fit", "predict", "get_params")) or isinstance(found, BaseEstimator)
 
 
 def _check_arguments(estimator: Any) -> None:
@@ -70,33 +74,31 @@ def _check_arguments(estimator: Any) -> None:
             raise
 
 
-def estimator_method(kind: type) -> Method:
+def estimator_method(given: Any) -> Method:
+    """Make a method of an estimator's class, or of an estimator that is already configured, such as a pipeline."""
+    name = given.__name__ if inspect.isclass(given) else type(given).__name__
     try:
-        example = kind()
+        example = _built(given, {})
     except TypeError as error:
-        raise ConfigError(f"{kind.__name__} cannot be built from a config ({error}); wrap it in a Method") from None
+        advice = f"in Python give a configured one, as in {name}(...), or name a module's variable that holds one"
+        raise ConfigError(f"{name} cannot be built from a config ({error}); {advice}") from None
     if not (is_classifier(example) or is_regressor(example)):
-        raise ConfigError(f"{kind.__name__} is neither a classifier nor a regressor")
-    own_names = list(example.get_params(deep=False))
-
-    def build(arguments: Mapping[str, Any], seed: int) -> Any:
-        arguments = dict(arguments)
-        if "random_state" in own_names and arguments.get("random_state") is None:
-            arguments["random_state"] = seed
-        if "n_jobs" in own_names:
-            arguments["n_jobs"] = 1
-        if arguments.get("decision_function_shape") == "ovo":  # Only a score for each class can give an AUC.
-            arguments["decision_function_shape"] = "ovr"
-        return kind(**arguments)
+        raise ConfigError(f"{name} is neither a classifier nor a regressor")
 
     class Arguments(Section):
         model_config = ConfigDict(extra="allow")
-        accepted: ClassVar[list[str]] = own_names
-        takes_any: ClassVar[bool] = inspect.getfullargspec(kind).varkw is not None
+        accepted: ClassVar[list[str]] = list(example.get_params())  # A pipeline's are named as in `svc__C`.
+        takes_any: ClassVar[bool] = inspect.getfullargspec(type(example)).varkw is not None
 
         @model_validator(mode="after")
         def _valid(self) -> Self:
-            _check_arguments(build(self._given(), 0))
+            try:
+                json.dumps(self._given())
+            except TypeError:
+                raise ValueError(
+                    "expected numbers, text or lists; set any other value in the estimator itself"
+                ) from None
+            _check_arguments(_built(given, self._given()))
             return self
 
         @model_serializer
@@ -104,12 +106,29 @@ def estimator_method(kind: type) -> Method:
             return plain(self.model_extra)
 
     def fit(X: Floats, y: np.ndarray, request: Request) -> EstimatorPath:
-        arguments = dict(request.options)
-        if isinstance(weights := arguments.get("class_weight"), dict):
-            numbered = {class_number(label, request.class_names): weight for label, weight in weights.items()}
-            arguments["class_weight"] = {number: numbered.get(number, 1.0) for number in range(y.max() + 1)}
+        estimator = _built(given, request.options)
+        estimator.set_params(**dict(_adjustments(estimator, request, y)))
         with warnings.catch_warnings(action="ignore"):  # A grid would print each one hundreds of times.
-            return EstimatorPath(build(arguments, request.seed).fit(X, y))
+            return EstimatorPath(estimator.fit(X, y))
 
     task = "classify" if is_classifier(example) else "regress"
     return Method(fit, (), sized=False, options=Arguments, multiclass=True, memory=lambda *_: 0, tasks=(task,))
+
+
+def _built(given: Any, arguments: Mapping[str, Any]) -> Any:
+    return given(**arguments) if inspect.isclass(given) else clone(given).set_params(**arguments)
+
+
+def _adjustments(estimator: Any, request: Request, y: np.ndarray) -> Iterator[tuple[str, Any]]:
+    """Yield the parameters that an experiment must set, in the estimator and in each step or estimator inside it."""
+    for key, value in estimator.get_params().items():
+        name = key.rpartition("__")[2]
+        if name == "random_state" and value is None:
+            yield key, request.seed
+        elif name == "n_jobs":  # A task has one core.
+            yield key, 1
+        elif name == "decision_function_shape":  # Only a score for each class can give an AUC.
+            yield key, "ovr"
+        elif name == "class_weight" and isinstance(value, dict):  # The estimator sees numbers in place of the labels.
+            numbered = {class_number(label, request.class_names): weight for label, weight in value.items()}
+            yield key, {number: numbered.get(number, 1.0) for number in range(y.max() + 1)}

@@ -40,7 +40,7 @@ STUDY_TABLES = {
     "ranks": ["method", "setting", "n_sv", "mean_rank", "sets"],
     "pairwise": ["method", "against", "setting", "n_sv", "wins", "ties", "losses", "p_value", "p_holm", "ahead"],
     "friedman": ["setting", "n_sv", "methods", "sets", "statistic", "p_value", "sets_needed"],
-    "scores": ["set", "method", "setting", "n_sv", "mean", "standard_error", "mean_n_used", "rank"],
+    "scores": ["set", "method", "setting", "n_sv", "mean", "standard_error", "mean_n_used", "rank", "deficit_margin"],
     "failures": ["set", "method", "realization", _PARAMETERS, "error", "stage"],
 }
 ONLY_WITH_ROWS = {"failures", "trials"}  # Otherwise they are not written.

@@ -58,6 +58,12 @@ class MethodRecord(BaseModel):
     sizes: list[PositiveInt]  # of the whole model; empty if it has none
     node_sizes: list[list[PositiveInt]] = []  # of each node of a chain, where each was given its own
     tuning: str
+    at_defaults: bool = False  # whether nothing chose its values, although its rows have the setting `tuned`
+    multiclass: str = ""  # how it took three or more classes, such as `chain` or `shared`; empty if there were fewer
+
+    def setting_in_words(self, setting: str) -> str:
+        """Return what to call a setting where it is shown, since a method that ran at its defaults was not tuned."""
+        return "defaults" if self.at_defaults and setting == "tuned" else setting
 
     @property
     def swept(self) -> str:
@@ -76,6 +82,7 @@ class DataRecord(BaseModel):
     training_rows: Count = 0
     test_rows: Count = 0
     realizations: Count = 0
+    protocol: str = ""  # how the rows were divided, in words; empty in the results of earlier releases
 
 
 class Origin(BaseModel):
@@ -157,10 +164,6 @@ class RunRecord(BaseModel):
     def follows_todays_rules(self) -> bool:
         """Whether running its config again should give the same tuning, errors and verdicts."""
         return self.rules == FORMAT_VERSION
-
-    @property
-    def outdated(self) -> Notice | None:
-        return next(iter(self.notices("older-rules")), None)
 
     def to_bytes(self) -> bytes:
         return one_key_a_line(self.model_dump(exclude_unset=True))

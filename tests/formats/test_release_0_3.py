@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from formats.opening import assert_opens_whole
 from marked import copy_project
 from undrawn import undrawn  # noqa: F401 (a fixture)
 
@@ -37,7 +38,7 @@ def test_every_cell_of_every_table_opens():
     for results in [*found, *experiments_of(found[1:])]:
         for file in results.folder.glob("*.csv"):
             stored, read = pd.read_csv(file), results.table(file.stem).replace("", None)
-            pd.testing.assert_frame_equal(read[list(stored)].astype(stored.dtypes), stored)
+            assert_opens_whole(stored, read)
 
 
 def test_the_results_are_reported_and_verified_and_stay_as_they_are(kmpsvm):

@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 import pandas as pd
+from formats.opening import assert_opens_whole
 from undrawn import undrawn  # noqa: F401 (a fixture)
 
 from kmpsvm_cli.storage import migrations, model_file
@@ -36,7 +37,7 @@ def test_results_of_every_version_open_whole(kmpsvm):
         for results in [*found, *(each for study in found for each in study.sets.values())]:
             for file in results.folder.glob("*.csv"):
                 stored, read = pd.read_csv(file), results.table(file.stem).replace("", None)
-                pd.testing.assert_frame_equal(read[list(stored)].astype(stored.dtypes), stored)
+                assert_opens_whole(stored, read)
                 opened.add(file.stem)
         assert len(opened) >= 12
         kmpsvm("report", folder)

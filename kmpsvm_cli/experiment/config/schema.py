@@ -12,6 +12,7 @@ from ...methods.fields import Axes, Count, Names, Section, Values, checked_axes,
 from ...methods.lookup import named_object
 from ...methods.method import Method
 from ...methods.plugins import Plugin
+from ...methods.scikit_learn import is_estimator
 from .claim import Claim
 from .sources import MAX_REALIZATIONS, DataSource, Folds, Split, StudySource
 
@@ -63,14 +64,12 @@ class MethodEntry(Section):
     @model_validator(mode="wrap")
     @classmethod
     def _name_or_object(cls, given: Any, validate: Any) -> Any:
-        """In Python, an entry or its `method` may be a Method, or the class of an estimator."""
+        """In Python, an entry or its `method` may be a Method, an estimator, or the class of an estimator."""
         keys = given if isinstance(given, dict) else {"method": given}
         method = keys.get("method")
-        if not isinstance(method, Method | type):
+        if not (isinstance(method, Method | type) or is_estimator(method)):
             if callable(method) or hasattr(method, "fit"):
-                raise ValueError(
-                    "give a function as Method(function), and an estimator as its class with its arguments"
-                )
+                raise ValueError("expected a scikit-learn estimator, or a function given as Method(function)")
             return validate(given)
         name, plugin = named_object(method)
         entry = validate(keys | {"method": name})
@@ -102,6 +101,7 @@ class Design(Section):
     grid: Grid | None = None
     sweep: Values[Count] | None = None
     node_sweeps: tuple[Values[Count], ...] | None = None
+    multiclass: Literal["shared", "chain"] | None = None  # for the entries that name none; see protocol.py
     regions: Values[Count] | None = None
     methods: dict[str, MethodEntry] = Field(min_length=1, max_length=100)
     claims: Annotated[tuple[Claim, ...], BeforeValidator(lambda given: given or ())] = ()

@@ -34,8 +34,11 @@ class DataSource(Section):
     sheet: str | None = None
     class_per_file: bool = False
     class_from: Literal["folder", "name"] | None = None
+    names: str | None = None  # a pattern for the files' paths, such as {group}/{class}_*.csv
     window: Annotated[int, Field(ge=FEWEST_ROWS, lt=2**31, strict=True)] | Literal["file"] | None = None
-    scale: Literal["none", "standard", "range"] | None = None  # by default standard, but none for our own sets
+    scale: Literal["none", "standard", "range"] | None = (
+        None  # by default standard, but none for the sets that come prepared
+    )
 
     @model_validator(mode="after")
     def _one_source(self) -> "DataSource":

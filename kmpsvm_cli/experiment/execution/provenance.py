@@ -50,6 +50,7 @@ def run_record(plan: Plan, folder: Path, analysis: Analysis, n_computed: int, wa
             training_rows=len(training),
             test_rows=len(test),
             realizations=plan.n_realizations,
+            protocol=plan.protocol,
         ),
         methods={entry.label: describe_method(entry, plan) for entry in plan.entries},
         seconds=analysis.seconds,
@@ -134,6 +135,8 @@ def describe_method(entry: MethodPlan, plan: Plan) -> MethodRecord:
         sizes=list(entry.sizes),
         node_sizes=list(map(list, entry.node_sizes or ())),
         tuning=entry.tuning,
+        at_defaults=entry.at_defaults,
+        multiclass=entry.multiclass if len(plan.dataset.classes) > 2 else "",
     )
 
 

@@ -15,7 +15,7 @@ from ...storage.folder import Changes, Destination
 from ...storage.layout import tables_called_for
 from ...storage.ownership import refuse_obstacles
 from ...storage.results import Results, open_results
-from ...storage.run_record import RUN_FILE, STUDY_FILE, RunRecord, StoredConfig
+from ...storage.run_record import RUN_FILE, STUDY_FILE, MethodRecord, RunRecord, StoredConfig
 from ..analysis.study import ScoredSet, analyse_study
 from ..plan import Plan
 from ..planning import Experiment
@@ -25,7 +25,7 @@ from .scheduling import Progress, Work, finish, task_bytes
 from .store import lock_obstacles, locked
 from .workers import Pool
 
-_SAME_IN_EVERY_SET = {"format_version", "rules", "description", "overrides", "task", "metrics", "methods"}
+_SAME_IN_EVERY_SET = {"format_version", "rules", "description", "overrides", "task", "metrics"}
 
 
 @dataclass(frozen=True)
@@ -143,6 +143,7 @@ class Run:
             **records[0].model_dump(include=_SAME_IN_EVERY_SET),
             name=self.name,
             notes=notices,
+            methods=_methods_of_all(records),
             sets={record.name: Results(work.folder, record).fingerprint() for work, record in sets},
             config=config,
         )
@@ -159,3 +160,14 @@ class Run:
             redaction = Redaction(plans)
             tables, record = redaction.tables(tables), redaction.record(record)
         self.changes += self._destination(folder).write_results(tables, record)
+
+
+def _methods_of_all(records: Sequence[RunRecord]) -> dict[str, MethodRecord]:
+    """Describe a study's methods. A set with many classes may lack the small sizes, and one with two has no scheme."""
+    methods = {}
+    for label, method in records[0].methods.items():
+        in_sets = [record.methods[label] for record in records]
+        sizes = sorted({size for in_set in in_sets for size in in_set.sizes})
+        scheme = max(in_set.multiclass for in_set in in_sets)
+        methods[label] = method.model_copy(update={"sizes": sizes, "multiclass": scheme})
+    return methods

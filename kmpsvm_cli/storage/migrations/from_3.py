@@ -30,7 +30,13 @@ def migrate_record(record: Json) -> Json:
     notes = [_with_file_as_fact(_NOTICE.validate_python(note), file_names) for note in record["notes"]]
     if version in _WARNINGS:
         notes.insert(0, Notice.plain(_WARNINGS[version], OLDER_RULES, warning=True, public=True))
-    return record | {"rules": version, "holds_cells": True, "notes": notes}
+    methods = {label: _method(label, method, record["config"]) for label, method in record["methods"].items()}
+    return record | {"rules": version, "holds_cells": True, "notes": notes, "methods": methods}
+
+
+def _method(label: str, method: Json, config: Json) -> Json:
+    has_fixed_values = bool(config["methods"].get(label, {}).get("fixed"))
+    return method | {"at_defaults": method["tuning"] == "none" and not has_fixed_values}
 
 
 def _with_file_as_fact(notice: Notice, file_names: set[str]) -> Notice:
@@ -43,4 +49,6 @@ def _with_file_as_fact(notice: Notice, file_names: set[str]) -> Notice:
 
 
 def migrate_table(read: Reader, name: str) -> pd.DataFrame:
+    if name == "scores":
+        return read(name).assign(deficit_margin="")
     return claim_table_from_3(name, read(name))
