@@ -48,7 +48,7 @@ class EstimatorPath(ModelPath):
 
 
 def class_number(label: Any, class_names: Sequence[str]) -> int | None:
-    """Return the number of the class that a config names. YAML may have read the user's label as a number, or as true or false."""
+    """Return the number of the class that a config names, which YAML may have read as a number or as true or false."""
     if str(label) in class_names:
         return class_names.index(str(label))
     for number, name in enumerate(class_names):
