@@ -30,17 +30,17 @@ grid:
   beyond: 4
 methods:
   kmp-swap: {}
-  kmp-sse: {bias: free, multiclass: shared}
-  kmp-loo: {multiclass: shared}
-  kmp-loowb: {multiclass: shared}
+  kmp-sse: {bias: free}
+  kmp-loo: {}
+  kmp-loowb: {}
   kmp-dual: {}
-  spsvm: {multiclass: shared}
-  p-lssvm: {multiclass: shared}
-  fs-lssvm: {multiclass: shared}
-  l0-lssvm: {multiclass: shared}
+  spsvm: {}
+  p-lssvm: {}
+  fs-lssvm: {}
+  l0-lssvm: {}
   fvs-lssvm: {}
   fsa-lssvm: {}
   pruned by weight: {method: pruned-lssvm, criterion: weight}
   pruned by error: {method: pruned-lssvm, criterion: error}
   pruned by dual: {method: pruned-lssvm, criterion: dual}
-  nystroem: {multiclass: shared}
+  nystroem: {}

@@ -7,10 +7,10 @@ grid: {log2_lambda: [-5, -1], log2_C: [2, 6]}
 control: kmp-swap
 methods:
   kmp-swap: {}
-  kmp-sse: {bias: free, multiclass: shared}
+  kmp-sse: {bias: free}
   kmp-dual: {}
-  spsvm: {multiclass: shared}
-  l0-lssvm: {multiclass: shared}
+  spsvm: {}
+  l0-lssvm: {}
   fvs-lssvm: {}
   fsa-lssvm: {}
   pruned-lssvm: {criterion: dual}
