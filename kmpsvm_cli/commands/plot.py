@@ -14,8 +14,9 @@ FORMATS = ("png", "pdf", "svg")
 @RESULTS
 @click.option("--format", "formats", help="Any of png, pdf and svg, with commas.  [default: png, or pdf for a column]")
 @click.option("--column", is_flag=True, help="Draw for one column of a paper: 3.4 inches wide, with no heading.")
+@click.option("--only", metavar="NAME,...", help="Draw only the figures of these names, such as ranks,accuracy.")
 @FORCE_IN_FOLDER
-def command(folder: Path, formats: str | None, column: bool, force: bool) -> None:
+def command(folder: Path, formats: str | None, column: bool, only: str | None, force: bool) -> None:
     """Draw the figures of finished experiments.
 
     RESULTS is one experiment's or study's folder, or a folder of them.
@@ -25,15 +26,20 @@ def command(folder: Path, formats: str | None, column: bool, force: bool) -> Non
     kinds = list(dict.fromkeys(kind.strip().lower() for kind in formats.split(",")))
     if unknown := [kind for kind in kinds if kind not in FORMATS]:
         raise click.BadParameter(f"{unknown[0]!r} is not one of {', '.join(FORMATS)}", param_hint="--format")
+    names = [name.strip() for name in only.split(",")] if only is not None else []
     from ..core.errors import ResultsError
-    from ..storage.folder import Views, write_views
     from ..storage.results import find_results
-    from .drawing import draw_all, warn_of_edits, with_their_sets
+    from ..storage.views import Views, write_views
+    from .drawing import draw_all, figure_names, warn_of_edits, with_their_sets
 
     with refusing(ResultsError):
         experiments, views = with_their_sets(find_results(folder)), []
         warn_of_edits(experiments)
-        pictures = draw_all(experiments, kinds, column)
+        pictures = draw_all(experiments, kinds, column, names)
+        drawn = {picture.file.stem.removesuffix("-column") for of_one in pictures.values() for picture in of_one}
+        if lacking := [name for name in names if name not in drawn]:
+            known = ", ".join(figure_names(experiments))
+            raise click.BadParameter(f"these results have no figure {lacking[0]!r}, but {known}", param_hint="--only")
         for results in experiments:
             files = {picture.file: picture.data for picture in pictures[results.folder]}
             views.append(Views(results.folder, files, with_their_sets([results])))

@@ -12,7 +12,7 @@ from ..core.notice import Notice, as_key
 from ..evaluation.metrics import METRICS
 from ..experiment.execution.provenance import describe_method
 from ..experiment.execution.run import Run
-from ..storage.ranking import main_ranking
+from ..storage.ranking import leaders_table, main_ranking, rankings_by_size
 from ..storage.results import Results
 from .console import note, print_table
 
@@ -60,7 +60,11 @@ def print_outcome(run: Run, results: Results) -> None:
 
 
 def _print_ranks(study: Results) -> None:
-    if ranking := main_ranking(study.tables()):
+    tables = study.tables()
+    if len(rankings := rankings_by_size(tables)) > 1:
+        labels = {label: label for label in study.run.methods}
+        print_table(f"{study.folder}: who is ahead at each size", *leaders_table(rankings, labels))
+    if ranking := main_ranking(tables):
         places = zip(ranking.ranks["method"], ranking.ranks["mean_rank"], strict=True)
         rows = [(method, f"{rank:.2f}", ", ".join(ranking.behind(method))) for method, rank in places]
         title = f"{study.folder}: {ranking.title(study.run.metrics[0])}"

@@ -16,6 +16,10 @@ class Bold(str):
     """Text that stands out."""
 
 
+class Best(Bold):
+    """Bold text that is also underlined, to stand out among other bold text."""
+
+
 @dataclass(frozen=True)
 class Link:
     text: str

@@ -9,7 +9,8 @@ from .conclusion import conclusion, rules, two_interpretations
 from .document import Block, Bullets, Heading, Link, Page, Paragraph, Picture
 from .figures.catalogue import main_pictures
 from .method_tables import ablation_table, best_table, by_size_table, parameters_table, selected_table
-from .study_tables import how_ranked, ranking_of, sets_table, study_tables
+from .study_conclusion import study_conclusion
+from .study_tables import how_ranked, sets_table, study_tables
 from .tuning_tables import checks_table, sampling_table
 from .wording import capitalised, caveats, counted, first_metric, sets_of
 
@@ -23,8 +24,7 @@ def experiment_page(results: Results, pictures: Sequence[Picture], edits: Sequen
     readings = [*run.config.readings, " ".join(two_interpretations([results]))]
     blocks: list[Block] = [Paragraph(run.description, _setup(results), *caveats(results))]
     blocks += map(Paragraph, warnings_of(results, edits))
-    ranking = ranking_of(results)
-    blocks += section("Conclusion", [Paragraph(ranking.conclusion if ranking else ""), *conclusion([results])])
+    blocks += section("Conclusion", [*study_conclusion(results), *conclusion([results])])
     if results.sets:
         scores: list[Block] = [Paragraph(how_ranked(results)), *main, *study_tables(results)]
         tuning: list[Block] = []

@@ -13,7 +13,7 @@ from .experiment_page import section, warnings_of
 from .figures.catalogue import main_pictures
 from .judged import judged_claims
 from .method_tables import scores_in_brief
-from .study_tables import ranks_in_brief
+from .study_conclusion import study_conclusion
 from .wording import capitalised, overrides
 
 Pictures = Mapping[Path, Sequence[Picture]]  # for each folder
@@ -59,8 +59,10 @@ def _parts(results: Results, pictures: Pictures, edits: Sequence[str]) -> list[t
     opening: list[Block] = [Paragraph(description, *overrides(results), Link("Details", results.folder))]
     opening += map(Paragraph, warnings_of(results, edits))
     if not run.config.figures:
-        scores = Paragraph(ranks_in_brief(results) if results.sets else scores_in_brief(results))
-        return [(float("inf"), [Heading(run.name, 3), *opening, *main, scores, brief_table(results, claims)])]
+        shown = (
+            [*study_conclusion(results), *main[:1]] if results.sets else [*main, Paragraph(scores_in_brief(results))]
+        )
+        return [(float("inf"), [Heading(run.name, 3), *opening, *shown, brief_table(results, claims)])]
     # The last of the main pictures is the chief one, so it is the last that a config with fewer figures loses.
     drawn = dict(zip(run.config.figures, main[-len(run.config.figures) :], strict=False))
     parts: list[tuple[float, list[Block]]] = []

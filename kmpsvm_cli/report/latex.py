@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from unicodedata import lookup
 
-from .document import Bold, TextTable
+from .document import Best, Bold, TextTable
 
 LONG_CELL = 32  # characters, past which a column wraps
 _SMALL_GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa mu nu xi pi rho sigma tau phi chi psi omega"
@@ -24,7 +24,7 @@ _ESCAPES = str.maketrans(
 
 
 def latex_text(text: str) -> str:
-    """Text that LaTeX prints as it is."""
+    """Escape text so that LaTeX prints it as it is."""
     text = "".join(character for character in " ".join(text.split()) if character.isprintable())
     text = text.replace("--", "-\0-").replace("--", "-\0-").translate(_ESCAPES).replace("\0", "{}")  # no ligature
     text = re.sub(r"(?<== )2\\textasciicircum\{\}(-?\d+(?:\.\d+)?)", r"$2^{\1}$", text)
@@ -44,13 +44,19 @@ def latex_table(table: TextTable) -> bytes:
 
 
 def latex_files(folder: Path, tables: Iterable[TextTable]) -> dict[Path, bytes]:
-    """Of those tables that have a name."""
+    """Return a file in `folder`/tables for each table that has a name."""
     return {folder / "tables" / f"{table.name}.tex": latex_table(table) for table in tables if table.name}
 
 
 def _row(cells: list[str]) -> str:
-    texts = [rf"\textbf{{{latex_text(cell)}}}" if isinstance(cell, Bold) else latex_text(cell) for cell in cells]
-    return " & ".join(texts) + r" \\"
+    return " & ".join(map(_cell, cells)) + r" \\"
+
+
+def _cell(cell: str) -> str:
+    text = latex_text(cell)
+    if isinstance(cell, Bold):
+        text = rf"\textbf{{{text}}}"
+    return rf"\underline{{{text}}}" if isinstance(cell, Best) else text
 
 
 def _column_kinds(table: TextTable) -> str:

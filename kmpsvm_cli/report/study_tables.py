@@ -1,14 +1,14 @@
 """What is said of a study's ranks, in tables and in words."""
 
-import numpy as np
+from collections.abc import Sequence
+
 import pandas as pd
 
-from ..storage.ranking import EITHER, LEVEL, Ranking, main_ranking
+from ..core.ties import TIE
+from ..storage.ranking import EITHER, LEVEL, Ranking, main_ranking, rankings_by_size
 from ..storage.results import Results
-from .document import Bold, TextTable
+from .document import Best, Bold, TextTable
 from .wording import capitalised, decimals_for, error_meaning, first_metric, sets_of, titles, with_error
-
-MOST_SIZES = 12
 
 
 def ranking_of(results: Results) -> Ranking | None:
@@ -40,65 +40,86 @@ def control_of(study: Results, ranking: Ranking) -> str | None:
     return study.run.config.control if study.run.config.control in set(ranking.ranks["method"]) else None
 
 
-def ranks_in_brief(study: Results) -> str:
-    if not (ranking := ranking_of(study)):
-        return ""
-    ranks = ranking.ranks.set_index("method")["mean_rank"]
-    best = ", ".join(f"{titles(study)[str(method)]} {rank:.2f}" for method, rank in ranks.head(3).items())
-    return f"The best {ranking.title(study.run.metrics[0])}: {best}. {ranking.conclusion}"
+def rankings_of(study: Results) -> list[Ranking]:
+    """Return the rankings that are shown side by side: at the swept sizes, and then at the chosen ones."""
+    return rankings_by_size(study.tables()) if study.sets else []
 
 
-def swept_ranks(study: Results, ranking: Ranking) -> pd.DataFrame:
-    """Mean ranks (sizes, methods) at the ranking's setting, with the methods in its order."""
-    ranks = study.table("ranks").dropna(subset="n_sv")
-    wide = ranks[ranks["setting"] == ranking.setting].pivot(index="n_sv", columns="method", values="mean_rank")
-    return wide[[method for method in ranking.ranks["method"] if method in wide]]
+def median_seconds(study: Results, ranking: Ranking) -> pd.DataFrame:
+    """Return each method's CPU time to `fit` all its sizes once, and for `tuning`, as the median over the sets."""
+    rows = []
+    for results in study.sets.values():
+        for method, seconds in results.run.seconds.items():
+            is_tuned = ranking.setting != "fixed" and "tuned" in seconds
+            fit = seconds.get("tuned" if is_tuned else "fixed")
+            rows.append((method, fit, seconds.get("tuning") if is_tuned else None))
+    table = pd.DataFrame(rows, columns=["method", "fit", "tuning"]).astype({"fit": float, "tuning": float})
+    return table.groupby("method").median().reindex(list(study.run.methods))
+
+
+def seconds_text(seconds: float) -> str:
+    return "" if pd.isna(seconds) else f"{float(f'{seconds:.2g}'):,g}"
 
 
 def _ranks(study: Results, ranking: Ranking) -> TextTable:
-    names, methods, rows = titles(study), ranking.ranks["method"].tolist(), []
+    names, rows = titles(study), []
     sizes = ranking.scores.groupby("method")["mean_n_used"].median()
-    for method, rank in zip(methods, ranking.ranks["mean_rank"], strict=True):
+    seconds = median_seconds(study, ranking)
+    for method, rank in ranking.mean_ranks.items():
         beaten = ", ".join(names[other] for other in ranking.behind(method))
-        rows.append([names[method], f"{rank:.2f}", with_error(sizes[method], decimals=0), beaten])
+        times = map(seconds_text, seconds.loc[method])
+        rows.append([names[method], f"{rank:.2f}", with_error(sizes[method], decimals=0), *times, beaten])
     title = ranking.title(study.run.metrics[0])
-    header = ["method", "mean rank", "median size", "significantly ahead of"]
+    timed = "seconds to fit", "seconds to tune"
+    header = ["method", "mean rank", "median size", *timed, "significantly ahead of"]
     notes = ["The size is the number of vectors in a whole model, or of features in a linear one."]
-    return TextTable(capitalised(title), header, rows, notes, "ranks")
+    return TextTable(capitalised(title), header, rows, notes, "ranks", timed).without_empty_columns()
 
 
 def _scores(study: Results, ranking: Ranking) -> TextTable:
-    """The longer side runs down the page."""
-    methods, rows = ranking.ranks["method"].tolist(), []
+    """Give each method's score on each set. The longer side runs down the page."""
+    methods, rows = list(ranking.mean_ranks), []
     failed = set(study.table("failures")[["set", "method"]].itertuples(index=False))
     for name, scores in ranking.scores.groupby("set", sort=False):
-        own = scores.set_index("method").loc[methods]
-        decimals, cells = max(decimals_for(own["mean"]) - 1, 0), []
-        for (method, score), is_bold in zip(own.iterrows(), _not_shown_worse(study, own), strict=True):
-            cell = with_error(score["mean"], score["standard_error"], decimals)
-            if cell and pd.notna(score["mean_n_used"]):
-                cell += f" ({score['mean_n_used']:,.0f})"
-            cells.append(Bold(cell) if is_bold else cell or "failed" * ((name, method) in failed))
-        rows.append([str(name), *cells])
-    behind, ranks = ranking.behind(methods[0]), ranking.ranks.set_index("method")["mean_rank"].map("{:.2f}".format)
-    rows.append(["mean rank", *(rank if method in behind else Bold(rank) for method, rank in ranks.items())])
+        cells = _score_cells(study, scores.set_index("method").loc[methods])
+        has_failed = [(name, method) in failed for method in methods]
+        rows.append([str(name), *(cell or "failed" * fails for cell, fails in zip(cells, has_failed, strict=True))])
+    rows.append(["mean rank", *(rank_cell(ranking, method) for method in methods)])
     header = ["set", *(titles(study)[method] for method in methods)]
     if len(methods) > len(rows):
         header, *rows = map(list, zip(["method", *header[1:]], *rows, strict=True))
     notes = [
         f"± is {error_meaning(study)} In brackets are the vectors of the whole model, or a linear one's features.",
-        "Bold marks the best on a set, and those within two standard errors of the difference, which takes the two "
-        "errors as independent. Among mean ranks it marks the best, and those that no test puts behind it.",
+        "The best on each set is underlined. Bold also marks those that a paired comparison on the same test rows "
+        "cannot tell from it. Among mean ranks, it marks those that Wilcoxon's test does not put behind the best.",
     ]
     return TextTable(f"Mean test {first_metric(study).title} on each set", header, rows, notes, "scores")
 
 
-def _not_shown_worse(study: Results, scores: pd.DataFrame) -> pd.Series:
-    """Without an error, nothing is shown."""
-    metric = first_metric(study)
-    best = scores.iloc[metric.best(scores["mean"])]
-    deficits = metric.sign * (best["mean"] - scores["mean"])
-    return scores["mean"].notna() & ~(deficits > 2 * np.hypot(scores["standard_error"], best["standard_error"]))
+def _score_cells(study: Results, scores: pd.DataFrame) -> list[str]:
+    """Write one set's scores. Where no paired error is known, only the best is marked."""
+    merits, decimals = first_metric(study).sign * scores["mean"], max(decimals_for(scores["mean"]) - 1, 0)
+    cells: list[str] = []
+    for score, deficit in zip(scores.to_dict("records"), merits.max() - merits, strict=True):
+        cell = with_error(score["mean"], score["standard_error"], decimals)
+        if cell and pd.notna(score["mean_n_used"]):
+            cell += f" ({score['mean_n_used']:,.0f})"
+        if deficit <= TIE * abs(merits.max()):
+            cell = Best(cell)
+        elif deficit <= score["deficit_margin"]:
+            cell = Bold(cell)
+        cells.append(cell)
+    return cells
+
+
+def rank_cell(ranking: Ranking, method: str) -> str:
+    """Write a mean rank. With too few sets for Wilcoxon's test, only the best is marked."""
+    if method not in ranking.mean_ranks:
+        return ""
+    cell = f"{ranking.mean_ranks[method]:.2f}"
+    if method in ranking.leaders:
+        return Best(cell)
+    return Bold(cell) if ranking.has_enough_sets and method not in ranking.behind(ranking.leaders[0]) else cell
 
 
 def _pairwise(study: Results, ranking: Ranking) -> TextTable:
@@ -121,13 +142,24 @@ def _pairwise(study: Results, ranking: Ranking) -> TextTable:
 
 
 def _by_size(study: Results, ranking: Ranking) -> TextTable:
-    ranks = swept_ranks(study, ranking)
-    if len(ranks) > MOST_SIZES:
-        ranks = ranks.iloc[np.unique(np.geomspace(1, len(ranks), MOST_SIZES).round().astype(int)) - 1]
-    rows = [[f"{size:.0f}", *(with_error(rank, decimals=2) for rank in row)] for size, row in ranks.iterrows()]
-    notes = ["ranks.csv and pairwise.csv hold every size. Each one's tests are corrected on their own."]
-    header = ["size", *(titles(study)[method] for method in ranks)]
-    return TextTable("Mean ranks at each swept size", header, rows, notes, "ranks-by-size")
+    rankings = rankings_of(study)
+    has_swept_sizes = any(not at_size.is_of_chosen_sizes for at_size in rankings)
+    rows = [
+        [titles(study)[method], *(rank_cell(at_size, method) for at_size in rankings)]
+        for method in (methods_in_order(rankings) if has_swept_sizes else [])
+    ]
+    notes = [
+        "The best at each size is underlined. Bold also marks those that Wilcoxon's test does not put behind it.",
+        "ranks.csv and pairwise.csv hold every size. Each size's tests are corrected separately.",
+    ]
+    header = ["method", *(at_size.size_name for at_size in rankings)]
+    return TextTable("Mean ranks at each size", header, rows, notes, "ranks-by-size")
+
+
+def methods_in_order(rankings: Sequence[Ranking]) -> list[str]:
+    """Return the methods from the best to the worst, by their mean rank over these rankings."""
+    ranks = pd.DataFrame([ranking.mean_ranks for ranking in rankings])
+    return list(ranks.mean().sort_values(kind="stable").index)
 
 
 def sets_table(study: Results) -> TextTable:

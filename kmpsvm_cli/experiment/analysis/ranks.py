@@ -45,7 +45,10 @@ def friedman(ranks: Floats) -> tuple[float, float]:
 def compare_pairs(scores: Floats, level: float = 0.05, control: int | None = None) -> list[Comparison]:
     """Each pair once, or each other method with the `control`, by Wilcoxon's two-sided signed-rank test."""
     methods = range(scores.shape[1])
-    pairs = list(combinations(methods, 2)) if control is None else [(own, control) for own in methods if own != control]
+    if control is None:
+        pairs = list(combinations(methods, 2))
+    else:
+        pairs = [(other, control) for other in methods if other != control]
     signed = [_signed_ranks(scores[:, first], scores[:, second]) for first, second in pairs]
     p_values = np.array([_exact_p_value(ranks) for ranks in signed])
     comparisons = []

@@ -31,6 +31,7 @@ class Analysis:
     notices: list[Notice]  # for whoever reads the tables
     seconds: dict[str, dict[str, float]]
     selected_errors: dict[str, dict[str, float]]
+    sweeps: list[Sweep]  # the main ones, from which a study makes its paired comparisons
 
     @property
     def n_failed_fits(self) -> int:
@@ -75,7 +76,7 @@ def analyse(
     }
     tables |= {name: table for name, table in optional.items() if len(table)}
     seconds = {entry.label: _mean_seconds(entry, grids, main) for entry in plan.entries}
-    return Analysis(tables, notices, seconds, _selected_errors(main if plan.config.choose_size else []))
+    return Analysis(tables, notices, seconds, _selected_errors(main if plan.config.choose_size else []), main)
 
 
 def _selected_errors(sweeps: Sequence[Sweep]) -> dict[str, dict[str, float]]:

@@ -15,7 +15,7 @@ from pandas.api.typing import SeriesGroupBy
 from ...core.arrays import Floats
 from ...storage.results import Results
 from ...storage.run_record import StoredClaim
-from ..study_tables import ranking_of
+from ..study_tables import methods_in_order, ranking_of, rankings_of
 from ..wording import error_meaning, first_metric, mean_column, metric_label, title_of, tuned_methods
 from . import claimed_ranges, two_scales
 from .drawing import HEADING_HEIGHT, KEY_HEIGHT, Drawing, add_band, add_legend, error_key, key, panels, wrapped
@@ -25,11 +25,13 @@ from .tuning_dips import dips_in_words
 
 MOST_MARKERS = 12  # on one curve
 MOST_BANDS = 4  # in one panel
+MOST_IN_COLOUR = 6  # methods in a study's panels
 MOST_SETS = 20  # in one figure
 KEPT = "distinct vectors in the whole model"
 LONG_CURVE = 30  # sizes
 WIDE_RANGE = 40  # the ratio of the largest size to the smallest, from which the axis is logarithmic
 WIDE_PANEL = 6  # the same in one set's panel, which has less room for the small sizes
+_GREY: dict[str, Any] = {"color": "0.78", "linewidth": 0.7, "zorder": 1}
 
 
 @dataclass(frozen=True)
@@ -96,13 +98,17 @@ def draw_curves_of_sets(study: Results) -> Iterator[Drawing]:
         "Means over each set's realisations, at the vectors that a model really keeps. A method with no size is a "
         f"level line. Bands, drawn for up to {MOST_BANDS} curves, are {error_meaning(study)}"
     )
+    in_colour = list(study.run.methods)
+    if len(in_colour) > MOST_IN_COLOUR and ranking:
+        in_colour = methods_in_order(rankings_of(study))[:MOST_BANDS]
+        caption += f" The {len(in_colour)} methods with the best mean ranks are in colour."
     for page, start in enumerate(range(0, len(names), MOST_SETS), 1):
-        figure = _set_by_set(study, {name: of_set[name] for name in names[start : start + MOST_SETS]})
+        figure = _set_by_set(study, {name: of_set[name] for name in names[start : start + MOST_SETS]}, in_colour)
         title = f"Test {first_metric(study).title} on each set"
         yield Drawing(metric if page == 1 else f"{metric}-{page}", title, caption, figure)
 
 
-def _set_by_set(study: Results, of_set: dict[str, list[Curve]]) -> Figure:
+def _set_by_set(study: Results, of_set: dict[str, list[Curve]], in_colour: list[str]) -> Figure:
     across = 2 if len(of_set) in (2, 4) else 3
     figure, all_axes = panels(len(of_set), across, 2.5)
     keys = {}
@@ -111,6 +117,9 @@ def _set_by_set(study: Results, of_set: dict[str, list[Curve]]) -> Figure:
         _size_axis(axes, sizes.min(), sizes.max(), sizes.max() > WIDE_PANEL * sizes.min(), small=True)
         axes.set_title(wrapped(name, 24))
         for place, curve in enumerate(curves):
+            if curve.label not in in_colour:
+                replace(curve, style=_GREY).draw(axes)
+                continue
             replace(curve, style=curve.style | {"markersize": marker_size(0.8)}).draw(axes, place)
             keys[curve.label] = key(title_of(study, curve.label), **curve.style)
         for curve in sized if len(sized) <= MOST_BANDS else ():
@@ -118,7 +127,8 @@ def _set_by_set(study: Results, of_set: dict[str, list[Curve]]) -> Figure:
     for axes in all_axes[-2 if in_a_column() else -across :]:
         axes.set_xlabel("distinct vectors")
     figure.supylabel(metric_label(study), fontsize="medium")
-    add_legend(figure, list(keys.values()))
+    others = [key("the other methods", **_GREY)] if len(in_colour) < len(study.run.methods) else []
+    add_legend(figure, [*keys.values(), *others])
     return figure
 
 

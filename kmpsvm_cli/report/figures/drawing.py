@@ -21,6 +21,7 @@ from ...storage.results import Results
 from ..document import Picture
 from ..wording import has_older_errors
 from .fonts import add_fallback_fonts
+from .reuse import stamp
 from .style import COLUMN_STYLE, COLUMN_WIDTH, PAGE_STYLE, PAGE_WIDTH, in_a_column, marker_size
 
 Key = tuple[Line2D, str]  # one entry of a legend
@@ -46,11 +47,17 @@ def house_style(column: bool = False) -> Iterator[None]:
 
 
 def pictures_of(
-    drawing: Drawing, folder: Path, formats: Sequence[str], subject: str, remarks: Sequence[str] = ()
+    drawing: Drawing,
+    folder: Path,
+    formats: Sequence[str],
+    subject: str,
+    remarks: Sequence[str] = (),
+    whole_set: Sequence[str] = (),
 ) -> list[Picture]:
-    """A picture in each format, for `folder`/figures. `subject` and `remarks` head the figure.
+    """Render a picture in each format, for `folder`/figures. `subject` and `remarks` head the figure.
 
-    A figure for a column has no heading, since the paper gives it a caption.
+    A figure for a column has no heading, since the paper gives it a caption. `whole_set` names all the figures of
+    these results, if all are being drawn, so that a later report can use them again.
     """
     name = drawing.name
     if in_a_column():
@@ -63,7 +70,10 @@ def pictures_of(
     pictures = []
     for kind in formats:
         stream = io.BytesIO()
-        drawing.figure.savefig(stream, format=kind, metadata=_UNDATED[kind])
+        metadata: dict[str, str | None] = dict(_UNDATED[kind])
+        if kind == "png" and whole_set and not in_a_column():
+            metadata |= stamp(drawing.title, drawing.caption, drawing.brief, whole_set)
+        drawing.figure.savefig(stream, format=kind, metadata=metadata)
         file = folder / "figures" / f"{name}.{kind}"
         pictures.append(Picture(file, drawing.title, drawing.caption, stream.getvalue(), drawing.brief))
     return pictures
