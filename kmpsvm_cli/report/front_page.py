@@ -59,9 +59,11 @@ def _parts(results: Results, pictures: Pictures, edits: Sequence[str]) -> list[t
     opening: list[Block] = [Paragraph(description, *overrides(results), Link("Details", results.folder))]
     opening += map(Paragraph, warnings_of(results, edits))
     if not run.config.figures:
-        shown = (
-            [*study_conclusion(results), *main[:1]] if results.sets else [*main, Paragraph(scores_in_brief(results))]
-        )
+        shown: list[Block]
+        if results.sets:
+            shown = [*study_conclusion(results), *main[:1]]
+        else:
+            shown = [*main, Paragraph(scores_in_brief(results))]
         return [(float("inf"), [Heading(run.name, 3), *opening, *shown, brief_table(results, claims)])]
     # The last of the main pictures is the chief one, so it is the last that a config with fewer figures loses.
     drawn = dict(zip(run.config.figures, main[-len(run.config.figures) :], strict=False))

@@ -46,19 +46,16 @@ def _advice(study: Results, stretch: Sequence[Ranking], seconds: pd.DataFrame) -
 
     verb = "has" if len(leaders) == 1 else "share"
     sentence = f"{_where(study, stretch)}{listed(map(with_time, leaders))} {verb} the best mean rank"
-    is_ever_behind = {
-        method
-        for ranking in stretch
-        for method in (*ranking.behind(leaders[0]), *ranking.behind_by_nemenyi(leaders[0]))
-    }
+    ever_behind: set[str] = set()
+    for ranking in stretch:
+        ever_behind.update(ranking.behind(leaders[0]), ranking.behind_by_nemenyi(leaders[0]))
     others = [method for method in stretch[0].mean_ranks if method not in leaders]
-    contenders = [method for method in others if method not in is_ever_behind]
-    if not is_ever_behind:
+    contenders = [method for method in others if method not in ever_behind]
+    if not ever_behind:
         return f"{sentence}, but no test shows any method to be worse."
     if not contenders:
-        return (
-            f"{sentence}, and every other method is shown to be worse{' at some of these sizes' * (len(stretch) > 1)}."
-        )
+        somewhere = " at one or more of these sizes" if len(stretch) > 1 else ""
+        return f"{sentence}, and every other method is shown to be worse{somewhere}."
     if len(contenders) == 1:
         return f"{sentence}. Only {with_time(contenders[0])} is not shown to be worse."
     sentence += f". {len(contenders)} others are not shown to be worse"

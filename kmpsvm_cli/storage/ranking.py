@@ -1,7 +1,7 @@
 """The rankings of a study's methods, taken from its tables, as the console and the report both give them.
 
-Our test of a pair is Wilcoxon's, with Holm's correction. Nemenyi's test, which Demšar (2006) made the custom, needs only
-the mean ranks, and so is worked out here.
+Our test of a pair is Wilcoxon's, with Holm's correction. Nemenyi's test, which Demšar (2006) made the custom, needs
+only the mean ranks, and so is worked out here.
 """
 
 from collections.abc import Mapping, Sequence

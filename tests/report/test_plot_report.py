@@ -3,9 +3,12 @@ from html.parser import HTMLParser
 from pathlib import Path
 
 import numpy as np
-from projects import table, write_config
+from matplotlib.figure import Figure
+from matplotlib.image import imsave
+from projects import FIXED, table, write_config
 from samples import ROOT
 
+from kmpsvm_cli.report.figures import reuse
 from kmpsvm_cli.report.figures.curves import draw_curves
 from kmpsvm_cli.report.judged import judged_claims
 from kmpsvm_cli.storage.results import find_results
@@ -70,3 +73,39 @@ def test_the_committed_tables_alone_give_a_report_of_every_claim(kmpsvm, unpaint
 def test_a_folder_without_results_is_refused(refusal):
     assert "no finished experiment" in refusal("plot", ".")
     assert "'gif' is not one of" in refusal("plot", ".", "--format", "gif")
+
+
+def test_only_the_named_figures_are_drawn(kmpsvm, refusal, stored, unpainted):
+    folder = stored("study", 3).folder
+    kmpsvm("plot", folder, "--only", "ranks, accuracy")
+    drawn = {file.relative_to(folder).as_posix() for file in folder.rglob("*.png")}
+    assert drawn == {"figures/ranks.png", *(f"{place}figures/accuracy.png" for place in ("", "iris/", "wine/"))}
+    assert "no figure 'rank', but accuracy, cost, ranks" in refusal("plot", folder, "--only", "rank")
+
+
+def test_a_second_report_draws_only_what_has_changed(kmpsvm, monkeypatch):
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
+    drawn = []
+
+    def save(figure, stream, format, metadata):
+        """Write a blank picture with the real text fields, which is much quicker."""
+        drawn.append(figure.get_suptitle().split(":")[0])
+        imsave(stream, np.zeros((1, 1)), format=format, metadata=metadata)
+
+    def drawn_by_report():
+        drawn.clear()
+        kmpsvm("report", "results")
+        return set(drawn)
+
+    monkeypatch.setattr(Figure, "savefig", save)
+    keys = {"grid": None, "methods": {"kmp-sse": FIXED}}
+    kmpsvm("run", *(write_config(f"{name}.yaml", name=name, **keys) for name in "ab"))
+    assert drawn_by_report() == {"a", "b"}
+    pages = {file: file.read_bytes() for file in Path("results").rglob("REPORT.*")}
+    assert drawn_by_report() == set() and all(file.read_bytes() == page for file, page in pages.items())
+    kmpsvm("run", write_config("b.yaml", name="b", sweep=[3, 4], **keys))
+    assert drawn_by_report() == {"b"}
+    Path("results/a/figures/cost.png").unlink()
+    assert drawn_by_report() == {"a"}
+    monkeypatch.setattr(reuse, "_drawing_code", lambda: "of a later release")
+    assert drawn_by_report() == {"a", "b"}

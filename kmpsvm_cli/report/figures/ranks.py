@@ -118,15 +118,12 @@ def _rank_table(study: Results, rankings: Sequence[Ranking], methods: Sequence[s
         if not (cell := rank_cell(ranking, method)):
             continue
         shares[row, column] = (ranking.mean_ranks[method] - 1) / (len(ranking.ranks) - 1)
-        colour, weight = (
-            "white" if shares[row, column] < 0.3 else "black",
-            "bold" if isinstance(cell, Bold) else "normal",
-        )
+        colour = "white" if shares[row, column] < 0.3 else "black"
+        weight = "bold" if isinstance(cell, Bold) else "normal"
         axes.text(column, row, f"{ranking.mean_ranks[method]:.1f}", ha="center", va="center", c=colour, weight=weight)
         if isinstance(cell, Best):
-            axes.add_patch(
-                Rectangle((column - 0.5, row - 0.5), 1, 1, fill=False, linewidth=1.5, clip_on=False, zorder=3)
-            )
+            corner = column - 0.5, row - 0.5
+            axes.add_patch(Rectangle(corner, 1, 1, fill=False, linewidth=1.5, clip_on=False, zorder=3))
     axes.imshow(shares, cmap="Blues_r", vmin=0, vmax=1, aspect="auto")
     axes.set_xticks(range(len(rankings)), [ranking.size_name for ranking in rankings])
     axes.set_yticks(range(len(methods)), [wrapped(titles(study)[method]) for method in methods])

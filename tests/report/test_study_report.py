@@ -47,7 +47,7 @@ def copy(reported):
 
 def test_the_page_and_tables_keep_names_as_text(copy):
     page, scores = Path("results/REPORT.html").read_text(), (STUDY / "tables/scores.tex").read_text()
-    assert page.count("too few sets to decide") == 1 and "&lt;b&gt;$x_1$" in page and "<b>" not in page
+    assert page.count("too few sets to decide any pair") == 1 and "&lt;b&gt;$x_1$" in page and "<b>" not in page
     assert r"a\_b \& 5\% &" in scores and r"\$x\_1\$" in scores and r"$\pm$" in scores
     assert (STUDY / "figures/ranks.png").exists() and (STUDY / "plain/REPORT.md").exists()
 
@@ -70,8 +70,8 @@ def test_a_study_of_ones_own_shows_its_control_claims_and_bold_scores(kmpsvm, un
     kmpsvm("report", STUDY)
     page, scores = (STUDY / "REPORT.md").read_text(), (STUDY / "tables/scores.tex").read_text()
     best = table("scores", STUDY).iloc[0]
-    assert rf"0 & \textbf{{{best['mean']:.3f} $\pm$ {best['standard_error']:.3f} (10)}} & 0." in scores
-    assert r"mean rank & \textbf{1.00} & 2.00" in scores
+    assert rf"0 & \underline{{\textbf{{{best['mean']:.3f} $\pm$ {best['standard_error']:.3f} (10)}}}} & 0." in scores
+    assert r"mean rank & \underline{\textbf{1.00}} & 2.00" in scores
     assert "guess is the control" in page and re.search(r"guess \| KMP-SSE \| 0 \| 0 \| 6 \|.*\| KMP-SSE", page)
     assert "It beats a guess | 0, 1, 2, 3, 4, 5" in page
     assert not re.search("paper|fixed", page + (STUDY / "0/REPORT.md").read_text())
