@@ -13,6 +13,7 @@ grid:
   log2_C: {from: -10, to: 10}
   search: coarse-to-fine
   beyond: 4
+multiclass: chain
 node_sweeps:
   - {from: 25, to: 2265, step: 35}
   - {from: 12, to: 1100, step: 17}

@@ -3,6 +3,7 @@ description: A reduced dna experiment, to check that everything runs.
 dataset: dna
 split: {train: 0.1, stratify: true, realizations: 2, seed: 0, scheme: rows}
 grid: {log2_lambda: [-8, -6], log2_C: [0, 4], realizations: 1}
+multiclass: chain
 node_sweeps:
   - {from: 25, to: 130, step: 35}
   - {from: 12, to: 63, step: 17}

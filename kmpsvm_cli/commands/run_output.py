@@ -41,9 +41,10 @@ def print_plan(run: Run) -> None:
         sets,
     )
     plan = run.sets[0].plan
+    records = [describe_method(entry, plan) for entry in plan.entries]
     methods = [
-        (each.label, " and ".join(each.settings), describe_method(each, plan).swept, each.tuning)
-        for each in plan.entries
+        (entry.label, " and ".join(map(record.setting_in_words, entry.settings)), record.swept, entry.tuning)
+        for entry, record in zip(plan.entries, records, strict=True)
     ]
     print_table("The methods", ("method", "settings", "sizes", "tuning"), methods)
 
@@ -85,7 +86,10 @@ def _print_scores(results: Results) -> None:
     else:
         header, figures = [METRICS[metric].title, "size"], _at_chosen_sizes(results.table("sweep"), metric)
     parameters, stops = (dict(list(results.table(name).groupby(_SWEEP))) for name in ("parameters", "stops"))
-    rows = [(*key, *cells, _values(parameters[key]), _usual_stop(stops[key])) for key, cells in figures.items()]
+    rows = []
+    for (label, setting), cells in figures.items():
+        name = results.run.methods[label].setting_in_words(setting)
+        rows.append((label, name, *cells, _values(parameters[label, setting]), _usual_stop(stops[label, setting])))
     print_table(title, ("method", "setting", *header, "parameters", "stopped at"), rows)
 
 

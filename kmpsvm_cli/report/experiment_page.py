@@ -83,6 +83,8 @@ def _setup(results: Results) -> str:
         f"{counted(data.realizations, 'realisation')} of {data.training_rows:,} training and {data.test_rows:,} test "
         f"rows, with {counted(data.features, 'feature')} and {target}."
     )
+    if data.protocol:
+        text += f" The protocol is {data.protocol}."
     if not first_metric(results).higher_is_better:
         text += f" A lower {first_metric(results).title} is better."
     return text

@@ -1,5 +1,6 @@
 """The report's tables of each method's results and parameters."""
 
+from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
@@ -14,9 +15,11 @@ from .wording import (
     error_meaning,
     first_metric,
     has_both_settings,
+    how_methods_ran,
     mean_column,
     parameters_text,
     sets_of,
+    setting_of,
     title_of,
     with_error,
 )
@@ -37,7 +40,8 @@ def scores_in_brief(results: Results) -> str:
         kept = "" if pd.isna(model["mean_n_used"]) else f" ({model['mean_n_used']:,.0f})"
         score = with_error(model[column], decimals=max(decimals_for(models[column]) - 1, 0))
         title = title_of(results, model["method"])
-        if model["setting"] == "fixed" and has_both_settings(results):
+        is_fixed_among_tuned = model["setting"] == "fixed" and has_both_settings(results)
+        if is_fixed_among_tuned or results.run.methods[model["method"]].at_defaults:
             title = f"untuned {title}"
         scores.append(f"{title} {score}{kept}")
     return f"Test {first_metric(results).title}{where} (number kept): {'; '.join(scores)}." if scores else ""
@@ -72,7 +76,8 @@ def _of_all_metrics(results: Results, models: pd.DataFrame, title: str, notes: l
         if first and model["chosen_on_test"]:
             first += " †"
         others = [with_error(model[f"mean_{metric}"], decimals=decimals[metric]) for metric in metrics[1:]]
-        subject = [title_of(results, model["method"]), model["setting"], f"{model['realizations']:.0f}"]
+        setting = setting_of(results, model["method"], model["setting"])
+        subject = [title_of(results, model["method"]), setting, f"{model['realizations']:.0f}"]
         rows.append([*subject, model["size"], first, *others])
     unit = "features" if all(method.linear for method in results.run.methods.values()) else "size"
     header = ["method", "setting", "realisations", unit, *(METRICS[metric].title for metric in metrics)]
@@ -80,7 +85,8 @@ def _of_all_metrics(results: Results, models: pd.DataFrame, title: str, notes: l
 
 
 def _plain(results: Results, table: TextTable) -> TextTable:
-    """Drop the columns in which all methods are alike."""
+    """Drop the columns in which all methods are alike, and add the notes on how the methods ran."""
+    table = replace(table, notes=[*table.notes, *how_methods_ran(results)])
     if (results.table("summary")["realizations"] == results.run.data.realizations).all():
         table = table.without("realisations")
     return table if has_both_settings(results) else table.without("setting")
@@ -91,7 +97,9 @@ def by_size_table(results: Results) -> TextTable:
     sizes = _shown_sizes(sorted(curves["n_sv"].unique()))
     for (label, setting), curve in curves.groupby(["method", "setting"], sort=False):
         count = f"{curve['realizations'].max():.0f}"
-        rows.append([title_of(results, label), setting, count, *_at_sizes(results, curve, sizes)])
+        rows.append(
+            [title_of(results, label), setting_of(results, label, setting), count, *_at_sizes(results, curve, sizes)]
+        )
     header = ["method", "setting", "realisations", *(f"{size:.0f}" for size in sizes)]
     notes = ["In brackets are the distinct vectors that a model keeps, where those are fewer."]
     title = f"Mean test {first_metric(results).title} by size"
@@ -146,7 +154,8 @@ def parameters_table(results: Results) -> TextTable:
             sizes = _shown_sizes(sorted(used["n_sv"].dropna().unique()))
             at_size = {f"{size:.0f}": used[used["n_sv"] == size] for size in sizes}
         texts = {sizes: _commonest(results, values) for sizes, values in at_size.items()}
-        subject, tuning = [title_of(results, label), setting], method.tuning if setting == "tuned" else ""
+        subject = [title_of(results, label), setting_of(results, label, setting)]
+        tuning = method.tuning if setting == "tuned" else ""
         for text, same in groupby(texts, texts.__getitem__):
             rows.append([*subject, ", ".join(same), text, tuning])
             subject, tuning = ["", ""], ""

@@ -8,7 +8,7 @@ import pandas as pd
 from ..storage.ranking import LEVEL, Ranking, leaders_table
 from ..storage.results import Results
 from .document import Block, Bullets, Paragraph, TextTable
-from .study_tables import median_seconds, ranking_of, rankings_of, seconds_text
+from .study_tables import median_seconds, methods_in_order, ranking_of, rankings_of, seconds_text
 from .wording import capitalised, listed, titles
 
 
@@ -23,7 +23,7 @@ def study_conclusion(study: Results) -> list[Block]:
     seconds = median_seconds(study, main)
     stretches = [list(stretch) for _, stretch in groupby(rankings, key=_who_leads)]
     advice = [Paragraph(_advice(study, stretch, seconds)) for stretch in stretches]
-    on_times = "Times are CPU seconds for one fit of all the swept sizes, without tuning, as medians over the sets."
+    on_times = "Times are CPU seconds for one fit of all the swept sizes, as medians over the sets."
     return [
         table,
         Bullets(advice),
@@ -37,30 +37,35 @@ def _who_leads(ranking: Ranking) -> tuple[list[str], bool]:
 
 
 def _advice(study: Results, stretch: Sequence[Ranking], seconds: pd.DataFrame) -> str:
-    """Say which method to use over sizes that have one leader, how sure that is, and which rival is quickest."""
-    names, leaders = titles(study), stretch[0].leaders
+    """Say which method to use over sizes that have one leader, what it costs, and how sure its lead is."""
+    leaders = stretch[0].leaders
 
-    def with_time(method: str) -> str:
-        time = seconds_text(seconds["fit"][method])
-        return f"{names[method]} ({time} s)" if time else names[method]
+    def with_cost(method: str) -> str:
+        fit, tuning = seconds.loc[method]
+        if pd.isna(fit):
+            return titles(study)[method]
+        in_all = "" if pd.isna(tuning) else f", or {seconds_text(fit + tuning)} s with tuning"
+        return f"{titles(study)[method]} ({seconds_text(fit)} s{in_all})"
 
     verb = "has" if len(leaders) == 1 else "share"
-    sentence = f"{_where(study, stretch)}{listed(map(with_time, leaders))} {verb} the best mean rank"
-    ever_behind: set[str] = set()
-    for ranking in stretch:
-        ever_behind.update(ranking.behind(leaders[0]), ranking.behind_by_nemenyi(leaders[0]))
-    others = [method for method in stretch[0].mean_ranks if method not in leaders]
-    contenders = [method for method in others if method not in ever_behind]
-    if not ever_behind:
+    sentence = f"{_where(study, stretch)}{listed(map(with_cost, leaders))} {verb} the best mean rank"
+    others = [method for method in methods_in_order(stretch) if method not in leaders]
+    worse = [method for method in others if any(_is_shown_worse(ranking, method) for ranking in stretch)]
+    if not worse:
         return f"{sentence}, but no test shows any method to be worse."
-    if not contenders:
-        somewhere = " at one or more of these sizes" if len(stretch) > 1 else ""
+    somewhere = " at one or more of these sizes" if len(stretch) > 1 else ""
+    if worse == others:
         return f"{sentence}, and every other method is shown to be worse{somewhere}."
-    if len(contenders) == 1:
-        return f"{sentence}. Only {with_time(contenders[0])} is not shown to be worse."
-    sentence += f". {len(contenders)} others are not shown to be worse"
-    times = seconds["fit"][contenders].dropna()
-    return f"{sentence}, of which the quickest is {with_time(str(times.idxmin()))}." if len(times) else f"{sentence}."
+    runner_up = next(method for method in others if method not in worse)
+    return (
+        f"{sentence}, and a test puts it ahead of {len(worse)} of the {len(others)} others{somewhere}. The best of the "
+        f"rest is {with_cost(runner_up)}, which may be as good."
+    )
+
+
+def _is_shown_worse(ranking: Ranking, method: str) -> bool:
+    leader = ranking.leaders[0]
+    return method in ranking.behind(leader) or method in ranking.behind_by_nemenyi(leader)
 
 
 def _where(study: Results, stretch: Sequence[Ranking]) -> str:

@@ -8,7 +8,16 @@ from ..core.ties import TIE
 from ..storage.ranking import EITHER, LEVEL, Ranking, main_ranking, rankings_by_size
 from ..storage.results import Results
 from .document import Best, Bold, TextTable
-from .wording import capitalised, decimals_for, error_meaning, first_metric, sets_of, titles, with_error
+from .wording import (
+    capitalised,
+    decimals_for,
+    error_meaning,
+    first_metric,
+    how_methods_ran,
+    sets_of,
+    titles,
+    with_error,
+)
 
 
 def ranking_of(results: Results) -> Ranking | None:
@@ -73,6 +82,7 @@ def _ranks(study: Results, ranking: Ranking) -> TextTable:
     timed = "seconds to fit", "seconds to tune"
     header = ["method", "mean rank", "median size", *timed, "significantly ahead of"]
     notes = ["The size is the number of vectors in a whole model, or of features in a linear one."]
+    notes += how_methods_ran(study)
     return TextTable(capitalised(title), header, rows, notes, "ranks", timed).without_empty_columns()
 
 
@@ -90,9 +100,13 @@ def _scores(study: Results, ranking: Ranking) -> TextTable:
         header, *rows = map(list, zip(["method", *header[1:]], *rows, strict=True))
     notes = [
         f"± is {error_meaning(study)} In brackets are the vectors of the whole model, or a linear one's features.",
-        "The best on each set is underlined. Bold also marks those that a paired comparison on the same test rows "
-        "cannot tell from it. Among mean ranks, it marks those that Wilcoxon's test does not put behind the best.",
+        "The best on each set, and the best mean rank, are underlined.",
     ]
+    if ranking.scores["deficit_margin"].notna().any():
+        notes[-1] += " Bold also marks the scores that a paired comparison on the same rows cannot tell from the best."
+    if ranking.has_enough_sets:
+        notes[-1] += " Among mean ranks, bold marks those that Wilcoxon's test does not put behind the best."
+    notes += how_methods_ran(study)
     return TextTable(f"Mean test {first_metric(study).title} on each set", header, rows, notes, "scores")
 
 
@@ -167,9 +181,9 @@ def sets_table(study: Results) -> TextTable:
     for results in study.sets.values():
         data = results.run.data
         counts = (data.training_rows, data.test_rows, data.features, len(data.classes), data.realizations)
-        rows.append([results.run.name, *(f"{count:,}" if count else "" for count in counts)])
-    header = ["set", "training rows", "test rows", "features", "classes", "realisations"]
-    return TextTable("Rows, features and classes", header, rows, name="sets")
+        rows.append([results.run.name, *(f"{count:,}" if count else "" for count in counts), data.protocol])
+    header = ["set", "training rows", "test rows", "features", "classes", "realisations", "protocol"]
+    return TextTable("Rows, features, classes and protocol", header, rows, name="sets").without_empty_columns()
 
 
 def _p_text(p_value: float) -> str:

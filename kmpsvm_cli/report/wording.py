@@ -1,6 +1,7 @@
 """Names, numbers and remarks that figures and tables must give alike."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 import pandas as pd
@@ -50,13 +51,39 @@ def _stored_titles(results: Results) -> dict[str, str]:
 def title_of(results: Results, label: str, setting: str | None = None) -> str:
     """Return a method's title, with the setting if one is given and the results have more than one."""
     title = titles(results)[label]
-    return f"{title}, {setting}" if setting and has_both_settings(results) else title
+    return f"{title}, {setting_of(results, label, setting)}" if setting and has_both_settings(results) else title
+
+
+def setting_of(results: Results, label: str, setting: str) -> str:
+    """Name a setting. A method that had no grid is stored as tuned, but ran at its defaults."""
+    return sets_of(results)[0].run.methods[label].setting_in_words(setting)
+
+
+def how_methods_ran(results: Results) -> list[str]:
+    """Say which methods ran at their defaults, and how each dealt with more than two classes."""
+    names, schemes = titles(results), defaultdict(list)
+    for of_set in sets_of(results):
+        for label, method in of_set.run.methods.items():
+            if method.multiclass and names[label] not in schemes[method.multiclass]:
+                schemes[method.multiclass].append(names[label])
+    sentences = []
+    if untuned := [names[label] for label, method in sets_of(results)[0].run.methods.items() if method.at_defaults]:
+        sentences.append(
+            f"{listed(untuned)} ran at {'its' if len(untuned) == 1 else 'their'} defaults, with no tuning."
+        )
+    if schemes:
+        uses = [
+            f"{scheme} for {'every method' if len(users) == len(names) > 1 else listed(users)}"
+            for scheme, users in schemes.items()
+        ]
+        sentences.append(f"With more than two classes, the scheme is {'; '.join(uses)}.")
+    return sentences
 
 
 def tuned_methods(results: Results, settings: Mapping[str, str]) -> list[str]:
     """Say which of these methods are tuned, for the caption of a paper's figure, whose legend gives titles alone."""
-    tuned = [title_of(results, label) for label, setting in settings.items() if setting == "tuned"]
-    if not 0 < len(tuned) < len(settings):
+    tuned = [title_of(results, label) for label in settings if setting_of(results, label, settings[label]) == "tuned"]
+    if not tuned or "fixed" not in settings.values():
         return []
     separator = "; " if any("," in title for title in tuned) else ", "
     return [f"We tuned {listed(tuned, separator)}. The rest have the paper's values."]

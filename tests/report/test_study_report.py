@@ -73,6 +73,8 @@ def test_a_study_of_ones_own_shows_its_control_claims_and_bold_scores(kmpsvm, un
     assert rf"0 & \underline{{\textbf{{{best['mean']:.3f} $\pm$ {best['standard_error']:.3f} (10)}}}} & 0." in scores
     assert r"mean rank & \underline{\textbf{1.00}} & 2.00" in scores
     assert "guess is the control" in page and re.search(r"guess \| KMP-SSE \| 0 \| 0 \| 6 \|.*\| KMP-SSE", page)
+    assert "guess ran at its defaults" in page and "guess ran at its defaults" in " ".join(scores.split("\n% "))
+    assert "5 stratified folds of rows" in (STUDY / "tables/sets.tex").read_text()
     assert "It beats a guess | 0, 1, 2, 3, 4, 5" in page
     assert not re.search("paper|fixed", page + (STUDY / "0/REPORT.md").read_text())
 

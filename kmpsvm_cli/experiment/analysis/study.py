@@ -111,7 +111,7 @@ def analyse_study(sets: Sequence[ScoredSet], control: str | None) -> tuple[dict[
     first, originals = sets[0].run, _originals(sets)
     names = np.array([scored.name for scored in sets], dtype=object)
     rows: dict[str, list[dict[str, Any]]] = {name: [] for name in STUDY_TABLES if name != "failures"}
-    contests, gaps = list(_contests(first, sets[0].planned)), defaultdict(list)
+    contests, gaps = list(_contests(sets)), defaultdict(list)
     for contest in contests:
         methods = np.array([entrant.method for entrant in contest.entrants], dtype=object)
         merits, missing = _merits(sets, contest.entrants)
@@ -176,9 +176,11 @@ def _gap_notice(run: RunRecord, methods: str, sets: str, where: list[Contest], c
     return Notice("unranked-sets", wording, facts | {"sets": sets})
 
 
-def _contests(run: RunRecord, planned: Sequence[tuple[str, str]]) -> Iterator[Contest]:
+def _contests(sets: Sequence[ScoredSet]) -> Iterator[Contest]:
     """Say who is ranked with whom. A method that has no size takes part at every size, with its one model."""
-    sizes = {label: set(method.sizes) for label, method in run.methods.items()}
+    run, planned = sets[0].run, sets[0].planned
+    # A chain has no size below its number of nodes, so the sets may differ in their sizes.
+    sizes = {label: {size for scored in sets for size in scored.run.methods[label].sizes} for label in run.methods}
     fields = {name: {label: name for label, setting in planned if setting == name} for name in ("fixed", "tuned")}
     if all(len(field) < len(run.methods) for field in fields.values()):
         fields[EITHER] = {label: fields["tuned"].get(label, "fixed") for label in run.methods}
