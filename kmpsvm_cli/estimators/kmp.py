@@ -10,9 +10,8 @@ from ..core.arrays import Floats
 from ..core.kernels import KERNELS, Kernel, make_kernel
 from ..core.model import Model
 from ..core.path import KernelPath
-from ..core.problem import OneVsRest
 from ..evaluation.holdout import Holdout
-from ..methods.fitted import EncodedRows, FittedMethod, fit_model
+from ..methods.fitted import EncodedRows, FittedChain, FittedRegressor, FittedScorer, fit_model
 from ..methods.method import Method, Request
 from ..solvers.pursuit.kmp import Bias, Criterion, pursue, pursuit_bytes
 from .base import KernelClassifier, KernelEstimator, KernelRegressor, check_memory, seed_of
@@ -52,10 +51,12 @@ class _KMP(KernelEstimator):
         self.intercept_ = np.concatenate([path.biases.ravel() for path in paths])
         self.stop_reasons_ = [str(path.stop) for path in paths]
         self._model = Model.plain(kernel, self.support_vectors_, self.dual_coef_.T, self.intercept_)
-        self._problem = fitted.problem or OneVsRest(fitted.n_classes)
+        self._problem = fitted.problem
         return self
 
-    def _fitted_nodes(self, X: Floats, labels: np.ndarray, kernel: Kernel) -> FittedMethod:
+    def _fitted_nodes(
+        self, X: Floats, labels: np.ndarray, kernel: Kernel
+    ) -> FittedRegressor | FittedChain | FittedScorer:
         """Fit as an experiment does, except that every node of a chain gets all of `n_vectors`."""
 
         def pursuit(X: Floats, y: Floats, request: Request) -> KernelPath:

@@ -13,7 +13,6 @@ from ..core.errors import ConfigError, suggestion
 from ..core.kernels import KERNELS, Kernel, kernel_parameters
 from ..core.model import Model
 from ..core.path import KernelPath
-from ..core.problem import OneVsRest
 from ..evaluation.copies import copied_rows
 from ..evaluation.holdout import find_holdout
 from ..methods.fields import DEFAULT_AXES, validated
@@ -43,7 +42,7 @@ class _MethodEstimator(KernelEstimator):
             self.support_, self._model, self._problem = np.arange(0), first.models[0], first.problem
         else:
             self.support_, self._model = _joined(fitted, X, request.kernel)
-            self._problem = fitted.problem or OneVsRest(fitted.n_classes)
+            self._problem = fitted.problem
         if not (np.isfinite(self._model.weights).all() and np.isfinite(self._model.biases).all()):
             raise ArithmeticError(UNUSABLE)
         self.support_vectors_ = self._model.centres

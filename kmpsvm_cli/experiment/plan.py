@@ -21,7 +21,8 @@ from ..methods.fields import DEFAULT_AXES, Axes, Parameters
 from ..methods.method import KernelOptions, kernel_keys
 from ..methods.registry import METHODS
 from .config.schema import Config, Grid
-from .entries import Band, MethodPlan, Search
+from .entries import Band, MethodPlan
+from .entry_grid import Search
 from .leaks import shared_rows_notice
 from .splits import Realization, Splitter
 from .tasks import FitTask, SizeTask

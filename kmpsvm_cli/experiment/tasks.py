@@ -17,7 +17,7 @@ from ..datasets.dataset import Dataset
 from ..evaluation.cross_validation import cross_validate
 from ..evaluation.metrics import METRICS, Outcome
 from ..methods.fields import Parameters, described
-from ..methods.fitted import EncodedRows, FittedMethod, Node, Sizes, fit_model
+from ..methods.fitted import EncodedRows, FittedChain, FittedMethod, Node, Sizes, fit_model
 from ..methods.grid_scores import tuning_scores
 from ..methods.method import Method, Request
 from ..methods.plugins import Plugin
@@ -141,16 +141,16 @@ class FitTask(SweepTask):
     def _pairs(self, fits: Sequence[FittedMethod], test: EncodedRows) -> Result:
         """The second node's size changes fastest."""
         top, bottom = map(np.hstack, zip(*(fit.outputs(test.X) for fit in fits), strict=True))
+        assert isinstance(fits[0], FittedChain)
         problem = fits[0].problem
-        assert problem is not None
         values: dict[str, list[Floats]] = {name: [] for name in self.metrics}
         row_scores = []
         for column in top.T:
             outputs = np.stack(np.broadcast_arrays(column[:, None], bottom), axis=2)
             outcome = Outcome(test.labels, problem.predictions(outputs))
             for name in self.metrics:
-                own = np.full(bottom.shape[1], np.nan) if name in self.pooled else METRICS[name].values(outcome)
-                values[name].append(own)
+                is_pooled = name in self.pooled
+                values[name].append(np.full(bottom.shape[1], np.nan) if is_pooled else METRICS[name].values(outcome))
             if top.size * bottom.shape[1] <= MOST_SCORES:
                 row_scores.append(row_scores_of(outcome, self.metrics[0]))
         result = {f"pair_{name}": np.concatenate(parts) for name, parts in values.items()}
@@ -158,15 +158,15 @@ class FitTask(SweepTask):
 
     def _drawn_models(self, fits: Sequence[FittedMethod]) -> Result:
         """A row for each vector: the model's position, its gamma and its bias, and the vector and its weight."""
-        models = [(fit.nodes[0].paths[0], own) for fit in fits for own in range(max(1, len(fit.nodes[0].sizes)))]
+        models = [(fit.nodes[0].paths[0], column) for fit in fits for column in range(max(1, len(fit.nodes[0].sizes)))]
         rows = []
         for position in self.regions:
-            path, own = models[position]
+            path, column = models[position]
             kernel = path.models[0].kernel
             if not isinstance(path, KernelPath) or kernel_name(kernel) not in ("gaussian", self.options.get("kernel")):
                 return {}  # The figure could not tell which kernel to draw.
-            whole = [position, getattr(kernel, "gamma", np.nan), path.biases[own]]
-            rows += [[*whole, *path.centres[j], path.weights[j, own]] for j in np.flatnonzero(path.kept[:, own])]
+            whole = [position, getattr(kernel, "gamma", np.nan), path.biases[column]]
+            rows += [[*whole, *path.centres[j], path.weights[j, column]] for j in np.flatnonzero(path.kept[:, column])]
         return {"drawn": np.array(rows).reshape(-1, 6)}
 
 

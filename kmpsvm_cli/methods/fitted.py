@@ -1,13 +1,15 @@
 """A method fitted to some rows as one whole model, whatever the problem, and what it then says about other rows."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import cast
 
 import numpy as np
 
 from ..core.arrays import Floats, Indices
 from ..core.path import KernelPath, ModelPath, decisions_of_each
-from ..core.problem import Chain, OneVsRest, Problem, Regression
+from ..core.problem import Chain, OneVsRest, Part, Problem, Regression
 from ..evaluation.holdout import Holdout
 from ..evaluation.metrics import Outcome
 from .method import Method, Request
@@ -31,14 +33,17 @@ class EncodedRows:
 
 
 def problem_of(labels: np.ndarray, numeric: bool, scale: str) -> Problem:
-    """How a method with one output takes these labels. A numeric target is scaled whenever the features are."""
-    if not numeric:
-        return Chain.largest_first(labels)
+    """Return how a method with one output takes these labels."""
+    return target_units(labels, scale) if numeric else Chain.largest_first(labels)
+
+
+def target_units(labels: Floats, scale: str) -> Regression:
+    """A numeric target is standardised whenever the features are scaled."""
     return Regression() if scale == "none" else Regression(labels.mean(), labels.std() or 1.0)
 
 
 def divided(sizes: Sizes, n_nodes: int) -> list[Sizes]:
-    """Each node's part of each size. The first nodes, which see most rows, get what is left over."""
+    """Return each node's part of each size. The first nodes, which see most rows, get what is left over."""
     return [tuple((size + n_nodes - 1 - node) // n_nodes for size in sizes) for node in range(n_nodes)]
 
 
@@ -51,8 +56,15 @@ class Node:
     paths: Sequence[ModelPath]  # one for each C, over the distinct sizes above 0; none if there are no such
     constant: float  # its output where it has no vectors
 
+    def outputs(self, X: Floats, n_Cs: int) -> Floats:
+        """Return its output for each row and model, with the models of each C side by side."""
+        if not self.paths:
+            return np.full((len(X), n_Cs * len(self.sizes)), self.constant)
+        by_C = [self.by_size(_finite(decisions), 1, self.constant) for decisions in decisions_of_each(self.paths, X)]
+        return by_C[0] if len(by_C) == 1 else np.concatenate(by_C, axis=1)
+
     def by_size(self, values: np.ndarray, axis: int, where_empty: float) -> np.ndarray:
-        """From a value for each of a path's models to one for each of `sizes`."""
+        """Turn a value for each of a path's models into one for each of `sizes`, which may repeat or be zero."""
         distinct, places = np.unique(self.sizes or (1,), return_inverse=True)
         if values.ndim <= axis or values.shape[axis] != np.count_nonzero(distinct):
             raise ArithmeticError(UNUSABLE)
@@ -62,57 +74,113 @@ class Node:
 
 
 @dataclass(frozen=True)
-class FittedMethod:
-    """Its models are those of each size at the first C, then those at the next C, and so on."""
+class FittedMethod(ABC):
+    """Many models at once: those of each size at the first C, then those at the next C, and so on."""
 
-    problem: Problem | None  # None where the one node gives a score for each of `classes`
-    classes: Indices | None  # those that training had; None for a numeric target
     nodes: Sequence[Node]
-    n_classes: int  # of the data set
 
     def outputs(self, X: Floats) -> list[Floats]:
-        """For each node, (rows, models), or (rows, models, classes)."""
-        outputs = []
-        for node in self.nodes:
-            each = [node.by_size(_finite(own), 1, node.constant) for own in decisions_of_each(node.paths, X)]
-            if not each:
-                each = [np.full((len(X), len(node.sizes)), node.constant)] * len(self.nodes[0].paths)
-            outputs.append(each[0] if len(each) == 1 else np.concatenate(each, axis=1))
-        return outputs
+        """Return each node's outputs, as (rows, models), or as (rows, models, classes) if it scores every class."""
+        n_Cs = len(self.nodes[0].paths)
+        return [node.outputs(X, n_Cs) for node in self.nodes]
 
     @property
     def n_used(self) -> np.ndarray:
-        """(models,). A vector that several nodes keep counts once."""
+        """The number of vectors in each model. A vector that several nodes keep counts once."""
         fitted = [node for node in self.nodes if node.paths]
-        return np.concatenate([_n_used(fitted, line) for line in range(len(fitted[0].paths))])
+        return np.concatenate([_n_used(fitted, position) for position in range(len(fitted[0].paths))])
+
+    @abstractmethod
+    def outcome(self, test: EncodedRows, with_scores: bool = False, with_losses: bool = False) -> Outcome:
+        """Return what every model predicts for these rows, beside their true labels."""
+
+
+@dataclass(frozen=True)
+class FittedRegressor(FittedMethod):
+    problem: Regression
 
     def outcome(self, test: EncodedRows, with_scores: bool = False, with_losses: bool = False) -> Outcome:
-        paths = self.nodes[0].paths
-        if isinstance(paths[0], EstimatorPath) and self.classes is not None:
-            # An estimator does not always predict the class with the largest score.
-            predicted = self.classes[paths[0].predictions(test.X)]
-            scores = self._of_all_classes(self.outputs(test.X)[0]) if with_scores and paths[0].graded else None
-            return Outcome(test.labels, predicted, scores)
+        predicted = self.problem.predictions(self.outputs(test.X)[0].reshape(len(test.X), -1, 1))
+        return Outcome(test.labels, predicted, losses=(predicted - test.labels[:, None]) ** 2)
+
+
+@dataclass(frozen=True)
+class FittedClassifier(FittedMethod):
+    classes: Indices  # those that training had
+    n_classes: int  # of the data set
+
+    @property
+    @abstractmethod
+    def graded(self) -> bool:
+        """Whether a class's score orders the rows by how likely that class is, as an AUC needs."""
+
+    @abstractmethod
+    def predict(self, outputs: list[Floats]) -> Indices:
+        """Return the class that each model gives each row, as (rows, models)."""
+
+    @abstractmethod
+    def scores(self, outputs: list[Floats]) -> Floats:
+        """Return a score for each of `classes`, as (rows, models, classes)."""
+
+    def outcome(self, test: EncodedRows, with_scores: bool = False, with_losses: bool = False) -> Outcome:
         outputs = self.outputs(test.X)
-        if self.classes is None:
-            predicted = outputs[0].reshape(len(test.X), -1, 1)
-            predicted = (self.problem or Regression()).predictions(predicted)
-            return Outcome(test.labels, predicted, losses=(predicted - test.labels[:, None]) ** 2)
-        if self.problem is None:
-            predicted, graded = self.classes[outputs[0].argmax(axis=2)], getattr(paths[0], "graded", True)
-            scores = self._of_all_classes(outputs[0]) if with_scores or with_losses else None
-        else:
-            joined = np.expand_dims(outputs[0], 2) if len(outputs) == 1 else np.stack(outputs, axis=2)
-            predicted, graded = self.problem.predictions(joined), self.problem.graded
-            wanted = (with_scores and graded) or with_losses
-            scores = self._of_all_classes(self.problem.scores(joined)[..., self.classes]) if wanted else None
-        losses = _squared_hinge(scores, test.labels) if with_losses and scores is not None else None
-        return Outcome(test.labels, predicted, scores if with_scores and graded else None, losses=losses)
+        keeps_scores = with_scores and self.graded
+        if not (keeps_scores or with_losses):
+            return Outcome(test.labels, self.predict(outputs))
+        scores = self._of_all_classes(self.scores(outputs))
+        losses = _squared_hinge(scores, test.labels) if with_losses else None
+        return Outcome(test.labels, self.predict(outputs), scores if keeps_scores else None, losses=losses)
 
     def _of_all_classes(self, scores: Floats) -> Floats:
+        """A class that training lacked gets the lowest score there is."""
         widened = np.full((*scores.shape[:2], self.n_classes), -np.inf)
         widened[..., self.classes] = scores
         return widened
+
+
+@dataclass(frozen=True)
+class FittedChain(FittedClassifier):
+    """A node with one output for each class but the last. Two classes are a chain of one node."""
+
+    problem: Chain
+
+    @property
+    def graded(self) -> bool:
+        return self.problem.graded
+
+    def predict(self, outputs: list[Floats]) -> Indices:
+        return self.problem.predictions(_side_by_side(outputs))
+
+    def scores(self, outputs: list[Floats]) -> Floats:
+        return self.problem.scores(_side_by_side(outputs))[..., self.classes]
+
+
+class FittedScorer(FittedClassifier):
+    """One node that scores every class, and the largest score wins."""
+
+    @property
+    def problem(self) -> Problem:
+        return OneVsRest(self.n_classes)
+
+    @property
+    def graded(self) -> bool:
+        return getattr(self.nodes[0].paths[0], "graded", True)  # A plug-in's path need not say.
+
+    def predict(self, outputs: list[Floats]) -> Indices:
+        return self.classes[outputs[0].argmax(axis=2)]
+
+    def scores(self, outputs: list[Floats]) -> Floats:
+        return outputs[0]
+
+
+class FittedEstimator(FittedScorer):
+    """A scikit-learn classifier, which need not have scores, nor always predict the class with the largest."""
+
+    def outcome(self, test: EncodedRows, with_scores: bool = False, with_losses: bool = False) -> Outcome:
+        predicted = self.classes[cast(EstimatorPath, self.nodes[0].paths[0]).predictions(test.X)]
+        if not (with_scores and self.graded):
+            return Outcome(test.labels, predicted)
+        return Outcome(test.labels, predicted, self._of_all_classes(self.scores(self.outputs(test.X))))
 
 
 def fit_model(
@@ -122,34 +190,49 @@ def fit_model(
     scale: str = "none",
     node_sizes: Sequence[Sizes] | None = None,
     log2_Cs: Sequence[float] | None = None,
-) -> FittedMethod:
-    """`request.sizes` are the whole model's, which a chain divides among its nodes unless `node_sizes` does.
+) -> FittedRegressor | FittedChain | FittedScorer:
+    """Fit a method to any problem.
 
-    With `log2_Cs`, it is fitted at each of those in place of the request's own C.
+    `request.sizes` are the whole model's, which a chain divides among its nodes unless `node_sizes` does. With
+    `log2_Cs`, the method is fitted at each of those in place of the request's C.
     """
-    labels, every_row = training.labels, np.arange(len(training.labels))
-    classes = None if request.numeric else np.unique(labels)
-    n_classes = 0 if classes is None else max(len(request.class_names), classes.max() + 1)
-    problem: Problem | None = None
-    if method.multiclass and classes is None:
-        parts = [(every_row, labels)]
-    elif classes is not None and method.multiclass:
-        parts = [(every_row, np.searchsorted(classes, labels))]
-        names = request.class_names
-        request = replace(request, class_names=tuple(names[label] for label in classes) if names else ())
-    elif classes is not None and request.shares_vectors and len(classes) > 2:
-        parts = [OneVsRest(len(classes)).joint_part(np.searchsorted(classes, labels))]
-    else:
-        problem = problem_of(labels, request.numeric, scale)
-        parts = problem.parts(labels)
-    nodes = []
-    # Training may lack a class, and so a node.
-    for (rows, targets), sizes in zip(parts, node_sizes or divided(request.sizes, len(parts)), strict=False):
-        own = training.take(rows)
-        asked = replace(request, sizes=tuple(sorted(set(sizes) - {0})), holdout=own.holdout)
-        paths = _paths(method, own.X, targets, asked, log2_Cs) if asked.sizes or not sizes else []
-        nodes.append(Node(rows, sizes, paths, float(np.mean(targets))))
-    return FittedMethod(problem, classes, nodes, n_classes)
+    labels = training.labels
+
+    def fit_nodes(parts: Sequence[Part], request: Request) -> list[Node]:
+        all_sizes = node_sizes or divided(request.sizes, len(parts))
+        pairs = zip(parts, all_sizes, strict=False)  # Training may lack a class, and so a node.
+        return [_fit_node(method, training, part, sizes, request, log2_Cs) for part, sizes in pairs]
+
+    if request.numeric:
+        units = Regression() if method.multiclass else target_units(labels, scale)
+        return FittedRegressor(fit_nodes(units.parts(labels), request), units)
+    classes, numbers = np.unique(labels, return_inverse=True)
+    n_classes = max(len(request.class_names), classes.max() + 1)
+    if method.multiclass:
+        names = tuple(request.class_names[label] for label in classes) if request.class_names else ()
+        nodes = fit_nodes([(np.arange(len(labels)), numbers)], replace(request, class_names=names))
+        kind = FittedEstimator if isinstance(nodes[0].paths[0], EstimatorPath) else FittedScorer
+        return kind(nodes, classes, n_classes)
+    if request.shares_vectors and len(classes) > 2:
+        return FittedScorer(fit_nodes([OneVsRest(len(classes)).joint_part(numbers)], request), classes, n_classes)
+    chain = Chain.largest_first(labels)
+    return FittedChain(fit_nodes(chain.parts(labels), request), classes, n_classes, chain)
+
+
+def _fit_node(
+    method: Method, training: EncodedRows, part: Part, sizes: Sizes, request: Request, log2_Cs: Sequence[float] | None
+) -> Node:
+    rows, targets = part
+    seen = training.take(rows)
+    request = replace(request, sizes=tuple(sorted(set(sizes) - {0})), holdout=seen.holdout)
+    gets_no_vector = bool(sizes) and not request.sizes
+    paths = [] if gets_no_vector else _paths(method, seen.X, targets, request, log2_Cs)
+    return Node(rows, sizes, paths, float(np.mean(targets)))
+
+
+def _side_by_side(outputs: list[Floats]) -> Floats:
+    """Return the nodes' outputs as (rows, models, nodes). Those of one node may be large, and are not copied."""
+    return np.expand_dims(outputs[0], 2) if len(outputs) == 1 else np.stack(outputs, axis=2)
 
 
 def _paths(
@@ -161,17 +244,20 @@ def _paths(
         return method.fit_each_C(X, y, request, 2.0 ** np.array(log2_Cs))
     # Copies, since a user's method may change what it is given.
     requests = (replace(request, parameters={**request.parameters, "log2_C": value}) for value in log2_Cs)
-    return [method.fit(X.copy(), y.copy(), each) for each in requests]
+    return [method.fit(X.copy(), y.copy(), at_C) for at_C in requests]
 
 
-def _n_used(nodes: Sequence[Node], line: int) -> np.ndarray:
-    paths = [node.paths[line] for node in nodes]
-    own = [path for path in paths if isinstance(path, KernelPath)]
-    if len(nodes) == 1 or len(own) < len(paths):
-        return sum(node.by_size(np.asarray(path.n_used), 0, 0) for node, path in zip(nodes, paths, strict=True))  # type: ignore[return-value]
-    kept = np.vstack([node.by_size(path.kept, 1, False) for node, path in zip(nodes, own, strict=True)])
-    vectors = np.unique(np.vstack([path.centres for path in own]), axis=0, return_inverse=True)[1]
-    return np.array([len(np.unique(vectors[column])) for column in kept.T])
+def _n_used(nodes: Sequence[Node], position: int) -> np.ndarray:
+    """Count the vectors at each size, for the C at this position."""
+    paths = [node.paths[position] for node in nodes]
+    kernel_paths = [path for path in paths if isinstance(path, KernelPath)]
+    may_share_vectors = len(nodes) > 1 and len(kernel_paths) == len(paths)
+    if not may_share_vectors:
+        counts = [node.by_size(np.asarray(path.n_used), 0, 0) for node, path in zip(nodes, paths, strict=True)]
+        return np.sum(counts, axis=0)
+    kept = np.vstack([node.by_size(path.kept, 1, False) for node, path in zip(nodes, kernel_paths, strict=True)])
+    vectors = np.unique(np.vstack([path.centres for path in kernel_paths]), axis=0, return_inverse=True)[1]
+    return np.array([len(np.unique(vectors[is_kept])) for is_kept in kept.T])
 
 
 def _finite(values: Floats) -> Floats:
@@ -181,14 +267,14 @@ def _finite(values: Floats) -> Floats:
 
 
 def _squared_hinge(scores: Floats, labels: Indices) -> Floats:
-    """Of half the true class's lead over the best other, which for two classes is the label times the output."""
+    """Return max(0, 1 - m)², where the margin m is half the true class's lead over the best other class."""
     is_true = (labels[:, None] == np.arange(scores.shape[2]))[:, None]
     lead = np.where(is_true, scores, -np.inf).max(axis=2) - np.where(is_true, -np.inf, scores).max(axis=2)
     return np.maximum(1 - np.maximum(lead / 2, WORST_MARGIN), 0) ** 2
 
 
 def node_outcome(outputs: Floats, targets: Floats, request: Request, units: Regression) -> Outcome:
-    """Outputs (rows, models) against one node's targets: as two classes, or in the units of a numeric target."""
+    """Set outputs (rows, models) against one node's targets, as two classes or in the units of a numeric target."""
     outputs = _finite(outputs)[..., None]
     if request.numeric:
         return Outcome(units.predictions(targets[:, None]), units.predictions(outputs))
