@@ -210,7 +210,7 @@ def fit_model(
     n_classes = max(len(request.class_names), classes.max() + 1)
     if method.multiclass:
         names = tuple(request.class_names[label] for label in classes) if request.class_names else ()
-        nodes = fit_nodes([(np.arange(len(labels)), numbers)], replace(request, class_names=names))
+        nodes = fit_nodes([(np.arange(len(labels)), cast(Floats, numbers))], replace(request, class_names=names))
         kind = FittedEstimator if isinstance(nodes[0].paths[0], EstimatorPath) else FittedScorer
         return kind(nodes, classes, n_classes)
     if request.shares_vectors and len(classes) > 2:
