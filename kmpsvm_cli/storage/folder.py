@@ -145,11 +145,3 @@ def _data_sources(config: Config) -> set[str]:
     """Return the names and paths of an experiment's or a study's data."""
     sources = config.get("datasets") or [config.get("dataset", {})]
     return {source.get("name") or source.get("path") for source in sources}
-
-
-def __getattr__(name: str) -> Any:
-    if name in ("Views", "check_views", "write_views"):
-        from importlib import import_module
-
-        return getattr(import_module("kmpsvm_cli.storage.views"), name)
-    raise AttributeError(name)

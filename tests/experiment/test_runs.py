@@ -130,10 +130,10 @@ def test_only_what_changed_runs_again(kmpsvm, monkeypatch):
     assert run(methods=two) == 4
 
 
-def test_force_recomputes_the_same_tables(kmpsvm):
+def test_recompute_gives_the_same_tables(kmpsvm):
     first = tasks_run(kmpsvm("run", write_config()).stderr)
     tables = timeless_tables("results/small")
-    assert tasks_run(kmpsvm("run", "small.yaml", "--force").stderr) == first
+    assert tasks_run(kmpsvm("run", "small.yaml", "--recompute").stderr) == first
     assert timeless_tables("results/small") == tables
 
 
@@ -159,7 +159,7 @@ def test_a_test_file_is_scored_but_teaches_nothing(kmpsvm):
 def test_the_record_names_what_was_run(kmpsvm):
     kmpsvm("run", write_config(), "--set", "split.realizations=1")
     record = json.loads(Path("results/small/run.json").read_text())
-    assert (record["format_version"], record["overrides"]) == (3, ["split.realizations=1"])
+    assert (record["format_version"], record["overrides"]) == (4, ["split.realizations=1"])
     assert record["config"]["sweep"] == SMALL["sweep"] and record["data"]["sha256"] == load_bundled("banana").digest
 
 

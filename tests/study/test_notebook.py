@@ -134,9 +134,8 @@ def test_mistakes_raise_with_the_commands_messages(refusal):
     assert str(raised.value) in refusal("run", config)
     with pytest.raises(ValueError, match="no finished experiment"):
         load_results(".")
-    for unwrapped in (GaussianNB(), {"method": print}):
-        with pytest.raises(ValueError, match="as its class"):
-            run_experiment(PLAIN | {"methods": {"mine": unwrapped}})
+    with pytest.raises(ValueError, match=r"given as Method\(function\)"):
+        run_experiment(PLAIN | {"methods": {"mine": {"method": print}}})
     lock = threading.Lock()
     with pytest.raises(ValueError, match=r"methods\.mine: this method cannot be sent to workers"):
         run_experiment(PLAIN | {"methods": {"mine": Method(lambda X, y, request: lock)}})

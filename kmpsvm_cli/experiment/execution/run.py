@@ -137,7 +137,7 @@ class Run:
     def _write_ranks(self, records: list[RunRecord]) -> list[Notice]:
         sets = list(zip(self.sets, records, strict=True))
         config = StoredConfig(**self.experiment.config.model_dump(mode="json", exclude_defaults=True))
-        scored = [ScoredSet(work.plan, record, work.analysis.tables) for work, record in sets]
+        scored = [ScoredSet(work.plan, record, work.analysis.tables, work.analysis.sweeps) for work, record in sets]
         tables, notices = analyse_study(scored, config.control)
         study = RunRecord(
             **records[0].model_dump(include=_SAME_IN_EVERY_SET),

@@ -92,7 +92,7 @@ def _rerun(stored: Results, plan: Plan, pool: Pool, progress: Progress, finding:
                 _compare(name, stored, found, plan, finding)
             except ResultsError as error:
                 finding.problems.append(str(error))
-    return ScoredSet(plan, found.run, run.sets[0].analysis.tables)
+    return ScoredSet(plan, found.run, run.sets[0].analysis.tables, run.sets[0].analysis.sweeps)
 
 
 def _compare(name: str, stored: Results, found: Results, plan: Plan, finding: Finding) -> None:

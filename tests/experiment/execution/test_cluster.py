@@ -85,14 +85,26 @@ def test_tables_equal_a_local_runs_even_if_a_worker_is_killed(run, kmpsvm):
     assert not list(Path("remote").rglob("*.csv")) + list(Path("remote").rglob("*.npz"))
 
 
-def test_a_lost_scheduler_ends_the_run_and_a_local_one_finishes_it(run, kmpsvm):
-    with cluster(workers=1) as (address, scheduler):
+def test_ctrl_c_leaves_the_cluster_usable_and_a_lost_scheduler_leaves_the_run_resumable(run, kmpsvm):
+    def held_up(*options):
+        for file in [*Path("remote").glob("waiting-*"), *Path("remote").glob("fits")]:
+            file.unlink()
         Path("remote/gate").write_text("9")
-        process = start(*run, "--scheduler", address)
+        process = start(*run, "--scheduler", address, *options)
         wait_until(lambda: waiting_workers("remote"))
+        return process
+
+    with cluster(workers=1) as (address, scheduler):
+        process = held_up()
+        process.send_signal(signal.SIGINT)
+        finish(process, 130)
+        Path("remote/gate").unlink()
+        assert " and 0 were stored" not in kmpsvm(*run, "--scheduler", address).stderr
+
+        process = held_up("--out", "second")
         scheduler.kill()
         assert "finished tasks are kept" in finish(process, 1)
-    assert " and 0 were stored" not in kmpsvm(*run, "--jobs", "1").stderr
+    assert " and 0 were stored" not in kmpsvm(*run, "--out", "second", "--jobs", "1").stderr
 
 
 def test_a_task_that_keeps_killing_workers_ends_the_run(run, monkeypatch):
@@ -104,17 +116,6 @@ def test_a_task_that_keeps_killing_workers_ends_the_run(run, monkeypatch):
         assert "the cluster failed (KilledWorker)" in finish(process, 1)
 
 
-def test_ctrl_c_leaves_the_cluster_usable(run, kmpsvm):
-    with cluster(workers=1) as (address, _):
-        Path("remote/gate").write_text("9")
-        process = start(*run, "--scheduler", address)
-        wait_until(lambda: waiting_workers("remote"))
-        process.send_signal(signal.SIGINT)
-        finish(process, 130)
-        Path("remote/gate").unlink()
-        assert " and 0 were stored" not in kmpsvm(*run, "--scheduler", address).stderr
-
-
 def test_leaving_early_cancels_the_tasks_that_wait(monkeypatch):
     monkeypatch.setattr("kmpsvm_cli.experiment.execution.cluster.execute", time.sleep)
     with cluster(workers=1) as (address, _), connect(address) as pool:
@@ -123,19 +124,20 @@ def test_leaving_early_cancels_the_tasks_that_wait(monkeypatch):
         wait_until(lambda: not pool.client.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks)))
 
 
-def test_an_unreachable_scheduler_is_refused(run):
+def test_an_unreachable_scheduler_is_refused(run, refusal, monkeypatch):
+    monkeypatch.setattr("kmpsvm_cli.experiment.execution.cluster.CONNECT_SECONDS", 0.2)
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{unused.getsockname()[1]}"
-        assert f"{address}: cannot reach a dask scheduler" in finish(start(*run, "--scheduler", address), 2)
+        assert f"{address}: cannot reach a dask scheduler" in refusal(*run, "--scheduler", address)
 
 
-def test_a_worker_with_another_version_is_refused(run):
+def test_a_worker_with_another_version_is_refused(run, kmpsvm):
     shutil.copytree(ROOT / "kmpsvm_cli", "remote/kmpsvm_cli")
     with Path("remote/kmpsvm_cli/__init__.py").open("a") as file:
         file.write('__version__ = "0.0.1"\n')
     with cluster(workers=1) as (address, _):
-        assert "here but 0.0.1" in finish(start(*run, "--scheduler", address), 2)
+        assert "here but 0.0.1" in kmpsvm(*run, "--scheduler", address, status=2).stderr
     assert not Path("results").exists()
 
 
