@@ -21,6 +21,11 @@ CONFIG_FOLDER = click.option(
 
 _READING = [
     click.option("--target", metavar="COLUMN", help="The label: a name, a number from 1, or a .mat or .npz variable."),
+    click.option(
+        "--names",
+        metavar="PATTERN",
+        help="The files to read, and which part of a path is the class or the group, as in '{group}/{class}_*.csv'.",
+    ),
     click.option("--labels", type=INPUT, help="A separate file that holds the labels."),
     click.option("--features", metavar="NAME", help="The matrix in a .mat or .npz file."),
     click.option("--struct", metavar="NAME", help="The struct in a .mat file."),

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from .console import note, print_notices, refusing
+from .console import note, note_kept, print_notices, refusing
 from .options import DATA, FORCE, INPUT, OUTPUT, POSITIVE, THRESHOLD, check_positive, reading_options
 
 if TYPE_CHECKING:
@@ -28,6 +28,7 @@ def _per_cent(_context: click.Context, _option: click.Parameter, level: float | 
 @click.argument("data", type=DATA, nargs=-1, required=True)
 @click.option("-o", "--output", type=OUTPUT, metavar="OUT.csv", help="[default: standard output]")
 @click.option("--probabilities", is_flag=True, help="Add a column for each class.")
+@click.option("--spot", is_flag=True, help="With a model of clips, write a line for each event in long recordings.")
 @THRESHOLD
 @POSITIVE
 @click.option(
@@ -53,6 +54,7 @@ def command(
     data: tuple[Path, ...],
     output: Path | None,
     probabilities: bool,
+    spot: bool,
     threshold: float | None,
     positive: str | None,
     interval: int | None,
@@ -75,15 +77,14 @@ def command(
     from ..fitting.predicting import PredictOptions, predict
     from ..storage.model_file import load_model
     from ..storage.outputs import PREDICTION_REPORT, PREDICTIONS, check_outputs
-    from ..storage.writing import write_atomically
     from .scores_output import json_bytes
 
     with refusing(InputError, ModelError):
-        check_outputs([(output, PREDICTIONS), (report, PREDICTION_REPORT)], [model_file, *data, labels], force)
+        wanted = [(output, PREDICTIONS), (report, PREDICTION_REPORT)]
+        outputs = check_outputs(wanted, [model_file, *data, labels], force)
         model = load_model(model_file)
-        options = PredictOptions(
-            probabilities, None if threshold is None else model.alarm(threshold, positive), interval
-        )
+        alarm = None if threshold is None else model.alarm(threshold, positive)
+        options = PredictOptions(probabilities, alarm, interval, spot)
         options.check(model)
         source, features, truth = match_file(data, Layout.of(model), ReadOptions(**reading), labels)
         found = predict(model, source, features, truth, options, str(data[0]))
@@ -91,11 +92,11 @@ def command(
 
         text = _csv(found.table if mark else found.table.drop(columns="unfamiliar"), bool(model.classes))
         files = {output: text} if output else {}
-        write_atomically(files | ({report: json_bytes(found.as_json())} if report else {}))
+        note_kept(outputs.write(files | ({report: json_bytes(found.as_json())} if report else {})))
         if not output:
             click.echo(text, nl=False)
         if found.scored:
-            _print_scores(found.scored, "windows" if model.windowing else "rows", interval)
+            _print_scores(found.scored, "events" if spot else "windows" if model.windowing else "rows", interval)
 
 
 def _csv(table: "pd.DataFrame", has_classes: bool) -> bytes:

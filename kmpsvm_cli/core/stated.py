@@ -7,8 +7,6 @@ from pydantic import Field, PositiveFloat
 
 from .columns import Record
 
-SECONDS_IN = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
-
 
 class Step(Record):
     """The usual time from one row of a recording to the next."""

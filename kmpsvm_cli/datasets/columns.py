@@ -1,6 +1,7 @@
 """What each of a training table's other columns is: numbers, categories, the group, or nothing to learn from."""
 
 from collections import Counter
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,9 +10,10 @@ from .classes import merged_spellings, note_case
 from .errors import refusal
 from .groups import choose_group, fixes_the_label, names_members
 from .identifiers import AS_CLOCKS, AS_EMPTY, AS_IDS, are_names, rises_evenly, why_not_a_feature
+from .names import STAMP, TIME, is_named
 from .numbers import holds_numbers, read_numbers
 from .options import ReadOptions
-from .table import Table, as_text, mapped
+from .table import AS_DATES, Table, as_text, mapped
 
 
 def read_categories(table: Table, name: str) -> np.ndarray:
@@ -24,10 +26,18 @@ def read_column(table: Table, name: str) -> np.ndarray:
     return read_categories(table, name) if is_text else read_numbers(table, name)
 
 
-def feature_columns(
-    table: Table, label: str, labels: np.ndarray, options: ReadOptions
-) -> tuple[dict[str, np.ndarray], str | None]:
-    """The columns to learn from, and the name of the group's column if there is one."""
+class Roles(NamedTuple):
+    features: dict[str, np.ndarray]  # the columns to learn from
+    group: str | None
+    times: dict[str, np.ndarray]  # the columns that may be the clock
+
+
+def tells_time(name: str, reason: str | None) -> bool:
+    """Whether a column that is no feature for this reason may be a clock. One that counts 0, 1, 2 passes for an ID."""
+    return reason in (AS_CLOCKS, AS_DATES) or (reason == AS_IDS and is_named(name, STAMP, TIME))
+
+
+def column_roles(table: Table, label: str, labels: np.ndarray, options: ReadOptions) -> Roles:
     ignored = {table.require(name) for name in options.ignore}
     kept = {table.require(name) for name in (*options.keep, *options.categorical)}
     group = table.require(options.group) if options.group else None
@@ -60,7 +70,7 @@ def feature_columns(
     for name, values in features.items():
         if values.dtype == object and name not in table.categorical:
             features[name] = _without_slips(table, name, values, options.keep_case)
-    return features, group
+    return Roles(features, group, {name: columns[name] for name in reasons if tells_time(name, reasons[name])})
 
 
 def _note_left_out(table: Table, ignored: set[str], reasons: dict[str, str]) -> None:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from ..core.notice import Notice
 from ..core.stated import Stated
+from .timeline import Timeline
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,8 @@ class Dataset:
     missing: dict[str, float] = field(default_factory=dict)  # each column's code for no reading, the label's too
     recordings: bool = False  # whether each file is an unbroken series of readings
     sittings: np.ndarray | None = None  # (rows,) a number for each file, shared by files whose clock runs on
+    timeline: Timeline = field(default_factory=Timeline)  # the rows' clock and trials
+    shows_log: bool = False  # whether a clock, a serial log or recordings show that the rows are in time order
     stated: Stated = field(default_factory=Stated)  # what the files say of their step, units and names
     label: str = "label"  # its column
     label_guessed: bool = False  # only its place at an end of the table made it the label
@@ -54,6 +57,7 @@ class Dataset:
             weights=None if self.weights is None else self.weights[rows],
             files=None if self.files is None else self.files[rows],
             sittings=None if self.sittings is None else self.sittings[rows],
+            timeline=self.timeline.take(rows),
         )
 
     def without_groups(self) -> "Dataset":

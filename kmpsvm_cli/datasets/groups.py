@@ -83,14 +83,23 @@ def group_names(table: Table, name: str) -> np.ndarray:
     return texts if name in table.categorical else mapped(texts, class_key)
 
 
-def file_groups(table: Table, labels: np.ndarray) -> np.ndarray | None:
-    """Each file is a group, if there are three or more and most classes lie in several."""
-    if table.files is None:
+def file_groups(table: Table, sittings: np.ndarray | None, labels: np.ndarray) -> np.ndarray | None:
+    """Each sitting, which is usually one file, is a group if there are three or more and most classes lie in several."""
+    if table.files is None or sittings is None:
         return None
-    files, names = pd.factorize(table.files.codes)
-    if len(names) < 3:
+    n_files, n_sittings = len(pd.unique(table.files.codes)), int(sittings.max()) + 1
+    if n_sittings < n_files:
+        wording = "the clock runs on from file to file, so the {files:,} files count as this many recordings: {count:,}"
+        table.note("sittings", wording, files=n_files, count=n_sittings)
+    if n_sittings < 3:
         return None
-    if labels.dtype.kind != "f" and np.mean(pd.Series(files).groupby(labels).nunique() > 1) < 0.5:
+    if labels.dtype.kind != "f" and np.mean(pd.Series(sittings).groupby(labels).nunique() > 1) < 0.5:
         return None
-    table.note("group", "each file is a group, so the scores are for a new file", files=len(names))
-    return files
+    wording = "each file is a group, so the scores are for a new file"
+    if table.recordings:
+        wording = (
+            "each recording is held out whole, so the scores are for a new recording of the same people or machines; "
+            "for a new one, mark theirs as the {{group}} in {--names}"
+        )
+    table.note("group", wording, files=n_sittings)
+    return sittings

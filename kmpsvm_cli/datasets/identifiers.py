@@ -8,7 +8,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from .names import COUNTER, DAY, ID, NUMBER, PERSON, ROW, STAMP, TIME, UNIT, UNNAMED, is_named
+from .names import COUNTER, DAY, ID, NUMBER, PERSON, ROW, STAMP, TIME, UNIT, UNNAMED, is_named, words
 from .numbers import is_whole
 from .table import AS_DATES, Table
 
@@ -67,7 +67,6 @@ def rises_evenly(table: Table, values: np.ndarray) -> bool:
 
 
 def _are_dates(name: str, values: np.ndarray) -> bool:
-    """They are never parsed, since they are never used as numbers."""
     sample = [text for text in pd.unique(values[:1000])[:50] if text is not None]
     if not any(map(_DATE.fullmatch, sample[:3])):
         return False
@@ -98,6 +97,10 @@ def _is_id(table: Table, name: str, values: np.ndarray) -> bool:
 def _is_clock(table: Table, name: str, values: np.ndarray) -> bool:
     """A `time` may also be a duration, so it has to run on from row to row. It may restart, or run backwards."""
     steps = _steps(table, values)
+    if table.recordings and _is_first(table, name) and is_named(name, STAMP, TIME) and words(name) != "t":
+        return True  # However its rows are ordered, a recording does not begin with a duration.
+    if table.files is not None and (table.recordings or is_named(name, STAMP, TIME)):
+        steps = _forward_steps(table.files.codes, values)
     if not is_named(name, STAMP, TIME):
         if table.recordings:
             return len(steps) >= LEAST_ROWS and bool(steps.min() >= 0 and np.mean(steps > 0) >= 0.8)
@@ -114,6 +117,14 @@ def _steps(table: Table, values: np.ndarray) -> np.ndarray:
     steps = np.diff(values)
     if table.files is not None:
         steps = steps[np.diff(table.files.codes) == 0]
+    return steps[~np.isnan(steps)]
+
+
+def _forward_steps(files: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Return the steps within files, turned round in those files that never rise."""
+    steps, within = np.diff(values), np.diff(files) == 0
+    rises = np.bincount(files[1:][within], steps[within] > 0, minlength=files.max() + 1)
+    steps = np.where(rises[files[1:]] > 0, steps, -steps)[within]
     return steps[~np.isnan(steps)]
 
 

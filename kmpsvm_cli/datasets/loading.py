@@ -4,52 +4,76 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from ..core.notice import Notice
 from .errors import DataError, naming
+from .folders import DataFile
 from .limits import check_size
 from .options import ReadOptions
+from .path_classes import groups_by_path
 from .readers.grid import table_in
 from .readers.registry import read_cells
 from .readers.source import Source
-from .several_files import data_files, files_title, joined
+from .several_files import files_title, joined, side_tables
 from .table import CellGrid, Table
+
+SIDE_FILE_BYTES = 2000  # A file that cannot be read is passed over only if it is this small, and far smaller than most.
 
 
 def read_table(
-    paths: Path | Sequence[Path],
+    files: Sequence[DataFile],
     options: ReadOptions,
     labels: Path | None = None,
     known: Collection[str] = (),
     empty_rows: bool = False,
-) -> tuple[Table, list[Path]]:
-    """Files and folders as one table, and the files that were read.
+) -> tuple[Table, list[DataFile]]:
+    """Return the files as one table, and those of them that were read, which side files in a folder are not.
 
     `labels` is a file that holds only the labels. `known` holds the training file's columns, if there was one.
     """
-    files, skipped = data_files([paths] if isinstance(paths, Path) else paths)
-    tables, n_rows = [], 0
+    tables, n_rows = {}, 0
+    small = _small_files(files)
     for file in files:
-        with naming(file):
-            table = _read(file, options, known)
-            tables.append(table.with_empty_rows() if empty_rows else table)
-            check_size(n_rows := n_rows + len(table), len(table.columns))
-    table = tables[0] if len(tables) == 1 else joined(tables, [str(file) for file in files])
-    table.notices[:0] = skipped
+        with naming(file.path):
+            try:
+                table = read_file(file.path, options, known)
+            except DataError:
+                if file not in small:
+                    raise
+                continue
+            tables[file] = table.with_empty_rows() if empty_rows else table
+            n_rows += len(table)
+            check_size(n_rows, len(table.columns))
+    are_side = side_tables(list(tables.values()))
+    kept = [file for file, is_side in zip(tables, are_side, strict=True) if not (is_side and file.in_folder)]
+    names = [str(file.path) for file in kept]
+    table = tables[kept[0]] if len(kept) == 1 else joined([tables[file] for file in kept], names)
+    if passed_over := sorted({str(file.path) for file in files}.difference(names)):
+        wording = "these files are passed over, as they are empty or small, and lack the others' columns: {files}"
+        table.notices.insert(0, Notice("side-files", wording, {"files": passed_over}))
+    table.path_groups = groups_by_path(kept)
     if labels:
-        _add_labels(table, labels, options, files_title(files))
-    return table, files
+        _add_labels(table, labels, options, files_title(names))
+    return table, kept
 
 
-def _read(file: Path, options: ReadOptions, known: Collection[str]) -> Table:
+def _small_files(files: Sequence[DataFile]) -> set[DataFile]:
+    sizes = {file: file.path.stat().st_size for file in files if file.in_folder}
+    limit = min(SIDE_FILE_BYTES, max(sizes.values(), default=0) / 4)
+    return {file for file, size in sizes.items() if size < limit}
+
+
+def read_file(file: Path, options: ReadOptions, known: Collection[str]) -> Table:
     source = Source(file, options, known)
     cells = read_cells(source)
     table = table_in(cells, options, known) if isinstance(cells, CellGrid) else cells
     table.notices[:0] = source.notices
+    table.is_log = source.is_log
     return table
 
 
 def _add_labels(table: Table, file: Path, options: ReadOptions, owner: str) -> None:
     with naming(file):
-        extra = _read(file, replace(options, header=False, sheet=None, struct=None), ())
+        extra = read_file(file, replace(options, header=False, sheet=None, struct=None), ())
         if len(extra.columns) != 1 or len(extra) - len(table) not in (0, 1):  # One more line may be a header.
             raise DataError(f"expected one column of {len(table):,} labels, one for each row of {owner}")
         (column,) = extra.columns.values()

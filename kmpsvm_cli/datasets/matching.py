@@ -1,6 +1,7 @@
 """Lining a later file up with the training file."""
 
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -9,19 +10,27 @@ import pandas as pd
 
 from ..core.columns import GAPS, NumberColumn
 from ..core.notice import listed
+from ..core.stated import Stated, same_unit
 from ..core.table_model import TableModel
+from ..core.windows import runs
 from .classes import respelled
-from .columns import read_categories
-from .errors import DataError, naming
+from .clocks import read_clock
+from .columns import read_categories, read_column, tells_time
+from .errors import DataError, naming, refusal
+from .folders import DataFile, data_files
+from .identifiers import why_not_a_feature
 from .loading import read_table
 from .missing import without_codes
 from .numbers import parse_number, read_numbers
 from .options import ReadOptions
-from .recordings import known_classes
+from .path_classes import known_classes
+from .readers.edge_impulse import exported_labels
 from .several_files import files_title
-from .table import Table, mapped
+from .table import Table, as_text, mapped
+from .timeline import Timeline, check_step, find_recordings, order_notices, read_timeline
 
 FLAGS = {"true": 1.0, "false": 0.0} | dict.fromkeys(GAPS, np.nan)
+Matched = tuple[Table, pd.DataFrame, np.ndarray | None]
 
 
 @dataclass(frozen=True)
@@ -37,6 +46,8 @@ class Layout:
     groups: Sequence[str] = ()  # its values, in the order of their codes
     unused: Collection[str] = ()  # columns that keep their place, but are not read and may be absent
     missing: dict[str, float] = field(default_factory=dict)  # each column's code for no reading, the label's too
+    stated: Stated = field(default_factory=Stated)
+    windowed: bool = False  # whether the model takes windows, so that the order of the rows matters
 
     @classmethod
     def of(cls, model: TableModel) -> "Layout":
@@ -51,8 +62,11 @@ class Layout:
             model.label,
             numeric,
             model.classes,
+            model.group,
             unused=set(model.unused),
             missing={name: code for name, code in codes.items() if code is not None},
+            stated=getattr(model, "stated", Stated()),
+            windowed=model.windowing is not None,
         )
 
 
@@ -62,14 +76,17 @@ def match_file(
     options: ReadOptions,
     labels: Path | None = None,
     empty_rows: bool = True,
-) -> tuple[Table, pd.DataFrame, np.ndarray | None]:
+) -> Matched:
     """The table of these files or folders, the columns in use, and the labels if it has them.
 
     Classes are text, with gaps as typed. A quantity is floats, with NaN for a gap.
     """
     categories = [name for name, numeric in layout.numeric.items() if not numeric]
-    table, files = read_table(paths, replace(options, categorical=categories), labels, layout.names, empty_rows)
-    with naming(files_title(files)):
+    paths = [paths] if isinstance(paths, Path) else paths
+    files, notices = data_files(paths, options.names, layout.stated.names)
+    table, files = read_table(files, replace(options, categorical=categories), labels, layout.names, empty_rows)
+    table.notices[:0] = notices
+    with naming(files_title([file.path for file in files])):
         label = table.require(options.target) if options.target else table.target
         sources = _by_name(table, layout) if table.named and layout.named else _by_position(table, layout, label)
         needed = {name: numeric for name, numeric in layout.numeric.items() if name not in layout.unused}
@@ -77,13 +94,68 @@ def match_file(
         are_zeros = table.sparse and all(map(str.isdigit, lacking))
         if lacking and not are_zeros:
             raise DataError(f"the model needs columns that this file lacks: {listed(lacking)}")
+        _check_units(table, sources, layout)
         columns = {}
         for name, numeric in needed.items():
             read = _numbers_or_flags if numeric else read_categories
             columns[name] = np.zeros(len(table)) if name not in sources else read(table, sources[name])
         features = pd.DataFrame(without_codes(table, columns, layout.missing), range(len(table)))
         label = label or sources.get(layout.label)
-        return table, features, _truth(table, label, layout) if label else _truth_by_file(table, files, layout)
+        truth = _truth(table, label, layout) if label else _truth_by_file(table, files, layout, options)
+        return _in_time_order(table, features, truth, layout) if layout.windowed else (table, features, truth)
+
+
+def _check_units(table: Table, sources: dict[str, str], layout: Layout) -> None:
+    for name, unit in layout.stated.units.items():
+        found = table.units.get(sources.get(name, ""))
+        if found and name not in layout.unused and not same_unit(found, unit):
+            wording = "{column!r} is in {unit!r} here, and in {other!r} in the training files; convert it"
+            raise refusal("units", wording, column=name, unit=found, other=unit)
+
+
+def later_timeline(table: Table, layout: Layout) -> Timeline:
+    """Return the clock and the trials of a later file of recordings."""
+    # A file without names has its columns in the training file's places, or else only the inputs.
+    if not table.named and len(table.columns) <= len(layout.numeric):
+        return Timeline(read_clock(table, {}))
+    inputs = {table.find(name) for name in (*layout.numeric, layout.label)}
+    if not table.named:
+        inputs = {found for found, name in zip(table.columns, layout.names, strict=False) if name in layout.numeric}
+    as_recordings = replace(table, recordings=True)
+    others = {}
+    for name in (name for name in table.columns if name not in inputs):
+        with suppress(DataError):  # Stray words do no harm in a column that the model does not use.
+            others[name] = read_column(table, name)
+    times = {
+        name: values
+        for name, values in others.items()
+        if tells_time(name, why_not_a_feature(as_recordings, name, values))
+    }
+    step = layout.stated.step
+    if step and (known := table.find(step.column or "")) in others:
+        times = {str(known): others[str(known)]}
+    return read_timeline(table, read_clock(table, times), inputs)
+
+
+def _in_time_order(table: Table, features: pd.DataFrame, truth: np.ndarray | None, layout: Layout) -> Matched:
+    """Put each recording's rows in time order, mark where each ends, and check its step against the model's."""
+    timeline, group = later_timeline(table, layout), table.find(layout.group or "")
+    files = None if table.files is None else table.files.codes
+    groups = carried(as_text(table.columns[group])) if group else None
+    order, recordings = find_recordings(timeline, len(table), files, groups)
+    check_step(timeline.take(order).clock, recordings, table.files, layout.stated.step, "the training files")
+    whole_files = runs(len(table), files)
+    table.rows_in_file = np.arange(len(table)) - np.repeat(whole_files.firsts, whole_files.lengths)
+    table = table.take(order)
+    table.recording_numbers = np.repeat(np.arange(len(recordings.firsts)), recordings.lengths)
+    table.notices += order_notices(order)
+    return table, features.iloc[order].reset_index(drop=True), None if truth is None else truth[order]
+
+
+def carried(labels: np.ndarray) -> np.ndarray:
+    """Give a row with no label or group that of the row before, so that an empty row does not end a recording."""
+    given = pd.Series(labels, dtype=object)
+    return given.mask(given.isin(GAPS)).ffill().fillna("").to_numpy()
 
 
 def _numbers_or_flags(table: Table, name: str) -> np.ndarray:
@@ -101,10 +173,19 @@ def _truth(table: Table, label: str, layout: Layout) -> np.ndarray:
     return texts if code is None else mapped(texts, lambda text: "" if parse_number(text, ".") == code else text)
 
 
-def _truth_by_file(table: Table, files: list[Path], layout: Layout) -> np.ndarray | None:
-    if not (classes := known_classes(files, layout.classes)):
+def _truth_by_file(table: Table, files: list[DataFile], layout: Layout, options: ReadOptions) -> np.ndarray | None:
+    """A file whose path gives no class has no label, so the scores are for the others."""
+    if not layout.classes:
+        return None
+    if options.names and files[0].fields and files[0].fields.label:
+        classes = [file.fields.label if file.fields else "" for file in files]
+    else:
+        classes = exported_labels([file.path for file in files]) or known_classes(files, layout.classes)
+    if not any(classes):
         return None
     table.note("label", "the true classes are taken from the names of the files or their folders")
+    if unnamed := [str(file.path) for file, name in zip(files, classes, strict=True) if not name]:
+        table.note("files-unlabelled", "these files name no class, so they are not scored: {files}", files=unnamed)
     return np.array(classes, dtype=object)[np.zeros(len(table), int) if table.files is None else table.files.codes]
 
 

@@ -119,9 +119,10 @@ def warn_of_wild_cells(table: Table, columns: dict[str, np.ndarray]) -> None:
         ordinary = np.delete(columns[name], rows)
         table.warn(
             "wild-cell",
-            "{place}: {value} lies far outside the rest of the column, {low:g} to {high:g}; if it is no measurement, "
+            "{place}: {value} lies far outside the rest of {column!r}, {low:g} to {high:g}; if it is no measurement, "
             "empty the cell, or give it to {--missing}",
             place=table.place(rows[0], name),
+            column=name,
             value=number_as_text(float(columns[name][rows[0]])),
             low=float(np.nanmin(ordinary)),
             high=float(np.nanmax(ordinary)),

@@ -19,6 +19,7 @@ from .limits import check_size
 from .matching import Layout, match_file
 from .options import ReadOptions
 from .table import mapped
+from .timeline import Timeline
 from .training import read_dataset, shared_groups, with_test_rows
 
 SIDES = (("path", "labels"), ("test", "test_labels"))
@@ -30,7 +31,7 @@ def read_published(splits: Sequence[Mapping[str, Path]], options: ReadOptions) -
     first, layout = read_dataset(splits[0]["path"], options, splits[0].get("labels"))
     # Later files are matched to the first, and added to none of its rows.
     empty = replace(first, features=first.features[:0], labels=first.labels[:0], notices=())
-    empty = replace(empty, groups=None, weights=None, files=None)
+    empty = replace(empty, groups=None, weights=None, files=None, sittings=None, timeline=Timeline())
     places: dict[tuple[int, int], int] = {}
     fresh: list[tuple[pd.DataFrame, np.ndarray]] = []
     published: list[tuple[np.ndarray, np.ndarray]] = []
@@ -65,10 +66,12 @@ def read_published(splits: Sequence[Mapping[str, Path]], options: ReadOptions) -
         group=layout.group if is_grouped else None,
         classes=empty.classes,
         files=None,
+        sittings=None,
+        timeline=Timeline(),
         weights=None,
         published=tuple(published),
     )
-    return replace(dataset, notices=(*notices, Notice.plain(_note(dataset), "published")))
+    return replace(dataset, notices=(*notices, Notice.plain(_note(dataset), "published", public=True)))
 
 
 def _identities(features: pd.DataFrame, labels: np.ndarray, groups: np.ndarray) -> list[tuple[int, int]]:

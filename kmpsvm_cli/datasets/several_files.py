@@ -1,6 +1,5 @@
-"""Several files, or a folder of them, as one table."""
+"""Several files as one table."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,57 +7,39 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from ..core.columns import folded
 from ..core.notice import Notice, listed
-from .errors import DataError, naming
+from ..core.stated import same_unit
+from . import folders
+from .errors import DataError, naming, refusal
 from .limits import check_size
 from .numbers import holds_numbers, read_numbers
-from .readers.source import unpacked_name
-from .table import Table, as_text
+from .table import StatedClock, Table, as_text
 
-# What is read in a folder. JSON counts only where there is nothing else, since it is more often a model or settings.
-SUFFIXES = {".csv", ".tsv", ".txt", ".dat", ".data", ".log", ".arff", ".libsvm", ".mat", ".npz", ".parquet", ".pq"}
-SUFFIXES |= {".xlsx", ".xlsm", ".xls", ".ods"}
-MOST_FILES = 100_000
-_PROSE = re.compile(r"read_?me|licen[cs]e|notes?$", re.IGNORECASE)
+FEW_ROWS = 10
 
 
 def data_files(paths: Sequence[Path]) -> tuple[list[Path], list[Notice]]:
-    """The files, with those in each folder and its subfolders in the folder's place."""
-    files: list[Path] = []
-    skipped: list[str] = []
-    for path in paths:
-        if not path.is_dir():
-            files.append(path)
-            continue
-        inside = sorted(_visible_files(path), key=_natural_order)
-        found = [file for file in inside if _suffix(file) in SUFFIXES and not _PROSE.match(file.stem)]
-        if not (found := found or [file for file in inside if _suffix(file) == ".json"]):
-            raise DataError(f"{path}: the folder holds no data file, such as one whose name ends in .csv")
-        files += found
-        skipped += map(str, sorted(set(inside) - set(found)))
-    if len({file.resolve() for file in files}) < len(files):
-        raise DataError("a data file is given twice")
-    wording = "these files are not read, as their names are not those of data files: {files}"
-    return files, [Notice("files-skipped", wording, {"files": skipped})] if skipped else []
+    files, notices = folders.data_files(paths)
+    return [file.path for file in files], notices
 
 
-def _visible_files(folder: Path) -> list[Path]:
-    """Not the hidden ones, nor those that Excel and macOS leave behind."""
-    files = []
-    for file in folder.rglob("*"):
-        if file.is_file() and not any(part.startswith((".", "~$", "__")) for part in file.relative_to(folder).parts):
-            files.append(file)
-        if len(files) > MOST_FILES:
-            raise DataError(f"{folder}: the folder holds more than the limit of {MOST_FILES:,} files")
-    return files
+def side_tables(tables: Sequence[Table]) -> list[bool]:
+    """Return whether each is a small table whose columns differ from those that most rows have, as metadata does."""
+    rows: Counter[frozenset[str]] = Counter()
+    for table in tables:
+        rows[frozenset(table.columns)] += len(table)
+    usual_columns = rows.most_common(1)[0][0]
+    usual = [table for table in tables if frozenset(table.columns) == usual_columns]
+    usual_rows = np.median([len(table) for table in usual])
 
+    def is_side_table(table: Table) -> bool:
+        is_small = 2 * len(table) < usual_rows and len(table) <= max(FEW_ROWS, usual_rows / 10)
+        by_position = not (table.named and usual[0].named) and len(table.columns) == len(usual_columns)
+        lines_up = table.sparse or by_position or {*map(folded, table.columns)} == {*map(folded, usual_columns)}
+        return is_small and not lines_up
 
-def _suffix(file: Path) -> str:
-    return unpacked_name(file).suffix.lower()
-
-
-def _natural_order(file: Path) -> str:
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), file.as_posix()) + file.name
+    return [is_side_table(table) for table in tables]
 
 
 def joined(tables: Sequence[Table], files: Sequence[str]) -> Table:
@@ -88,14 +69,35 @@ def joined(tables: Sequence[Table], files: Sequence[str]) -> Table:
         categorical=leader.categorical,
         set_aside=leader.set_aside,
         sparse=leader.sparse,
+        recordings=all(table.recordings for table in tables),
+        is_log=leader.is_log,
+        units=_agreed_units(tables, files, names),
         decimal="." if "." in marks else next(iter(marks), None),
     )
     if len(lines := [table.lines for table in tables if table.lines is not None]) == len(tables):
         whole.lines = np.concatenate(lines)
     if any(table.weights is not None for table in tables):
         whole.weights = np.concatenate([np.ones(len(t)) if t.weights is None else t.weights for t in tables])
+    if len(clocks := [table.clock.seconds for table in tables if table.clock]) == len(tables):
+        whole.clock = StatedClock(np.concatenate(clocks))
     whole.notices = _notices(tables, files)
     return whole
+
+
+def _agreed_units(tables: Sequence[Table], files: Sequence[str], names: list[str]) -> dict[str, str]:
+    """Return the units that any file declares, and stop if two declare different ones for a column."""
+    first: dict[str, tuple[str, str]] = {}
+    spellings = {folded(name): name for name in names}
+    for table, file in zip(tables, files, strict=True):
+        for column, unit in table.units.items():
+            name = spellings.get(folded(column), column)
+            first_unit, first_file = first.setdefault(name, (unit, file))
+            if not same_unit(unit, first_unit):
+                wording = "{column!r} is in {unit!r} in {file}, and in {other!r} in {other_file}; convert one of them"
+                raise refusal(
+                    "units", wording, column=name, unit=first_unit, file=first_file, other=unit, other_file=file
+                )
+    return {name: unit for name, (unit, _) in first.items()}
 
 
 def _parse_numbers(table: Table) -> None:

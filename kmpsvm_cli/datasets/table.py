@@ -12,6 +12,7 @@ import pandas as pd
 from ..core.columns import GAPS, folded
 from ..core.notice import Fact, Notice, listed
 from .errors import DataError
+from .names import STAMP, TIME, is_named
 
 SAMPLE_ROWS = 200
 SAMPLE_CELLS = 20_000
@@ -49,6 +50,17 @@ class CellGrid:
     is_log: bool = False  # captured from a device, so it may begin and end within a line
 
 
+@dataclass(frozen=True)
+class StatedClock:
+    """The time of each row in seconds, where the format gives a rate rather than a column of times."""
+
+    seconds: np.ndarray
+
+    @classmethod
+    def at_intervals(cls, interval: float, n_rows: int, start: float = 0.0) -> "StatedClock":
+        return cls(start + interval * np.arange(n_rows))
+
+
 @dataclass
 class Table:
     columns: dict[str, np.ndarray]  # floats, or text with no surrounding spaces
@@ -62,6 +74,12 @@ class Table:
     label_is_last: bool = False  # by the format's custom, unless a name says otherwise
     splits: Sequence[tuple[np.ndarray, np.ndarray]] = ()  # training and test rows, where the file lists them
     recordings: bool = False  # whether each of the files is an unbroken series of readings
+    path_groups: list[str] | None = None  # each file's group, if the paths give them
+    rows_in_file: np.ndarray | None = None  # each row's place in its file, from 0, once rows are put in time order
+    recording_numbers: np.ndarray | None = None  # each row's recording, from then on too
+    is_log: bool = False  # whether it was captured from a serial port
+    clock: StatedClock | None = None
+    units: dict[str, str] = field(default_factory=dict)  # by column, where the file declares one
     categorical: set[str] = field(default_factory=set)  # the columns whose values the format declares
     set_aside: dict[str, str] = field(default_factory=dict)  # columns that the format says are no features, and why
     sparse: bool = False  # a column that is absent is all zeros
@@ -100,18 +118,27 @@ class Table:
         raise DataError(f"there is no column {name!r}; the columns are {listed(list(self.columns))}")
 
     def only(self, rows: np.ndarray) -> "Table":
-        """`rows` has a flag for each row."""
-        lines, files, weights = (
-            each if each is None else each[rows] for each in (self.lines, self.files, self.weights)
-        )
-        columns = {name: column[rows] for name, column in self.columns.items()}
+        """Return some of the rows. `rows` has a flag for each."""
         places = np.cumsum(rows) - 1
         splits = [(places[training[rows[training]]], places[test[rows[test]]]) for training, test in self.splits]
-        return replace(self, columns=columns, lines=lines, files=files, weights=weights, splits=splits)
+        return replace(self.take(rows), splits=splits)
+
+    def take(self, rows: np.ndarray) -> "Table":
+        """Return these rows in this order, without any splits."""
+        return replace(
+            self,
+            columns={name: column[rows] for name, column in self.columns.items()},
+            lines=None if self.lines is None else self.lines[rows],
+            files=None if self.files is None else self.files[rows],
+            weights=None if self.weights is None else self.weights[rows],
+            clock=None if self.clock is None else StatedClock(self.clock.seconds[rows]),
+            rows_in_file=None if self.rows_in_file is None else self.rows_in_file[rows],
+            splits=(),
+        )
 
     def with_empty_rows(self) -> "Table":
         """With a row of gaps in the place of each of `empty_lines`."""
-        if self.lines is None or not self.empty_lines:
+        if self.lines is None or not self.empty_lines or self.clock:
             return self
         places = np.searchsorted(self.lines, self.empty_lines)
         columns = {
@@ -123,9 +150,19 @@ class Table:
 
 def column_names(given: Sequence[str]) -> list[str]:
     names = [name or f"column {position}" for position, name in enumerate(given, 1)]
+    for name, count in Counter(names).items():
+        if count > 1 and is_named(name, STAMP, TIME):  # Some loggers write a clock beside each channel.
+            for number, place in enumerate([place for place, other in enumerate(names) if other == name][1:], 2):
+                names[place] = f"{name} {number}"
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise DataError(f"more than one column is named {repeated[0]!r}; rename one")
     return names
+
+
+def declared_units(names: Sequence[str], cells: Sequence[str]) -> dict[str, str]:
+    """Return each column's unit without its brackets. A dash or a gap declares none."""
+    units = {name: cell.strip("()[] ") for name, cell in zip(names, cells, strict=True)}
+    return {name: unit for name, unit in units.items() if unit not in USUAL_GAPS and unit not in ("-", "1")}
 
 
 def mapped(column: np.ndarray, function: Callable[[Any], Any], dtype: type = object) -> np.ndarray:

@@ -1,6 +1,7 @@
 """From a user's files to a labelled data set."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,20 +10,24 @@ import pandas as pd
 
 from ..core.columns import GAPS
 from ..core.notice import Fact, Notice
+from ..core.stated import Stated
 from .classes import MAX_CLASSES, class_key, match_classes, read_classes
-from .columns import feature_columns
+from .clocks import read_clock
+from .columns import column_roles
 from .dataset import Dataset
 from .errors import DataError, naming, refusal
+from .folders import DataFile, data_files
 from .groups import file_groups, group_names
 from .labels import Label, choose_label
-from .loading import read_table
-from .matching import Layout, match_file
+from .loading import read_file, read_table
+from .matching import Layout, later_timeline, match_file
 from .missing import asked_code, find_codes, warn_of_wild_cells, without_codes
 from .numbers import parse_number, read_numbers
 from .options import ReadOptions
-from .recordings import label_by_file
+from .recordings import ask_about_paths, label_by_file, names_the_class
 from .several_files import files_title
 from .table import Table, as_text, mapped
+from .timeline import read_timeline, sittings
 
 MOST_NEW = 0.2  # of the test rows; more are likelier to be classes that are spelt in another way
 
@@ -30,12 +35,19 @@ MOST_NEW = 0.2  # of the test rows; more are likelier to be classes that are spe
 def read_dataset(
     paths: Path | Sequence[Path], options: ReadOptions, labels_file: Path | None = None
 ) -> tuple[Dataset, Layout]:
-    """`paths` are files or folders."""
-    table, files = read_table(paths, options, labels_file)
-    with naming(files_title(files)):
-        by_file = options.class_per_file or options.class_from
-        if by_file and (len(files) < 2 or labels_file or options.target or options.task == "regress"):
+    """Read these files or folders. The layout is what later files must match."""
+    paths = [paths] if isinstance(paths, Path) else paths
+    files, notices = data_files(paths, options.names)
+    if len(files) > 1 and not labels_file:
+        _ask_early(files, options)
+    table, files = read_table(files, options, labels_file)
+    table.notices[:0] = notices
+    with naming(files_title([file.path for file in files])):
+        if names_the_class(files, options) and (
+            len(files) < 2 or labels_file or options.target or options.task == "regress"
+        ):
             option = "{--class-from}" if options.class_from else "{--class-per-file}"
+            option = option if options.class_from or options.class_per_file else "{{class}} in {--names}"
             raise refusal("files", option + " needs several files, and excludes {--target}, {--labels} and regression")
         table.categorical = table.categorical | {table.require(name) for name in options.categorical}
         if len(files) > 1:
@@ -44,12 +56,22 @@ def read_dataset(
         return _dataset(_usable_rows(table, label, options), label, options)
 
 
+def _ask_early(files: Sequence[DataFile], options: ReadOptions) -> None:
+    """Look at the largest file alone. Any fault of that file is reported when it is read with the others."""
+    sample = None
+    with suppress(DataError):
+        sample = read_file(max((file.path for file in files), key=lambda path: path.stat().st_size), options, ())
+    if sample is not None:
+        ask_about_paths(sample, files, options)
+
+
 def _dataset(table: Table, label: Label, options: ReadOptions) -> tuple[Dataset, Layout]:
     if label.is_quantity:
         labels, classes = read_numbers(table, label.name), tuple[str, ...]()
     else:
         labels, classes = read_classes(table, label.name, options.keep_case)
-    columns, group = feature_columns(table, label.name, labels, options)
+    columns, group, times = column_roles(table, label.name, labels, options)
+    clock = read_clock(table, times)
     if not columns:
         wording = "there is no column to learn from beside the label {label!r}"
         if any(notice.kind == "left-out" for notice in table.notices):
@@ -68,16 +90,20 @@ def _dataset(table: Table, label: Label, options: ReadOptions) -> tuple[Dataset,
     if (unlabelled := np.isnan(labels) if label.is_quantity else _is_a_code(classes, codes)[labels]).any():
         table, labels = _without_unlabelled(table, unlabelled, label.name), labels[~unlabelled]
         columns = {name: column[~unlabelled] for name, column in columns.items()}
+        clock = clock.take(~unlabelled) if clock else None
         if classes:
             codes[label.name] = float(classes[int(_is_a_code(classes, codes).argmax())])
             labels, classes = read_classes(replace(table, notices=[]), label.name, options.keep_case)
     if label.is_quantity and len(pd.unique(labels)) < 2:
         raise DataError(f"the label {label.name!r} has only one value, or none, so there is nothing to learn")
 
-    groups, names_of_groups = pd.factorize(group_names(table, group)) if group else (file_groups(table, labels), ())
-    if group and len(names_of_groups) < 2:
-        wording = "{column!r} has only one value, so no group can be held out; {--group} needs two or more"
-        raise refusal("group", wording, column=group)
+    of_sittings = None if table.files is None else sittings(clock, table.files.codes)
+    groups, names_of_groups = _groups(table, group, options)
+    if groups is None:
+        groups = file_groups(table, of_sittings, labels)
+    with_other_roles = {label.name, group, *map(table.require, (*options.keep, *options.categorical, *options.ignore))}
+    units = {name: unit for name, unit in table.units.items() if name in columns or name == label.name}
+    stated = Stated(units=units, names=options.names)
     numeric = {name: column.dtype != object for name, column in columns.items()}
     if text := [name for name in numeric if not numeric[name]]:
         table.note("categories", "encoded as categories: {columns}", columns=text)
@@ -94,12 +120,35 @@ def _dataset(table: Table, label: Label, options: ReadOptions) -> tuple[Dataset,
         files=table.files,
         missing=codes,
         recordings=table.recordings,
+        sittings=of_sittings,
+        timeline=read_timeline(table, clock, with_other_roles),
+        shows_log=table.recordings or table.is_log or bool(clock and clock.runs_one_way),
+        stated=stated,
         label=label.name,
         label_guessed=label.guessed,
         other_labels=label.others,
     )
-    names = [*table.columns]
-    return dataset, Layout(names, table.named, label.name, numeric, classes, group, (*names_of_groups,), missing=codes)
+    layout = Layout([*table.columns], table.named, label.name, numeric, classes, group, (*names_of_groups,))
+    return dataset, replace(layout, missing=codes, stated=stated)
+
+
+def _groups(table: Table, column: str | None, options: ReadOptions) -> tuple[np.ndarray | None, Sequence[str]]:
+    """Return each row's group and the groups' names, from a column or else from the paths, if either gives any."""
+    is_in_pattern = "{group}" in (options.names or "")
+    if column:
+        numbers, names = pd.factorize(group_names(table, column))
+        if len(names) < 2:
+            wording = "{column!r} has only one value, so no group can be held out; {--group} needs two or more"
+            raise refusal("group", wording, column=column)
+        return numbers, list(names)
+    numbers, names = pd.factorize(_path_groups(table)) if table.path_groups else (None, [])
+    if len(names) < 2:
+        if is_in_pattern:
+            raise refusal("group", "the {{group}} in {--names} has only one value, so no group can be held out")
+        return None, []
+    wording = "the files' paths give {count:,} groups, {names}, so the scores are for one that training has not seen"
+    table.note("group", wording, count=len(names), names=list(names))
+    return numbers, list(names)
 
 
 def _is_a_code(classes: Sequence[str], codes: dict[str, float]) -> np.ndarray:
@@ -182,6 +231,8 @@ def with_test_rows(
         groups=groups,
         group=None if groups is None else dataset.group,
         files=files,
+        sittings=None if files is None else _with_test_sittings(dataset, table),
+        timeline=dataset.timeline.followed_by(later_timeline(table, layout), len(dataset.labels), len(truth)),
         weights=weights,
         notices=(*dataset.notices, *(notice.about("test file") for notice in table.notices)),
     )
@@ -202,13 +253,29 @@ def _with_new_classes(table: Table, truth: np.ndarray, classes: tuple[str, ...])
     return (*classes, *new)
 
 
+def _with_test_sittings(dataset: Dataset, table: Table) -> np.ndarray:
+    training = np.zeros(len(dataset.labels), int) if dataset.sittings is None else dataset.sittings
+    return np.append(training, training.max(initial=0) + 1 + _file_numbers(table))
+
+
+def _file_numbers(table: Table) -> np.ndarray:
+    return np.zeros(len(table), int) if table.files is None else table.files.codes.astype(int)
+
+
+def _path_groups(table: Table) -> np.ndarray:
+    return np.array(table.path_groups, dtype=object)[_file_numbers(table)]
+
+
 def _with_test_groups(groups: np.ndarray, table: Table, layout: Layout, options: ReadOptions) -> np.ndarray | None:
-    """A test file without the group's column is one new group. None if its split overrules a group that was found."""
-    if not (column := table.find(layout.group or "")):
-        own = np.zeros(len(table), int) if table.files is None else table.files.codes.astype(int)
-        return np.append(groups, groups.max() + 1 + own)
+    """A test file that names no group is one new group. Return None if its split overrules a group that was found."""
+    if column := table.find(layout.group or ""):
+        names = group_names(table, column)
+    elif layout.groups and not layout.group and table.path_groups:
+        column, names = "{group}", _path_groups(table)
+    else:
+        return np.append(groups, groups.max() + 1 + _file_numbers(table))
     known = np.array(layout.groups, dtype=object)
-    codes = pd.factorize(np.append(known, group_names(table, column)))[0][len(known) :]
+    codes = pd.factorize(np.append(known, names))[0][len(known) :]
     if shared := known[np.unique(codes[codes < len(known)])].tolist():
         table.notices.append(shared_groups(column, shared))
     return None if shared and not options.group else np.append(groups, codes)

@@ -10,21 +10,48 @@ from ..core.notice import InputError, Notice
 from ..core.windowing import Windowing
 from ..core.windows import Length, Spans, runs
 from .dataset import Dataset
+from .errors import refusal
+from .timeline import Timeline, check_step, find_recordings, order_notices, usual_step
 
 NOTABLE_LEFTOVER = 0.1  # of the rows
+FEW_LEVELS = 20  # A channel with no more values may be a switch, which often stays as it is.
 
 
-def windowed(dataset: Dataset, length: Length) -> tuple[Dataset, Windowing]:
-    """A row of statistics for each window. None spans two files, groups, classes or sides of a split."""
+def cut_into_recordings(dataset: Dataset) -> tuple[Dataset, Spans]:
+    """Return the readings in time order, with their step, and where each recording lies among them.
+
+    No recording spans two files, groups, trials, classes or sides of a split, or a jump of the clock.
+    """
     n_rows, files = len(dataset.labels), None if dataset.files is None else np.asarray(dataset.files.codes)
     sides = [np.isin(np.arange(n_rows), rows) for split in dataset.published for rows in split]
     keys = (files, dataset.groups, np.arange(n_rows) < dataset.n_pool, *sides)
-    recordings = runs(n_rows, *keys, dataset.labels if dataset.classes else None)
+    order, timed = find_recordings(dataset.timeline, n_rows, *keys)
+    if notices := order_notices(order):  # Rows move only among those that have the same keys.
+        moved = dataset.take(order)
+        dataset = replace(moved, n_test=dataset.n_test, published=dataset.published, notices=(*moved.notices, *notices))
+    numbers = np.repeat(np.arange(len(timed.firsts)), timed.lengths)
+    recordings = runs(n_rows, numbers, dataset.labels if dataset.classes else None)
+
+    step = usual_step(dataset.timeline.clock, timed)
+    check_step(dataset.timeline.clock, recordings, dataset.files, step, "most rows")
+    marks = [name for name in dataset.timeline.trial_columns if name in dataset.features]
+    if marks and len(marks) < dataset.features.shape[1]:
+        notice = Notice(
+            "left-out", "left out, as they mark trials ({--keep} overrules this): {columns}", {"columns": marks}
+        )
+        dataset = replace(dataset, features=dataset.features.drop(columns=marks), notices=(*dataset.notices, notice))
+    return replace(dataset, stated=dataset.stated.model_copy(update={"step": step})), recordings
+
+
+def windowed(dataset: Dataset, length: Length) -> tuple[Dataset, Windowing]:
+    """Return a data set with a row of statistics for each window, and the windowing that gives them."""
+    dataset, recordings = cut_into_recordings(dataset)
     windowing = Windowing.learn(dataset.features, length, recordings, dataset.missing)
     windows = windowing.window.cut(recordings)
     firsts = windows.firsts
     _check_classes(dataset, recordings, firsts, windowing.window.fewest_rows)
     notices = [notice for notice in dataset.notices if notice.kind != "gaps"] + held_gaps(dataset.features)
+    notices += _dead_channels(dataset, recordings, windowing.window.fewest_rows)
     notices += _left_out(dataset, recordings, windows, windowing.window.fewest_rows)
 
     def among(rows: Indices) -> Indices:
@@ -37,6 +64,9 @@ def windowed(dataset: Dataset, length: Length) -> tuple[Dataset, Windowing]:
         n_test=int(np.sum(firsts >= dataset.n_pool)),
         notices=tuple(notices),
         recordings=True,
+        shows_log=True,
+        timeline=Timeline(),
+        sittings=None if dataset.sittings is None else dataset.sittings[firsts],
         groups=None if dataset.groups is None else np.unique(dataset.groups[firsts], return_inverse=True)[1],
         weights=None if dataset.weights is None else windows.means(dataset.weights),
         published=tuple((among(training), among(test)) for training, test in dataset.published),
@@ -54,6 +84,34 @@ def _check_classes(dataset: Dataset, recordings: Spans, firsts: Indices, needed:
         wording = "{--window}: no recording of {classes} has {needed:,} rows; the longest has {longest:,}"
         names = [dataset.classes[label] for label in lost]
         raise InputError(Notice("no-windows", wording, {"classes": names, "needed": needed, "longest": int(longest)}))
+
+
+def _dead_channels(dataset: Dataset, recordings: Spans, needed: int) -> list[Notice]:
+    """Stop if a whole recording has no reading of a channel, and warn if one is stuck in just some of the classes."""
+    recordings = recordings.take(np.flatnonzero(recordings.lengths >= needed))
+    notices = []
+    for name, channel in dataset.features.items():
+        readings = channel.to_numpy(float)[recordings.rows]
+        lows, highs = (ufunc.reduceat(readings, recordings.starts) for ufunc in (np.fmin, np.fmax))
+        if np.isnan(lows).any():
+            first = recordings.firsts[np.isnan(lows).argmax()]
+            wording = (
+                "{column!r} has no readings in {count:,} of the {total:,} recordings, such as {place}, and that could "
+                "pass for a class; leave the channel out with {--ignore}, or remove those recordings"
+            )
+            place = f"that from row {first + 1:,}" if dataset.files is None else str(dataset.files[first])
+            raise refusal(
+                "dead-channel", wording, column=str(name), count=int(np.isnan(lows).sum()), total=len(lows), place=place
+            )
+        is_stuck = lows == highs
+        if dataset.classes and is_stuck.any() and len(pd.unique(readings)) > FEW_LEVELS:
+            labels = dataset.labels[recordings.firsts]
+            if stuck := [dataset.classes[label] for label in np.setdiff1d(labels, labels[~is_stuck])]:
+                wording = (
+                    "{column!r} never changes within a recording of {classes}; if its sensor was off, use {--ignore}"
+                )
+                notices.append(Notice("stuck-channel", wording, {"column": str(name), "classes": stuck}, warning=True))
+    return notices
 
 
 def _left_out(dataset: Dataset, recordings: Spans, windows: Spans, needed: int) -> list[Notice]:

@@ -9,11 +9,13 @@ import pandas as pd
 
 from ..core.columns import GAP, GAPS, CategoryColumn
 from ..core.errors import ModelError
+from ..core.events import spot
 from ..core.notice import Fact, InputError, Notice
 from ..core.table_model import Alarm, TableModel
 from ..core.windows import Spans, Window, runs
 from ..datasets.classes import match_classes
-from ..datasets.table import Table, as_text
+from ..datasets.matching import carried
+from ..datasets.table import Table
 from ..datasets.training import gap_notices
 from ..datasets.windowed import held_gaps, short_files
 from ..evaluation.metrics import Outcome
@@ -28,11 +30,14 @@ class PredictOptions:
     probabilities: bool = False
     alarm: Alarm | None = None
     interval: int | None = None  # in per cent
+    spot: bool = False  # whether to answer once for each event, rather than for each window
 
     def check(self, model: TableModel) -> None:
         """Refuse what this model cannot give."""
         if self.probabilities and not model.has_probabilities:
             raise ModelError("--probabilities: this model has no probabilities; only a kmp-compact classifier has")
+        if self.spot and not (model.windowing and model.windowing.spotter):
+            raise ModelError("--spot needs a model of clips; fit one with `--window file` to clips of one event each")
         if self.interval and model.classes:
             raise ModelError("--interval needs a model that predicts a number; for classes there is --probabilities")
         if self.interval and not model.error_percentiles:
@@ -81,12 +86,24 @@ def predict(
     files = pd.Categorical([name] * len(source)) if source.files is None else source.files
     of_gaps = model.encoding.unfamiliar_gaps(features)
     if windowing := model.windowing:
-        recordings = recordings_in(source, model, truth)
-        windows, places = _windows(windowing.window, recordings, files)
-        notices = short_files(files, windows, windowing.window.fewest_rows) + held_gaps(features)
-        features, of_gaps = windowing.statistics(features, recordings), windows.means(of_gaps.astype(float)) > 0
+        notices = held_gaps(features)
+        is_gap = features.isna().to_numpy(float)
+        if options.spot:
+            events = spot(model, features, recordings_in(source, model, None), options.alarm)
+            windows, features = events.windows, events.statistics
+        else:
+            recordings = recordings_in(source, model, truth)
+            windows = _windows(windowing.window, recordings, files)
+            notices = short_files(files, windows, windowing.window.fewest_rows) + notices
+            features = windowing.statistics(features, recordings)
+        assert source.rows_in_file is not None
+        places = {"file": files[windows.firsts], "first_row": 1 + source.rows_in_file[windows.firsts]}
+        if not len(windows.firsts):
+            return _no_events(model, places, options, [*source.notices, *notices])
+        has_a_dead_channel = np.any([windows.means(channel) == 1 for channel in is_gap.T], axis=0)
+        of_gaps = (windows.means(of_gaps.astype(float)) > 0) | has_a_dead_channel
         if truth is not None:
-            truth = _carried(truth)[windows.firsts] if model.classes else windows.means(truth)
+            truth = carried(truth)[windows.firsts + windows.lengths // 2] if model.classes else windows.means(truth)
     else:
         notices = _category_notices(model, features) + gap_notices(features.select_dtypes("number"))
         places = {"file": files} if len(files.categories) > 1 else {}
@@ -103,32 +120,27 @@ def predict(
 
 
 def recordings_in(source: Table, model: TableModel, truth: np.ndarray | None) -> Spans:
-    """As in training, one ends with its file, its group or its class."""
-    group = source.find(model.group) if model.group else None
-    return runs(
-        len(source),
-        None if source.files is None else source.files.codes,
-        _carried(as_text(source.columns[group])) if group else None,
-        _carried(truth) if truth is not None and model.classes else None,
-    )
+    """Return the recordings that `match_file` found. As in training, one also ends with its class."""
+    return runs(len(source), source.recording_numbers, carried(truth) if truth is not None and model.classes else None)
 
 
-def _windows(window: Window, recordings: Spans, files: pd.Categorical) -> tuple[Spans, dict[str, Any]]:
-    """The windows, and the columns that say where each lies."""
-    windows, whole_files = window.cut(recordings), runs(len(files), files.codes)
+def _windows(window: Window, recordings: Spans, files: pd.Categorical) -> Spans:
+    windows = window.cut(recordings)
     if not len(windows.firsts):
         wording = "{files}: no recording has the {needed:,} rows of a window; the longest has {longest:,}"
         longest = int(recordings.lengths.max(initial=0))
         facts: dict[str, Fact] = {"files": list(files.categories), "needed": window.fewest_rows, "longest": longest}
         raise InputError(Notice("no-windows", wording, facts))
-    within_file = windows.firsts - np.repeat(whole_files.firsts, whole_files.lengths)[windows.firsts]
-    return windows, {"file": files[windows.firsts], "first_row": 1 + within_file}
+    return windows
 
 
-def _carried(labels: np.ndarray) -> np.ndarray:
-    """A row with no label or group belongs with the one before, so that an empty row does not end a recording."""
-    given = pd.Series(labels, dtype=object)
-    return given.mask(given.isin(GAPS)).ffill().fillna("").to_numpy()
+def _no_events(
+    model: TableModel, places: dict[str, Any], options: PredictOptions, notices: list[Notice]
+) -> Predictions:
+    """Return a table that has the usual columns and no rows."""
+    probabilities = [f"probability_{name}" for name in model.classes if options.probabilities]
+    table = pd.DataFrame(columns=[*places, "prediction", *probabilities, "unfamiliar"], dtype=float)
+    return Predictions(table, None, [*notices, Notice("no-events", "no event is found")])
 
 
 def _answers(model: TableModel, outputs: np.ndarray, options: PredictOptions) -> dict[str, np.ndarray]:
@@ -136,7 +148,7 @@ def _answers(model: TableModel, outputs: np.ndarray, options: PredictOptions) ->
     columns = {"prediction": np.array(model.classes, dtype=object)[said] if model.classes else said}
     if options.probabilities:
         probabilities = model.probabilities_of(outputs).T
-        columns |= {f"probability_{name}": own for name, own in zip(model.classes, probabilities, strict=True)}
+        columns |= {f"probability_{name}": column for name, column in zip(model.classes, probabilities, strict=True)}
     if options.interval:
         reach = model.error_percentiles[options.interval - 1]
         columns |= {"lower": said - reach, "upper": said + reach}

@@ -1,6 +1,7 @@
 """NumPy's .npz, and any named arrays: a matrix of features and a vector of labels, or one matrix that holds both."""
 
 import math
+from dataclasses import replace
 from io import BytesIO
 from typing import Any
 from zipfile import ZipFile
@@ -13,6 +14,7 @@ from ..limits import check_size, check_unpacked
 from ..names import LABEL, OUTCOME, is_named
 from ..options import ReadOptions
 from ..table import Table, column_names
+from .signals import check_npy_shape, table_of_channels
 from .source import Source
 
 
@@ -26,20 +28,16 @@ def read_npz(source: Source) -> Table:
         check_unpacked(member.file_size for member in archive.infolist())
         for name in archive.namelist():
             if name.endswith(".npy"):
-                _check_shape(archive.open(name))
+                check_npy_shape(archive.open(name))
         variables = {name: np.asarray(each) for name, each in np.load(BytesIO(source.data), allow_pickle=False).items()}
-    return table_of_arrays(variables, source.options)
+    return table_of_arrays(variables, source)
 
 
-def _check_shape(stream: Any) -> None:
-    is_first_version = np.lib.format.read_magic(stream) == (1, 0)
-    read_header = np.lib.format.read_array_header_1_0 if is_first_version else np.lib.format.read_array_header_2_0
-    shape = read_header(stream)[0]
-    check_size(math.prod(shape), 1)
-
-
-def table_of_arrays(variables: dict[str, Any], options: ReadOptions) -> Table:
+def table_of_arrays(variables: dict[str, Any], source: Source) -> Table:
     """Each variable is an array, dense or sparse."""
+    options = source.options
+    if (signal := _lone_signal(variables, source)) is not None:
+        return replace(table_of_channels(signal.reshape(-1, 1)), recordings=True)
     vectors = [each for each in variables.values() if math.prod(each.shape) == max(each.shape, default=0) > 1]
     if len(vectors) == len(variables) > 2 and len({each.size for each in vectors}) == 1 and not options.features:
         return Table({name: _column(_dense(each).ravel()) for name, each in variables.items()})
@@ -55,6 +53,15 @@ def table_of_arrays(variables: dict[str, Any], options: ReadOptions) -> Table:
     if target and labels is not None:
         table.columns[target] = _column(labels)
     return table
+
+
+def _lone_signal(variables: dict[str, Any], source: Source) -> np.ndarray | None:
+    """Return the one vector of numbers, if the other variables are only settings. It may also be a row to predict."""
+    numbers = [array for array in variables.values() if math.prod(array.shape) > 1 and array.dtype.kind != "U"]
+    if len(numbers) != 1 or len(source.known) > 2 or source.options.target:
+        return None
+    is_vector = math.prod(numbers[0].shape) == max(numbers[0].shape) > 2
+    return _dense(numbers[0]) if is_vector and numbers[0].dtype.kind in "iuf" else None
 
 
 def _column(vector: np.ndarray) -> np.ndarray:

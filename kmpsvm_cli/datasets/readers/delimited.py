@@ -24,6 +24,7 @@ CHUNK_CELLS = 2**21
 LAST_LINES = 12  # room for totals and remarks
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _SPACED_NUMBERS = re.compile(r" *-?\d*\.\d+ +-?[\d.]+ ")
+_LONG_FRACTION = re.compile(r"[.,]00000\d{12}")
 _OPEN_QUOTE = "a quotation mark is not closed, and swallows what follows"
 
 
@@ -72,6 +73,7 @@ class _LongText:
             quotechar=self.dialect.quote,
             decimal=mark or ".",
             header=None,
+            float_precision="round_trip" if _has_long_fractions(self.text, start, end) else None,
             # Naming a type for the numbers, or skipping spaces that are not there, makes pandas slower.
             dtype={j: object for j, is_numeric in enumerate(numeric) if not is_numeric},
             na_values={j: USUAL_GAPS for j, is_numeric in enumerate(numeric) if is_numeric},
@@ -103,6 +105,11 @@ class _Window(TextIOBase):
         return self._text[start : self._position]
 
 
+def _has_long_fractions(text: str, start: int, end: int) -> bool:
+    """pandas' quick parser keeps 17 digits, and counts the leading zeros of a small number among them."""
+    return text.find("00000", start, end) >= 0 and bool(_LONG_FRACTION.search(text, start, end))
+
+
 def _stripped(cell: str | float) -> str:
     return cell.strip() if isinstance(cell, str) else ""  # A cell that is absent is NaN.
 
@@ -116,6 +123,7 @@ def read_delimited(source: Source) -> CellGrid:
 
 
 def split_text(text: str, known: Collection[str], is_log: bool) -> CellGrid:
+    text = _without_terminators(text)
     dialect = _dialect(text, known)
     if dialect.delimiter == " " and "\t" in text:
         text = text.replace("\t", " ")
@@ -131,6 +139,14 @@ def split_text(text: str, known: Collection[str], is_log: bool) -> CellGrid:
         return CellGrid(_split(dialect, text, 1), dialect.delimiter, is_log=is_log)
     ends = _split(dialect, head, 1) + _split(dialect, tail, n_lines - LAST_LINES + 1)
     return CellGrid(ends, dialect.delimiter, _LongText(text, n_lines, n_lines - LAST_LINES, dialect), is_log)
+
+
+def _without_terminators(text: str) -> str:
+    """Remove a semicolon that ends each line of a file whose fields are parted by something else."""
+    sample = [line.rstrip() for line in _sample(text)]
+    ended = [line for line in sample if line.endswith(";") and line.count(";") == 1]
+    are_parted = all(re.search(r"[\t|]|,.*[,.]|\..*,|\d +-?\d", line) for line in ended)
+    return re.sub(r";[ \t]*$", "", text, flags=re.MULTILINE) if 2 * len(ended) > len(sample) and are_parted else text
 
 
 def _count_lines(text: str) -> int:

@@ -10,13 +10,25 @@ import numpy as np
 from ...core.columns import folded
 from ..errors import DataError
 from ..names import LABEL, OUTCOME, is_named
-from ..numbers import decimal_mark, is_number, is_plain_number
+from ..numbers import decimal_mark, is_number, is_plain_number, parse_number
 from ..options import ReadOptions
-from ..table import SAMPLE_CELLS, SAMPLE_ROWS, USUAL_GAPS, CellGrid, Row, Table, column_names
+from ..table import (
+    SAMPLE_CELLS,
+    SAMPLE_ROWS,
+    USUAL_GAPS,
+    CellGrid,
+    Row,
+    StatedClock,
+    Table,
+    column_names,
+    declared_units,
+)
 from .header import has_header, is_second_header
 from .titles_and_footers import LeftOut, left_out_notices, table_rows
 
 MANY_VALUES = 100  # too many to be classes
+UNITS = "units"
+UNIX_TIMES, MOST_HERTZ = (1e9, 4e9), 1e6
 
 
 def table_in(grid: CellGrid, options: ReadOptions, known: Collection[str]) -> Table:
@@ -35,6 +47,9 @@ def table_in(grid: CellGrid, options: ReadOptions, known: Collection[str]) -> Ta
     named = has_header(sample, known) if options.header is None else options.header
     top = rows[0].line if named else 0
     header, rows = _take_header(rows, outside) if named else ([""] * used, rows)
+    if start_and_rate := None if named else _start_and_rate(rows):
+        outside += [(rows[0], "the start time"), (rows[1], "the rate")]
+        rows = rows[2:]
     mark = options.decimal or _decimal_mark(rows, grid.delimiter)
     columns = list(np.array([row.cells for row in rows], dtype=object).T)
     lines = np.array([row.line for row in rows])
@@ -54,7 +69,22 @@ def table_in(grid: CellGrid, options: ReadOptions, known: Collection[str]) -> Ta
         if heading or by_position or column.dtype != object or any(column)
     }
     empty = _empty_lines(grid, top, lines, outside, used)
-    return Table(kept, named, lines, empty, decimal=mark, notices=left_out_notices(outside))
+    table = Table(kept, named, lines, empty, decimal=mark, notices=left_out_notices(outside))
+    for row in (row for row, what in outside if what == UNITS):
+        table.units = declared_units(column_names(header), row.cells)
+    if start_and_rate:
+        table.clock = StatedClock.at_intervals(1 / start_and_rate[1], len(table), start_and_rate[0])
+    return table
+
+
+def _start_and_rate(rows: list[Row]) -> tuple[float, float] | None:
+    """Some wristbands write their start in Unix time above every channel, and their rate in hertz under that."""
+    if len(rows) < 4 or any(len(set(row.cells)) > 1 for row in rows[:2]):
+        return None
+    start, rate, *readings = (parse_number(row.cells[0], ".") for row in rows[:SAMPLE_ROWS])
+    if start is None or rate is None or not UNIX_TIMES[0] < start < UNIX_TIMES[1] or not 0 < rate < MOST_HERTZ:
+        return None
+    return (start, rate) if all(abs(reading or 0) < start / 100 for reading in readings) else None
 
 
 def _empty_lines(grid: CellGrid, top: int, lines: np.ndarray, outside: LeftOut, width: int) -> list[int]:
@@ -104,7 +134,7 @@ def _take_header(rows: list[Row], outside: LeftOut) -> tuple[list[str], list[Row
             header = second.cells
             outside.append((first, "headings above the names"))
         else:
-            outside.append((second, "units"))
+            outside.append((second, UNITS))
     if not rows:
         raise DataError("there is a header but no rows")
     return header, rows

@@ -56,7 +56,7 @@ def read_matlab(source: Source) -> Table:
         raise DataError(_OBJECTS)
     indices = [variables.pop(side) for side in ("train", "test")] if _has_splits(variables) else None
     try:
-        table = table_of_arrays(variables, source.options)
+        table = table_of_arrays(variables, source)
     except DataError as error:
         if not has_objects:
             raise

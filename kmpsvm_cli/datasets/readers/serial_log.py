@@ -28,7 +28,7 @@ def is_serial_log(source: Source) -> bool:
 
 
 def read_serial_log(source: Source) -> CellGrid | Table:
-    text = source.text
+    text, source.is_log = source.text, True
     if stamp := _stamp(_sample(text)):
         text = stamp.sub("", text)
         source.notices.append(Notice("stamps", "the serial monitor's time stamps are cut off"))

@@ -30,6 +30,7 @@ class Source:
         """`known` holds the training file's columns, if there was one."""
         self.suffix = unpacked_name(file).suffix.lower()
         self.options, self.known = options, known
+        self.is_log = False  # The reader of serial logs sets this.
         self.notices: list[Notice] = []
         try:
             check_bytes(file.stat().st_size)
