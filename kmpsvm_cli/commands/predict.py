@@ -87,7 +87,7 @@ def command(
         options = PredictOptions(probabilities, alarm, interval, spot)
         options.check(model)
         source, features, truth = match_file(data, Layout.of(model), ReadOptions(**reading), labels)
-        found = predict(model, source, features, truth, options, str(data[0]))
+        found = predict(model, source, features, truth, options)
         print_notices(found.notices)
 
         text = _csv(found.table if mark else found.table.drop(columns="unfamiliar"), bool(model.classes))

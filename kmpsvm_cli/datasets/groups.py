@@ -84,7 +84,7 @@ def group_names(table: Table, name: str) -> np.ndarray:
 
 
 def file_groups(table: Table, sittings: np.ndarray | None, labels: np.ndarray) -> np.ndarray | None:
-    """Each sitting, which is usually one file, is a group if there are three or more and most classes lie in several."""
+    """Make each sitting, which is usually one file, a group if there are three and most classes lie in several."""
     if table.files is None or sittings is None:
         return None
     n_files, n_sittings = len(pd.unique(table.files.codes)), int(sittings.max()) + 1

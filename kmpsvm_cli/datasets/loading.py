@@ -50,7 +50,7 @@ def read_table(
     if passed_over := sorted({str(file.path) for file in files}.difference(names)):
         wording = "these files are passed over, as they are empty or small, and lack the others' columns: {files}"
         table.notices.insert(0, Notice("side-files", wording, {"files": passed_over}))
-    table.path_groups = groups_by_path(kept)
+    table.first_file, table.path_groups = names[0], groups_by_path(kept)
     if labels:
         _add_labels(table, labels, options, files_title(names))
     return table, kept

@@ -38,5 +38,11 @@ def words(name: str) -> str:
     return " ".join(re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
 
 
+def counts_recordings(name: str) -> bool:
+    """Whether a name is a word and a number that count recordings, as take2 and day_3 are, and class1 is not."""
+    word = re.fullmatch(r"([^\W\d_]{2,})[\s_-]?\d+", name)
+    return bool(word and is_named(word[1], UNIT, PART))
+
+
 def is_named(name: str, *patterns: re.Pattern[str]) -> bool:
     return any(pattern.fullmatch(words(name)) for pattern in patterns)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from .classes import class_key
 from .errors import refusal
 from .folders import DataFile
-from .names import PART, PERSON, UNIT, is_named
+from .names import PERSON, counts_recordings
 from .path_questions import which_field
 
 SEPARATOR = r"[\s_.-]+"
@@ -86,7 +86,7 @@ def class_folders(files: Sequence[DataFile]) -> list[list[str]]:
     worded = [level for level in varying if not all(map(_is_counted, level))]
     if worded or len({name.body for name in _names(files)}) > 1:
         return worded
-    return [level for level in varying if not any(map(_has_a_counted_word, level))]
+    return [level for level in varying if not any(map(counts_recordings, level))]
 
 
 def _is_side_or_subject(folder: str) -> bool:
@@ -95,12 +95,7 @@ def _is_side_or_subject(folder: str) -> bool:
 
 def _is_counted(folder: str) -> bool:
     """Whether a folder's name is a date, or a word and a number that count recordings, as in take2."""
-    return not folder or bool(re.fullmatch(_DATE, folder)) or _has_a_counted_word(folder)
-
-
-def _has_a_counted_word(folder: str) -> bool:
-    word = re.fullmatch(r"([^\W\d_]{2,})[\s_-]?\d+", folder)
-    return bool(word and is_named(word[1], UNIT, PART))
+    return not folder or bool(re.fullmatch(_DATE, folder)) or counts_recordings(folder)
 
 
 def _names(files: Sequence[DataFile]) -> list[Name]:

@@ -10,6 +10,7 @@ import pandas as pd
 from ..core.notice import Fact, listed
 from .errors import DataError, refusal
 from .folders import DataFile
+from .names import counts_recordings
 from .path_pattern import MOST_WILDCARDS, PathPattern
 
 UNCLEAR_PATHS = "unclear-paths"
@@ -38,7 +39,8 @@ class _Shape:
         """Return the places of the fields that may be a class or a group. Of two that agree, the first stands."""
         places: dict[tuple[int, ...], int] = {}
         for place, values in enumerate(self.fields):
-            if 1 < len(set(values)) < len(values) and not {value.lower() for value in values} <= _SIDES:
+            is_bookkeeping = all(value.lower() in _SIDES or counts_recordings(value) for value in values)
+            if 1 < len(set(values)) < len(values) and not is_bookkeeping:
                 places.setdefault(tuple(pd.factorize(pd.Series(values))[0]), place)
         last = len(self.fields) - 1
         ends_in_counter = all(_COUNTER.fullmatch(value) for value in self.fields[last])
@@ -83,9 +85,8 @@ def _patterns(shape: _Shape) -> list[str]:
         patterns.append(shape.pattern({telling[0]: "{class}"}))
     if len(in_name) > 1 and not in_folders:
         patterns.append(shape.pattern(dict.fromkeys(in_name, "{class}")))
-    if not shape.n_folders or not patterns:
-        is_one_each = len(telling) < 2
-        patterns += [shape.pattern({}, "{class}")] if is_one_each else []
+    if not patterns or (not shape.n_folders and len(telling) == 1):
+        patterns.append(shape.pattern({}, "{class}"))
     return patterns
 
 

@@ -74,6 +74,7 @@ class Table:
     label_is_last: bool = False  # by the format's custom, unless a name says otherwise
     splits: Sequence[tuple[np.ndarray, np.ndarray]] = ()  # training and test rows, where the file lists them
     recordings: bool = False  # whether each of the files is an unbroken series of readings
+    first_file: str = ""
     path_groups: list[str] | None = None  # each file's group, if the paths give them
     rows_in_file: np.ndarray | None = None  # each row's place in its file, from 0, once rows are put in time order
     recording_numbers: np.ndarray | None = None  # each row's recording, from then on too

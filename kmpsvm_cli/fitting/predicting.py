@@ -80,10 +80,9 @@ def predict(
     features: pd.DataFrame,
     truth: np.ndarray | None,
     options: PredictOptions,
-    name: str,
 ) -> Predictions:
-    """From what `match_file` gives. `name` is the file's, if there is only one."""
-    files = pd.Categorical([name] * len(source)) if source.files is None else source.files
+    """Answer for the table, the features and the labels that `match_file` gives."""
+    files = pd.Categorical([source.first_file] * len(source)) if source.files is None else source.files
     of_gaps = model.encoding.unfamiliar_gaps(features)
     if windowing := model.windowing:
         notices = held_gaps(features)

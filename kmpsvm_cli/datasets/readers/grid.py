@@ -48,7 +48,6 @@ def table_in(grid: CellGrid, options: ReadOptions, known: Collection[str]) -> Ta
     top = rows[0].line if named else 0
     header, rows = _take_header(rows, outside) if named else ([""] * used, rows)
     if start_and_rate := None if named else _start_and_rate(rows):
-        outside += [(rows[0], "the start time"), (rows[1], "the rate")]
         rows = rows[2:]
     mark = options.decimal or _decimal_mark(rows, grid.delimiter)
     columns = list(np.array([row.cells for row in rows], dtype=object).T)
@@ -73,6 +72,7 @@ def table_in(grid: CellGrid, options: ReadOptions, known: Collection[str]) -> Ta
     for row in (row for row, what in outside if what == UNITS):
         table.units = declared_units(column_names(header), row.cells)
     if start_and_rate:
+        table.note("preamble", "the first two rows are left out, as they hold the start time and the rate")
         table.clock = StatedClock.at_intervals(1 / start_and_rate[1], len(table), start_and_rate[0])
     return table
 
