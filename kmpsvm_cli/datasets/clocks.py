@@ -37,7 +37,7 @@ class Clock:
     def runs_one_way(self) -> bool:
         steps = np.diff(self.times)
         rises, falls = np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)
-        return max(rises, falls) >= max(3, ONE_WAY * (rises + falls))
+        return bool(max(rises, falls) >= max(3, ONE_WAY * (rises + falls)))
 
 
 def read_clock(table: Table, candidates: Mapping[str, np.ndarray]) -> Clock | None:

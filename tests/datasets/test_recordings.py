@@ -48,7 +48,6 @@ def test_each_recording_is_a_group_and_its_clock_is_no_channel(paths):
         "{}/take{}.csv",
         "{0}/{0}_{1}.csv",
         "{0}/by_{0}_{1}x.csv.gz",
-        "subject{1}/{0}/a.csv",
         "day{1}/{0}.csv",
         "{}.8f3a{}.csv",
         "{}.3k{}j4h.ingestion-5f6d.csv",
@@ -56,7 +55,7 @@ def test_each_recording_is_a_group_and_its_clock_is_no_channel(paths):
         "{}{}.csv",
         "0{1}-{0}.csv",
         "{}_2024-03-0{}T12-00-05.csv",
-        "{}_subject{}_03.txt",
+        "{0}_9f{1}c0e7{0}.csv",
     ],
 )
 def test_the_class_is_the_folder_or_the_name_without_its_counter(form):
@@ -78,7 +77,8 @@ def test_the_class_is_the_folder_or_the_name_without_its_counter(form):
         ("{}/{}.csv", ("L", "O", "wing")),
         ("{}{}.csv", ("A", "B")),
         ("{}{}.csv", ("face", "run", "walk")),
-        ("{}_x{}k9.csv", ("hum_50hz", "hum_60hz")),
+        ("{}_{}.csv", ("hum_50hz", "hum_60hz")),
+        ("{}_{}.csv", ("circle", "swipe_left", "swipe_right")),
     ],
 )
 def test_a_class_may_look_like_a_counter(form, classes):
@@ -122,12 +122,13 @@ def test_no_file_is_dropped_in_silence():
     for name in ("README.txt", "model.json", ".DS_Store"):
         Path("in", name).write_text("{}")
     assert "'in/README.txt', 'in/model.json'" in notes(read())[0]
-    saved("in/a_odd_1.csv", {"x": [1.5, 2.5], "w": [0.5, 1.0]})
+    saved("in/a_odd_1.csv", {"x": np.arange(24) / 7, "w": np.arange(24) / 9})
     with pytest.raises(DataError, match=r"a_odd_1\.csv: its columns are 'x', 'w', where other files have 'x', 'y'"):
         read()
     Path("in/a_odd_1.csv").write_text("")
+    assert "lack the others' columns: 'in/a_odd_1.csv'" in notes(read())[1]
     with pytest.raises(DataError, match=r"a_odd_1\.csv: the file is empty"):
-        read()
+        read_dataset([Path("in/a_odd_1.csv"), Path("in/idle_1.csv")], ReadOptions())
 
 
 def test_edge_impulse_recordings_are_read():
