@@ -115,5 +115,5 @@ def test_a_coarse_search_scores_few_cells_and_ends_near_the_best(kmpsvm):
 
 def test_a_choice_on_the_edge_says_what_lies_beyond(kmpsvm):
     grid = {"log2_lambda": [-9, -8, -7], "log2_C": [4], "beyond": 6}
-    result = kmpsvm("run", write_config(grid=grid, split={"train": 200}, methods={"lssvm": {}}))
+    result = kmpsvm("run", write_config(grid=grid, split={"train": 200, "scheme": "copies"}, methods={"lssvm": {}}))
     assert "6 further, the tuning score gains +0.3" in result.stderr

@@ -8,7 +8,9 @@ import pandas as pd
 import pytest
 from projects import FIXED, make_plan, table, write_config, write_plugin, write_rings, write_study
 
+from kmpsvm_cli import KernelPath, Method, run_experiment
 from kmpsvm_cli.core.errors import ConfigError
+from kmpsvm_cli.methods.method import SharingOptions
 
 WITH_C = {"fixed": {"log2_lambda": -6, "log2_C": 8}}
 DIGITS = {"dataset": "digits", "split": {"train": 150}, "sweep": [4, 16], "grid": None}
@@ -97,3 +99,14 @@ def test_a_study_ranks_each_size_on_the_sets_that_can_have_it(kmpsvm):
     sets = [{"name": "digits", "split": {"train": 100}}, "iris"]
     kmpsvm("run", write_study(datasets=sets, multiclass="chain", sweep=[4, 16]))
     assert table("friedman", "results/study").set_index("n_sv")["sets"].to_dict() == {4: 1, 16: 2}
+
+
+def test_a_plug_in_may_share_its_vectors_as_the_manual_says():
+    def fit(X, y, request):
+        centres = X[: request.sizes[-1]]
+        weights = np.linalg.lstsq(request.kernel.matrix(X, centres), y)[0]
+        return KernelPath(centres, weights[:, None], np.zeros((1, y.shape[1])), request.kernel)
+
+    methods = {"mine": {"method": Method(fit, options=SharingOptions), "fixed": {"log2_lambda": -7}}}
+    results = run_experiment(DIGITS | {"sweep": [30], "methods": methods}, jobs=1)
+    assert results.run.methods["mine"].multiclass == "shared" and results.summary["mean_accuracy"].item() > 0.7

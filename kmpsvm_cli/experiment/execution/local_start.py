@@ -15,8 +15,9 @@ from contextlib import suppress
 import psutil
 
 
-def start_local_worker(packed_datasets: bytes, parent: int) -> None:
+def start_local_worker(packed_datasets: bytes, parent: int, folder: str) -> None:
     """The parent answers Ctrl-C. Should it be killed outright, the worker notices and follows."""
+    os.chdir(folder)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_follow, args=(parent,), daemon=True).start()
     gc.disable()  # The libraries' objects live for good, and the collector would walk them again and again.

@@ -106,7 +106,8 @@ class LocalPool:
     def holding(self, datasets: Sequence[Dataset], task_bytes: int) -> Iterator[Dispatch]:
         workers = self.workers(task_bytes)
         packed = pickle.dumps(datasets if workers > 1 else [])
-        start = {"initializer": start_local_worker, "initargs": (packed, os.getpid())}
+        # joblib reuses workers only while these stay the same, so none is left in an earlier working folder.
+        start = {"initializer": start_local_worker, "initargs": (packed, os.getpid(), str(Path.cwd()))}
         for dataset in datasets:
             receive(dataset)  # With one job, this process is the worker.
         try:
