@@ -7,10 +7,10 @@ from ..core.errors import ConfigError
 from ..core.notice import InputError, Notice
 from ..datasets.bundled import load_bundled
 from ..datasets.dataset import Dataset
+from ..datasets.folders import data_files
 from ..datasets.options import ReadOptions
 from ..datasets.patterns import NUMBER, is_pattern, numbered
 from ..datasets.published import read_published
-from ..datasets.several_files import data_files
 from ..datasets.training import read_dataset, with_test_rows
 from ..datasets.windowed import windowed
 from .config.schema import Config
@@ -36,7 +36,8 @@ def load_data(config: Config, folder: Path) -> tuple[Dataset, tuple[Path, ...]]:
         dataset = windowed(dataset, source.window)[0]
     if config.split.scheme != "auto" and not config.split.group:
         dataset = dataset.without_groups()
-    return dataset, tuple(file for path in dict.fromkeys(paths) for file in data_files([path])[0])
+    found = [data_files([path], remembered=source.names)[0] for path in dict.fromkeys(paths)]
+    return dataset, tuple(file.path for files in found for file in files)
 
 
 def _files(config: Config, folder: Path, options: ReadOptions) -> tuple[Dataset, list[Path]]:

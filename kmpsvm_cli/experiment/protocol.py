@@ -37,7 +37,7 @@ def may_be_sorted(config: Config, dataset: Dataset) -> bool:
     Holding out stretches of a sorted table gives far too low a score, and holding out single rows of a log far too
     high a one. So the researcher must say which it is.
     """
-    if config.scheme != "auto" or dataset.recordings:
+    if config.scheme != "auto" or dataset.shows_log:
         return False
     training = dataset.published[0][0] if dataset.published else np.arange(dataset.n_pool)
     return Splitter(scheme="auto").holdout(dataset, training).by_resemblance
