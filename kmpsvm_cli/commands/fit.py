@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from .console import note, print_notices, refusing
+from .console import note, note_kept, print_notices, refusing
 from .options import DATA, FORCE, OUTPUT, reading_options, training_options
 
 if TYPE_CHECKING:
@@ -97,11 +97,10 @@ def command(
     from ..fitting.trainer import FitSettings
     from ..storage.model_file import model_bytes
     from ..storage.outputs import FIT_REPORT, MODEL, SIZE_CURVE, check_outputs
-    from ..storage.writing import write_atomically
     from .scores_output import json_bytes
 
     with refusing(InputError, ModelError):
-        check_outputs([(output, MODEL), (report, FIT_REPORT), (plot, SIZE_CURVE)], [*data, labels], force)
+        outputs = check_outputs([(output, MODEL), (report, FIT_REPORT), (plot, SIZE_CURVE)], [*data, labels], force)
         options = ReadOptions(**reading)
         examples = prepare(*read_dataset(data, options, labels), window, scheme, options.group is not None)
         found = _fit(
@@ -114,7 +113,7 @@ def command(
             from ..fitting.size_figure import size_figure
 
             files[plot] = size_figure(found, plot.suffix[1:].lower())
-        write_atomically(files)
+        note_kept(outputs.write(files))
         for file in files:
             note(f"wrote {file}")
 

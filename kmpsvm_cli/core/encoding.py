@@ -11,7 +11,7 @@ from .arrays import Floats, Indices
 from .columns import Column, NumberColumn, category_column, number_columns, number_facts
 from .scaling import SCALINGS, Transform
 from .windowing import Windowing
-from .windows import STATISTICS, Spans
+from .windows import Spans
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Encoding:
         """The same, with every column and channel that gives none of these features marked as unused."""
         used, windowing = set(self.owners[features].tolist()), self.windowing
         if windowing:
-            channels = _marked(windowing.channels, {column // len(STATISTICS) for column in used})
+            channels = _marked(windowing.channels, windowing.channels_of(used))
             windowing = windowing.model_copy(update={"channels": channels})
         return replace(self, columns=_marked(self.columns, used), windowing=windowing)
 

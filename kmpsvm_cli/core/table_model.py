@@ -19,6 +19,7 @@ from .model import Model
 from .notice import listed
 from .problem import OneVsRest, Problem
 from .scaling import SAMPLE_ROWS
+from .stated import Stated
 from .windowing import Windowing
 from .windows import runs
 
@@ -107,6 +108,7 @@ class TableModel:
     calibrated: bool = True  # whether outputs for each class are log-odds, as kmp-compact's are
     group: str | None = None  # the column whose rows were kept together, and whose changes end a recording
     rare: int | None = None  # as `rare_class` gave it for the training rows
+    stated: Stated = field(default_factory=Stated)  # the training files' step, units and pattern of names
 
     def __post_init__(self) -> None:
         """The transform decides which columns are unused."""

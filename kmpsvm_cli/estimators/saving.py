@@ -18,7 +18,6 @@ from ..core.problem import Chain, OneVsRest, Regression
 from ..core.table_model import TableModel
 from ..storage.model_file import model_bytes
 from ..storage.outputs import MODEL, check_outputs
-from ..storage.writing import write_atomically
 from .base import KernelEstimator, input_names, unlike
 
 ROUNDING = 1e-14  # of a column's magnitude: what scaling and unscaling may leave
@@ -32,8 +31,7 @@ def save_model(estimator: Any, file: str | PathLike[str], *, force: bool = False
     An earlier model file is replaced. Any other file raises FileExistsError, unless `force` is true.
     """
     model = estimator if isinstance(estimator, TableModel) else _table_model(estimator)
-    check_outputs([(Path(file), MODEL)], [], force, "force=True")
-    write_atomically({Path(file): model_bytes(model)})
+    check_outputs([(Path(file), MODEL)], [], force, "force=True").write({Path(file): model_bytes(model)})
 
 
 def _table_model(estimator: Any) -> TableModel:

@@ -121,9 +121,7 @@ class _Search:
         return self.tried[size, inputs, quantiles]
 
     def _planned(self, size: int, inputs: int) -> int:
-        windowing = self.trainer.settings.windowing
-        channels = min(inputs, len(windowing.channels)) if windowing else 0
-        return planned_bytes(size, inputs, self.n_outputs, inputs < self.n_inputs, channels)
+        return planned_bytes(size, inputs, self.n_outputs, inputs < self.n_inputs, self.trainer.settings.windowing)
 
     def _affordable(self, candidate: _Candidate) -> int:
         """The most vectors that would fit beside this model's inputs."""

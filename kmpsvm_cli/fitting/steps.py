@@ -107,6 +107,7 @@ class FitReport:
             file_columns=list(layout.names),
             file_has_names=layout.named,
             group=layout.group,
+            stated=self.examples.dataset.stated,
             error_percentiles=self.validation.error_percentiles if self.validation else [],
         )
 

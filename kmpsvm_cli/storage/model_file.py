@@ -16,8 +16,10 @@ from ..core.kernels import KERNELS, Kernel, kernel_name, kernel_parameters
 from ..core.model import Model
 from ..core.problem import Chain, OneVsRest, Problem, Regression
 from ..core.scaling import Bend, Transform
+from ..core.stated import Stated
 from ..core.table_model import Familiar, TableModel
 from ..core.windowing import Windowing
+from .checksums import CHECKSUM_KEY, model_with_checksum
 from .model_migrations import FORMAT_VERSION, migrate_model
 from .writing import one_key_a_line
 
@@ -36,7 +38,7 @@ class BendRecord(Record):
 
 class ModelRecord(Record):
     format: Literal["kmpsvm-model"] = "kmpsvm-model"
-    format_version: Literal[3] = 3
+    format_version: Literal[4] = 4
     label: str
     label_missing: float | None = None
     classes: list[str]  # empty for a numeric target
@@ -46,6 +48,7 @@ class ModelRecord(Record):
     file_columns: list[str]
     file_has_names: bool
     group: str | None = None
+    stated: Stated = Stated()
     windowing: Windowing | None = None
     columns: list[Column] = Field(min_length=1)  # with `windowing`, its statistics
     kernel: dict[str, str | int | float]  # its `name` and its parameters
@@ -126,6 +129,7 @@ class ModelRecord(Record):
             calibrated=self.probabilities,
             group=self.group,
             rare=self.rare,
+            stated=self.stated,
         )
 
     @classmethod
@@ -141,6 +145,7 @@ class ModelRecord(Record):
             file_columns=named.file_columns,
             file_has_names=named.file_has_names,
             group=named.group,
+            stated=named.stated,
             windowing=named.windowing,
             columns=list(named.columns),
             kernel={"name": kernel_name(model.kernel)}
@@ -161,7 +166,8 @@ class ModelRecord(Record):
 
 
 def model_bytes(model: TableModel) -> bytes:
-    return one_key_a_line(ModelRecord.of(model).model_dump())
+    """The model's file. Its checksum shows that the file is unedited, wherever it is moved."""
+    return model_with_checksum(one_key_a_line(ModelRecord.of(model).model_dump()))
 
 
 def load_model(file: str | PathLike[str]) -> TableModel:
@@ -174,6 +180,7 @@ def load_model(file: str | PathLike[str]) -> TableModel:
         raise ModelError(f"{file}: not a model file; `kmpsvm fit` writes one")
     if isinstance(version := document.get("format_version"), int) and version > FORMAT_VERSION:
         raise ModelError(f"{file}: format version {version} is from a newer kmpsvm; upgrade to use it")
+    document.pop(CHECKSUM_KEY, None)  # An edited model still loads. The checksum only guards it from being replaced.
     try:
         return ModelRecord.model_validate(migrate_model({"format_version": None} | document)).to_model()
     except ValidationError as error:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 Document = dict[str, Any]
 
 
@@ -16,7 +16,12 @@ def _from_version_2(document: Document) -> Document:
     return document | {"probabilities": bool(document.get("classes")) and not document.get("chain")}
 
 
-_STEPS = {1: _from_version_1, 2: _from_version_2}
+def _from_version_3(document: Document) -> Document:
+    """Version 3 kept no step or units, so later files are not checked against any. Its windows had the basic family."""
+    return document | {"stated": {}}
+
+
+_STEPS = {1: _from_version_1, 2: _from_version_2, 3: _from_version_3}
 
 
 def migrate_model(document: Document) -> Document:
