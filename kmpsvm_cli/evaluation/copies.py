@@ -6,6 +6,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from ..core.arrays import Floats, Indices
+from ..core.equal_rows import row_patterns
 from .stretches import FEW_VALUES
 
 
@@ -18,11 +19,6 @@ def coded(table: pd.DataFrame) -> Floats:
         else:
             X[:, j] = values.fillna(values.median()).fillna(0.0) if values.hasnans else values
     return X
-
-
-def row_patterns(X: Floats) -> Indices:
-    """A number from 0 for each row, which equal rows share."""
-    return pd.factorize(pd.util.hash_pandas_object(pd.DataFrame(X + 0.0), index=False))[0]  # -0.0 + 0.0 is 0.0.
 
 
 def copied_rows(X: Floats, labels: np.ndarray) -> Indices | None:

@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 
 from ..core.arrays import Floats, Indices
+from ..core.equal_rows import row_patterns
 from ..core.errors import suggestion
 from ..core.notice import InputError, Notice
-from .copies import copied_rows, joined_by_copies, row_patterns
+from .copies import copied_rows, joined_by_copies
 from .stretches import cut_stretches, looks_recorded, run_length
 
 Fold = tuple[Indices, Indices]  # the training rows and the held-out rows, each in the file's order

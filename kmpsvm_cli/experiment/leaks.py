@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from ..core.equal_rows import row_patterns
 from ..core.notice import Notice
 from ..datasets.dataset import Dataset
 from ..datasets.errors import DataError
-from ..evaluation.copies import coded, copied_rows, row_patterns
+from ..evaluation.copies import coded, copied_rows
 from ..evaluation.holdout import Fold
 
 MOST_SHARED = 0.5  # of the test rows

@@ -8,6 +8,7 @@ from typing import cast
 import numpy as np
 
 from ..core.arrays import Floats, Indices
+from ..core.equal_rows import row_patterns
 from ..core.path import KernelPath, ModelPath, decisions_of_each
 from ..core.problem import Chain, OneVsRest, Part, Problem, Regression
 from ..evaluation.holdout import Holdout
@@ -256,7 +257,7 @@ def _n_used(nodes: Sequence[Node], position: int) -> np.ndarray:
         counts = [node.by_size(np.asarray(path.n_used), 0, 0) for node, path in zip(nodes, paths, strict=True)]
         return np.sum(counts, axis=0)
     kept = np.vstack([node.by_size(path.kept, 1, False) for node, path in zip(nodes, kernel_paths, strict=True)])
-    vectors = np.unique(np.vstack([path.centres for path in kernel_paths]), axis=0, return_inverse=True)[1]
+    vectors = row_patterns(np.vstack([path.centres for path in kernel_paths]))
     return np.array([len(np.unique(vectors[is_kept])) for is_kept in kept.T])
 
 

@@ -3,13 +3,12 @@
 import numpy as np
 
 from ..core.arrays import Floats, Indices
+from ..core.equal_rows import row_patterns
 
 
 def distinct_rows(X: Floats) -> tuple[Indices, Indices]:
     """Return the first row of each group of equal rows, in order, and every row's position in that list."""
-    positions: dict[bytes, int] = {}
-    # Adding zero turns -0.0 into 0.0.
-    group = np.array([positions.setdefault(row.tobytes(), len(positions)) for row in X + 0.0])
+    group = row_patterns(X)
     return np.unique(group, return_index=True)[1], group
 
 
