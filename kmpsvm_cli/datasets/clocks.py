@@ -41,13 +41,15 @@ class Clock:
 
 
 def read_clock(table: Table, candidates: Mapping[str, np.ndarray]) -> Clock | None:
-    """Return the finest of these columns of times, and of equally fine ones the first whose unit is known."""
-    if table.clock:
-        return Clock(table.clock.seconds, in_seconds=True, column=None)
+    """Return the finest of these columns of times, and of equally fine ones the first whose unit is known.
+
+    If there is none, the clock is that of the rate that the file states, if it does.
+    """
+    stated = Clock(table.clock.seconds, in_seconds=True, column=None) if table.clock else None
     clocks = [clock for name, values in candidates.items() if (clock := _as_clock(table, name, values))]
     ticks = [np.count_nonzero(np.abs(np.diff(clock.times)) > 0) for clock in clocks]
     finest = [clock for clock, count in zip(clocks, ticks, strict=True) if count and count >= ONE_WAY * max(ticks)]
-    return max(finest, key=lambda clock: clock.in_seconds, default=None)
+    return max(finest, key=lambda clock: clock.in_seconds, default=stated)
 
 
 def _as_clock(table: Table, name: str, values: np.ndarray) -> Clock | None:

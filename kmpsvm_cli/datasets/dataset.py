@@ -29,6 +29,7 @@ class Dataset:
     recordings: bool = False  # whether each file is an unbroken series of readings
     sittings: np.ndarray | None = None  # (rows,) a number for each file, shared by files whose clock runs on
     timeline: Timeline = field(default_factory=Timeline)  # the rows' clock and trials
+    kept: tuple[str, ...] = ()  # the columns that the user has vouched for with --keep
     shows_log: bool = False  # whether a clock, a serial log or recordings show that the rows are in time order
     stated: Stated = field(default_factory=Stated)  # what the files say of their step, units and names
     label: str = "label"  # its column

@@ -65,7 +65,7 @@ class Layout:
             model.group,
             unused=set(model.unused),
             missing={name: code for name, code in codes.items() if code is not None},
-            stated=getattr(model, "stated", Stated()),
+            stated=model.stated,
             windowed=model.windowing is not None,
         )
 

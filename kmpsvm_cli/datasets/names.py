@@ -24,6 +24,7 @@ UNNAMED = re.compile(r"column \d+|unnamed 0( \d+)?")  # as we and pandas call a 
 STAMP = re.compile(r"(.* )?(timestamps?|stamp|datetime|date|unix|unixtime|epoch|millis|micros|uptime)( .*)?|.*ed at")
 TIME = re.compile(r"(.* )?(time|zeit|temps|tiempo|clock|elapsed|ticks?|[mun]s|m?secs?|\w*seconds)( .*)?|ts?( \w{1,3})?")
 DAY = re.compile(r"(.* )?(day|date|datum|fecha|when)( .*)?")
+RATE = re.compile(r"fs|sr|sampl(e|ing) ?(rate|freq(uency)?)")  # in rows a second
 
 # A file or folder that is a part of the data, and no class.
 PART = re.compile(

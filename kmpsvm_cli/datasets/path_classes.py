@@ -24,7 +24,12 @@ _DATE = r"\d{4}-?\d\d-?\d\d([\sT_-]\d\d[-_:]?\d\d([-_:]?\d\d)?Z?)?"
 _UUID = r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 _LAST_COUNTER = re.compile(rf"[\s_.-]*\(?({_DATE}|{_UUID}|\d+)\)?$")
 _FIRST_COUNTER = re.compile(rf"({_DATE}|\d+){SEPARATOR}")
-_AFTER_A_DOT = re.compile(r"(?<=\D)\.(.*)|\.(\w*[^\W\d_].*)")  # as in idle.8f3a, but not as in 0.5
+# What follows a dot is an ID if it mixes digits and letters, as in idle.8f3a. A format's name may come first.
+_DOTTED_ID = re.compile(
+    r"(\.\d+)?\.(json|cbor|csv|wav)\..*|\.[0-9a-f]{8,}(\..*)?$|(?<=\D)\.(\w+\.ingestion-.*|[a-z]*\d+[a-z][a-z\d]*(\..*)?$)"
+)
+_COPY = re.compile(r"[\s_-]+copy( \(?\d+\)?)?$", re.IGNORECASE)  # as a file manager names one
+_BETWEEN_WORDS = re.compile(r"[\s_-]+|(?<!\d)\.|\.(?!\d)|(?<=\d)(?=[^\W\d_])|(?<=[a-z])(?=[A-Z])")
 
 
 class Name(NamedTuple):
@@ -34,8 +39,10 @@ class Name(NamedTuple):
 
 def split_name(stem: str) -> Name:
     """The body is `idle` in idle_3, idle3, 03-idle, idle (2), idle_subject3_1 and idle.8f3a."""
-    stem = re.sub(r"([\s_-])[\s_-]+", r"\1", _SUBJECT.sub("", stem)).strip(" -") if _SUBJECT.search(stem) else stem
-    counter = _AFTER_A_DOT.search(stem) or _LAST_COUNTER.search(stem) or _FIRST_COUNTER.match(stem)
+    stem = _COPY.sub("", stem)
+    if _SUBJECT.search(stem):
+        stem = re.sub(r"([\s_.-])[\s_.-]+", r"\1", _SUBJECT.sub("", stem)).strip(" .-")
+    counter = _DOTTED_ID.search(stem) or _LAST_COUNTER.search(stem) or _FIRST_COUNTER.match(stem)
     if not counter:
         return Name(stem.strip("_"), "")
     body = stem[: counter.start()] + stem[counter.end() :]
@@ -58,6 +65,10 @@ def classes_by_path(files: Sequence[DataFile], source: str | None) -> list[str]:
         if _has_two_fields(bodies) or _merges_settings(names):
             raise which_field(files, "more than one part of these names may be the class")
         return bodies
+    if separator := _counted_classes_separator(levels[0]):
+        raise which_field(
+            files, "the folders' numbers may be part of the class", by_folder=True, folder_separator=separator
+        )
     for other in (*levels[1:], bodies):
         if not _follows(other, levels[0]) and len(set(other)) < len(files):
             raise which_field(files, "more than one part of these paths may be the class", by_folder=True)
@@ -70,13 +81,15 @@ def classes_by_path(files: Sequence[DataFile], source: str | None) -> list[str]:
 
 
 def groups_by_path(files: Sequence[DataFile]) -> list[str] | None:
-    """Return each file's group, from the pattern or from a field such as `subject3`, if every file has one."""
+    """Return each file's group, from the pattern or a field such as `subject3`. One that has none is alone."""
     groups = [file.fields.group if file.fields else "" for file in files]
     if not all(groups):
         subjects = [_SUBJECT.search("/".join(file.parts)) for file in files]
         # subject3 and Subject_03 are one person.
         groups = [re.sub(r"[\s_-]*0*(\d+)$", r"\1", subject[0]) if subject else "" for subject in subjects]
-    return [class_key(group) for group in groups] if all(groups) else None
+    if 2 * sum(map(bool, groups)) <= len(groups):
+        return None
+    return [class_key(group) or "/".join(file.parts) for group, file in zip(groups, files, strict=True)]
 
 
 def class_folders(files: Sequence[DataFile]) -> list[list[str]]:
@@ -120,7 +133,7 @@ def _has_two_fields(bodies: Sequence[str]) -> bool:
 
     Names of unequal length, such as idle, rpm_900 and rpm_1800, are one field unless their parts recur crosswise.
     """
-    words = [re.split(r"[\s_-]+", body) for body in set(bodies)]
+    words = [_BETWEEN_WORDS.split(body) for body in set(bodies)]
     are_alike = len(set(map(len, words))) == 1
     for cut in range(1, max(map(len, words))):
         heads = [tuple(name[:cut]) for name in words if len(name) > cut]
@@ -139,6 +152,15 @@ def _merges_settings(names: Sequence[Name]) -> bool:
         return False
     numbered = [name for name in set(names) if name.counter.isdecimal() and int(name.counter) in numbers]
     return len({name.body for name in numbered}) < len(numbered)
+
+
+def _counted_classes_separator(folders: Sequence[str]) -> str | None:
+    """If the folders are several names with counters, as walk_1, walk_2 and sit_1 are, return their separator."""
+    found = [match for folder in set(folders) if (match := re.fullmatch(r"(.+)([\s_-])(\d+)", folder))]
+    counted = {(match[1], int(match[3])) for match in found}
+    counts_on = any((name, number + 1) in counted for name, number in counted)
+    are_several = len(found) == len(set(folders)) and len({name for name, _ in counted}) > 1
+    return found[0][2] if counts_on and are_several else None
 
 
 def _has_a_file_for_each_sensor(files: Sequence[DataFile], classes: Sequence[str]) -> bool:

@@ -36,7 +36,9 @@ class PathPattern:
             raise refusal("names", wording, pattern=text, most=MOST_WILDCARDS)
         self.depth = path.count("/") + 1
         self._fields = [piece for piece in pieces if piece in ("{class}", "{group}")]
-        self._expression = re.compile("".join(_WILDCARDS.get(piece) or re.escape(piece) for piece in pieces))
+        self._expression = re.compile(
+            "".join(_WILDCARDS.get(piece) or re.escape(piece) for piece in pieces), re.IGNORECASE
+        )
         self.has_class, self.has_group = "{class}" in self._fields, "{group}" in self._fields
 
     def match(self, parts: Sequence[str]) -> PathFields | None:

@@ -15,7 +15,8 @@ from .path_pattern import MOST_WILDCARDS, PathPattern
 
 UNCLEAR_PATHS = "unclear-paths"
 MOST_FIELDS, MOST_SENSORS, SHOWN_VALUES = 3, 8, 4
-_SEPARATORS = re.compile(r"([\s_-]+)")
+_SEPARATORS = re.compile(r"([\s_-]+|(?<!\d)\.|\.(?!\d))")
+_LETTERS = re.compile(r"([^\W\d_]+)")  # These part the numbers of a name such as a1s2t3.
 _COUNTER = re.compile(r"\D*\d+\)?")
 _SIDES = {"train", "training", "test", "testing", "val", "valid", "validation"}
 
@@ -28,12 +29,13 @@ class _Shape:
         deep = [file for file in files if len(file.parts) == depth]
         self.n_folders = depth - 1
         self.stems = sorted({file.stem for file in deep})
-        words = [_SEPARATORS.split(file.stem, MOST_WILDCARDS - 1) for file in deep]
+        are_coded = all(re.fullmatch(r"([^\W\d_]+\d+){2,}", stem) for stem in self.stems)
+        words = [(_LETTERS if are_coded else _SEPARATORS).split(file.stem, MOST_WILDCARDS - 1) for file in deep]
         length = Counter(map(len, words)).most_common(1)[0][0]
         usual = [(file, name) for file, name in zip(deep, words, strict=True) if len(name) == length]
         self.fields = list(zip(*([*file.parts[:-1], *name[::2]] for file, name in usual), strict=True))
         first, first_name = usual[0]
-        self._separators, self._suffix = [*first_name[1::2], ""], first.parts[-1].removeprefix(first.stem)
+        self._separators, self.suffix = [*first_name[1::2], ""], first.parts[-1].removeprefix(first.stem)
 
     def telling_fields(self) -> list[int]:
         """Return the places of the fields that may be a class or a group. Of two that agree, the first stands."""
@@ -53,41 +55,57 @@ class _Shape:
         if set(words) == {"*"}:
             stem = stem or (self.stems[0] if len(self.stems) == 1 else "*")
         stem = stem or "".join(word + separator for word, separator in zip(words, self._separators, strict=True))
-        return "/".join([*folders, stem + self._suffix])
+        return "/".join([*folders, stem + self.suffix])
 
 
-def which_field(files: Sequence[DataFile], cause: str, by_folder: bool = False) -> DataError:
-    """Return the refusal that shows the fields of the paths, with a pattern for each way to take them."""
+def which_field(
+    files: Sequence[DataFile], cause: str, by_folder: bool = False, folder_separator: str | None = None
+) -> DataError:
+    """Return the refusal that shows the fields of the paths, with a pattern for each way to take them.
+
+    `folder_separator` parts the class folders' names from a number that may only count them.
+    """
     shape = _Shape(files)
-    fields = "".join(
-        f"\n  field {number}: {_some(values)}" for number, values in enumerate(shape.fields, 1) if len(set(values)) > 1
+    varying = [values for values in shape.fields if len(set(values)) > 1]
+    fields = "".join(f"\n  {_some(values)}" for values in varying)
+    wording = (
+        cause + ". In {example!r} and the others, these fields vary:{fields}\nSay which is which with one of these:"
     )
-    wording = cause + ". In {example!r} and the others, these vary:{fields}\nSay which is which with one of these:"
     facts: dict[str, Fact] = {"example": "/".join(files[0].parts), "fields": fields}
-    for number, pattern in enumerate(dict.fromkeys(_patterns(shape))):
+    patterns = _patterns(shape)
+    if folder_separator and shape.n_folders == 1:
+        patterns[:0] = [f"{{class}}{folder_separator}*/{name}{shape.suffix}" for name in ("{group}", "*")]
+    usable = [pattern for pattern in dict.fromkeys(patterns) if _gives_classes(PathPattern(pattern), files)]
+    for number, pattern in enumerate(usable):
         wording += f"\n  {{--names}} '{{pattern{number}}}'  ({{meaning{number}}})"
         facts |= {f"pattern{number}": pattern, f"meaning{number}": _meaning(PathPattern(pattern), files)}
     if by_folder and shape.n_folders == 1:
         wording += "\nWithout groups, the short forms are {--class-from folder} or {--class-from name}."
+    elif not by_folder:
+        wording += "\nTo take each name without its counter as the class, set {--class-from name}."
     return refusal(UNCLEAR_PATHS, wording, **facts)
 
 
 def _patterns(shape: _Shape) -> list[str]:
     telling = shape.telling_fields()
     in_name = [place for place in telling if place >= shape.n_folders]
-    patterns = []
-    # A few names that recur in every folder may be sensors, of which the user wants one.
     in_folders = [place for place in telling if place < shape.n_folders]
-    if in_name and in_folders and len(shape.stems) <= MOST_SENSORS and not all(map(_COUNTER.fullmatch, shape.stems)):
-        patterns += [shape.pattern({in_folders[0]: "{class}"}, stem) for stem in shape.stems]
-    patterns += [shape.pattern({label: "{class}", group: "{group}"}) for label, group in permutations(telling, 2)]
+    patterns = [shape.pattern({label: "{class}", group: "{group}"}) for label, group in permutations(telling, 2)]
     if in_folders or len(telling) == 1:
         patterns.append(shape.pattern({telling[0]: "{class}"}))
     if len(in_name) > 1 and not in_folders:
         patterns.append(shape.pattern(dict.fromkeys(in_name, "{class}")))
     if not patterns or (not shape.n_folders and len(telling) == 1):
         patterns.append(shape.pattern({}, "{class}"))
+    if in_name and in_folders:  # A few words that recur in every folder may be sensors, of which the user wants one.
+        words = sorted(set(shape.fields[in_name[0]]))
+        if len(words) <= MOST_SENSORS and not all(map(_COUNTER.fullmatch, words)):
+            patterns += [shape.pattern({in_folders[0]: "{class}", in_name[0]: word}) for word in words]
     return patterns
+
+
+def _gives_classes(pattern: PathPattern, files: Sequence[DataFile]) -> bool:
+    return len({fields.label for file in files if (fields := pattern.match(file.parts))}) > 1
 
 
 def _meaning(pattern: PathPattern, files: Sequence[DataFile]) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..core.columns import folded
-from .columns import read_column
+from .columns import read_column, tells_time
 from .errors import DataError, refusal
 from .folders import DataFile
 from .identifiers import why_not_a_feature
@@ -95,6 +95,7 @@ def _has_a_label(table: Table, files: Sequence[DataFile], options: ReadOptions) 
     if not names or named_label(table, no_axes, options.task if are_parts else "classify"):
         return True
     ends = [name for name in (names[-1], names[0]) if holds(table, name) is Holds.CLASSES]
+    ends = [name for name in ends if not tells_time(name, why_not_a_feature(table, name, read_column(table, name)))]
     if are_parts or not ends:
         return bool(ends)
     column = pd.Series(table.columns[ends[0]])

@@ -8,20 +8,14 @@ import numpy as np
 import pandas as pd
 
 from ..core.columns import folded
-from ..core.notice import Notice, listed
+from ..core.notice import Notice
 from ..core.stated import same_unit
-from . import folders
-from .errors import DataError, naming, refusal
+from .errors import naming, refusal
 from .limits import check_size
 from .numbers import holds_numbers, read_numbers
 from .table import StatedClock, Table, as_text
 
 FEW_ROWS = 10
-
-
-def data_files(paths: Sequence[Path]) -> tuple[list[Path], list[Notice]]:
-    files, notices = folders.data_files(paths)
-    return [file.path for file in files], notices
 
 
 def side_tables(tables: Sequence[Table]) -> list[bool]:
@@ -113,7 +107,8 @@ def _lined_up(table: Table, names: list[str], file: str) -> list[np.ndarray]:
         return [table.columns.get(name, np.zeros(len(table))) for name in names]
     found = [table.find(name) or "" for name in names] if table.named else list(table.columns)
     if len(found) != len(names) or set(found) != set(table.columns):
-        raise DataError(f"{file}: its columns are {listed([*table.columns])}, where other files have {listed(names)}")
+        wording = "{file}: its columns are {found}, where other files have {columns}; {--names} can leave files out"
+        raise refusal("columns", wording, file=file, found=[*table.columns], columns=names)
     return [table.columns[name] for name in found]
 
 

@@ -19,7 +19,9 @@ from .table import Table, as_text
 
 JUMP = 5.0  # A pause of this many ticks ends a recording. A few lost rows do not.
 TICK_QUANTILE = 0.9  # A tick is one of the clock's longer steps, since rows may arrive in bursts.
+PACKET_ROWS, PACKET_SECONDS = 32, 1.0  # the most that one packet holds, and the longest wait for it
 SHUFFLED = 0.2  # If this share of the steps go against the others, the rows are in no order.
+EVEN = 0.75  # A clock is even if like steps make up this share of its steps and of its time.
 STEP_TOLERANCE = 0.05  # Steps that differ by less than this share are the same rate.
 FEWEST_TIMED_ROWS = 8  # Fewer do not show a rate.
 
@@ -81,7 +83,7 @@ def find_recordings(timeline: Timeline, n_rows: int, *keys: np.ndarray | None) -
         in_order = _time_order(times)
         order[rows] = rows.start + in_order
         steps = np.diff(times[in_order])
-        begins[rows.start + 1 : rows.stop] = (steps < 0) | (steps > JUMP * _tick(steps))
+        begins[rows.start + 1 : rows.stop] = (steps < 0) | (steps > JUMP * _tick(steps, timeline.clock.in_seconds))
     return Recordings(order, runs(n_rows, np.cumsum(begins)))
 
 
@@ -106,9 +108,15 @@ def _without_gaps(times: Floats) -> Floats:
     return pd.Series(times).ffill().bfill().fillna(0.0).to_numpy() if np.isnan(times).any() else times
 
 
-def _tick(steps: Floats) -> float:
+def _tick(steps: Floats, in_seconds: bool) -> float:
+    """Return the longest step that is ordinary. Where a radio sends rows in packets, it is the wait for a packet."""
     forward = steps[steps > 0]
-    return float(np.quantile(forward, TICK_QUANTILE, method="lower")) if len(forward) else np.inf
+    if not len(forward):
+        return np.inf
+    tick = float(np.quantile(forward, TICK_QUANTILE, method="lower"))
+    waits = forward[(forward > JUMP * tick) & (forward <= PACKET_SECONDS)]
+    in_packets = len(waits) >= max(3, len(steps) // PACKET_ROWS) and np.median(waits) > PACKET_ROWS * tick
+    return float(np.median(waits)) if in_seconds and in_packets else tick
 
 
 def _time_order(times: Floats) -> Indices:
@@ -130,8 +138,8 @@ def _time_order(times: Floats) -> Indices:
             )
             raise refusal("clock", wording)
         return by_time
-    half_step = np.median(steps[steps > 0]) / 2
-    crowded_before, crowded_after = np.sum((steps >= 0) & (steps < half_step)), np.sum(sorted_steps < half_step)
+    short_step = 0.7 * np.median(steps[steps > 0])
+    crowded_before, crowded_after = np.sum((steps >= 0) & (steps < short_step)), np.sum(sorted_steps < short_step)
     return rows if crowded_after > crowded_before + falls else by_time
 
 
@@ -143,15 +151,31 @@ class _Rate(NamedTuple):
 
 
 def _rates(clock: Clock, recordings: Spans) -> list[_Rate]:
-    """Return the mean step of each recording that shows one. Where most steps are alike, lost rows do not count."""
-    rates = []
-    for rows in _slices(recordings, FEWEST_TIMED_ROWS):
-        steps = np.diff(_without_gaps(clock.times[rows]))
-        is_usual = np.abs(steps - np.median(steps)) < 0.6 * np.median(steps)
-        steps = steps[is_usual] if is_usual.mean() >= 0.8 else steps
-        if (step := float(steps.mean())) > 0:
-            rates.append(_Rate(rows.start, len(steps), step, float(steps.std()) / step / len(steps) ** 0.5))
-    return rates
+    """Return the mean step of each recording that shows one."""
+    rates = [_rate(_without_gaps(clock.times[rows]), rows.start) for rows in _slices(recordings, FEWEST_TIMED_ROWS)]
+    return [rate for rate in rates if rate]
+
+
+def _rate(times: Floats, first_row: int) -> _Rate | None:
+    steps = np.diff(times)
+    usual = steps[np.abs(steps - np.median(steps)) < 0.6 * np.median(steps)]
+    if len(usual) >= EVEN * len(steps) and usual.sum() >= EVEN * steps.sum():  # The other steps are lost rows.
+        return _Rate(first_row, len(usual), float(usual.mean()), float(usual.std() / usual.mean()) / len(usual) ** 0.5)
+    # A coarse clock, or one that stamps packets, tells the time only at the rows where it leaps.
+    leaps = 1 + np.flatnonzero(steps > steps.mean())
+    if len(leaps) < 3:
+        return None
+    seconds, rows = np.diff(times[leaps]), np.diff(leaps)
+    step = float(seconds.sum() / rows.sum())
+    return _Rate(first_row, int(rows.sum()), step, float(np.linalg.norm(seconds - step * rows) / seconds.sum()))
+
+
+def _halves(recordings: Spans) -> Spans:
+    """Cut each recording in two, so that a change of rate within one shows too."""
+    halves = recordings.lengths // 2
+    return Spans(
+        np.append(recordings.firsts, recordings.firsts + halves), np.append(halves, recordings.lengths - halves)
+    )
 
 
 def usual_step(clock: Clock | None, recordings: Spans) -> Step | None:
@@ -176,7 +200,7 @@ def check_step(
     """Stop if a recording has another step than the `usual` one, which is that `of` the model or of most rows."""
     if not (clock and usual and comparable(clock, usual)):
         return
-    for rate in _rates(clock, recordings):
+    for rate in (*_rates(clock, recordings), *_rates(clock, _halves(recordings))):
         if abs(np.log(rate.step / usual.size)) > STEP_TOLERANCE + 3 * rate.error:
             wording = (
                 "{place} has a step of {step} from row to row, and that of {what} is {usual}. A window would span "
@@ -197,7 +221,7 @@ def sittings(clock: Clock | None, files: Indices) -> Indices:
     if clock:
         times = [_without_gaps(clock.times[rows]) for rows in _slices(spans, 1)]
         starts, ends = np.array([[part.min(), part.max()] for part in times]).T
-        reaches = np.nan_to_num([JUMP * _tick(np.abs(np.diff(part))) for part in times], posinf=-1.0)
+        reaches = np.nan_to_num([JUMP * _tick(np.abs(np.diff(part)), clock.in_seconds) for part in times], posinf=-1.0)
         by_start = np.argsort(starts, kind="stable")
         for earlier in by_start:
             low = np.searchsorted(starts[by_start], ends[earlier], "left")

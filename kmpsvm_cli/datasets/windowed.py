@@ -14,6 +14,7 @@ from .errors import refusal
 from .timeline import Timeline, check_step, find_recordings, order_notices, usual_step
 
 NOTABLE_LEFTOVER = 0.1  # of the rows
+ENDS = ". A recording ends with its file, class or trial, and where its clock jumps or restarts"
 FEW_LEVELS = 20  # A channel with no more values may be a switch, which often stays as it is.
 
 
@@ -51,7 +52,7 @@ def windowed(dataset: Dataset, length: Length) -> tuple[Dataset, Windowing]:
     firsts = windows.firsts
     _check_classes(dataset, recordings, firsts, windowing.window.fewest_rows)
     notices = [notice for notice in dataset.notices if notice.kind != "gaps"] + held_gaps(dataset.features)
-    notices += _dead_channels(dataset, recordings, windowing.window.fewest_rows)
+    _check_channels(dataset, recordings, windowing.window.fewest_rows)
     notices += _left_out(dataset, recordings, windows, windowing.window.fewest_rows)
 
     def among(rows: Indices) -> Indices:
@@ -78,7 +79,7 @@ def _check_classes(dataset: Dataset, recordings: Spans, firsts: Indices, needed:
     if len(firsts) < 2:
         wording = "{--window}: the rows fill {count} of the two or more windows that a model needs; "
         facts = {"count": len(firsts), "longest": int(recordings.lengths.max())}
-        raise InputError(Notice("no-windows", wording + "the longest recording has {longest:,} rows", facts))
+        raise InputError(Notice("no-windows", wording + "the longest recording has {longest:,} rows" + ENDS, facts))
     if dataset.classes and len(lost := np.setdiff1d(dataset.labels, dataset.labels[firsts])):
         longest = recordings.lengths[np.isin(dataset.labels[recordings.firsts], lost)].max()
         wording = "{--window}: no recording of {classes} has {needed:,} rows; the longest has {longest:,}"
@@ -86,32 +87,28 @@ def _check_classes(dataset: Dataset, recordings: Spans, firsts: Indices, needed:
         raise InputError(Notice("no-windows", wording, {"classes": names, "needed": needed, "longest": int(longest)}))
 
 
-def _dead_channels(dataset: Dataset, recordings: Spans, needed: int) -> list[Notice]:
-    """Stop if a whole recording has no reading of a channel, and warn if one is stuck in just some of the classes."""
+def _check_channels(dataset: Dataset, recordings: Spans, needed: int) -> None:
+    """Stop if a channel has no readings in some recording, or alone stands still in all those of a class."""
     recordings = recordings.take(np.flatnonzero(recordings.lengths >= needed))
-    notices = []
-    for name, channel in dataset.features.items():
-        readings = channel.to_numpy(float)[recordings.rows]
-        lows, highs = (ufunc.reduceat(readings, recordings.starts) for ufunc in (np.fmin, np.fmax))
-        if np.isnan(lows).any():
-            first = recordings.firsts[np.isnan(lows).argmax()]
+    readings = dataset.features.to_numpy(float)[recordings.rows]
+    lows, highs = (extreme.reduceat(readings, recordings.starts) for extreme in (np.fmin, np.fmax))
+    is_stuck = (lows == highs) & (highs > lows).any(axis=1, keepdims=True)  # (recordings, channels)
+    labels = dataset.labels[recordings.firsts]
+    for channel, name in enumerate(map(str, dataset.features)):
+        if len(dead := recordings.firsts[np.isnan(lows[:, channel])]):
             wording = (
                 "{column!r} has no readings in {count:,} of the {total:,} recordings, such as {place}, and that could "
                 "pass for a class; leave the channel out with {--ignore}, or remove those recordings"
             )
-            place = f"that from row {first + 1:,}" if dataset.files is None else str(dataset.files[first])
-            raise refusal(
-                "dead-channel", wording, column=str(name), count=int(np.isnan(lows).sum()), total=len(lows), place=place
+            place = f"that from row {dead[0] + 1:,}" if dataset.files is None else str(dataset.files[dead[0]])
+            raise refusal("dead-channel", wording, column=name, count=len(dead), total=len(lows), place=place)
+        stuck = np.setdiff1d(labels, labels[~is_stuck[:, channel]]) if dataset.classes else []
+        if len(stuck) and name not in dataset.kept and len(pd.unique(readings[:, channel])) > FEW_LEVELS:
+            wording = (
+                "{column!r} never changes within a recording of {classes}, so a sensor that was off could pass for a "
+                "class; leave it out with {--ignore}, or if that is its true reading, use it with {--keep}"
             )
-        is_stuck = lows == highs
-        if dataset.classes and is_stuck.any() and len(pd.unique(readings)) > FEW_LEVELS:
-            labels = dataset.labels[recordings.firsts]
-            if stuck := [dataset.classes[label] for label in np.setdiff1d(labels, labels[~is_stuck])]:
-                wording = (
-                    "{column!r} never changes within a recording of {classes}; if its sensor was off, use {--ignore}"
-                )
-                notices.append(Notice("stuck-channel", wording, {"column": str(name), "classes": stuck}, warning=True))
-    return notices
+            raise refusal("dead-channel", wording, column=name, classes=[dataset.classes[label] for label in stuck])
 
 
 def _left_out(dataset: Dataset, recordings: Spans, windows: Spans, needed: int) -> list[Notice]:

@@ -10,6 +10,9 @@ import pytest
 from fit_tables import fit
 from projects import CASES
 
+from kmpsvm_cli.datasets.options import ReadOptions
+from kmpsvm_cli.datasets.training import read_dataset
+
 KINDS = CASES / "recording-kinds"
 
 
@@ -43,7 +46,7 @@ def test_pauses_dead_channels_unnamed_files_and_our_predictions_in_a_folder(kmps
     assert table[table["file"].str.endswith("odd.csv")]["unfamiliar"].all() and "of 12 labelled windows" in printed
 
     kmpsvm("predict", "model.json", "in/train", "-o", "in/train/out.csv")
-    assert "out.csv" not in fit(kmpsvm, ["in/train"], "--window", 20, folds=0)["stderr"]
+    assert len(read_dataset(Path("in/train"), ReadOptions())[0].files.categories) == 16
 
 
 def test_one_sitting_has_no_estimate_for_a_new_recording(kmpsvm):

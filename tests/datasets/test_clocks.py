@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from data_files import saved, warned
+from data_files import saved
 from projects import CASES
 from scipy.io import savemat, wavfile
 
@@ -49,9 +49,24 @@ def dates(layout, seconds=ROWS / 50):
         ("when", dates("%H:%M:%S.%f"), 0.02),
         ("when", dates("%d/%m/%Y %H:%M", 60 * ROWS), 60),
         ("when", dates("%m/%d/%Y %H:%M", 60 * ROWS), 60),
+        ("time_ms", 240 * (ROWS // 12) + 0.1 * (ROWS % 12), 0.02),
+        ("Time (s)", 5 + (ROWS + 7) // 25, 0.04),
         ("timestamp", 20 * ROWS, None),
     ],
-    ids=["even", "jitter", "lost rows", "twice", "bursts", "ISO", "time of day", "day first", "month first", "no unit"],
+    ids=[
+        "even",
+        "jitter",
+        "lost rows",
+        "twice",
+        "bursts",
+        "ISO",
+        "time of day",
+        "day first",
+        "month first",
+        "packets",
+        "whole seconds",
+        "no unit",
+    ],
 )
 def test_an_ordinary_clock_gives_one_recording_and_its_step(name, times, seconds):
     dataset, lengths = recorded(name, times)
@@ -64,7 +79,7 @@ def test_an_ordinary_clock_gives_one_recording_and_its_step(name, times, seconds
     [
         (20 * ROWS + 600_000 * (ROWS // 30), [30, 30, 30, 10]),
         (20 * (ROWS % 40), [40, 40, 20]),
-        (20 * (ROWS % 60) + ROWS // 60, [60, 40]),
+        (20 * (ROWS % 60) + 10 * (ROWS // 60), [60, 40]),
     ],
     ids=["jumps", "restarts", "restarts a little later"],
 )
@@ -94,6 +109,20 @@ def test_files_of_another_step_stop_unless_the_clock_is_ignored():
     assert windowed(read(KINDS / "mixed-rates" / "data", ignore=["t"]), 40)[0].stated.step is None
 
 
+def test_a_change_of_rate_within_a_file_stops():
+    with pytest.raises(DataError, match="has a step of"):
+        recorded("time_ms", np.cumsum(np.where(ROWS < 50, 20, 40)))
+
+
+def test_a_rate_that_a_comment_or_a_variable_states_is_the_step():
+    Path("in").mkdir()
+    for name in "idle_1", "wave_1":
+        Path(f"in/{name}.csv").write_text("# Sampling rate: 50 Hz\nx,z\n" + "".join(f"{x},{-x}\n" for x in SIGNAL))
+        savemat(f"in/{name}.mat", {"x": SIGNAL, "Fs": 200})
+    steps = [cut_into_recordings(read(names=names))[0].stated.step.seconds for names in ("*.csv", "*.mat")]
+    assert steps == [0.02, 0.005]
+
+
 def test_files_whose_clock_runs_on_are_one_sitting():
     assert read(KINDS / "one-sitting" / "data").groups is None
     for label in "idle", "wave":
@@ -105,17 +134,19 @@ def test_files_whose_clock_runs_on_are_one_sitting():
 def test_no_window_spans_two_trials_with_or_without_a_clock():
     file = KINDS / "trials-in-a-table" / "data.csv"
     assert len(windowed(read(file), 20)[0].labels) == 48
-    table = pd.read_csv(file).query("trial <= 4").drop(columns="time")
+    table = pd.read_csv(file).drop(columns="time").eval("trial = trial % 2")
     dataset, windowing = windowed(read(saved("few.csv", table)), 20)
     assert len(dataset.labels) == len(table) // 30 and [channel.name for channel in windowing.channels] == ["x", "y"]
 
 
-def test_a_dead_channel_stops_and_a_stuck_one_is_named():
+def test_a_dead_channel_stops_and_so_does_a_stuck_one():
     with pytest.raises(DataError, match="'z' has no readings in 6 of the 12"):
         windowed(read(KINDS / "dead-channel" / "data"), 50)
     for label, y in {"idle": 0.0, "wave": SIGNAL[::-1]}.items():
         saved(f"in/{label}_1.csv", {"time_ms": 20 * ROWS, "x": SIGNAL, "y": y})
-    assert "'y' never changes within a recording of 'idle'" in warned(windowed(read(), 20)[0])[0]
+    with pytest.raises(DataError, match="'y' never changes within a recording of 'idle'"):
+        windowed(read(), 20)
+    assert len(windowed(read(keep=["y"]), 20)[1].channels) == 2
 
 
 def test_a_row_of_units_must_agree_between_files_and_with_the_training_file():
@@ -168,10 +199,10 @@ def test_sounds_of_another_rate_or_sample_type_stop():
     Path("in").mkdir()
     wavfile.write("in/idle_1.wav", 48_000, np.tile(SIGNAL, 2).astype(np.float32))
     wavfile.write("in/wave_1.wav", 44_100, SIGNAL.astype(np.float32))
-    with pytest.raises(DataError, match="44,.*Hz.*48,.*Hz"):
+    with pytest.raises(DataError, match=r"44,.*Hz.*48,.*Hz"):
         windowed(read(), 20)
     wavfile.write("in/wave_1.wav", 48_000, (1000 * SIGNAL).astype(np.int16))
-    with pytest.raises(DataError, match="'float32 samples' .* 'int16 samples'"):
+    with pytest.raises(DataError, match=r"'float32 samples' .* 'int16 samples'"):
         read()
 
 

@@ -72,7 +72,7 @@ def test_a_wrong_pattern_is_explained(pattern, cause):
 def test_paths_that_can_be_taken_in_one_way_need_no_pattern(kind, classes):
     dataset = read(KINDS / kind / "data")
     assert set(dataset.classes) == set(classes)
-    assert any("meta/device.csv" in note for note in notes(dataset)) == (kind == "side-files")
+    assert any(notice.kind == "side-files" for notice in dataset.notices) == (kind == "side-files")
 
 
 def test_a_subject_in_the_path_is_the_group():
@@ -113,6 +113,10 @@ def test_sensors_are_not_stacked_even_if_the_folders_are_said_to_be_the_classes(
         ("sit/P01/1 sit/P01/2 sit/P02/1 walk/P01/1 walk/P02/1", "{class}/{group}/*.csv"),
         ("1/sit_1 1/walk_1 2/sit_1 2/walk_1 2/walk_2", "{group}/{class}_*.csv"),
         ("sit_1_1 sit_2_1 walk_1_1 walk_2_1 walk_2_2", "{class}_{group}_*.csv"),
+        ("ann.sit.1 ann.walk.1 bob.sit.1 bob.walk.1 bob.walk.2", "{group}.{class}.*.csv"),
+        ("a1s1t1 a1s2t1 a2s1t1 a2s2t1 a2s2t2", "*a{class}s{group}t*.csv"),
+        ("sit_1/sub_1 sit_1/sub_2 sit_2/sub_1 walk_7/sub_1 walk_7/sub_2", "{class}_*/{group}.csv"),
+        ("sit/acc_1 sit/gyro_1 sit/acc_2 walk/acc_1 walk/gyro_1", "{class}/acc_*.csv"),
         ("yes/ab12_take_0 yes/ab12_take_1 yes/cd34_take_0 no/ab12_take_0", "{class}/{group}_*_*.csv"),
     ],
 )

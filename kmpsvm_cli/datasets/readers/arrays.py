@@ -11,9 +11,9 @@ from scipy import sparse
 
 from ..errors import refusal, unreadable
 from ..limits import check_size, check_unpacked
-from ..names import LABEL, OUTCOME, is_named
+from ..names import LABEL, OUTCOME, RATE, is_named
 from ..options import ReadOptions
-from ..table import Table, column_names
+from ..table import StatedClock, Table, column_names
 from .signals import check_npy_shape, table_of_channels
 from .source import Source
 
@@ -37,7 +37,11 @@ def table_of_arrays(variables: dict[str, Any], source: Source) -> Table:
     """Each variable is an array, dense or sparse."""
     options = source.options
     if (signal := _lone_signal(variables, source)) is not None:
-        return replace(table_of_channels(signal.reshape(-1, 1)), recordings=True)
+        table = replace(table_of_channels(signal.reshape(-1, 1)), recordings=True)
+        for name, rate in variables.items():
+            if is_named(name, RATE) and rate.size == 1 and rate.dtype.kind in "iuf" and rate.item() > 0:
+                table.clock = StatedClock.at_intervals(1 / rate.item(), len(table))
+        return table
     vectors = [each for each in variables.values() if math.prod(each.shape) == max(each.shape, default=0) > 1]
     if len(vectors) == len(variables) > 2 and len({each.size for each in vectors}) == 1 and not options.features:
         return Table({name: _column(_dense(each).ravel()) for name, each in variables.items()})

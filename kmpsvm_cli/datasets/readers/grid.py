@@ -1,7 +1,8 @@
 """From a grid of cells to a table with named columns."""
 
+import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from itertools import islice
 
@@ -28,6 +29,7 @@ from .titles_and_footers import LeftOut, left_out_notices, table_rows
 
 MANY_VALUES = 100  # too many to be classes
 UNITS = "units"
+_STATED_RATE = re.compile(r"sampl(?:e|ing)[ _]?(?:rate|freq(?:uency)?)\W*(\d+(?:\.\d+)?) ?Hz", re.IGNORECASE)
 UNIX_TIMES, MOST_HERTZ = (1e9, 4e9), 1e6
 
 
@@ -74,7 +76,15 @@ def table_in(grid: CellGrid, options: ReadOptions, known: Collection[str]) -> Ta
     if start_and_rate:
         table.note("preamble", "the first two rows are left out, as they hold the start time and the rate")
         table.clock = StatedClock.at_intervals(1 / start_and_rate[1], len(table), start_and_rate[0])
+    elif hertz := _rate_above(row for row in grid.rows[:SAMPLE_ROWS] if row.line < lines[0]):
+        table.clock = StatedClock.at_intervals(1 / hertz, len(table))
     return table
+
+
+def _rate_above(rows: Iterable[Row]) -> float | None:
+    """Return the rate that a line above the table states, as in "# Sampling rate: 50 Hz"."""
+    found = (_STATED_RATE.search(" ".join(row.cells)) for row in rows)
+    return next((float(rate[1]) for rate in found if rate), None)
 
 
 def _start_and_rate(rows: list[Row]) -> tuple[float, float] | None:
