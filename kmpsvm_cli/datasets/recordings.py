@@ -1,6 +1,7 @@
 """Whether several files are parts of one labelled table, or recordings whose class is in their paths."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,13 +12,13 @@ from .errors import DataError, refusal
 from .folders import DataFile
 from .identifiers import why_not_a_feature
 from .labels import MOST_COMPARED, NOTABLE, Holds, candidates, holds, named_label, predictability
-from .names import PART, PERSON, STATE, UNIT, is_named
+from .names import PART, PERSON, STAMP, STATE, TIME, UNIT, is_named
 from .numbers import holds_numbers
 from .options import ReadOptions
 from .path_classes import class_folders, classes_by_path, split_name
 from .path_questions import UNCLEAR_PATHS
 from .readers.edge_impulse import LABELS_FILE, exported_labels
-from .table import Table
+from .table import AS_DATES, Table
 
 PREDICTABLE = 0.5  # of the last column's variance
 
@@ -95,7 +96,7 @@ def _has_a_label(table: Table, files: Sequence[DataFile], options: ReadOptions) 
     if not names or named_label(table, no_axes, options.task if are_parts else "classify"):
         return True
     ends = [name for name in (names[-1], names[0]) if holds(table, name) is Holds.CLASSES]
-    ends = [name for name in ends if not tells_time(name, why_not_a_feature(table, name, read_column(table, name)))]
+    ends = [name for name in ends if not _tells_time(table, name)]
     if are_parts or not ends:
         return bool(ends)
     column = pd.Series(table.columns[ends[0]])
@@ -109,6 +110,12 @@ def _has_a_label(table: Table, files: Sequence[DataFile], options: ReadOptions) 
     if is_text or is_named(ends[0], STATE) or not (by_folder or is_one_of_several):
         raise _table_or_classes(ends[0], classes)
     return False
+
+
+def _tells_time(table: Table, name: str) -> bool:
+    """A coarse clock has as few values as a column of classes."""
+    reason = why_not_a_feature(replace(table, recordings=True), name, read_column(table, name))
+    return reason == AS_DATES or (tells_time(name, reason) and is_named(name, STAMP, TIME))
 
 
 def _likely_classes(files: Sequence[DataFile]) -> tuple[list[str], bool]:

@@ -102,7 +102,7 @@ def _check_channels(dataset: Dataset, recordings: Spans, needed: int) -> None:
             )
             place = f"that from row {dead[0] + 1:,}" if dataset.files is None else str(dataset.files[dead[0]])
             raise refusal("dead-channel", wording, column=name, count=len(dead), total=len(lows), place=place)
-        stuck = np.setdiff1d(labels, labels[~is_stuck[:, channel]]) if dataset.classes else []
+        stuck = np.setdiff1d(labels, labels[~is_stuck[:, channel]]) if dataset.classes else labels[:0]
         if len(stuck) and name not in dataset.kept and len(pd.unique(readings[:, channel])) > FEW_LEVELS:
             wording = (
                 "{column!r} never changes within a recording of {classes}, so a sensor that was off could pass for a "

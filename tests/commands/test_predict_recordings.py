@@ -1,5 +1,7 @@
 """`predict` and `export` on recordings, which are checked against what the training files stated."""
 
+import re
+import shlex
 import shutil
 from io import StringIO
 from pathlib import Path
@@ -9,6 +11,7 @@ import pandas as pd
 import pytest
 from fit_tables import fit
 from projects import CASES
+from samples import ROOT
 
 from kmpsvm_cli.datasets.options import ReadOptions
 from kmpsvm_cli.datasets.training import read_dataset
@@ -47,6 +50,14 @@ def test_pauses_dead_channels_unnamed_files_and_our_predictions_in_a_folder(kmps
 
     kmpsvm("predict", "model.json", "in/train", "-o", "in/train/out.csv")
     assert len(read_dataset(Path("in/train"), ReadOptions())[0].files.categories) == 16
+
+
+def test_the_manuals_commands_run(kmpsvm):
+    shutil.copytree(ROOT / "examples", "examples")
+    commands = re.findall(r"^kmpsvm (.*)", (ROOT / "docs" / "recordings.md").read_text("utf-8"), re.MULTILINE)
+    for arguments in map(shlex.split, commands):
+        kmpsvm(*arguments, *(["--vectors", 4, "--folds", 0] if arguments[0] == "fit" else []))
+    assert len(pd.read_csv("windows.csv")) > len(pd.read_csv("events.csv")) > 0
 
 
 def test_one_sitting_has_no_estimate_for_a_new_recording(kmpsvm):
