@@ -1,12 +1,14 @@
-"""What a study costs beyond its tasks, and how that grows with the number of sets."""
+"""What a study costs beyond its tasks, how that grows with the number of sets, and what a second report costs."""
 
+import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
 
 import pandas as pd
 from click.testing import CliRunner
-from measure import TARGET_HEADER, against, print_table
+from measure import TARGET_HEADER, against, print_table, seconds
 from sklearn.datasets import make_classification
 
 from kmpsvm_cli.commands import main
@@ -47,6 +49,15 @@ def measure(n_sets):
         return wall, tasks.sum(), len(tasks), run(folder)
 
 
+def report_twice(n_sets):
+    """Return the wall times of a first and a second report, each a whole command in a fresh process."""
+    with tempfile.TemporaryDirectory() as name:
+        write_study(folder := Path(name), n_sets)
+        run(folder)
+        command = [Path(sys.executable).with_name("kmpsvm"), "report", folder / "study"]
+        return [seconds(lambda: subprocess.run(command, check=True, capture_output=True)) for _ in range(2)]
+
+
 if __name__ == "__main__":
     measure(1)  # Imports and compiled code are loaded once, whatever the study's size.
     measured = {n_sets: measure(n_sets) for n_sets in (SETS // 10, SETS)}
@@ -59,7 +70,9 @@ if __name__ == "__main__":
         ],
     )
     wall, tasks, *_ = measured[SETS]
+    first_report, second_report = report_twice(14)
     targets = [
+        against("a second report of 14 sets, over the first", second_report / first_report, high=0.33),
         against("overhead, as a percentage of the tasks' time", 100 * (wall - tasks) / tasks, high=15),
         against("cost of ten times the sets", wall / measured[SETS // 10][0], high=11),
     ]

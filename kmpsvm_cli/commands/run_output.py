@@ -63,8 +63,9 @@ def print_outcome(run: Run, results: Results) -> None:
 def _print_ranks(study: Results) -> None:
     tables = study.tables()
     if len(rankings := rankings_by_size(tables)) > 1:
+        sized = [label for label, method in study.run.methods.items() if method.sizes]
         labels = {label: label for label in study.run.methods}
-        print_table(f"{study.folder}: who is ahead at each size", *leaders_table(rankings, labels))
+        print_table(f"{study.folder}: who is ahead at each size", *leaders_table(rankings, labels, sized))
     if ranking := main_ranking(tables):
         places = zip(ranking.ranks["method"], ranking.ranks["mean_rank"], strict=True)
         rows = [(method, f"{rank:.2f}", ", ".join(ranking.behind(method))) for method, rank in places]

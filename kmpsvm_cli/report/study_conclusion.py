@@ -17,12 +17,13 @@ def study_conclusion(study: Results) -> list[Block]:
     main, rankings = ranking_of(study), rankings_of(study)
     if not main:
         return []
-    header, rows = leaders_table(rankings, titles(study))
+    sized = [label for label, method in study.run.methods.items() if method.sizes]
+    header, rows = leaders_table(rankings, titles(study), sized)
     notes = [f"Both tests of pairs are at the {LEVEL:.0%} level, and each size is tested separately."]
     table = TextTable("Who is ahead at each size", header, rows, notes, "leaders").without_empty_columns()
     seconds = median_seconds(study, main)
     stretches = [list(stretch) for _, stretch in groupby(rankings, key=_who_leads)]
-    advice = [Paragraph(_advice(study, stretch, seconds)) for stretch in stretches]
+    advice = [Paragraph(_advice(study, stretch, seconds), _best_with_a_size(study, stretch, sized)) for stretch in stretches]
     on_times = "Times are CPU seconds for one fit of all the swept sizes, as medians over the sets."
     return [
         table,
@@ -61,6 +62,14 @@ def _advice(study: Results, stretch: Sequence[Ranking], seconds: pd.DataFrame) -
         f"{sentence}, and a test puts it ahead of {len(worse)} of the {len(others)} others{somewhere}. The best of the "
         f"rest is {with_cost(runner_up)}, which may be as good."
     )
+
+
+def _best_with_a_size(study: Results, stretch: Sequence[Ranking], sized: Sequence[str]) -> str:
+    """A method with no size enters at every size with its whole model, so it is no choice where size matters."""
+    in_order = [method for method in methods_in_order(stretch) if method in sized]
+    if not in_order or set(stretch[0].leaders) & set(sized):
+        return ""
+    return f"The leader's model is not held to a size. Of those that are, {titles(study)[in_order[0]]} ranks best."
 
 
 def _is_shown_worse(ranking: Ranking, method: str) -> bool:

@@ -4,7 +4,7 @@ Our test of a pair is Wilcoxon's, with Holm's correction. Nemenyi's test, which 
 only the mean ranks, and so is worked out here.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from math import inf, sqrt
@@ -164,12 +164,20 @@ def _ranking(tables: Mapping[str, pd.DataFrame], test: pd.Series) -> Ranking:
     return Ranking(test["setting"], test["n_sv"], ranks, rows("pairwise"), rows("scores"), test)
 
 
-def leaders_table(rankings: Sequence[Ranking], titles: Mapping[str, str]) -> tuple[list[str], list[list[str]]]:
-    """Return the header and the rows of the table that says who is ahead at each size."""
+def leaders_table(
+    rankings: Sequence[Ranking], titles: Mapping[str, str], sized: Collection[str]
+) -> tuple[list[str], list[list[str]]]:
+    """Return the header and the rows of the table that says who is ahead at each size.
+
+    Where the leader has no size, as a full SVM has none, the best of the `sized` methods is named beside it.
+    """
     rows = []
     for ranking in rankings:
         leader = ranking.leaders[0]
         best = f"{' = '.join(titles[method] for method in ranking.leaders)} ({ranking.mean_ranks[leader]:.2f})"
+        best_sized = next((method for method in ranking.mean_ranks if method in sized), leader)
+        if best_sized not in ranking.leaders:
+            best += f"; with a size, {titles[best_sized]} ({ranking.mean_ranks[best_sized]:.2f})"
         by_wilcoxon = _those_behind(ranking, ranking.behind(leader), titles)
         by_nemenyi = _those_behind(ranking, ranking.behind_by_nemenyi(leader), titles)
         rows.append(
@@ -186,6 +194,8 @@ def leaders_table(rankings: Sequence[Ranking], titles: Mapping[str, str]) -> tup
 
 
 def _those_behind(ranking: Ranking, behind: Sequence[str], titles: Mapping[str, str]) -> str:
+    if len(behind) == len(ranking.ranks) - 1 > 1:
+        return "all the others"
     if len(behind) > MOST_NAMED:
         return f"{len(behind)} of {len(ranking.ranks) - 1} others"
     return ", ".join(titles[method] for method in behind) or "none"

@@ -77,7 +77,8 @@ def test_sizes_chosen_in_training_lead(stored):
 
 
 def test_a_first_metric_that_a_method_lacks_is_left_empty(kmpsvm, unpainted):
-    methods = {"kmp-sse": {"fixed": {"log2_lambda": -1}}, "bayes": {"method": "sklearn.naive_bayes:GaussianNB"}}
+    chain = {"fixed": {"log2_lambda": -1}, "multiclass": "chain"}
+    methods = {"kmp-sse": chain, "bayes": {"method": "sklearn.naive_bayes:GaussianNB"}}
     kmpsvm("run", write_config(dataset="iris", grid=None, metrics=["auc"], methods=methods))
     kmpsvm("report", "results")
     text = Path("results/REPORT.md").read_text()
