@@ -23,7 +23,9 @@ def study_conclusion(study: Results) -> list[Block]:
     table = TextTable("Who is ahead at each size", header, rows, notes, "leaders").without_empty_columns()
     seconds = median_seconds(study, main)
     stretches = [list(stretch) for _, stretch in groupby(rankings, key=_who_leads)]
-    advice = [Paragraph(_advice(study, stretch, seconds), _best_with_a_size(study, stretch, sized)) for stretch in stretches]
+    advice = [
+        Paragraph(_advice(study, stretch, seconds), _best_with_a_size(study, stretch, sized)) for stretch in stretches
+    ]
     on_times = "Times are CPU seconds for one fit of all the swept sizes, as medians over the sets."
     return [
         table,
