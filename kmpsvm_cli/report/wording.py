@@ -61,7 +61,8 @@ def setting_of(results: Results, label: str, setting: str) -> str:
 
 def how_methods_ran(results: Results) -> list[str]:
     """Say which methods ran at their defaults, and how each dealt with more than two classes."""
-    names, schemes = titles(results), defaultdict(list)
+    names = titles(results)
+    schemes: dict[str, list[str]] = defaultdict(list)
     for of_set in sets_of(results):
         for label, method in of_set.run.methods.items():
             if method.multiclass and names[label] not in schemes[method.multiclass]:

@@ -83,7 +83,9 @@ def test_a_chain_is_ranked_at_the_size_of_the_whole_model(kmpsvm):
 
 
 def test_a_set_on_which_a_method_lacks_the_metric_is_left_out(kmpsvm):
-    stderr = kmpsvm("run", write_study(datasets=["iris", *write_sets("a", "b")], metrics=["auc"])).stderr
+    stderr = kmpsvm(
+        "run", write_study(datasets=["iris", *write_sets("a", "b")], multiclass="chain", metrics=["auc"])
+    ).stderr
     assert "left out of the ranks, as kmp-sse, kmp-loo gave no AUC: iris" in stderr
     assert set(table("ranks", STUDY)["sets"]) == {2}
 
@@ -132,13 +134,13 @@ def test_odd_names_and_each_sets_own_files_and_split(kmpsvm):
         ({"datasets": ["other/figures.csv"]}, "'figures' cannot name a set's folder"),
         ({"datasets": ["other/...csv"]}, "'..' cannot name a set's folder"),
         ({"datasets": [{"name": "iris", "called": "../up"}]}, "cannot name a set's folder"),
-        ({"datasets": ["sets/*.csv", "other/empty.csv", "gone.csv"]}, "2 of 4 sets cannot be read"),
+        ({"datasets": ["sets/*.csv", "other/empty.csv", "gone.csv"]}, "2 of 4 sets cannot be run"),
         ({"datasets": ["sets/*.csv", "gone.csv"]}, "set 'gone'"),
         ({"datasets": [{"path": "sets/*.csv", "test": "other/A.csv"}]}, "needs the same wildcards"),
         ({"datasets": ["irs"]}, "did you mean 'iris'"),
         ({"datasets": []}, "datasets"),
         ({"datasets": ["iris", "diabetes"]}, "diabetes has a numeric target"),
-        ({"split": {"train": 60}}, "set 'a': split.train"),
+        ({"split": {"train": 60}}, "sets 'a', 'b': split.train"),
         ({"dataset": "banana"}, "not both"),
         ({"control": "kmp-see"}, "did you mean 'kmp-sse'"),
         ({"metrics": ["rmse"]}, "does not suit"),

@@ -4,7 +4,6 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -97,7 +96,8 @@ class ScoredSet:
         scored = [entrant for entrant in entrants if np.isfinite(self.scores.get(entrant, Score()).mean)]
         if not (scored and self._sweeps):
             return [np.nan] * len(entrants)
-        best = self._estimate(scored[METRICS[self.run.metrics[0]].best([self.scores[one].mean for one in scored])])
+        means = np.array([self.scores[entrant].mean for entrant in scored])
+        best = self._estimate(scored[METRICS[self.run.metrics[0]].best(means)])
         margins = {entrant: (best - self._estimate(entrant)).margin()[0] for entrant in scored}
         return [float(f"{margins.get(entrant, np.nan):.5g}") for entrant in entrants]
 
@@ -131,7 +131,7 @@ def analyse_study(sets: Sequence[ScoredSet], control: str | None) -> tuple[dict[
             rows[table].append(place | row)
         ranks = np.full((len(sets), is_ranked.sum()), np.nan)
         ranks[is_counted] = ranks_in_each_set(counted_merits)
-        entrants = list(compress(contest.entrants, is_ranked))
+        entrants = [contest.entrants[column] for column in np.flatnonzero(is_ranked)]
         for scored, ranks_on_set in zip(sets, ranks, strict=True):
             rows["scores"] += [place | row for row in _score_rows(scored, entrants, ranks_on_set)]
 
