@@ -27,7 +27,7 @@ from .path_classes import known_classes
 from .readers.edge_impulse import exported_labels
 from .several_files import files_title
 from .table import Table, as_text, mapped
-from .timeline import Timeline, check_step, find_recordings, order_notices, read_timeline
+from .timeline import Timeline, check_step, comparable, find_recordings, order_notices, read_timeline
 
 FLAGS = {"true": 1.0, "false": 0.0} | dict.fromkeys(GAPS, np.nan)
 Matched = tuple[Table, pd.DataFrame, np.ndarray | None]
@@ -144,6 +144,9 @@ def _in_time_order(table: Table, features: pd.DataFrame, truth: np.ndarray | Non
     groups = carried(as_text(table.columns[group])) if group else None
     order, recordings = find_recordings(timeline, len(table), files, groups)
     check_step(timeline.take(order).clock, recordings, table.files, layout.stated.step, "the training files")
+    if (step := layout.stated.step) and not (timeline.clock and comparable(timeline.clock, step)):
+        wording = "no clock here can be compared with that of the training files, whose step is {step}"
+        table.note("step-unchecked", wording, step=step.description)
     whole_files = runs(len(table), files)
     table.rows_in_file = np.arange(len(table)) - np.repeat(whole_files.firsts, whole_files.lengths)
     table = table.take(order)

@@ -65,7 +65,7 @@ def classes_by_path(files: Sequence[DataFile], source: str | None) -> list[str]:
         if _has_two_fields(bodies) or _merges_settings(names):
             raise which_field(files, "more than one part of these names may be the class")
         return bodies
-    if separator := _counted_classes_separator(levels[0]):
+    if (separator := _counted_classes_separator(levels[0])) is not None:
         raise which_field(
             files, "the folders' numbers may be part of the class", by_folder=True, folder_separator=separator
         )
@@ -148,15 +148,17 @@ def _has_two_fields(bodies: Sequence[str]) -> bool:
 def _merges_settings(names: Sequence[Name]) -> bool:
     """Whether files would share a class although their numbers do not count them, as in rpm_900 and rpm_1800."""
     numbers = {int(name.counter) for name in names if name.counter.isdecimal() and len(name.counter) < STAMP_DIGITS}
-    if any(number + 1 in numbers or number <= 2 for number in numbers):
-        return False
-    numbered = [name for name in set(names) if name.counter.isdecimal() and int(name.counter) in numbers]
-    return len({name.body for name in numbered}) < len(numbered)
+    counts = {number for number in numbers if number <= 2 or not numbers.isdisjoint((number - 1, number + 1))}
+    by_body: dict[str, set[int]] = defaultdict(set)
+    for name in names:
+        if name.counter.isdecimal() and int(name.counter) in numbers:
+            by_body[name.body].add(int(name.counter))
+    return any(len(found) > 1 and found.isdisjoint(counts) for found in by_body.values())
 
 
 def _counted_classes_separator(folders: Sequence[str]) -> str | None:
     """If the folders are several names with counters, as walk_1, walk_2 and sit_1 are, return their separator."""
-    found = [match for folder in set(folders) if (match := re.fullmatch(r"(.+)([\s_-])(\d+)", folder))]
+    found = [match for folder in set(folders) if (match := re.fullmatch(r"(.+?)([\s_-]?)(\d+)", folder))]
     counted = {(match[1], int(match[3])) for match in found}
     counts_on = any((name, number + 1) in counted for name, number in counted)
     are_several = len(found) == len(set(folders)) and len({name for name, _ in counted}) > 1

@@ -95,6 +95,8 @@ def _patterns(shape: _Shape) -> list[str]:
         patterns.append(shape.pattern({telling[0]: "{class}"}))
     if len(in_name) > 1 and not in_folders:
         patterns.append(shape.pattern(dict.fromkeys(in_name, "{class}")))
+    if not patterns:
+        patterns += [shape.pattern({place: "{class}"}) for place in range(shape.n_folders)]
     if not patterns or (not shape.n_folders and len(telling) == 1):
         patterns.append(shape.pattern({}, "{class}"))
     if in_name and in_folders:  # A few words that recur in every folder may be sensors, of which the user wants one.

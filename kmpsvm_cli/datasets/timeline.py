@@ -21,7 +21,7 @@ JUMP = 5.0  # A pause of this many ticks ends a recording. A few lost rows do no
 TICK_QUANTILE = 0.9  # A tick is one of the clock's longer steps, since rows may arrive in bursts.
 PACKET_ROWS, PACKET_SECONDS = 32, 1.0  # the most that one packet holds, and the longest wait for it
 SHUFFLED = 0.2  # If this share of the steps go against the others, the rows are in no order.
-EVEN = 0.75  # A clock is even if like steps make up this share of its steps and of its time.
+EVEN_STEPS, EVEN_TIME = 0.65, 0.45  # A clock is even if like steps make up these shares of its steps and of its time.
 STEP_TOLERANCE = 0.05  # Steps that differ by less than this share are the same rate.
 FEWEST_TIMED_ROWS = 8  # Fewer do not show a rate.
 
@@ -159,7 +159,9 @@ def _rates(clock: Clock, recordings: Spans) -> list[_Rate]:
 def _rate(times: Floats, first_row: int) -> _Rate | None:
     steps = np.diff(times)
     usual = steps[np.abs(steps - np.median(steps)) < 0.6 * np.median(steps)]
-    if len(usual) >= EVEN * len(steps) and usual.sum() >= EVEN * steps.sum():  # The other steps are lost rows.
+    if (
+        len(usual) >= EVEN_STEPS * len(steps) and usual.sum() >= EVEN_TIME * steps.sum()
+    ):  # The other steps are lost rows.
         return _Rate(first_row, len(usual), float(usual.mean()), float(usual.std() / usual.mean()) / len(usual) ** 0.5)
     # A coarse clock, or one that stamps packets, tells the time only at the rows where it leaps.
     leaps = 1 + np.flatnonzero(steps > steps.mean())

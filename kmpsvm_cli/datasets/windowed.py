@@ -15,6 +15,7 @@ from .timeline import Timeline, check_step, find_recordings, order_notices, usua
 
 NOTABLE_LEFTOVER = 0.1  # of the rows
 ENDS = ". A recording ends with its file, class or trial, and where its clock jumps or restarts"
+DEAD = 0.1  # A channel is dead in a recording that has only this share of the readings that the fullest one has.
 FEW_LEVELS = 20  # A channel with no more values may be a switch, which often stays as it is.
 
 
@@ -95,10 +96,11 @@ def _check_channels(dataset: Dataset, recordings: Spans, needed: int) -> None:
     is_stuck = (lows == highs) & (highs > lows).any(axis=1, keepdims=True)  # (recordings, channels)
     labels = dataset.labels[recordings.firsts]
     for channel, name in enumerate(map(str, dataset.features)):
-        if len(dead := recordings.firsts[np.isnan(lows[:, channel])]):
+        shares = recordings.means(dataset.features.iloc[:, channel].notna().to_numpy(float))
+        if len(dead := recordings.firsts[shares <= DEAD * shares.max()]):
             wording = (
-                "{column!r} has no readings in {count:,} of the {total:,} recordings, such as {place}, and that could "
-                "pass for a class; leave the channel out with {--ignore}, or remove those recordings"
+                "{column!r} has no readings, or hardly any, in {count:,} of the {total:,} recordings, such as {place}, "
+                "and that could pass for a class; leave the channel out with {--ignore}, or remove those"
             )
             place = f"that from row {dead[0] + 1:,}" if dataset.files is None else str(dataset.files[dead[0]])
             raise refusal("dead-channel", wording, column=name, count=len(dead), total=len(lows), place=place)

@@ -43,6 +43,7 @@ def dates(layout, seconds=ROWS / 50):
         ("time_ms", 20 * ROWS, 0.02),
         ("Time (s)", ROWS / 50 + np.random.default_rng(0).normal(0, 1e-4, 100), 0.02),
         ("micros", 20_000 * np.delete(np.arange(103), [30, 31, 60]), 0.02),
+        ("time_ms", 20 * np.cumsum(1 + (ROWS % 4 == 0)), 0.02),
         ("millis", 40 * (ROWS // 2), 0.02),
         ("time_ms", 100 * (ROWS // 5) + ROWS % 5, 0.02),
         ("when", dates("%Y-%m-%dT%H:%M:%S.%f"), 0.02),
@@ -57,6 +58,7 @@ def dates(layout, seconds=ROWS / 50):
         "even",
         "jitter",
         "lost rows",
+        "many lost",
         "twice",
         "bursts",
         "ISO",
@@ -140,7 +142,7 @@ def test_no_window_spans_two_trials_with_or_without_a_clock():
 
 
 def test_a_dead_channel_stops_and_so_does_a_stuck_one():
-    with pytest.raises(DataError, match="'z' has no readings in 6 of the 12"):
+    with pytest.raises(DataError, match="'z' has no readings, or hardly any, in 6 of the 12"):
         windowed(read(KINDS / "dead-channel" / "data"), 50)
     for label, y in {"idle": 0.0, "wave": SIGNAL[::-1]}.items():
         saved(f"in/{label}_1.csv", {"time_ms": 20 * ROWS, "x": SIGNAL, "y": y})

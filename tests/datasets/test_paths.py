@@ -109,6 +109,8 @@ def test_sensors_are_not_stacked_even_if_the_folders_are_said_to_be_the_classes(
     ("paths", "pattern"),
     [
         ("idle rpm_900 rpm_1800", "{class}.csv"),
+        ("idle_1 idle_2 rpm_900 rpm_1800", "{class}.csv"),
+        ("idle1/data idle2/data wave1/data wave2/data", "{class}/data.csv"),
         ("walk_ann_1 walk_bob_1 sit_cid_1 sit_dee_1 sit_dee_2 walk_ann_2", "{class}_{group}_*.csv"),
         ("sit/P01/1 sit/P01/2 sit/P02/1 walk/P01/1 walk/P02/1", "{class}/{group}/*.csv"),
         ("1/sit_1 1/walk_1 2/sit_1 2/walk_1 2/walk_2", "{group}/{class}_*.csv"),

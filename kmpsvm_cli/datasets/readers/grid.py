@@ -29,7 +29,7 @@ from .titles_and_footers import LeftOut, left_out_notices, table_rows
 
 MANY_VALUES = 100  # too many to be classes
 UNITS = "units"
-_STATED_RATE = re.compile(r"sampl(?:e|ing)[ _]?(?:rate|freq(?:uency)?)\W*(\d+(?:\.\d+)?) ?Hz", re.IGNORECASE)
+_STATED_RATE = re.compile(r"sampl(?:e|ing)[ _]?(?:rate|freq(?:uency)?)\W*(\d+(?:\.\d+)?) ?(k?)Hz", re.IGNORECASE)
 UNIX_TIMES, MOST_HERTZ = (1e9, 4e9), 1e6
 
 
@@ -84,7 +84,7 @@ def table_in(grid: CellGrid, options: ReadOptions, known: Collection[str]) -> Ta
 def _rate_above(rows: Iterable[Row]) -> float | None:
     """Return the rate that a line above the table states, as in "# Sampling rate: 50 Hz"."""
     found = (_STATED_RATE.search(" ".join(row.cells)) for row in rows)
-    return next((float(rate[1]) for rate in found if rate), None)
+    return next((float(rate[1]) * (1000 if rate[2] else 1) for rate in found if rate), None)
 
 
 def _start_and_rate(rows: list[Row]) -> tuple[float, float] | None:
