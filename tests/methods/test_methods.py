@@ -103,7 +103,7 @@ def test_an_option_can_be_tuned(kmpsvm):
 def test_an_estimator_is_seeded_and_every_metric_equals_scikit_learns(kmpsvm):
     forest = {"method": "sklearn.ensemble:RandomForestClassifier", "n_estimators": 5, "n_jobs": -1}
     forest["grid"] = {"max_depth": [1, None], "criterion": ["gini"]}
-    methods = {"forest": forest, "kmp-sse": {"fixed": {"log2_lambda": -6}}}
+    methods = {"forest": forest, "kmp-sse": {"fixed": {"log2_lambda": -6}, "multiclass": "chain"}}
     names = ["macro_f1", "balanced_accuracy", "mcc", "auc"]
     config = write_config(dataset="dna", split={"train": 150}, grid=None, metrics=names, methods=methods)
     assert "auc (AUC) is left empty for kmp-sse" in kmpsvm("run", config).stderr
