@@ -23,7 +23,7 @@ from kmpsvm_cli.export.expansion import expand
 from kmpsvm_cli.export.formats import ExportOptions, export_header
 from kmpsvm_cli.export.int8.integer_model import integer_model
 from kmpsvm_cli.export.int8.size import int8_bytes, planned_bytes
-from kmpsvm_cli.fitting.trainer import FitSettings, Trainer
+from kmpsvm_cli.training.trainer import FitSettings, Trainer
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
 import simulators

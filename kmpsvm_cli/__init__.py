@@ -23,6 +23,7 @@ _HOMES = {
     "load_dataset": "datasets.bundled",
     "Method": "methods.method",
     "KernelOptions": "methods.method",
+    "SharingOptions": "methods.method",
     "KernelPath": "core.path",
 }
 __all__ = list(_HOMES)

@@ -10,20 +10,22 @@ from .console import note, note_kept, print_notices, refusing
 from .options import DATA, FORCE, OUTPUT, reading_options, training_options
 
 if TYPE_CHECKING:
-    from ..core.windows import Length
     from ..fitting.steps import Examples, FitReport
-    from ..fitting.trainer import FitSettings
+    from ..training.trainer import FitSettings
+    from ..training.window_length import WindowOption
 
 IMAGES = (".png", ".pdf", ".svg")
 
 
-def _window(_context: click.Context, _option: click.Parameter, text: str | None) -> "Length | None":
+def _window(_context: click.Context, _option: click.Parameter, text: str | None) -> "WindowOption | None":
     if text is None:
         return None
     if text == "file":
         return "file"
+    if text == "auto":
+        return "auto"
     if not text.isdecimal() or not 4 <= int(text) < 2**31:
-        raise click.BadParameter("give a number of rows from 4 up, or the word file")
+        raise click.BadParameter("give a number of rows from 4 up, or the word file or auto")
     return int(text)
 
 
@@ -33,8 +35,8 @@ def _window(_context: click.Context, _option: click.Parameter, text: str | None)
 @click.option(
     "--window",
     callback=_window,
-    metavar="ROWS|file",
-    help="Learn from statistics of this many rows of a recording at a time, or of each whole file.",
+    metavar="ROWS|file|auto",
+    help="Learn from statistics of this many rows of a recording at a time, or of each whole file. auto tries a few.",
 )
 @click.option("--vectors", type=click.IntRange(1, 1000), metavar="N", help="The size.  [default: smallest good one]")
 @click.option(
@@ -64,7 +66,7 @@ def _window(_context: click.Context, _option: click.Parameter, text: str | None)
 def command(
     data: tuple[Path, ...],
     output: Path,
-    window: "Length | None",
+    window: "WindowOption | None",
     vectors: int | None,
     budget: int | None,
     no_quantiles: bool,
@@ -94,18 +96,17 @@ def command(
     from ..datasets.options import ReadOptions
     from ..datasets.training import read_dataset
     from ..fitting.steps import prepare
-    from ..fitting.trainer import FitSettings
     from ..storage.model_file import model_bytes
     from ..storage.outputs import FIT_REPORT, MODEL, SIZE_CURVE, check_outputs
+    from ..training.trainer import FitSettings
     from .scores_output import json_bytes
 
     with refusing(InputError, ModelError):
         outputs = check_outputs([(output, MODEL), (report, FIT_REPORT), (plot, SIZE_CURVE)], [*data, labels], force)
         options = ReadOptions(**reading)
-        examples = prepare(*read_dataset(data, options, labels), window, scheme, options.group is not None)
-        found = _fit(
-            examples, FitSettings(vectors, balanced, seed, not no_quantiles, budget, examples.windowing), folds
-        )
+        settings = FitSettings(vectors, balanced, seed, not no_quantiles, budget)
+        dataset, layout = read_dataset(data, options, labels)
+        found = _fit(prepare(dataset, layout, window, scheme, options.group is not None, settings), settings, folds)
         files = {output: model_bytes(found.model())}
         if report:
             files[report] = json_bytes(found.as_json())
@@ -120,25 +121,21 @@ def command(
 
 def _fit(examples: "Examples", settings: "FitSettings", count: int | None) -> "FitReport":
     """Fit and cross-validate, printing each part as soon as it is known."""
-    from ..fitting.diagnostics import clearly_learnt
-    from ..fitting.steps import FitReport, judge_scores, train
-    from ..fitting.validation import plan_folds, validate
+    from ..fitting.label_check import check_learnable
+    from ..fitting.steps import FitReport, FoldPlan, train, with_estimate
     from .fit_output import print_estimate, print_examples, print_model
     from .progress import progress
 
-    dataset, holdout = examples.dataset, examples.holdout
     print_examples(examples)
     report = FitReport(examples, settings, train(examples, settings))
     print_model(report)
-    # A label that was only guessed must prove that it can be learnt, even if no estimate is wanted.
-    if count == 0 and (not dataset.label_guessed or clearly_learnt(dataset, settings, report.fitted)):
-        return report
-    if folds := plan_folds(dataset, holdout, count, settings.seed):
-        with progress("cross-validating" if count != 0 else "checking the label", len(folds), 0) as advance:
-            validation = validate(dataset, holdout, settings, folds, advance)
-        notices = tuple(judge_scores(examples, validation))
-        report = replace(report, validation=validation if count != 0 else None, notices=notices)
-    if count != 0:
+    if count == 0:  # A label that was only guessed must prove that it can be learnt, even if no estimate is wanted.
+        holdout = examples.independent or examples.holdout
+        report = replace(report, notices=tuple(check_learnable(examples.dataset, holdout, settings, report.fitted)))
+    else:
+        if folds := FoldPlan.of(examples, count, settings.seed):
+            with progress("cross-validating", len(folds), 0) as advance:
+                report = with_estimate(report, folds, advance)
         print_estimate(report)
     print_notices(report.notices)
     return report

@@ -21,7 +21,7 @@ from .problem import OneVsRest, Problem
 from .scaling import SAMPLE_ROWS
 from .stated import Stated
 from .windowing import Windowing
-from .windows import runs
+from .windows import Spans, runs
 
 RARE = 0.2  # of the rows
 USUAL = 0.99  # the share of training rows that sets both thresholds; the rest may be wild
@@ -160,8 +160,19 @@ class TableModel:
         by_position = len(numbers) == len(self.inputs) and not set(numbers) & set(self.inputs)
         return table.set_axis(self.inputs if by_position else numbers, axis=1)
 
+    def examples(self, rows: Any, recordings: Spans | None = None) -> tuple[pd.DataFrame, Spans]:
+        """What the model answers for, as a table for `of_statistics`, and which of the given rows each answer covers.
+
+        That is each row by itself, or with a window each window of the recordings. By default the rows are one.
+        """
+        table = self._table(rows)
+        if not self.windowing:
+            return table, Spans.end_to_end(np.ones(len(table), dtype=np.intp))
+        recordings = recordings or runs(len(table))
+        return self.windowing.statistics(table, recordings), self.windowing.window.cut(recordings)
+
     def encoded_blocks(self, rows: Any) -> Iterator[Floats]:
-        table = self.windowing.statistics(self._table(rows)) if self.windowing else self._table(rows)
+        table = self.examples(rows)[0]
         for block in row_blocks(max(1, len(table)), self.model.centres.shape[1], 2**22):
             X = self.of_statistics.encoding.apply(table.iloc[block])
             if not np.isfinite(X).all():

@@ -9,6 +9,7 @@ import pandas as pd
 
 from ..core.notice import Notice
 from ..core.stated import Stated
+from ..core.window_table import WindowTable
 from .timeline import Timeline
 
 
@@ -32,6 +33,8 @@ class Dataset:
     kept: tuple[str, ...] = ()  # the columns that the user has vouched for with --keep
     shows_log: bool = False  # whether a clock, a serial log or recordings show that the rows are in time order
     stated: Stated = field(default_factory=Stated)  # what the files say of their step, units and names
+    windows: WindowTable | None = None  # if each row is a window, whose `features` are its basic statistics
+    far_labels: dict[int, str] = field(default_factory=dict)  # their places in the file, by the index of `features`
     label: str = "label"  # its column
     label_guessed: bool = False  # only its place at an end of the table made it the label
     other_labels: tuple[str, ...] = ()  # the likeliest other columns, if so
@@ -40,6 +43,18 @@ class Dataset:
     def n_pool(self) -> int:
         """The number of rows that splits divide."""
         return len(self.labels) - self.n_test
+
+    @property
+    def model_table(self) -> pd.DataFrame:
+        """The table in which a fitted model finds its columns: the features, or every statistic of the windows."""
+        return self.features if self.windows is None else self.windows.statistics
+
+    @property
+    def input_names(self) -> list[str]:
+        """The columns of the user's files that a model takes. For windows they are the channels."""
+        if self.windows is None:
+            return list(self.features)
+        return [channel.name for channel in self.windows.windowing.channels]
 
     def take(self, rows: np.ndarray) -> "Dataset":
         """Some rows, with just the classes that they hold."""
@@ -59,6 +74,7 @@ class Dataset:
             files=None if self.files is None else self.files[rows],
             sittings=None if self.sittings is None else self.sittings[rows],
             timeline=self.timeline.take(rows),
+            windows=None if self.windows is None else self.windows.take(rows),
         )
 
     def without_groups(self) -> "Dataset":
@@ -86,6 +102,8 @@ class Dataset:
         digest.update(self.labels.astype("<i8" if self.classes else "<f8").tobytes())
         if self.groups is not None:
             digest.update(self.groups.astype("<i8").tobytes())
+        if self.weights is not None:
+            digest.update(self.weights.astype("<f8").tobytes())
         for training, test in self.published:
             digest.update(np.concatenate([training, [-1], test, [-1]]).astype("<i8").tobytes())
         return digest.hexdigest()

@@ -6,6 +6,7 @@ import re
 import numpy as np
 import pandas as pd
 
+from ..core.wild_values import MANY_LEVELS, absurd_rows, far_rows, unlearnable_rows
 from .errors import refusal
 from .numbers import parse_number
 from .table import Table, number_as_text
@@ -14,10 +15,8 @@ from .table import Table, number_as_text
 _NINES = re.compile(r"-?9{2,}(\.9+|\.25)?")
 _TYPE_ENDS = {2**15 - 1, 2**15, 2**16 - 1, 2**31 - 1, 2**31, 2**32 - 1}
 REPEATED = 3  # rows
-MANY_LEVELS = 10
 CLEARLY = 3.0  # standard errors
-WILD = 50  # times as far from the median as any ordinary cell
-MOST_WILD_VALUES = 5
+MOST_FAR_LABELS = 100  # More are a part of the data, and no slips.
 MOST_WARNINGS = 3
 
 
@@ -114,7 +113,8 @@ def without_codes(table: Table, columns: dict[str, np.ndarray], codes: dict[str,
 
 
 def warn_of_wild_cells(table: Table, columns: dict[str, np.ndarray]) -> None:
-    found = {name: rows for name, values in columns.items() if values.dtype != object and len(rows := _wild(values))}
+    absurd = {name: absurd_rows(values) for name, values in columns.items() if values.dtype != object}
+    found = {name: rows for name, rows in absurd.items() if len(rows)}
     for name, rows in [*found.items()][:MOST_WARNINGS]:
         ordinary = np.delete(columns[name], rows)
         table.warn(
@@ -131,19 +131,19 @@ def warn_of_wild_cells(table: Table, columns: dict[str, np.ndarray]) -> None:
         table.warn("wild-cells", "more columns have cells far from the rest: {columns}", columns=more)
 
 
-def _wild(values: np.ndarray) -> np.ndarray:
-    """The rows of the few values that lie beyond a wide jump."""
-    none = np.array([], dtype=int)
-    sample = np.sort(values[:: len(values) // 1000 + 1])
-    if len(sample := sample[~np.isnan(sample)]) < MANY_LEVELS:
-        return none
-    low, median, high = (sample[int(share * len(sample))] for share in (0.1, 0.5, 0.9))
-    farthest = max(np.fmax.reduce(values) - median, median - np.fmin.reduce(values))
-    if farthest <= WILD * max(high - median, median - low):
-        return none
-    distances = np.abs(values - median)
-    if len(levels := np.unique(distances[distances > 0])) < MANY_LEVELS:
-        return none
-    last = levels[-MOST_WILD_VALUES - 1 :]
-    beyond = last[1:][last[1:] > WILD * last[:-1]]
-    return np.flatnonzero(distances >= beyond[0]) if len(beyond) else none
+def far_label_places(table: Table, label: str, values: np.ndarray) -> dict[int, str]:
+    """Where each numeric label that stands well apart from the others is in the file, by its row."""
+    rows = far_rows(values)
+    return {int(row): table.place(row, label) for row in rows} if len(rows) <= MOST_FAR_LABELS else {}
+
+
+def warn_of_unlearnable_labels(table: Table, label: str, values: np.ndarray) -> None:
+    """Absurd labels are passed over here, since they are wild cells and have a warning as such."""
+    for row in np.setdiff1d(unlearnable_rows(values), absurd_rows(values)):
+        table.warn(
+            "far-label",
+            "{place}: {value} lies far from all the other labels, so kmp-compact does not learn from that row; "
+            "correct it if it is mistyped",
+            place=table.place(row, label),
+            value=number_as_text(float(values[row])),
+        )

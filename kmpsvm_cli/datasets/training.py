@@ -21,7 +21,14 @@ from .groups import file_groups, group_names
 from .labels import Label, choose_label
 from .loading import read_file, read_table
 from .matching import Layout, later_timeline, match_file
-from .missing import asked_code, find_codes, warn_of_wild_cells, without_codes
+from .missing import (
+    asked_code,
+    far_label_places,
+    find_codes,
+    warn_of_unlearnable_labels,
+    warn_of_wild_cells,
+    without_codes,
+)
 from .numbers import parse_number, read_numbers
 from .options import ReadOptions
 from .recordings import ask_about_paths, label_by_file, names_the_class
@@ -96,6 +103,8 @@ def _dataset(table: Table, label: Label, options: ReadOptions) -> tuple[Dataset,
             labels, classes = read_classes(replace(table, notices=[]), label.name, options.keep_case)
     if label.is_quantity and len(pd.unique(labels)) < 2:
         raise DataError(f"the label {label.name!r} has only one value, or none, so there is nothing to learn")
+    if label.is_quantity:
+        warn_of_unlearnable_labels(table, label.name, labels)
 
     of_sittings = None if table.files is None else sittings(clock, table.files.codes)
     groups, names_of_groups = _groups(table, group, options)
@@ -125,6 +134,7 @@ def _dataset(table: Table, label: Label, options: ReadOptions) -> tuple[Dataset,
         kept=tuple(map(table.require, options.keep)),
         shows_log=table.recordings or table.is_log or bool(clock and clock.runs_one_way),
         stated=stated,
+        far_labels=far_label_places(table, label.name, labels) if label.is_quantity else {},
         label=label.name,
         label_guessed=label.guessed,
         other_labels=label.others,

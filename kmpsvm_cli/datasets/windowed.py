@@ -7,6 +7,7 @@ import pandas as pd
 
 from ..core.arrays import Indices
 from ..core.notice import InputError, Notice
+from ..core.window_table import WindowTable
 from ..core.windowing import Windowing
 from ..core.windows import Length, Spans, runs
 from .dataset import Dataset
@@ -45,10 +46,11 @@ def cut_into_recordings(dataset: Dataset) -> tuple[Dataset, Spans]:
     return replace(dataset, stated=dataset.stated.model_copy(update={"step": step})), recordings
 
 
-def windowed(dataset: Dataset, length: Length) -> tuple[Dataset, Windowing]:
-    """Return a data set with a row of statistics for each window, and the windowing that gives them."""
+def windowed(dataset: Dataset, length: Length) -> Dataset:
+    """Return a data set with a row of statistics for each window."""
     dataset, recordings = cut_into_recordings(dataset)
-    windowing = Windowing.learn(dataset.features, length, recordings, dataset.missing)
+    in_pool = recordings.take(np.flatnonzero(recordings.firsts < dataset.n_pool))  # A test file teaches nothing.
+    windowing = Windowing.learn(dataset.features.iloc[: dataset.n_pool], length, in_pool, dataset.missing)
     windows = windowing.window.cut(recordings)
     firsts = windows.firsts
     _check_classes(dataset, recordings, firsts, windowing.window.fewest_rows)
@@ -59,9 +61,12 @@ def windowed(dataset: Dataset, length: Length) -> tuple[Dataset, Windowing]:
     def among(rows: Indices) -> Indices:
         return np.flatnonzero(np.isin(firsts, rows))
 
+    table = WindowTable.of(windowing, dataset.features, recordings)
     return replace(
         dataset,
-        features=windowing.statistics(dataset.features, recordings),
+        features=table.statistics[windowing.names],
+        windows=table,
+        far_labels={},
         labels=dataset.labels[firsts] if dataset.classes else windows.means(dataset.labels),
         n_test=int(np.sum(firsts >= dataset.n_pool)),
         notices=tuple(notices),
@@ -73,7 +78,7 @@ def windowed(dataset: Dataset, length: Length) -> tuple[Dataset, Windowing]:
         weights=None if dataset.weights is None else windows.means(dataset.weights),
         published=tuple((among(training), among(test)) for training, test in dataset.published),
         files=None if dataset.files is None else dataset.files[firsts],
-    ), windowing
+    )
 
 
 def _check_classes(dataset: Dataset, recordings: Spans, firsts: Indices, needed: int) -> None:

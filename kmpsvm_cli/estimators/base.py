@@ -13,7 +13,6 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from ..core.arrays import Floats
 from ..core.columns import GAPS, number_columns, number_facts
 from ..core.encoding import Encoding
-from ..core.memory import available_bytes, gibibytes
 from ..core.model import Model
 from ..core.problem import Problem
 from ..core.table_model import TableModel
@@ -53,15 +52,12 @@ class KernelEstimator(BaseEstimator):
         check_is_fitted(self)
         return self._model.outputs(validate_data(self, X, dtype=np.float64, reset=False))
 
-    def _input_encoding(self) -> Encoding:
-        return Encoding(number_columns(input_names(self), self._input_facts))
-
     def _table_model(self) -> TableModel:
         """What `save_model` writes."""
         names = input_names(self)
         label = unlike(self._label, names)
         classes, named = [str(name) for name in getattr(self, "classes_", [])], hasattr(self, "feature_names_in_")
-        encoding = self._input_encoding()
+        encoding = Encoding(number_columns(names, self._input_facts))
         return TableModel(
             self._model, self._problem, label, classes, encoding, [*names, label], named, calibrated=False
         )
@@ -80,14 +76,6 @@ class KernelClassifier(ClassifierMixin, KernelEstimator):
 class KernelRegressor(RegressorMixin, KernelEstimator):
     def predict(self, X: Any) -> Floats:
         return self._outputs(X)[:, 0]
-
-
-def check_memory(needed: int, n_rows: int, remedy: str) -> None:
-    if needed > (available := available_bytes()):
-        raise MemoryError(
-            f"fitting on {n_rows:,} rows needs {gibibytes(needed)} of memory, and {gibibytes(available)} is available; "
-            + remedy
-        )
 
 
 def unlike(label: str, names: list[str]) -> str:

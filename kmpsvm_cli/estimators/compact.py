@@ -1,6 +1,8 @@
 """kmp-compact as scikit-learn estimators."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -11,66 +13,78 @@ from sklearn.utils import check_consistent_length, column_or_1d
 from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.validation import check_is_fitted
 
-from ..core.arrays import Floats, Indices
-from ..core.encoding import Encoding
-from ..core.problem import OneVsRest, Regression
-from ..core.table_model import Familiar, TableModel, rare_class
-from ..core.windowing import Windowing
-from ..core.windows import FEWEST_ROWS, FEWEST_VECTORS, Length, Spans, runs
-from ..evaluation.copies import coded
-from ..evaluation.holdout import find_holdout
-from ..solvers.compact.fit import MAX_VECTORS, fit_compact
-from .base import KernelEstimator, KernelRegressor, as_table, checked_weights, seed_of, typed_columns
+from ..core.arrays import Floats
+from ..core.table_model import TableModel, rare_class
+from ..core.windows import FEWEST_ROWS, Spans, runs
+from ..datasets.dataset import Dataset
+from ..solvers.compact.fit import MAX_VECTORS
+from ..training.outcomes import IMPOSSIBLE
+from ..training.table_fit import fit_table, holdout_of
+from ..training.trainer import FitSettings
+from ..training.window_length import WindowOption, in_windows
+from .base import (
+    KernelEstimator,
+    KernelRegressor,
+    as_table,
+    checked_weights,
+    input_names,
+    seed_of,
+    typed_columns,
+    unlike,
+)
 from .parameters import FLAG, NONE, SEED, Rule, instance_of, one_of, whole
-
-IMPOSSIBLE = -1e3  # the log-odds of a class that has no weight
 
 
 class _CompactEstimator(KernelEstimator):
     n_vectors: int | None
     quantiles: bool
-    window: Length | None
+    window: WindowOption | None
     random_state: Any
 
     _rules: ClassVar[dict[str, Rule]] = {
         "n_vectors": whole(1, MAX_VECTORS) | NONE,
         "quantiles": FLAG,
-        "window": whole(FEWEST_ROWS) | one_of(["file"]) | NONE,
+        "window": whole(FEWEST_ROWS) | one_of(["file", "auto"]) | NONE,
         "random_state": SEED,
     }
 
-    def _fit_weighted(self, X: Any, labels: np.ndarray, weights: Floats, groups: Any) -> Self:
-        """On the rows, or recordings, that have any weight."""
+    def _fit_weighted(
+        self,
+        X: Any,
+        labels: np.ndarray,
+        weights: Floats,
+        groups: Any,
+        classes: Sequence[str] = (),
+        balanced: bool = False,
+    ) -> Self:
+        """Fit to the rows, or the recordings, that have any weight. A class's label is its position in `classes`."""
         if self.window is None:
-            table, windowing = typed_columns(as_table(self, X, reset=True)), None
-            owners = np.arange(len(table))
+            table = typed_columns(as_table(self, X, reset=True))
+            entries = np.arange(len(table))
         else:
             readings, recordings = self._stacked(X, reset=True)
-            windowing = Windowing.learn(typed_columns(readings), self.window, recordings)
-            table, owners = _windows(windowing, readings, recordings)
+            _check_lengths(recordings, self.window if isinstance(self.window, Integral) else FEWEST_ROWS)
+            table, entries = typed_columns(readings), np.repeat(np.arange(len(recordings.firsts)), recordings.lengths)
             groups = np.arange(len(labels)) if groups is None else groups
-        check_consistent_length(range(owners[-1] + 1), labels, groups)
-        table, owners = table[weights[owners] > 0], owners[weights[owners] > 0]
-        groups = None if groups is None else column_or_1d(groups)[owners]
-        encoding = Encoding.learn(table)
-        features = encoding.apply(table)
-        fit = fit_compact(
-            features,
-            labels[owners],
-            self._problem,
-            weights=weights[owners],
-            holdout=find_holdout(coded(table), labels[owners], self._problem.numeric, groups=groups),
-            size=self.n_vectors,
-            fewest=FEWEST_VECTORS if windowing else 1,
-            seed=seed_of(self.random_state),
-            quantiles=self.quantiles,
-            input_of=encoding.owners,
+        check_consistent_length(range(entries[-1] + 1), labels, groups)
+        # `entries` has the position in y of each row of the table.
+        table, entries = table[weights[entries] > 0], entries[weights[entries] > 0]
+        dataset = Dataset(
+            table,
+            labels[entries],
+            tuple(classes),
+            groups=None if groups is None else pd.factorize(column_or_1d(groups)[entries], use_na_sentinel=False)[0],
+            weights=weights[entries],
+            files=None if self.window is None else pd.Categorical(entries).rename_categories("X[{}]".format),
         )
-        self._model, self._familiar = fit.model, Familiar.learn(fit.model, features)
-        self._encoding = replace(encoding, windowing=windowing).using(fit.model.transform.used)
-        self.n_vectors_ = len(fit.model.centres)
-        self.unused_features_ = np.flatnonzero([column.unused for column in self._encoding.inputs])
-        self.size_scores_ = {point.size: point.score for point in fit.curve}
+        settings = FitSettings(self.n_vectors, balanced, seed_of(self.random_state), self.quantiles)
+        if self.window is not None:
+            dataset = in_windows(dataset, self.window, "auto", settings)
+        fitted = fit_table(dataset, holdout_of(dataset), settings)
+        self._fitted, self._model, self._problem = fitted.model, fitted.model.model, fitted.model.problem
+        self.n_vectors_ = fitted.model.n_vectors
+        self.unused_features_ = np.flatnonzero([column.unused for column in fitted.model.encoding.inputs])
+        self.size_scores_ = {tried.vectors: tried.score for tried in fitted.tried}
         return self
 
     def _stacked(self, X: Any, reset: bool) -> tuple[pd.DataFrame, Spans]:
@@ -82,19 +96,20 @@ class _CompactEstimator(KernelEstimator):
         return pd.concat(tables, ignore_index=True), runs(len(owners), owners)
 
     def _outputs(self, X: Any) -> Floats:
-        """A recording's are the mean of its windows'."""
+        """The model's outputs for each row. A recording's are the mean of its windows' outputs."""
         check_is_fitted(self)
-        model = super()._table_model()
-        if not model.windowing:
-            return model.outputs(as_table(self, X, reset=False))
-        table, owners = _windows(model.windowing, *self._stacked(X, reset=False))
-        return pd.DataFrame(model.of_statistics.outputs(table)).groupby(owners).mean().to_numpy()
-
-    def _input_encoding(self) -> Encoding:
-        return self._encoding
+        if not self._fitted.windowing:
+            return self._fitted.outputs(as_table(self, X, reset=False))
+        readings, recordings = self._stacked(X, reset=False)
+        _check_lengths(recordings, self._fitted.windowing.window.fewest_rows)
+        table, windows = self._fitted.examples(readings, recordings)
+        outputs = pd.DataFrame(self._fitted.of_statistics.outputs(table))
+        return outputs.groupby(np.searchsorted(recordings.firsts, windows.firsts, side="right")).mean().to_numpy()
 
     def _table_model(self) -> TableModel:
-        return replace(super()._table_model(), familiar=self._familiar, calibrated=True)
+        names = input_names(self)
+        label, named = unlike(self._label, names), hasattr(self, "feature_names_in_")
+        return replace(self._fitted, label=label, file_columns=[*names, label], file_has_names=named)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -102,12 +117,9 @@ class _CompactEstimator(KernelEstimator):
         return tags
 
 
-def _windows(windowing: Windowing, readings: pd.DataFrame, recordings: Spans) -> tuple[pd.DataFrame, Indices]:
-    """The statistics of each window, and its recording."""
-    if len(short := np.flatnonzero(recordings.lengths < windowing.window.fewest_rows)):
-        raise ValueError(f"X[{short[0]}] is shorter than a window of {windowing.window.fewest_rows} rows")
-    table = windowing.statistics(readings, recordings)
-    return table, np.searchsorted(recordings.firsts, table.index, side="right") - 1
+def _check_lengths(recordings: Spans, needed: Any) -> None:
+    if len(short := np.flatnonzero(recordings.lengths < needed)):
+        raise ValueError(f"X[{short[0]}] is shorter than a window of {needed} rows")
 
 
 class CompactKernelRegressor(KernelRegressor, _CompactEstimator):
@@ -120,8 +132,8 @@ class CompactKernelRegressor(KernelRegressor, _CompactEstimator):
     n_vectors : the most vectors. None takes the smallest size whose held-out R² is within one standard error of the
         best.
     quantiles : whether it may even out skewed features, which makes an exported model larger.
-    window : a number of rows, or "file" for a whole recording. X is then a list of recordings, each a table of
-        readings, and y, the weights, the groups and the predictions have an entry for each recording.
+    window : a number of rows, "file" for a whole recording, or "auto" to try a few lengths. X is then a list of
+        recordings, each a table of readings, and y, the weights, the groups and the predictions have an entry for each.
     random_state : seeds the folds and the samples of rows.
 
     Attributes
@@ -133,14 +145,18 @@ class CompactKernelRegressor(KernelRegressor, _CompactEstimator):
     """
 
     def __init__(
-        self, n_vectors: int | None = 16, *, quantiles: bool = True, window: Length | None = None, random_state: Any = 0
+        self,
+        n_vectors: int | None = 16,
+        *,
+        quantiles: bool = True,
+        window: WindowOption | None = None,
+        random_state: Any = 0,
     ) -> None:
         self.n_vectors, self.quantiles, self.window, self.random_state = n_vectors, quantiles, window, random_state
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
         """Rows with the same value in `groups` are held out together in tuning. By default, copies of a row are."""
         targets = self._training_labels(y)
-        self._problem = Regression()
         return self._fit_weighted(X, targets, checked_weights(sample_weight, len(targets)), groups)
 
 
@@ -155,8 +171,8 @@ class CompactKernelClassifier(ClassifierMixin, _CompactEstimator):
         within one standard error of the best.
     class_weight : None, "balanced", or a weight for each class. Probabilities are those of the weighted data.
     quantiles : whether it may even out skewed features, which makes an exported model larger.
-    window : a number of rows, or "file" for a whole recording. X is then a list of recordings, each a table of
-        readings, and y, the weights, the groups and the predictions have an entry for each recording.
+    window : a number of rows, "file" for a whole recording, or "auto" to try a few lengths. X is then a list of
+        recordings, each a table of readings, and y, the weights, the groups and the predictions have an entry for each.
     random_state : seeds the folds and the samples of rows.
 
     Attributes
@@ -177,7 +193,7 @@ class CompactKernelClassifier(ClassifierMixin, _CompactEstimator):
         *,
         class_weight: Any = None,
         quantiles: bool = True,
-        window: Length | None = None,
+        window: WindowOption | None = None,
         random_state: Any = 0,
     ) -> None:
         self.n_vectors, self.class_weight = n_vectors, class_weight
@@ -187,9 +203,7 @@ class CompactKernelClassifier(ClassifierMixin, _CompactEstimator):
         """Rows with the same value in `groups` are held out together in tuning. By default, copies of a row are."""
         labels = self._training_labels(y)
         weights = checked_weights(sample_weight, len(labels))
-        if self.class_weight == "balanced":
-            weights = weights / np.maximum(np.bincount(labels, weights), np.finfo(float).tiny)[labels]
-        elif self.class_weight:
+        if isinstance(self.class_weight, dict):
             of_class = compute_class_weight(self.class_weight, classes=self.classes_, y=self.classes_[labels])
             weights = weights * of_class[labels]
         if not np.all((weights >= 0) & np.isfinite(weights)):
@@ -197,12 +211,13 @@ class CompactKernelClassifier(ClassifierMixin, _CompactEstimator):
         self._weighted_classes = np.unique(labels[weights > 0])
         if len(self._weighted_classes) < 2:
             raise ValueError("only one class has any weight, and a classifier needs two or more")
-        self._problem, self._rare = OneVsRest(len(self._weighted_classes)), rare_class(labels)
-        return self._fit_weighted(X, np.searchsorted(self._weighted_classes, labels), weights, groups)
+        self._rare = rare_class(labels)
+        classes = [str(name) for name in self.classes_[self._weighted_classes]]
+        positions = np.searchsorted(self._weighted_classes, labels)
+        return self._fit_weighted(X, positions, weights, groups, classes, balanced=self.class_weight == "balanced")
 
     def _table_model(self) -> TableModel:
-        classes = [str(name) for name in self.classes_[self._weighted_classes]]
-        return replace(super()._table_model(), classes=classes, rare=self._rare)
+        return replace(super()._table_model(), rare=self._rare)  # A class stays rare, whatever weight it is given.
 
     def _log_odds(self, X: Any) -> Floats:
         outputs = self._outputs(X)

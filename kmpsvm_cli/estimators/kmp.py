@@ -8,13 +8,14 @@ from sklearn.base import is_regressor
 
 from ..core.arrays import Floats
 from ..core.kernels import KERNELS, Kernel, make_kernel
+from ..core.memory import require_memory
 from ..core.model import Model
 from ..core.path import KernelPath
 from ..evaluation.holdout import Holdout
 from ..methods.fitted import EncodedRows, FittedChain, FittedRegressor, FittedScorer, fit_model
 from ..methods.method import Method, Request
 from ..solvers.pursuit.kmp import Bias, Criterion, pursue, pursuit_bytes
-from .base import KernelClassifier, KernelEstimator, KernelRegressor, check_memory, seed_of
+from .base import KernelClassifier, KernelEstimator, KernelRegressor, seed_of
 from .parameters import FINITE, NONE, POSITIVE, SEED, Rule, instance_of, one_of, whole
 
 
@@ -41,7 +42,8 @@ class _KMP(KernelEstimator):
     def fit(self, X: Any, y: Any) -> Self:
         X, labels = self._training_arrays(X, y)
         remedy = "set or lower `candidates` to choose among a sample of rows"
-        check_memory(pursuit_bytes(len(X), self.n_vectors, self.candidates), len(X), remedy)
+        needed = pursuit_bytes(len(X), self.n_vectors, self.candidates)
+        require_memory(needed, f"fitting on {len(X):,} rows", remedy, MemoryError)
         kernel = self.kernel if isinstance(self.kernel, Kernel) else make_kernel(self.kernel, self.get_params())
         fitted = self._fitted_nodes(X, labels, kernel)
         paths = [cast(KernelPath, node.paths[0]) for node in fitted.nodes]

@@ -11,6 +11,7 @@ from sklearn.base import is_regressor
 from ..core.arrays import Floats, Indices
 from ..core.errors import ConfigError, suggestion
 from ..core.kernels import KERNELS, Kernel, kernel_parameters
+from ..core.memory import require_memory
 from ..core.model import Model
 from ..core.path import KernelPath
 from ..evaluation.copies import copied_rows
@@ -21,7 +22,7 @@ from ..methods.grid_scores import best_cell, left_out_scores
 from ..methods.method import Method, Request
 from ..methods.registry import METHODS
 from ..methods.tuners import LSSVM_LOO
-from .base import KernelClassifier, KernelEstimator, KernelRegressor, check_memory
+from .base import KernelClassifier, KernelEstimator, KernelRegressor
 from .parameters import NONE, POSITIVE, Rule, instance_of, one_of, whole
 
 _LESS_MEMORY = "use fewer rows, or the method p-lssvm or nystroem, which need no whole kernel matrix"
@@ -34,7 +35,7 @@ class _MethodEstimator(KernelEstimator):
         return Request(sizes, parameters, options, seed=0, numeric=numeric, metric="rmse" if numeric else "accuracy")
 
     def _fit(self, method: Method, X: Floats, labels: np.ndarray, request: Request) -> Self:
-        check_memory(method.memory(len(X), request), len(X), _LESS_MEMORY)
+        require_memory(method.memory(len(X), request), f"fitting on {len(X):,} rows", _LESS_MEMORY, MemoryError)
         holdout = find_holdout(X, labels, request.numeric, "auto" if method.tunes_itself else "rows")
         fitted = fit_model(method, EncodedRows(X, labels, holdout), request)
         first = fitted.nodes[0].paths[0]
@@ -97,7 +98,8 @@ def _best_by_leave_one_out(X: Floats, labels: np.ndarray, requests: list[Request
         # One row stands for its copies, which would give its answer away.
         firsts = np.sort(np.unique(copies, return_index=True)[1])
         X, labels = X[firsts], labels[firsts]
-    check_memory((LSSVM_LOO.memory or METHODS["lssvm"].memory)(len(X), requests[0]), len(X), _LESS_MEMORY)
+    needed = (LSSVM_LOO.memory or METHODS["lssvm"].memory)(len(X), requests[0])
+    require_memory(needed, f"fitting on {len(X):,} rows", _LESS_MEMORY, MemoryError)
     scores, losses = np.full((2, len(requests), len(Cs)), np.nan)
     for line, request in enumerate(requests):
         with suppress(ArithmeticError):  # A width whose outputs overflow is passed over, as it is in an experiment.

@@ -180,11 +180,3 @@ class Estimate:
 def column_squares(values: np.ndarray) -> Floats:
     """The sum of the squares in each column."""
     return np.einsum("ij,ij->j", values, values, dtype=float)
-
-
-def error_percentiles(errors: Floats, weights: Floats) -> list[float]:
-    """The absolute errors that a new row stays within 1%, 2%, ... of the time, as far as there are rows to tell."""
-    order = np.argsort(np.abs(errors))
-    covered = np.cumsum(weights[order]) / (weights.sum() + weights.mean())  # The new row counts as one more.
-    places = np.searchsorted(covered, np.arange(1, 100) / 100 - 1e-12)
-    return np.abs(errors)[order[places[places < len(errors)]]].tolist()

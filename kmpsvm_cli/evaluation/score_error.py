@@ -170,3 +170,11 @@ def wilson(share: Floats, n_rows: Floats) -> tuple[Floats, Floats]:
     middle = (share + pull / 2) / (1 + pull)
     half_width = np.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
     return np.clip(middle - half_width, 0, share), np.clip(middle + half_width, share, 1)
+
+
+def error_percentiles(errors: Floats, weights: Floats) -> list[float]:
+    """The absolute errors that a new row stays within 1%, 2%, ... of the time, as far as there are rows to tell."""
+    order = np.argsort(np.abs(errors))
+    covered = np.cumsum(weights[order]) / (weights.sum() + weights.mean())  # The new row counts as one more.
+    places = np.searchsorted(covered, np.arange(1, 100) / 100 - 1e-12)
+    return np.abs(errors)[order[places[places < len(errors)]]].tolist()

@@ -33,7 +33,7 @@ def load_data(config: Config, folder: Path) -> tuple[Dataset, tuple[Path, ...]]:
     if dataset.published:
         dataset = _first_splits(dataset, config)
     if source.window:
-        dataset = windowed(dataset, source.window)[0]
+        dataset = windowed(dataset, source.window)
     if config.split.scheme != "auto" and not config.split.group:
         dataset = dataset.without_groups()
     found = [data_files([path], remembered=source.names)[0] for path in dict.fromkeys(paths)]

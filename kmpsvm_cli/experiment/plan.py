@@ -50,7 +50,8 @@ class Plan:
                 wording = "{method} is left out: it has no fixed values and no grid"
                 notices.append(Notice("method-left-out", wording, {"method": label}))
         if dataset.weights is not None:
-            notices.append(Notice("unused-weights", "the file gives its rows weights, which experiments do not use"))
+            wording = "the file gives its rows weights; only kmp-compact learns by them, and no score uses them"
+            notices.append(Notice("unused-weights", wording))
         holdout = self.splitter.training_holdout(dataset, self.splits[0][0])
         if holdout.scheme not in ("rows", "groups"):
             wording = "splits and tuning folds hold out {description}; {--scheme} overrules that"

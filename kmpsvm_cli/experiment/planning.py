@@ -85,7 +85,7 @@ def _new_plan(config: Config, folder: Path, source: str, overrides: Sequence[str
         refuse_shared_groups(dataset, config.split.scheme)
         if may_be_sorted(config, dataset):
             raise ConfigError(MAY_BE_SORTED)
-        notices += check_label(dataset, config.scheme, windowed=config.dataset.window is not None)
+        notices += check_label(dataset, config.scheme)
     n_classes = len(dataset.classes)
     entries = plan_entries(config, n_classes, folder)
     if n_classes > 2:

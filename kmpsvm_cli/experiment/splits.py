@@ -124,6 +124,11 @@ class Realization:
     def seed(self) -> int:
         return int(np.random.SeedSequence([self.splitter.seed, self.number, 1]).generate_state(1)[0])
 
+    @property
+    def fit_seed(self) -> int:
+        """The seed that `kmpsvm fit` would use: the config's for the first split or cross-validation, then the next."""
+        return self.splitter.seed + self.number // (self.splitter.folds or 1)
+
     def training(self, dataset: Dataset, sample: int | None = None) -> tuple[Indices, Holdout]:
         """Its training rows, or about `sample` of them, and which belong together."""
         rows = self.splitter.rows(dataset, self.number)[0]
@@ -173,7 +178,7 @@ class Realization:
         taught, tested = dataset.features.iloc[training], dataset.features.iloc[test]
         encoding = Encoding.learn(taught, self.scale, dataset.missing)
         return Encoded(
-            EncodedRows(encoding.apply(taught), dataset.labels[training], holdout),
-            EncodedRows(encoding.apply(tested), dataset.labels[test], Holdout.of_rows(len(test))),
+            EncodedRows(encoding.apply(taught), dataset.labels[training], holdout, training),
+            EncodedRows(encoding.apply(tested), dataset.labels[test], Holdout.of_rows(len(test)), test),
             encoding.feature_names,
         )

@@ -6,18 +6,14 @@ from ..core.columns import MAX_CATEGORIES
 from ..core.notice import InputError, Notice
 from ..core.windows import Window, runs
 from ..datasets.dataset import Dataset
-from ..evaluation.copies import coded
 from ..evaluation.holdout import Holdout, StretchHoldout
-from ..evaluation.stretches import run_length
 from .leakage import leaking_columns
-from .trainer import FitSettings, TableFit, row_weights
 from .validation import Validation, lone_classes
 
 NOTABLE_REPEATS = 0.05  # of the rows
 FEW_GROUPS = 15
 GOOD_ON_SINGLE_ROWS = 0.9  # accuracy
 USUAL_WINDOW, FEWEST_WINDOWS = Window(50), 10
-CLEARLY = 3.0  # standard errors, for a score that tuning chose
 
 
 def table_notices(dataset: Dataset, holdout: Holdout) -> list[Notice]:
@@ -27,6 +23,12 @@ def table_notices(dataset: Dataset, holdout: Holdout) -> list[Notice]:
         Notice("many-categories", wording, {"column": name, "count": int(count), "most": MAX_CATEGORIES})
         for name, count in counts[counts > MAX_CATEGORIES].items()
     ]
+    if may_be_independent(dataset, holdout):
+        wording = (
+            "rows resemble their neighbours, so this is a log or a sorted table, and the file does not show which; "
+            "say so with {--scheme stretches} or {--scheme rows}, or give a column of recordings to {--group}"
+        )
+        return [*notices, Notice("stretches", wording)]
     if holdout.scheme == "stretches":
         wording = (
             "rows resemble their neighbours, as in a log, so unbroken stretches are held out; "
@@ -38,13 +40,18 @@ def table_notices(dataset: Dataset, holdout: Holdout) -> list[Notice]:
         wording = "rows that repeat an earlier one, and stay in its fold: {count:,}"
         notices.append(Notice("copies", wording, {"count": repeats}))
     notices += recorded_once_notices(dataset, holdout)
-    if holdout.scheme == "groups" and (lone := lone_classes(dataset)):
+    if holdout.scheme == "groups" and (lone := lone_classes(dataset, holdout)):
         wording = (
             "these classes each lie in one group: {classes}. They cannot be learnt while it is held out, and "
             "count as errors; add groups that hold them, or choose another {--group}"
         )
         notices.append(Notice("class-in-one-group", wording, {"classes": lone}, warning=True))
     return notices
+
+
+def may_be_independent(dataset: Dataset, holdout: Holdout) -> bool:
+    """Whether stretches are held out only because neighbours are alike, as they also are in a sorted table."""
+    return holdout.by_resemblance and not dataset.shows_log
 
 
 def recorded_once_notices(dataset: Dataset, holdout: Holdout) -> list[Notice]:
@@ -63,29 +70,21 @@ def recorded_once(dataset: Dataset, holdout: Holdout) -> list[str]:
         return []
     once = holdout.unbroken if isinstance(holdout, StretchHoldout) else []
     if dataset.recordings:  # These are known to be unbroken, however their readings jump about.
-        recordings = runs(len(dataset.labels), dataset.labels, None if dataset.files is None else dataset.files.codes)
+        recordings = runs(len(dataset.labels), dataset.labels, dataset.sittings)
         once = np.flatnonzero(np.bincount(dataset.labels[recordings.firsts]) == 1).tolist()
     return [dataset.classes[label] for label in once]
 
 
 def check_leakage(dataset: Dataset) -> list[Notice]:
     """A warning, or a stop if the label was only guessed: the column that gives it away may be the true label."""
-    if not (found := leaking_columns(dataset)):
+    # One statistic of a window often does tell a class, such as rest, from all the others.
+    if dataset.windows or not (found := leaking_columns(dataset)):
         return []
     cause = ("" if len(found) == 1 else "each of ") + "{columns} alone gives the label {label!r} away"
     if dataset.label_guessed:
         raise _wrong_label(dataset, cause, found)
     wording = cause + "; if it will not be known when you predict, leave it out with {--ignore}"
     return [Notice("leakage", wording, {"columns": found, "label": dataset.label}, warning=True)]
-
-
-def clearly_learnt(dataset: Dataset, settings: FitSettings, fitted: TableFit) -> bool:
-    """Whether tuning alone shows that the label can be learnt, so that no folds are needed to find out."""
-    guess = 0.0
-    if dataset.classes:
-        totals = np.bincount(dataset.labels, row_weights(dataset))
-        guess = 1 / len(totals) if settings.balanced else totals.max() / totals.sum()
-    return any(one.score - CLEARLY * one.standard_error > guess for one in fitted.tried)
 
 
 def check_learnt(dataset: Dataset, holdout: Holdout, validation: Validation) -> list[Notice]:
@@ -118,17 +117,27 @@ def _wrong_label(dataset: Dataset, cause: str, columns: list[str]) -> InputError
     return InputError(Notice("label-in-doubt", wording, {"label": dataset.label, "columns": columns, "others": others}))
 
 
-def window_advice(dataset: Dataset, validation: Validation) -> list[Notice]:
-    """For single rows of what look like recordings."""
-    of_readings = dataset.features.select_dtypes(exclude="number").empty
-    if not (dataset.classes and of_readings) or validation.score.estimate >= GOOD_ON_SINGLE_ROWS:
-        return []
-    windows = USUAL_WINDOW.cut(runs(len(dataset.labels), dataset.labels))
-    is_log = len(windows.firsts) >= FEWEST_WINDOWS and run_length(coded(dataset.features), dataset.labels)
-    if not (dataset.recordings or is_log):
+def window_hint(dataset: Dataset) -> list[Notice]:
+    """Say that `--window` exists, if the files are recordings and their rows are learnt one at a time."""
+    if not dataset.recordings or dataset.windows:
         return []
     wording = (
-        "single rows of these recordings tell the class poorly. If it shows in how the signal moves, try "
+        "each row of these recordings is learnt by itself. If the class shows in how the signal moves, give "
+        "{--window auto}, a number of rows such as {--window 50}, or {--window file}"
+    )
+    return [Notice("try-window", wording)]
+
+
+def window_advice(dataset: Dataset, validation: Validation) -> list[Notice]:
+    """Advice for one file that shows itself to be a log, and whose single rows tell the class poorly."""
+    is_one_log = dataset.shows_log and not dataset.recordings
+    holds_readings = dataset.features.select_dtypes(exclude="number").empty
+    if not (is_one_log and holds_readings and dataset.classes) or validation.score.estimate >= GOOD_ON_SINGLE_ROWS:
+        return []
+    if len(USUAL_WINDOW.cut(runs(len(dataset.labels), dataset.labels)).firsts) < FEWEST_WINDOWS:
+        return []
+    wording = (
+        "single rows of this log tell the class poorly. If it shows in how the signal moves, try "
         "{--window 50}, which learns from 50 rows at a time"
     )
-    return [Notice("try-window", wording + (", or {--window file}" if dataset.recordings else ""))]
+    return [Notice("try-window", wording)]

@@ -19,7 +19,8 @@ from ..datasets.table import Table
 from ..datasets.training import gap_notices
 from ..datasets.windowed import held_gaps, short_files
 from ..evaluation.metrics import Outcome
-from .scores import Confusion, class_scores, metric_values
+from ..training.outcomes import class_scores
+from .scores import Confusion, metric_values
 from .steps import notices_as_json
 
 USUALLY_UNFAMILIAR = 0.03  # More than this share of a file is cause for a warning.
@@ -92,9 +93,9 @@ def predict(
             windows, features = events.windows, events.statistics
         else:
             recordings = recordings_in(source, model, truth)
-            windows = _windows(windowing.window, recordings, files)
+            _refuse_if_no_window(windowing.window, recordings, files)
+            features, windows = model.examples(features, recordings)
             notices = short_files(files, windows, windowing.window.fewest_rows) + notices
-            features = windowing.statistics(features, recordings)
         assert source.rows_in_file is not None
         places = {"file": files[windows.firsts], "first_row": 1 + source.rows_in_file[windows.firsts]}
         if not len(windows.firsts):
@@ -123,14 +124,12 @@ def recordings_in(source: Table, model: TableModel, truth: np.ndarray | None) ->
     return runs(len(source), source.recording_numbers, carried(truth) if truth is not None and model.classes else None)
 
 
-def _windows(window: Window, recordings: Spans, files: pd.Categorical) -> Spans:
-    windows = window.cut(recordings)
-    if not len(windows.firsts):
+def _refuse_if_no_window(window: Window, recordings: Spans, files: pd.Categorical) -> None:
+    if recordings.lengths.max(initial=0) < window.fewest_rows:
         wording = "{files}: no recording has the {needed:,} rows of a window; the longest has {longest:,}"
         longest = int(recordings.lengths.max(initial=0))
         facts: dict[str, Fact] = {"files": list(files.categories), "needed": window.fewest_rows, "longest": longest}
         raise InputError(Notice("no-windows", wording, facts))
-    return windows
 
 
 def _no_events(

@@ -5,15 +5,13 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.special import log_softmax, softmax
+from scipy.special import softmax
 
-from ..core.arrays import Floats, Indices
-from ..core.problem import LogOdds
+from ..core.arrays import Indices
 from ..core.table_model import rare_class
 from ..evaluation.metrics import METRICS, Metric, Outcome
 from ..evaluation.score_error import ScoreError
 
-IMPOSSIBLE = -1e3  # the log-probability of a class that a model never saw
 THRESHOLDS = (0.9, 0.7, 0.5, 0.3, 0.2, 0.1, 0.05, 0.02, 0.01, 0.005, 0.002, 0.001)
 MOST_THRESHOLDS = 6
 
@@ -42,13 +40,6 @@ def metric_values(outcome: Outcome, numeric: bool) -> dict[str, float]:
         if metric.numeric == numeric and (outcome.scores is not None or not metric.needs_scores)
     }
     return {name: value for name, value in values.items() if np.isfinite(value)}
-
-
-def class_scores(log_odds: Floats, places: Sequence[int] | Indices, n_classes: int) -> Floats:
-    """A model's log-odds as the scores of an `Outcome`. `places` says which of all the classes the model knows."""
-    scores = np.full((len(log_odds), n_classes), IMPOSSIBLE)
-    scores[:, places] = log_softmax(log_odds, axis=1)
-    return LogOdds(n_classes).scores(np.diff(scores) if n_classes == 2 else scores)[:, None]
 
 
 @dataclass(frozen=True)

@@ -28,9 +28,11 @@ class EncodedRows:
     X: Floats
     labels: np.ndarray
     holdout: Holdout
+    rows: Indices | None = None  # their numbers in the data set, if they come from one
 
     def take(self, rows: Indices) -> "EncodedRows":
-        return EncodedRows(self.X[rows], self.labels[rows], self.holdout.take(rows))
+        in_dataset = None if self.rows is None else self.rows[rows]
+        return EncodedRows(self.X[rows], self.labels[rows], self.holdout.take(rows), in_dataset)
 
 
 def problem_of(labels: np.ndarray, numeric: bool, scale: str) -> Problem:

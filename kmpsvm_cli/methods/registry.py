@@ -7,8 +7,8 @@ import numpy as np
 from pydantic import Field
 
 from ..core.arrays import Floats
-from ..core.path import ModelPath, Stop
-from ..core.problem import LogOdds, OneVsOne, OneVsRest, Problem, Regression
+from ..core.path import ModelPath
+from ..core.problem import OneVsOne, OneVsRest, Problem
 from ..solvers.baselines.fs_lssvm import fit_fs_lssvm, fit_nystroem
 from ..solvers.baselines.fsa_lssvm import fit_fsa_lssvm
 from ..solvers.baselines.fvs_lssvm import fit_fvs_lssvm
@@ -18,9 +18,9 @@ from ..solvers.baselines.p_lssvm import TRACE_TOLERANCE, fit_p_lssvm, holds_whol
 from ..solvers.baselines.pruned_lssvm import Criterion, fit_pruned_lssvm
 from ..solvers.baselines.spsvm import fit_spsvm
 from ..solvers.baselines.svm import fit_committee, fit_svm
-from ..solvers.compact.fit import fit_compact
 from ..solvers.linear import comparators as linear
 from ..solvers.linear.lq_lssvm import fit_lq_lssvm
+from .compact import fit_compact_to_arrays
 from .fields import Number
 from .method import KernelOptions, Method, Request, SharingOptions, kernel_matrices
 from .pursuits import PURSUITS
@@ -70,15 +70,6 @@ def _linear(
 ) -> Method:
     traits: dict[str, Any] = {"sized": False, "linear": True, "in_paper": True, "memory": lambda *_: 0}
     return Method(fit, (*parameters, "log2_C"), title, tasks=tasks, **traits)
-
-
-def _compact(X: Floats, y: np.ndarray, request: Request) -> ModelPath:
-    """What the compact estimators give at each size, each tuned afresh."""
-    problem = Regression() if request.numeric else LogOdds(y.max() + 1)
-    fits = (fit_compact(X, y, problem, holdout=request.holdout, size=size, seed=request.seed) for size in request.sizes)
-    models = [fit.model for fit in fits]
-    used = np.array([len(model.centres) for model in models])
-    return ModelPath(models, used, Stop.SIZE if used[-1] == request.sizes[-1] else Stop.RANK, problem)
 
 
 _BOTH_TASKS = ("classify", "regress")
@@ -148,14 +139,14 @@ METHODS = {
     "svm-ovr": _committee("one-vs-rest", OneVsRest),
     "svm-ovo": _committee("one-vs-one", OneVsOne),
     "kmp-compact": Method(
-        _compact,
+        fit_compact_to_arrays,
         (),
         "KMP-compact",
         multiclass=True,
         scheme="shared",
         tunes_itself=True,
         memory=kernel_matrices(0),
-        version=3,
+        version=4,
     ),
     "lq-lssvm": _linear(
         "Lq-norm LS-SVM", lambda X, y, r: fit_lq_lssvm(X, y, r.q, r.rho, r.C)[0], "q", "log2_rho", tasks=_BOTH_TASKS

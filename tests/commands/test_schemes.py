@@ -1,12 +1,15 @@
 """Which rows are held out together, judged by a learner that only memorises, and so finds every leak."""
 
+import json
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 from fit_tables import blobs, fit, framed, noise_in_runs, wandering
 from projects import write_config
+from samples import ROOT
 from scipy.spatial.distance import cdist
 
 from kmpsvm_cli.datasets.dataset import Dataset
@@ -172,3 +175,12 @@ def test_a_new_scheme_may_give_its_groups_any_numbers(kmpsvm, monkeypatch):
 @pytest.mark.parametrize("scheme", SCHEMES)
 def test_one_row_is_one_group(scheme):
     assert find_holdout(np.ones((1, 2)), np.zeros(1, int), False, scheme).groups.tolist() == [0]
+
+
+def test_a_table_that_may_be_sorted_gets_both_figures(kmpsvm):
+    file = ROOT / "tests" / "cases" / "files" / "sorted-people.csv"
+    printed = kmpsvm("fit", file, "-o", "m.json", "--json", "report.json", "--vectors", 2).output
+    report = json.loads(Path("report.json").read_text())
+    assert report["estimate_if_independent"] == pytest.approx(0.8, abs=0.04)
+    assert "if the rows are independent" in printed and "if the rows are a log" in printed
+    assert "no better than" not in printed and "--window" not in printed

@@ -5,11 +5,10 @@ import pytest
 from scipy import stats
 from score_errors import DESIGNS, coverage, linear
 
-from kmpsvm_cli.evaluation.estimate import error_percentiles
 from kmpsvm_cli.evaluation.holdout import Holdout
 from kmpsvm_cli.evaluation.metrics import METRICS, Outcome
 from kmpsvm_cli.evaluation.resampling import Resampling
-from kmpsvm_cli.evaluation.score_error import ScoreError, wilson
+from kmpsvm_cli.evaluation.score_error import ScoreError, error_percentiles, wilson
 
 
 def of_held_out(name, truth, predicted, groups):

@@ -43,7 +43,7 @@ class HeldOutScore:
         return float(np.nan_to_num(ScoreError.of_held_out(self.outcome, self.metric, groups).standard_error[0]))
 
     @cached_property
-    def standard_error(self) -> float:
+    def margin(self) -> float:
         """The error from single rows alone, by which sizes are told apart. All sizes share the luck of the groups."""
         rows = np.arange(len(self.losses))
         error = ScoreError.of_held_out(self.outcome, self.metric, rows, training_share=0.0)

@@ -7,7 +7,7 @@ import numpy as np
 from ...core.arrays import Floats, Indices
 from ...core.model import Model
 from ...core.problem import Problem
-from ...core.scaling import Transform, bulk, quantile_scaling, robust_scaling
+from ...core.scaling import Transform, quantile_scaling, robust_scaling
 from ...evaluation.holdout import Fold, Holdout, strata_of, stratified_sample
 from ..compiled import ThreadTeam
 from .calibration import judge
@@ -20,7 +20,6 @@ MAX_VECTORS = 1000
 TUNING_ROWS = 10_000
 ROWS_A_PARAMETER = 20  # With this many, a model does about as well on its training rows as on new ones.
 LEAST_BEND = 0.15  # in standard deviations; the quantile map moves a normal feature by about 0.1
-ABSURD = 30.0  # widths of the targets' bulk, beyond it
 FOLDS = 4
 ENOUGH_HELD_OUT = 900  # rows; from two folds on, no more are used than it takes to hold out this many
 LAST_DESCENTS = 40, 60  # iterations
@@ -58,8 +57,6 @@ def fit_compact(
     """
     weights = np.ones(len(X)) if weights is None else weights
     holdout = holdout or Holdout.of_rows(len(X))
-    if problem.numeric and not (sound := _sound_targets(labels)).all():
-        X, labels, weights, holdout = X[sound], labels[sound], weights[sound], holdout.take(np.flatnonzero(sound))
     weights = weights / weights.mean()
     input_of = np.arange(X.shape[1]) if input_of is None else input_of
     targets, origin, unit = _targets(labels, problem, weights)
@@ -89,15 +86,13 @@ def fit_compact(
     scales[fold.features], centres[:, fold.features] = last.scales, last.centres * last.scales
     biases = origin + unit * (folds.guess + slope * (last.biases - folds.guess))
     model = Model(KERNEL, centres, unit * slope * last.weights, biases, scaling.rescaled(scales))
-    curve = [SizeScore(size, tried.validation.score, tried.validation.standard_error) for size, tried in trials.items()]
+    held_out_groups = holdout.take(sample).groups[np.concatenate([held for _, held in splits])]
+    scores = {size: tried.validation for size, tried in trials.items()}
+    curve = [
+        SizeScore(size, score.score, score.error_on_new_rows(held_out_groups), score.margin)
+        for size, score in scores.items()
+    ]
     return CompactFit(model, curve)
-
-
-def _sound_targets(values: Floats) -> np.ndarray:
-    """All but the absurd ones, such as a sensor's error code, which a squared loss would attend to alone."""
-    low, high = bulk(values[:, None])[:, 0]
-    reach = ABSURD * (high - low) or np.inf
-    return (values >= low - reach) & (values <= high + reach)
 
 
 def _targets(labels: np.ndarray, problem: Problem, weights: Floats) -> tuple[Floats, float, float]:

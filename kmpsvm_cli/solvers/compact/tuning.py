@@ -29,6 +29,7 @@ class SizeScore(NamedTuple):
     size: int
     score: float  # held-out accuracy or R², a little optimistic as the settings were chosen on the same rows
     standard_error: float
+    margin: float  # A score that is lower by no more than this counts as just as good.
 
 
 def tuned(folds: Folds, size: int, input_of: Indices, most_inputs: int) -> Trial:
@@ -142,7 +143,7 @@ def size_trials(folds: Folds, first: Trial, first_size: int, fewest: int) -> dic
 def smallest_good(trials: dict[int, Trial]) -> int:
     """Return the smallest size whose score is within one standard error of the best."""
     best = max((trial.validation for trial in trials.values()), key=lambda validation: validation.score)
-    return min(size for size, trial in trials.items() if trial.validation.score >= best.score - best.standard_error)
+    return min(size for size, trial in trials.items() if trial.validation.score >= best.score - best.margin)
 
 
 def _worth_doubling(trials: dict[int, Trial], size: int) -> bool:

@@ -9,10 +9,8 @@ import numpy as np
 
 from ..core.errors import ModelError
 from ..core.table_model import TableModel
-from ..datasets.dataset import Dataset
-from ..evaluation.holdout import Holdout
 from ..export.int8.size import int8_bytes, planned_bytes
-from .trainer import FitSettings, TableFit, Trainer, Tried
+from .trainer import TableFit, Trainer, Tried
 
 FIRST_MOST_VECTORS, MOST_VECTORS = 32, 256  # The search goes beyond the first only while that helps.
 STEP = 1.5  # from one number of inputs to the next
@@ -20,12 +18,9 @@ WORTH_REFITTING = 1.25  # times the vectors
 NO_INT8_FORM = sys.maxsize  # bytes
 
 
-def fit_table(dataset: Dataset, holdout: Holdout, settings: FitSettings) -> TableFit:
-    """If no model fits in the budget, this gives the smallest."""
-    trainer = Trainer(dataset, holdout, settings)
-    if settings.budget is None:
-        return trainer.fit(settings.size, settings.quantiles)
-    return _Search(trainer, settings.budget).run()
+def fit_within_budget(trainer: Trainer, budget: int) -> TableFit:
+    """The best model that the search finds within the budget, or the smallest one if none fits."""
+    return _Search(trainer, budget).run()
 
 
 def _bytes(model: TableModel) -> int:
@@ -121,7 +116,7 @@ class _Search:
         return self.tried[size, inputs, quantiles]
 
     def _planned(self, size: int, inputs: int) -> int:
-        return planned_bytes(size, inputs, self.n_outputs, inputs < self.n_inputs, self.trainer.settings.windowing)
+        return planned_bytes(size, inputs, self.n_outputs, inputs < self.n_inputs, self.trainer.windowing)
 
     def _affordable(self, candidate: _Candidate) -> int:
         """The most vectors that would fit beside this model's inputs."""
@@ -131,8 +126,10 @@ class _Search:
         if not len(fitted.centres):
             return candidate.size
         doubled = replace(fitted, centres=np.tile(fitted.centres, (2, 1)), weights=np.tile(fitted.weights, (2, 1)))
-        each = (int8_bytes(replace(candidate.model, model=doubled)) - candidate.bytes) / len(fitted.centres)
-        return int(np.clip(len(fitted.centres) + (self.budget - candidate.bytes) // max(1, each), 0, MOST_VECTORS))
+        vector_bytes = (int8_bytes(replace(candidate.model, model=doubled)) - candidate.bytes) / len(fitted.centres)
+        return int(
+            np.clip(len(fitted.centres) + (self.budget - candidate.bytes) // max(1, vector_bytes), 0, MOST_VECTORS)
+        )
 
     def _most(self, limit: int, cost: Callable[[int], int]) -> int:
         """The largest count, up to `limit`, whose cost is within the budget."""

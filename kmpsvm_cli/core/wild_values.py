@@ -1,0 +1,50 @@
+"""Values that lie so far from the rest of their column that they may be mistakes."""
+
+import numpy as np
+
+from .arrays import Floats, Indices
+
+MANY_LEVELS = 10  # A column with fewer distinct values has no bulk to lie far from.
+SAMPLE_ROWS = 1000
+ABSURD_JUMP, MOST_ABSURD_VALUES = 50.0, 5
+FAR_JUMP, MOST_FAR_VALUES = 3.0, 10
+MOST_LONE_ROWS = 2
+
+
+def absurd_rows(values: Floats) -> Indices:
+    """The rows of a few values, such as a sensor's error code, that are on another scale than all the others."""
+    return _beyond_a_jump(values, ABSURD_JUMP, MOST_ABSURD_VALUES)
+
+
+def far_rows(values: Floats) -> Indices:
+    """The rows of the values that stand well apart. They may be typing errors, or true and rare."""
+    return _beyond_a_jump(values, FAR_JUMP, MOST_FAR_VALUES)
+
+
+def unlearnable_rows(labels: Floats) -> Indices:
+    """The rows whose numeric label a model should not attend to: it is absurd, or is far out and all but alone.
+
+    Several far labels can be learnt, if the features tell of them.
+    """
+    far = far_rows(labels)
+    return np.union1d(absurd_rows(labels), far if len(far) <= MOST_LONE_ROWS else far[:0])
+
+
+def _beyond_a_jump(values: Floats, jump: float, most_values: int) -> Indices:
+    """The rows that are at least `jump` times as far from the median as any other, if they hold few distinct values."""
+    none = np.array([], dtype=np.intp)
+    sample = values[:: len(values) // SAMPLE_ROWS + 1]
+    sample = np.sort(sample[~np.isnan(sample)])
+    if len(sample) < MANY_LEVELS:
+        return none
+    low, median, high = (sample[int(share * len(sample))] for share in (0.1, 0.5, 0.9))
+    farthest = max(np.fmax.reduce(values) - median, median - np.fmin.reduce(values))
+    if farthest <= jump * max(high - median, median - low):
+        return none  # Most columns end here, without sorting all their rows.
+    distances = np.abs(values - median)
+    levels = np.unique(distances[distances > 0])
+    if len(levels) < MANY_LEVELS:
+        return none
+    outermost = levels[-min(most_values, len(levels) // 2) - 1 :]
+    after_a_jump = outermost[1:][outermost[1:] > jump * outermost[:-1]]
+    return np.flatnonzero(distances >= after_a_jump[0]) if len(after_a_jump) else none

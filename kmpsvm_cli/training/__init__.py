@@ -1,0 +1,1 @@
+"""From a table to a kmp-compact model. `fit`, the estimators and `run` all go through `table_fit.fit_table`."""

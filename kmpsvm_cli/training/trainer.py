@@ -1,0 +1,147 @@
+"""Fitting kmp-compact to one table's columns, or to one set of its windows' statistics."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+
+from ..core.arrays import Floats, Indices
+from ..core.clips import Clips
+from ..core.encoding import Encoding
+from ..core.errors import ModelError
+from ..core.events import with_spotter
+from ..core.memory import require_memory
+from ..core.problem import OneVsRest, Regression
+from ..core.table_model import Familiar, TableModel, rare_class
+from ..core.wild_values import unlearnable_rows
+from ..core.windowing import Windowing
+from ..core.windows import FEWEST_VECTORS
+from ..datasets.dataset import Dataset
+from ..evaluation.holdout import Holdout
+from ..solvers.compact.fit import fit_compact
+
+COPIES = 6  # of the encoded table, at the peak of a fit
+
+
+@dataclass(frozen=True)
+class FitSettings:
+    """What a user may say about a fit."""
+
+    size: int | None = None  # None takes the smallest good one
+    balanced: bool = False
+    seed: int = 0
+    quantiles: bool = True
+    budget: int | None = None  # in bytes
+
+
+@dataclass(frozen=True)
+class Tried:
+    """A model that tuning scored. The scores chose among them, so the best is a little optimistic."""
+
+    vectors: int
+    score: float  # held-out accuracy or R²
+    standard_error: float
+    margin: float  # A score that is lower by no more than this counts as just as good.
+    chosen: bool
+    inputs: int | None = None  # These two are known only under a budget.
+    bytes: int | None = None
+
+
+@dataclass(frozen=True)
+class TableFit:
+    """A model, and the others that were tried on the way to it."""
+
+    model: TableModel
+    tried: list[Tried]
+    bytes: int | None = None  # under a budget
+    family_scores: dict[str, float] = field(default_factory=dict)  # of the sets of statistics tried, by description
+
+
+class Trainer:
+    """Fits models to one table, which it encodes once. Tuning holds out together what the holdout does.
+
+    For windows, `windowing` says which statistics are used. With `clips`, the model also learns to spot events.
+    """
+
+    def __init__(
+        self,
+        dataset: Dataset,
+        holdout: Holdout,
+        settings: FitSettings,
+        windowing: Windowing | None = None,
+        clips: Clips | None = None,
+    ) -> None:
+        self.dataset, self.settings, self.windowing, self.clips = dataset, settings, windowing, clips
+        table, sources = self._examples()
+        self.labels, self.holdout = dataset.labels[sources], holdout.take(sources)
+        weights = row_weights(dataset)
+        self.weights = (balanced(weights, dataset.labels) if settings.balanced else weights)[sources]
+        self.encoding = Encoding.learn(table, missing=dataset.missing)
+        rows, width = len(table), len(self.encoding.owners)
+        work = f"fitting {rows:,} rows of {width:,} encoded features"
+        require_memory(
+            8 * COPIES * rows * width, work, "leave columns out with --ignore, or use fewer rows", ModelError
+        )
+        self.X = self.encoding.apply(table)
+
+    def _examples(self) -> tuple[pd.DataFrame, Indices]:
+        """The rows to learn from, and the row of the data set that gives each its label, weight and group."""
+        dataset = self.dataset
+        table = dataset.model_table[self.windowing.names] if self.windowing else dataset.features
+        sources = np.arange(len(table))
+        if not dataset.classes and len(wild := unlearnable_rows(dataset.labels)):
+            sources = np.delete(sources, wild)  # A squared loss would attend to them alone.
+            table = table.iloc[sources]
+        if self.clips is not None and self.windowing:
+            copies, copied = self.clips.shifted_copies(self.windowing, self.settings.seed)
+            table, sources = pd.concat([table, copies], ignore_index=True), np.append(sources, copied)
+        return table, sources
+
+    def fit(self, size: int | None, quantiles: bool, max_inputs: int | None = None) -> TableFit:
+        """The model knows its columns and classes, but not yet the file that they came from."""
+        classes = list(self.dataset.classes)
+        problem = OneVsRest(len(classes)) if classes else Regression()
+        found = fit_compact(
+            self.X,
+            self.labels,
+            problem,
+            weights=self.weights,
+            holdout=self.holdout,
+            size=size,
+            fewest=FEWEST_VECTORS if self.windowing else 1,
+            seed=self.settings.seed,
+            quantiles=quantiles,
+            max_inputs=max_inputs,
+            input_of=self.encoding.owners,
+        )
+        encoding = replace(self.encoding, windowing=self.windowing)
+        model = TableModel(
+            found.model,
+            problem,
+            label=self.dataset.label,
+            classes=classes,
+            encoding=encoding,
+            file_columns=[column.name for column in encoding.inputs],
+            file_has_names=True,
+            familiar=Familiar.learn(found.model, self.X),
+            rare=rare_class(self.dataset.labels, self.dataset.weights) if classes else None,
+            stated=self.dataset.stated,
+        )
+        if self.clips is not None:
+            model = with_spotter(model, self.clips, self.dataset.labels)
+        # A model has fewer vectors than its size where the rows allow no more.
+        chosen = min((point.size for point in found.curve if point.size >= model.n_vectors), default=None)
+        tried = [
+            Tried(point.size, point.score, point.standard_error, point.margin, chosen=point.size == chosen)
+            for point in found.curve
+        ]
+        return TableFit(model, tried)
+
+
+def row_weights(dataset: Dataset) -> Floats:
+    return np.ones(len(dataset.labels)) if dataset.weights is None else dataset.weights
+
+
+def balanced(weights: Floats, labels: np.ndarray) -> Floats:
+    """The weights, changed so that each class has the same in all."""
+    return weights / np.bincount(labels, weights)[labels]
