@@ -30,6 +30,11 @@ def unlearnable_rows(labels: Floats) -> Indices:
     return np.union1d(absurd_rows(labels), far if len(far) <= MOST_LONE_ROWS else far[:0])
 
 
+def is_missed(labels: Floats, predicted: Floats) -> np.ndarray:
+    """Whether each prediction fails to get even a quarter of the way from the labels' median to its own label."""
+    return np.abs(predicted - labels) > 0.75 * np.abs(labels - np.median(labels))
+
+
 def _beyond_a_jump(values: Floats, jump: float, most_values: int) -> Indices:
     """The rows that are at least `jump` times as far from the median as any other, if they hold few distinct values."""
     none = np.array([], dtype=np.intp)

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..core.arrays import Indices
 from ..core.table_model import TableModel
+from ..core.wild_values import is_missed
 from ..datasets.dataset import Dataset
 from ..evaluation.cross_validation import HeldOut, cross_validate
 from ..evaluation.holdout import Fold, Holdout, strata_of
@@ -163,13 +164,11 @@ def _guess(outcome: Outcome, n_classes: int) -> Outcome:
 
 
 def _doubtful_labels(dataset: Dataset, held: HeldOut, groups: Indices) -> DoubtfulLabels | None:
-    """The far labels whose held-out prediction did not get a quarter of the way out to them."""
+    """The far labels that their held-out predictions missed, if there are any."""
     if not dataset.far_labels:
         return None
     outcome, row_names = held.outcome, dataset.features.index[held.rows]
-    middle = np.median(outcome.truth)
-    is_missed = np.abs(outcome.predicted[:, 0] - outcome.truth) > 0.75 * np.abs(outcome.truth - middle)
-    is_doubtful = row_names.isin(list(dataset.far_labels)) & is_missed
+    is_doubtful = row_names.isin(list(dataset.far_labels)) & is_missed(outcome.truth, outcome.predicted[:, 0])
     if not is_doubtful.any():
         return None
     sound = ~is_doubtful

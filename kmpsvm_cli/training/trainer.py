@@ -13,12 +13,12 @@ from ..core.events import with_spotter
 from ..core.memory import require_memory
 from ..core.problem import OneVsRest, Regression
 from ..core.table_model import Familiar, TableModel, rare_class
-from ..core.wild_values import unlearnable_rows
+from ..core.wild_values import MOST_LONE_ROWS, far_rows, is_missed, unlearnable_rows
 from ..core.windowing import Windowing
 from ..core.windows import FEWEST_VECTORS
 from ..datasets.dataset import Dataset
 from ..evaluation.holdout import Holdout
-from ..solvers.compact.fit import fit_compact
+from ..solvers.compact.fit import CompactFit, fit_compact
 
 COPIES = 6  # of the encoded table, at the peak of a fit
 
@@ -101,19 +101,25 @@ class Trainer:
         """The model knows its columns and classes, but not yet the file that they came from."""
         classes = list(self.dataset.classes)
         problem = OneVsRest(len(classes)) if classes else Regression()
-        found = fit_compact(
-            self.X,
-            self.labels,
-            problem,
-            weights=self.weights,
-            holdout=self.holdout,
-            size=size,
-            fewest=FEWEST_VECTORS if self.windowing else 1,
-            seed=self.settings.seed,
-            quantiles=quantiles,
-            max_inputs=max_inputs,
-            input_of=self.encoding.owners,
-        )
+
+        def fit_rows(rows: Indices | slice) -> CompactFit:
+            return fit_compact(
+                self.X[rows],
+                self.labels[rows],
+                problem,
+                weights=self.weights[rows],
+                holdout=self.holdout.take(np.arange(len(self.X))[rows]),
+                size=size,
+                fewest=FEWEST_VECTORS if self.windowing else 1,
+                seed=self.settings.seed,
+                quantiles=quantiles,
+                max_inputs=max_inputs,
+                input_of=self.encoding.owners,
+            )
+
+        found = fit_rows(slice(None))
+        if not classes and len(slips := _slips(self.labels, found)):
+            found = fit_rows(np.delete(np.arange(len(self.X)), slips))
         encoding = replace(self.encoding, windowing=self.windowing)
         model = TableModel(
             found.model,
@@ -136,6 +142,14 @@ class Trainer:
             for point in found.curve
         ]
         return TableFit(model, tried)
+
+
+def _slips(labels: Floats, found: CompactFit) -> Indices:
+    """The rows of the far labels, if tuning held out several of them and foretold none. Otherwise they may be true."""
+    far = far_rows(labels)
+    is_far = np.isin(found.held_out, far)
+    all_missed = is_missed(labels[found.held_out], found.held_out_outputs[:, 0])[is_far].all()
+    return far if is_far.sum() > MOST_LONE_ROWS and all_missed else far[:0]
 
 
 def row_weights(dataset: Dataset) -> Floats:

@@ -32,6 +32,8 @@ RESOLUTION = 2.0**-14
 class CompactFit:
     model: Model  # Its outputs are calibrated log-odds, or values in the target's units.
     curve: list[SizeScore]  # each size that was tried, from the smallest
+    held_out: Indices  # the rows that tuning held out
+    held_out_outputs: Floats  # what the folds' models of the chosen size gave those rows
 
 
 def fit_compact(
@@ -86,13 +88,13 @@ def fit_compact(
     scales[fold.features], centres[:, fold.features] = last.scales, last.centres * last.scales
     biases = origin + unit * (folds.guess + slope * (last.biases - folds.guess))
     model = Model(KERNEL, centres, unit * slope * last.weights, biases, scaling.rescaled(scales))
-    held_out_groups = holdout.take(sample).groups[np.concatenate([held for _, held in splits])]
+    held_out = sample[np.concatenate([held for _, held in splits])]
     scores = {size: tried.validation for size, tried in trials.items()}
     curve = [
-        SizeScore(size, score.score, score.error_on_new_rows(held_out_groups), score.margin)
+        SizeScore(size, score.score, score.error_on_new_rows(holdout.groups[held_out]), score.margin)
         for size, score in scores.items()
     ]
-    return CompactFit(model, curve)
+    return CompactFit(model, curve, held_out, origin + unit * trial.outputs())
 
 
 def _targets(labels: np.ndarray, problem: Problem, weights: Floats) -> tuple[Floats, float, float]:
