@@ -150,5 +150,5 @@ def test_a_struct_gives_published_splits(refusal):
 
 def test_a_class_that_only_test_rows_have_counts_as_an_error(kmpsvm):
     assert any("count as errors: 1" in note for note in notes(make_plan(str(case("class-only-in-test"))).dataset))
-    kmpsvm("run", case("class-only-in-test"))
+    kmpsvm("run", case("class-only-in-test"), "--set", "methods.lssvm.multiclass=chain")
     assert table("summary", "results/case")["mean_accuracy"].tolist() == pytest.approx([0.963, 0.963], abs=0.02)
