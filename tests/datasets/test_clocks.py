@@ -108,7 +108,7 @@ def test_a_clock_that_runs_backwards_in_some_files_is_no_channel():
 def test_files_of_another_step_stop_unless_the_clock_is_ignored():
     with pytest.raises(DataError, match=r"right_1\.csv has a step of 0\.02 .* is 0\.01"):
         windowed(read(KINDS / "mixed-rates" / "data"), 40)
-    assert windowed(read(KINDS / "mixed-rates" / "data", ignore=["t"]), 40)[0].stated.step is None
+    assert windowed(read(KINDS / "mixed-rates" / "data", ignore=["t"]), 40).stated.step is None
 
 
 def test_a_change_of_rate_within_a_file_stops():
@@ -135,9 +135,10 @@ def test_files_whose_clock_runs_on_are_one_sitting():
 
 def test_no_window_spans_two_trials_with_or_without_a_clock():
     file = KINDS / "trials-in-a-table" / "data.csv"
-    assert len(windowed(read(file), 20)[0].labels) == 48
+    assert len(windowed(read(file), 20).labels) == 48
     table = pd.read_csv(file).drop(columns="time").eval("trial = trial % 2")
-    dataset, windowing = windowed(read(saved("few.csv", table)), 20)
+    dataset = windowed(read(saved("few.csv", table)), 20)
+    windowing = dataset.windows.windowing
     assert len(dataset.labels) == len(table) // 30 and [channel.name for channel in windowing.channels] == ["x", "y"]
 
 
@@ -148,7 +149,7 @@ def test_a_dead_channel_stops_and_so_does_a_stuck_one():
         saved(f"in/{label}_1.csv", {"time_ms": 20 * ROWS, "x": SIGNAL, "y": y})
     with pytest.raises(DataError, match="'y' never changes within a recording of 'idle'"):
         windowed(read(), 20)
-    assert len(windowed(read(keep=["y"]), 20)[1].channels) == 2
+    assert len(windowed(read(keep=["y"]), 20).windows.windowing.channels) == 2
 
 
 def test_a_row_of_units_must_agree_between_files_and_with_the_training_file():
