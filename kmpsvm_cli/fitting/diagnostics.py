@@ -128,9 +128,10 @@ def window_hint(dataset: Dataset) -> list[Notice]:
     return [Notice("try-window", wording)]
 
 
-def window_advice(dataset: Dataset, validation: Validation) -> list[Notice]:
-    """Advice for one file that shows itself to be a log, and whose single rows tell the class poorly."""
-    is_one_log = dataset.shows_log and not dataset.recordings
+def window_advice(dataset: Dataset, holdout: Holdout, validation: Validation) -> list[Notice]:
+    """Advice for a log whose single rows tell the class poorly. A sorted table that is learnt needs none."""
+    may_be_a_log = dataset.shows_log or (holdout.by_resemblance and not validation.beats_guessing)
+    is_one_log = may_be_a_log and not dataset.recordings
     holds_readings = dataset.features.select_dtypes(exclude="number").empty
     if not (is_one_log and holds_readings and dataset.classes) or validation.score.estimate >= GOOD_ON_SINGLE_ROWS:
         return []

@@ -107,7 +107,7 @@ def with_estimate(report: "FitReport", folds: FoldPlan, advance: Callable[[], No
 
 
 def _judge_scores(examples: Examples, validation: Validation) -> list[Notice]:
-    advice = window_advice(examples.dataset, validation)
+    advice = window_advice(examples.dataset, examples.holdout, validation)
     try:
         return [*check_learnt(examples.dataset, examples.holdout, validation), *advice]
     except InputError as error:

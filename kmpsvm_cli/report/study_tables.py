@@ -63,7 +63,7 @@ def median_seconds(study: Results, ranking: Ranking) -> pd.DataFrame:
             fit = seconds.get("tuned" if is_tuned else "fixed")
             rows.append((method, fit, seconds.get("tuning") if is_tuned else None))
     table = pd.DataFrame(rows, columns=["method", "fit", "tuning"]).astype({"fit": float, "tuning": float})
-    return table.groupby("method").median().reindex(list(study.run.methods))
+    return table.groupby("method").median().reindex(list(ranking.mean_ranks))
 
 
 def seconds_text(seconds: float) -> str:

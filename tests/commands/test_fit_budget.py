@@ -7,7 +7,7 @@ import pytest
 from fit_tables import blobs, fit, framed
 
 from kmpsvm_cli import load_model
-from kmpsvm_cli.fitting import trainer
+from kmpsvm_cli.training import trainer
 
 
 def test_a_tight_budget_gives_up_useless_inputs_for_vectors(kmpsvm):

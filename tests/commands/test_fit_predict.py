@@ -87,7 +87,7 @@ def test_a_refusal_overwrites_nothing(refusal):
     "damage, cause",
     [
         (lambda text: text[: len(text) // 2], "cut short"),
-        (lambda text: text.replace('"format_version": 1', '"format_version": 4'), "newer kmpsvm"),
+        (lambda text: text.replace('"format_version": 1', '"format_version": 5'), "newer kmpsvm"),
         (lambda text: json.dumps(json.loads(text) | {"offsets": [0.0]}), "do not agree"),
         (lambda text: json.dumps(json.loads(text) | {"biases": [float("nan")]}), "damaged at biases"),
         (lambda text: "[]", "not a model file"),

@@ -12,7 +12,7 @@ from projects import CASES, FIXED, write_config
 from kmpsvm_cli import load_model
 from kmpsvm_cli.evaluation.holdout import SCHEMES, Holdout
 from kmpsvm_cli.evaluation.metrics import METRICS, Metric
-from kmpsvm_cli.fitting import trainer
+from kmpsvm_cli.training import trainer
 
 
 def test_a_plain_table_gets_a_whole_report_and_no_warning(kmpsvm):
@@ -38,9 +38,12 @@ def test_dependent_noise_is_at_chance_and_tuning_sees_the_groups(kmpsvm, monkeyp
     monkeypatch.setattr(trainer, "fit_compact", lambda *given, **named: seen.append(named) or real(*given, **named))
     report = fit(kmpsvm, table, *options, vectors=4)
     assert report["scheme"] == scheme and report["interval"][0] < 0.5 < report["interval"][1]
-    assert "warning: the model is no better than guessing" in report["stderr"]
+    # Only resemblance suggests the stretches, so that figure does not condemn the model by itself.
+    is_condemned = "warning: the model is no better than guessing" in report["stderr"]
+    assert is_condemned != ("estimate_if_independent" in report)
     assert ("--group" in report["stderr"]) == (scheme == "stretches")
-    assert len(seen) == 3 and all(named["holdout"].n_groups <= 30 for named in seen)
+    assert len(seen) == (5 if scheme == "stretches" else 3)
+    assert all(named["holdout"].n_groups <= 30 for named in seen)
 
 
 def test_one_drifting_recording_for_each_class_is_doubted(kmpsvm):
@@ -55,7 +58,8 @@ def test_drift_alone_gets_a_model_but_no_estimate(kmpsvm):
     report = fit(kmpsvm, [CASES / "files" / "one-recording-a-class.csv"])
     assert report["estimate"] is None and report["interval"] is None and "accuracy" not in report
     assert f"within these recordings: {report['within_recordings']['estimate']:.3f}" in report["stdout"]
-    assert "cross-validated" not in report["stdout"] and load_model("model.json").classes == ["coffee", "tea"]
+    if_a_log = report["stdout"].split("if the rows are a log")[1]
+    assert "cross-validated" not in if_a_log and load_model("model.json").classes == ["coffee", "tea"]
 
 
 def test_a_rare_class_gets_its_ranking_and_thresholds(kmpsvm, refusal):

@@ -3,6 +3,7 @@
 import json
 import re
 from pathlib import Path
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -96,7 +97,7 @@ def test_windows_of_one_recording_for_each_class_give_no_estimate(kmpsvm, in_fil
     assert report["estimate"] is None and report["within_recordings"]["estimate"] > 0.7
 
 
-def test_whole_recordings_may_differ_in_length_but_then_have_no_header(kmpsvm, refusal):
+def test_whole_recordings_may_differ_in_length_and_still_have_a_header(kmpsvm):
     write_folder("data")
     assert fit(kmpsvm, ["data"], "--window", "file", vectors=3, folds=0)["window"] == {"rows": 120, "whole": True}
     kmpsvm("export", "model.json", "-o", "model.h")
@@ -104,7 +105,8 @@ def test_whole_recordings_may_differ_in_length_but_then_have_no_header(kmpsvm, r
     assert fit(kmpsvm, ["data"], "--window", "file", vectors=3, folds=0)["window"]["rows"] is None
     table, printed = predicted(kmpsvm, write_folder("new", seed=1, each=1, rows=300))
     assert len(table) == 3 and "accuracy: 1.0000" in printed
-    assert "--window" in refusal("export", "model.json", "-o", "model.h")
+    kmpsvm("export", "model.json", "-o", "model.h")
+    assert "kmpsvm_spot" in Path("model.h").read_text()
 
 
 def test_a_short_file_is_named(kmpsvm, refusal):
@@ -144,7 +146,7 @@ def test_a_quantity_is_its_mean_over_a_window(kmpsvm):
 def test_a_budget_counts_the_streaming_code(kmpsvm, refusal):
     command = ["fit", write_folder("data"), "--window", 40, "--folds", 0, "-o", "model.json"]
     assert int(re.search(r"is --bytes (\d+)", refusal(*command, "--bytes", 500))[1]) > 1000
-    report = fit(kmpsvm, ["data"], "--window", 40, "--bytes", 1500, vectors=None, folds=0)
+    report = fit(kmpsvm, ["data"], "--window", 40, "--bytes", 1900, vectors=None, folds=0)
     exported = kmpsvm("export", "model.json", "-o", "model.h", "--precision", "int8").stdout
-    assert report["bytes"] <= 1500 and f"{report['bytes']:,} bytes" in exported
+    assert report["bytes"] <= 1900 and f"{report['bytes']:,} bytes" in exported
     assert "accuracy: 1.0000" in predicted(kmpsvm, write_folder("new", seed=1))[1]

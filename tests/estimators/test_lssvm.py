@@ -16,7 +16,7 @@ from kmpsvm_cli import (
     load_model,
     save_model,
 )
-from kmpsvm_cli.estimators import base
+from kmpsvm_cli.core import memory
 from kmpsvm_cli.evaluation.holdout import Holdout
 from kmpsvm_cli.methods.fitted import EncodedRows, fit_model
 from kmpsvm_cli.methods.method import Request
@@ -141,7 +141,7 @@ def test_mistakes_are_named(settings, message):
 
 @pytest.mark.parametrize("estimator", [LSSVMClassifier(), SparseLSSVMClassifier("pruned-lssvm")])
 def test_a_fit_that_would_not_fit_in_memory_is_refused(estimator, monkeypatch):
-    monkeypatch.setattr(base, "available_bytes", lambda: 1000)
+    monkeypatch.setattr(memory, "available_bytes", lambda: 1000)
     with pytest.raises(MemoryError, match="fitting on 70 rows needs"):
         estimator.fit(X, SIGNS)
 
