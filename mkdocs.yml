@@ -11,7 +11,8 @@ nav:
       - study.md
       - notebooks.md
       - tutorial.md
-      - recordings.md
+      - gestures.md
+      - vibration.md
   - concepts.md
   - errors.md
   - Research:
@@ -27,7 +28,9 @@ nav:
       - cluster.md
   - Practice:
       - data-files.md
+      - recordings.md
       - fitting.md
+      - statistics.md
       - compact.md
       - export.md
       - models.md

@@ -3,7 +3,6 @@
 import json
 import re
 from pathlib import Path
-from pathlib import Path
 
 import numpy as np
 import pandas as pd

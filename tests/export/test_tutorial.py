@@ -1,4 +1,4 @@
-"""The two tutorials' commands run, and their sketches say on a simulated Uno what the pages show."""
+"""The tutorials' commands run, and their sketches say on a simulated Uno what the pages show."""
 
 import contextlib
 import os
@@ -11,6 +11,7 @@ import pytest
 import simulators
 from export.simulated import needs_simulators
 from samples import ROOT
+from scipy.io import wavfile
 
 ARDUINO = Path("/usr/share/arduino/hardware/arduino/avr")  # Debian's arduino-core-avr
 CORE = ARDUINO / "cores" / "arduino"
@@ -29,6 +30,16 @@ int analogRead(uint8_t) {
         __asm__ volatile("cli\\nsleep"); /* This ends the simulation. */
     }
     return pgm_read_word(readings + next++);
+}
+"""
+LISTENER = """
+#include <stdio.h>
+int main(void) {
+    static const int16_t samples[] = {%s};
+    for (unsigned i = 0; i < sizeof samples / sizeof *samples; i++) {
+        const char *state = on_reading(samples[i]);
+        if (state) puts(state);
+    }
 }
 """
 
@@ -94,17 +105,28 @@ def test_the_sketch_records_without_a_model_and_predicts_with_one(followed):
 
 @needs_simulators
 @needs_arduino
-def test_recordings_become_a_sketch_that_names_gestures(kmpsvm):
-    shutil.copytree(ROOT / "examples" / "gestures", "examples/gestures")
-    for command in blocks("sh", "recordings.md"):
-        assert "warning" not in kmpsvm(*command.split()[1:]).stderr
-    beginning, shown = blocks("text", "recordings.md")
+def test_clips_become_a_sketch_that_spots_gestures(kmpsvm):
+    shutil.copytree(ROOT / "examples", "examples")
+    results = [kmpsvm(*command.split()[1:]) for command in blocks("sh", "gestures.md")]
+    assert not any("warning" in result.stderr for result in results)
+    beginning, of_fit, of_predict, shown = blocks("text", "gestures.md")
     assert Path("examples/gestures/wave_1.csv").read_text().startswith(beginning)
+    assert set(of_fit.splitlines()) <= set(results[0].stdout.splitlines())
+    assert results[1].stdout == of_predict
+    assert "#define KMPSVM_STEP_US 20000UL" in Path("gestures.h").read_text()
 
-    Path("gestures.ino").write_text(*blocks("cpp", "recordings.md"))
-    readings = []
-    for gesture in ("rest", "shake", "wave"):  # These windows straddle the ones that were trained on.
-        for line in Path(f"examples/gestures/{gesture}_1.csv").read_text().splitlines()[26:76]:
-            readings += line.split(",")[1:]
-    printed = run_sketch("gestures.ino", readings + ["0"] * 150)
+    Path("gestures.ino").write_text(*blocks("cpp", "gestures.md"))
+    rows = Path("examples/gesture-stream.csv").read_text().splitlines()[1:]
+    printed = run_sketch("gestures.ino", [reading for row in rows for reading in row.split(",")[1:]])
     assert re.findall("rest|shake|wave|unfamiliar", printed) == shown.split()
+
+
+def test_vibration_becomes_a_header_that_hears_the_fault(kmpsvm):
+    shutil.copytree(ROOT / "examples" / "vibration", "examples/vibration")
+    fit, export = (command.split()[1:] for command in blocks("sh", "vibration.md"))
+    assert "measures: the nine basic statistics and frequency bands" in kmpsvm(*fit, "--folds", 0).stdout
+    kmpsvm(*export)
+    samples = ", ".join(map(str, wavfile.read("examples/vibration/gear_1.wav")[1]))
+    Path("main.c").write_text(blocks("c", "vibration.md")[0] + LISTENER % samples)
+    subprocess.check_call(["cc", "-Wall", "-Werror", "main.c", "-o", "listen"])
+    assert set(subprocess.check_output(["./listen"], text=True).split()) == {"gear"}

@@ -14,6 +14,7 @@ from export.simulated import needs_simulators
 from export.streams import STREAMS, with_windowing
 
 from kmpsvm_cli import save_model
+from kmpsvm_cli.core.stated import Stated, Step
 from kmpsvm_cli.core.windowing import Windowing
 from kmpsvm_cli.core.windows import Spans, Window, runs
 from kmpsvm_cli.export.expansion import expand
@@ -153,3 +154,13 @@ def test_push_on_a_board(export, board, precision, entry):
         statistics = integer_model(expand(model)).inputs.received(two_windows)
         alone = on_board(board, "kmpsvm_push_q(&s, x) < 0 ? kmpsvm_self_test_q() : s.statistics[1]", rows[: 2 * ROWS])
         assert alone.answers == [0] * (ROWS - 1) + [statistics[0, 1]] + [0] * (ROWS - 1) + [statistics[1, 1]]
+
+
+def test_the_header_states_the_step_and_the_units_as_text():
+    model = windowed()
+    channel = next(name for name in model.inputs if name not in model.unused)
+    stated = Stated(step=Step(size=250, in_seconds=False, column="t */ #error"), units={channel: "m/s2 */"})
+    export(replace(model, stated=stated))
+    comment = Path("model.h").read_text().split("*/")[0]
+    assert "a row every 250 in their clock" in comment and 'number in "m/s2' in comment
+    assert "KMPSVM_STEP" not in Path("model.h").read_text()  # The clock's unit is not known.

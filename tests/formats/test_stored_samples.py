@@ -42,3 +42,11 @@ def test_results_of_every_version_open_whole(kmpsvm):
         assert len(opened) >= 12
         kmpsvm("report", folder)
         assert len(list(folder.glob("*/figures/*.png"))) >= 10
+
+
+def test_a_model_of_clips_with_bands_and_a_step_predicts_what_it_did(kmpsvm):
+    shutil.copytree(HERE / "model-4", ".", dirs_exist_ok=True)
+    printed = kmpsvm("predict", "clips.json", "gear_1.wav", "--probabilities").stdout
+    pd.testing.assert_frame_equal(pd.read_csv(io.StringIO(printed)), pd.read_csv("clips-predicted.csv"))
+    kmpsvm("export", "clips.json", "-o", "model.h")
+    assert "KMPSVM_STEP_US 250UL" in Path("model.h").read_text()
