@@ -156,7 +156,7 @@ def test_push_on_a_board(export, board, precision, entry):
         assert alone.answers == [0] * (ROWS - 1) + [statistics[0, 1]] + [0] * (ROWS - 1) + [statistics[1, 1]]
 
 
-def test_the_header_states_the_step_and_the_units_as_text():
+def test_the_header_states_the_step_and_the_units_as_text(export):
     model = windowed()
     channel = next(name for name in model.inputs if name not in model.unused)
     stated = Stated(step=Step(size=250, in_seconds=False, column="t */ #error"), units={channel: "m/s2 */"})
