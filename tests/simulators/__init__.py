@@ -1,11 +1,14 @@
 """Builds a C header for a microcontroller, runs it in a simulator, and measures its size and cost."""
 
+import atexit
 import re
 import shutil
 import subprocess
 from ctypes.util import find_library
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
@@ -64,11 +67,18 @@ def call(command, folder):
     return subprocess.run(command, cwd=folder, text=True, errors="replace", timeout=120, check=False, **pipes)
 
 
+@cache
+def _simavr():
+    """A folder that holds the simulator, which is built once for each process."""
+    folder = TemporaryDirectory()
+    atexit.register(folder.cleanup)
+    subprocess.run(["cc", HERE / "simavr.c", "-l:libsimavr.so.2", "-o", "simavr"], cwd=folder.name, check=True)
+    return folder
+
+
 def run_on_uno(program, folder):
     """What the program writes to its serial port before it sleeps with interrupts off."""
-    if not (folder / "simavr").exists():
-        subprocess.run(["cc", HERE / "simavr.c", "-l:libsimavr.so.2", "-o", "simavr"], cwd=folder, check=True)
-    return call(["./simavr", program], folder).stdout
+    return call([Path(_simavr().name, "simavr"), program], folder).stdout
 
 
 def run(board, header, expression, rows, folder, flags=()):
