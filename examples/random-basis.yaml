@@ -1,6 +1,6 @@
 name: random-basis
 dataset: banana
-split: {train: 400, realizations: 5}
+split: {train: 400, realizations: 10}
 grid: {log2_lambda: [-1, 0, 1], log2_C: [0, 4, 8]}
 sweep: [5, 10, 20, 40]
 methods:

@@ -41,8 +41,8 @@ def test_the_example_claim_is_judged(kmpsvm):
     Path("judged.yaml").write_text(*blocks("claims.md", "yaml"))
     kmpsvm("run", "judged.yaml")
     (row,) = table("claims", "results/judged").itertuples()
-    assert (row.verdict, row.holds_at, row.n_sv) == ("holds", "5–15", 5)
-    assert row.low == pytest.approx(0.0094, abs=5e-4)
+    assert (row.verdict, row.agrees_at, row.n_sv) == ("holds", "5–15", 5)
+    assert row.low == pytest.approx(0.0175, abs=5e-4)
 
 
 def test_the_python_reference_covers_every_public_name():

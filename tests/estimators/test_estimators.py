@@ -41,6 +41,7 @@ def test_scikit_learns_checks(estimator, check):
 def test_the_public_names_are_the_promised_ones():
     promised = {"KMPClassifier", "CompactKernelClassifier", "LqLSSVMClassifier", "load_model", "Method", "KernelPath"}
     assert {getattr(kmpsvm_cli, name).__name__ for name in kmpsvm_cli.__all__} == promised | {
+        "SharingOptions",
         "KMPRegressor",
         "LSSVMClassifier",
         "LSSVMRegressor",

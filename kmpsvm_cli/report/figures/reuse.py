@@ -9,9 +9,10 @@ import io
 from collections.abc import Collection, Sequence
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import matplotlib
-from PIL import Image
+from PIL import Image, UnidentifiedImageError
 
 from ... import __version__
 from ...storage.results import Results
@@ -29,13 +30,21 @@ def stored_pictures(results: Results, current_views: Collection[str]) -> list[Pi
     pictures, whole_set = {}, []
     for file in (results.folder / name for name in current_views if name.endswith(".png")):
         data = file.read_bytes()
-        fields = Image.open(io.BytesIO(data)).info if data else {}
+        fields = _text_fields(data)
         if file.parent == results.folder / "figures" and fields.get("Source") == _drawing_code():
             pictures[file.stem] = Picture(file, fields["Title"], fields["Description"], data, fields["Comment"])
             whole_set = fields["Figures"].split()
     if not whole_set or not pictures.keys() >= set(whole_set):
         return None
     return [pictures[name] for name in whole_set]
+
+
+def _text_fields(data: bytes) -> dict[Any, Any]:
+    """Return none for a file that is no picture, so that it is drawn again."""
+    try:
+        return Image.open(io.BytesIO(data)).info
+    except UnidentifiedImageError:
+        return {}
 
 
 @cache
