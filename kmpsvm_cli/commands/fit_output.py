@@ -59,9 +59,9 @@ def print_estimate(report: FitReport) -> None:
     validation, dataset, holdout = report.validation, report.examples.dataset, report.examples.holdout
     title = METRICS[leading_metric(dataset)].title
     if report.if_independent:
-        click.echo("if the rows are independent, as in a table that was only sorted:")
+        click.echo("if the rows are independent, as in a table that was only sorted, fit with --scheme rows to get:")
         _print_score(title, report.if_independent)
-        click.echo("if the rows are a log, which the rest of this report assumes:")
+        click.echo("if the rows are a log, which this model and the rest of this report assume:")
     if validation is None:
         unit = {"rows": "row", "copies": "distinct row"}.get(holdout.scheme, "group")
         reason = f"no class has a second {unit}" if dataset.classes else f"there is no second {unit}"

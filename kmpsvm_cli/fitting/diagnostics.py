@@ -13,6 +13,7 @@ from .validation import Validation, lone_classes
 NOTABLE_REPEATS = 0.05  # of the rows
 FEW_GROUPS = 15
 GOOD_ON_SINGLE_ROWS = 0.9  # accuracy
+HARDLY_LEARNT = 0.25  # of the way from a guess to a perfect score
 USUAL_WINDOW, FEWEST_WINDOWS = Window(50), 10
 
 
@@ -130,7 +131,9 @@ def window_hint(dataset: Dataset) -> list[Notice]:
 
 def window_advice(dataset: Dataset, holdout: Holdout, validation: Validation) -> list[Notice]:
     """Advice for a log whose single rows tell the class poorly. A sorted table that is learnt needs none."""
-    may_be_a_log = dataset.shows_log or (holdout.by_resemblance and not validation.beats_guessing)
+    guess = validation.guessing[validation.metric]
+    is_hardly_learnt = validation.score.estimate < guess + HARDLY_LEARNT * (1 - guess)
+    may_be_a_log = dataset.shows_log or (holdout.by_resemblance and is_hardly_learnt)
     is_one_log = may_be_a_log and not dataset.recordings
     holds_readings = dataset.features.select_dtypes(exclude="number").empty
     if not (is_one_log and holds_readings and dataset.classes) or validation.score.estimate >= GOOD_ON_SINGLE_ROWS:
@@ -138,7 +141,7 @@ def window_advice(dataset: Dataset, holdout: Holdout, validation: Validation) ->
     if len(USUAL_WINDOW.cut(runs(len(dataset.labels), dataset.labels)).firsts) < FEWEST_WINDOWS:
         return []
     wording = (
-        "single rows of this log tell the class poorly. If it shows in how the signal moves, try "
+        "single rows tell the class poorly. If they are readings, and it shows in how they move, try "
         "{--window 50}, which learns from 50 rows at a time"
     )
     return [Notice("try-window", wording)]

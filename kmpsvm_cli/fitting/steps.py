@@ -99,8 +99,8 @@ def with_estimate(report: "FitReport", folds: FoldPlan, advance: Callable[[], No
     dataset, holdout = examples.dataset, examples.holdout
     cautious = validate(dataset, holdout, settings, folds.cautious, advance) if folds.cautious else None
     independent = None
-    if folds.independent:
-        independent = validate(dataset, holdout, settings, folds.independent, advance, examples.independent)
+    if examples.independent and folds.independent:
+        independent = validate(dataset, examples.independent, settings, folds.independent, advance)
     judged = independent if independent and independent.beats_guessing else cautious
     notices = _judge_scores(examples, judged) if judged else []
     return replace(report, validation=cautious, if_independent=independent, notices=tuple(notices))

@@ -95,12 +95,8 @@ def validate(
     settings: FitSettings,
     folds: list[Fold],
     advance: Callable[[], None] = lambda: None,
-    independent: Holdout | None = None,
 ) -> Validation:
-    """Fit afresh in each fold, tuned with `holdout` as the final model is. `advance` is called after each fold.
-
-    If the folds were made by another holdout, `independent` is that one.
-    """
+    """Fit afresh in each fold, tuned with `holdout` as the final model is. `advance` is called after each fold."""
     weights, lost = row_weights(dataset), np.zeros(len(dataset.input_names))
     tallies: list[StreamTally] = []
 
@@ -118,7 +114,7 @@ def validate(
 
     held = cross_validate(answer, folds)
     outcome, numeric = held.outcome, not dataset.classes
-    groups = (independent or holdout).groups[held.rows]
+    groups = holdout.groups[held.rows]
     lost /= weights.sum()
     if numeric:
         lost /= np.cov(dataset.labels, aweights=weights, ddof=0) or 1.0

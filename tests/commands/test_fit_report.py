@@ -43,7 +43,7 @@ def test_dependent_noise_is_at_chance_and_tuning_sees_the_groups(kmpsvm, monkeyp
     assert is_condemned != ("estimate_if_independent" in report)
     assert ("--group" in report["stderr"]) == (scheme == "stretches")
     assert len(seen) == (5 if scheme == "stretches" else 3)
-    assert all(named["holdout"].n_groups <= 30 for named in seen)
+    assert all(named["holdout"].n_groups <= 30 for named in seen[:3])  # The last two are for the second figure.
 
 
 def test_one_drifting_recording_for_each_class_is_doubted(kmpsvm):

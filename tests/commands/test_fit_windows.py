@@ -84,8 +84,13 @@ def test_force_does_not_replace_a_recording_in_the_folder(kmpsvm, refusal):
         kmpsvm(*command, "data/model.json")
 
 
-def test_a_guessed_label_that_single_rows_cannot_learn_names_the_window(refusal):
+def test_a_log_that_single_rows_hardly_learn_names_the_window(kmpsvm):
     log(4, label="pace").to_csv("log.csv", index=False)
+    assert "--window 50" in kmpsvm("fit", "log.csv", "-o", "model.json", "--vectors", 2, "--folds", 2).stderr
+
+
+def test_a_guessed_label_that_single_rows_cannot_learn_names_the_window(refusal):
+    log(4, label="pace").rename_axis("millis").to_csv("log.csv")
     message = refusal("fit", "log.csv", "-o", "model.json", "--vectors", 2, "--folds", 2).splitlines()[-1]
     assert "--target" in message and "--window 50" in message
 
