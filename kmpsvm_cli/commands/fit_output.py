@@ -51,6 +51,8 @@ def print_model(report: FitReport) -> None:
     click.echo(f"vectors: {fitted.model.n_vectors}")
     if budget is not None:
         click.echo(f"bytes: {fitted.bytes:,} of {budget:,}, as `export` counts them for the int8 header")
+    if fitted.left_out:
+        click.echo(f"rows not learnt from, as their labels lie far from the rest: {len(fitted.left_out):,}")
     if unused := fitted.model.unused:
         click.echo(f"unused inputs ({len(unused):,} of {len(fitted.model.inputs):,}): {listed(unused)}")
 

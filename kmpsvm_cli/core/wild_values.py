@@ -9,6 +9,7 @@ SAMPLE_ROWS = 1000
 ABSURD_JUMP, MOST_ABSURD_VALUES = 50.0, 5
 FAR_JUMP, MOST_FAR_VALUES = 3.0, 10
 MOST_LONE_ROWS = 2
+RARE = 0.01  # of the rows
 
 
 def absurd_rows(values: Floats) -> Indices:
@@ -18,16 +19,18 @@ def absurd_rows(values: Floats) -> Indices:
 
 def far_rows(values: Floats) -> Indices:
     """The rows of the values that stand well apart. They may be typing errors, or true and rare."""
-    return _beyond_a_jump(values, FAR_JUMP, MOST_FAR_VALUES)
+    return _beyond_a_jump(values, FAR_JUMP, max(MOST_FAR_VALUES, int(RARE * len(values))))
 
 
 def unlearnable_rows(labels: Floats) -> Indices:
-    """The rows whose numeric label a model should not attend to: it is absurd, or is far out and all but alone.
+    """The rows whose numeric label a model should not attend to: it is far out and all but alone, or absurd and rare.
 
-    Several far labels can be learnt, if the features tell of them.
+    More far labels than that can be learnt, if the features tell of them.
     """
-    far = far_rows(labels)
-    return np.union1d(absurd_rows(labels), far if len(far) <= MOST_LONE_ROWS else far[:0])
+    far, absurd = far_rows(labels), absurd_rows(labels)
+    if len(far) <= MOST_LONE_ROWS:
+        return np.union1d(far, absurd)
+    return absurd if len(absurd) <= max(MOST_LONE_ROWS, RARE * len(labels)) else absurd[:0]
 
 
 def is_missed(labels: Floats, predicted: Floats) -> np.ndarray:

@@ -82,7 +82,7 @@ class Dataset:
         notices = [notice for notice in self.notices if notice.kind != "group"]
         if self.group:
             wording = "{column!r} is no feature, and {--scheme} lets its groups lie on both sides of a split"
-            notices.append(Notice("groups-overruled", wording, {"column": self.group}))
+            notices.append(Notice("groups-overruled", wording, {"column": self.group}, warning=True))
         return replace(self, groups=None, group=None, notices=tuple(notices))
 
     @cached_property

@@ -83,17 +83,22 @@ def group_names(table: Table, name: str) -> np.ndarray:
     return texts if name in table.categorical else mapped(texts, class_key)
 
 
+def are_enough_files(files: np.ndarray, labels: np.ndarray) -> bool:
+    """Whether whole files can be held out: there are three or more, and most classes lie in several."""
+    if len(pd.unique(files)) < 3:
+        return False
+    return labels.dtype.kind == "f" or bool(np.mean(pd.Series(files).groupby(labels).nunique() > 1) >= 0.5)
+
+
 def file_groups(table: Table, sittings: np.ndarray | None, labels: np.ndarray) -> np.ndarray | None:
-    """Make each sitting, which is usually one file, a group if there are three and most classes lie in several."""
+    """Make each sitting, which is usually one file, a group if there are enough of them."""
     if table.files is None or sittings is None:
         return None
     n_files, n_sittings = len(pd.unique(table.files.codes)), int(sittings.max()) + 1
     if n_sittings < n_files:
         wording = "the clock runs on from file to file, so the {files:,} files count as this many recordings: {count:,}"
         table.note("sittings", wording, files=n_files, count=n_sittings)
-    if n_sittings < 3:
-        return None
-    if labels.dtype.kind != "f" and np.mean(pd.Series(sittings).groupby(labels).nunique() > 1) < 0.5:
+    if not are_enough_files(sittings, labels):
         return None
     wording = "each file is a group, so the scores are for a new file"
     if table.recordings:

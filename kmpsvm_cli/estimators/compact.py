@@ -1,5 +1,6 @@
 """kmp-compact as scikit-learn estimators."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from numbers import Integral
@@ -17,6 +18,7 @@ from ..core.arrays import Floats
 from ..core.table_model import TableModel, rare_class
 from ..core.windows import FEWEST_ROWS, Spans, runs
 from ..datasets.dataset import Dataset
+from ..datasets.groups import are_enough_files
 from ..solvers.compact.fit import MAX_VECTORS
 from ..training.outcomes import IMPOSSIBLE
 from ..training.table_fit import fit_table, holdout_of
@@ -65,7 +67,8 @@ class _CompactEstimator(KernelEstimator):
             readings, recordings = self._stacked(X, reset=True)
             _check_lengths(recordings, self.window if isinstance(self.window, Integral) else FEWEST_ROWS)
             table, entries = typed_columns(readings), np.repeat(np.arange(len(recordings.firsts)), recordings.lengths)
-            groups = np.arange(len(labels)) if groups is None else groups
+            if groups is None and are_enough_files(np.arange(len(labels)), labels):
+                groups = np.arange(len(labels))
         check_consistent_length(range(entries[-1] + 1), labels, groups)
         # `entries` has the position in y of each row of the table.
         table, entries = table[weights[entries] > 0], entries[weights[entries] > 0]
@@ -79,8 +82,11 @@ class _CompactEstimator(KernelEstimator):
         )
         settings = FitSettings(self.n_vectors, balanced, seed_of(self.random_state), self.quantiles)
         if self.window is not None:
-            dataset = in_windows(dataset, self.window, "auto", settings)
+            dataset = in_windows(dataset, self.window, "auto", settings, longest=int(recordings.lengths.min()))
         fitted = fit_table(dataset, holdout_of(dataset), settings)
+        if fitted.left_out:
+            count = len(fitted.left_out)
+            warnings.warn(f"{count} of the targets lie far from the rest, and are not learnt from", stacklevel=3)
         self._fitted, self._model, self._problem = fitted.model, fitted.model.model, fitted.model.problem
         self.n_vectors_ = fitted.model.n_vectors
         self.unused_features_ = np.flatnonzero([column.unused for column in fitted.model.encoding.inputs])

@@ -52,6 +52,9 @@ class Plan:
         if dataset.weights is not None:
             wording = "the file gives its rows weights; only kmp-compact learns by them, and no score uses them"
             notices.append(Notice("unused-weights", wording))
+        if dataset.windows and {entry.method.tunes_itself for entry in self.entries} == {True, False}:
+            wording = "kmp-compact chooses its statistics, and may lead by that, as the others get the basic ones"
+            notices.append(Notice("unequal-statistics", wording))
         holdout = self.splitter.training_holdout(dataset, self.splits[0][0])
         if holdout.scheme not in ("rows", "groups"):
             wording = "splits and tuning folds hold out {description}; {--scheme} overrules that"

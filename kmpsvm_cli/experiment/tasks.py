@@ -16,7 +16,7 @@ from ..core.path import KernelPath, Stop
 from ..datasets.dataset import Dataset
 from ..evaluation.cross_validation import cross_validate
 from ..evaluation.metrics import METRICS, Outcome
-from ..methods.compact import fit_compact_to_rows
+from ..methods.compact import fit_compact_to_arrays, fit_compact_to_rows
 from ..methods.fields import Parameters, described
 from ..methods.fitted import EncodedRows, FittedChain, FittedMethod, Node, Sizes, fit_model
 from ..methods.grid_scores import tuning_scores
@@ -81,7 +81,7 @@ class SweepTask(Task):
         return {key: value for key, value in first.items() if all(span.parameters[key] == value for span in self.spans)}
 
     def fits(self, method: Method, dataset: Dataset, training: EncodedRows) -> list[FittedMethod]:
-        if method.tunes_itself:
+        if method.fit is fit_compact_to_arrays:
             seed = self.realization.fit_seed
             return [fit_compact_to_rows(dataset, training, span.sizes, seed) for span in self.spans]
         requests = (self.request(method, dataset, span.parameters, span.sizes) for span in self.spans)

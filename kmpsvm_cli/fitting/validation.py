@@ -7,7 +7,7 @@ import numpy as np
 
 from ..core.arrays import Indices
 from ..core.table_model import TableModel
-from ..core.wild_values import is_missed
+from ..core.wild_values import is_missed, unlearnable_rows
 from ..datasets.dataset import Dataset
 from ..evaluation.cross_validation import HeldOut, cross_validate
 from ..evaluation.holdout import Fold, Holdout, strata_of
@@ -99,6 +99,7 @@ def validate(
     """Fit afresh in each fold, tuned with `holdout` as the final model is. `advance` is called after each fold."""
     weights, lost = row_weights(dataset), np.zeros(len(dataset.input_names))
     tallies: list[StreamTally] = []
+    wild = np.arange(0) if dataset.classes else unlearnable_rows(dataset.labels)  # They would drown the importance.
 
     def answer(training: Indices, rows: Indices) -> Outcome:
         part = dataset.take(training)
@@ -107,7 +108,8 @@ def validate(
         else:
             model = fit_table(part, holdout.take(training), settings).model
             outcome = outcome_on(model, dataset, rows)
-            lost[:] += losses_without(model, dataset, (training, rows), settings.seed) * weights[rows].sum()
+            if len(sound := np.setdiff1d(rows, wild)):
+                lost[:] += losses_without(model, dataset, (training, sound), settings.seed) * weights[sound].sum()
             tallies.extend(_spotted(model, dataset, rows, settings.seed))
         advance()
         return replace(outcome, weights=None if dataset.weights is None else weights[rows])
@@ -115,9 +117,10 @@ def validate(
     held = cross_validate(answer, folds)
     outcome, numeric = held.outcome, not dataset.classes
     groups = holdout.groups[held.rows]
-    lost /= weights.sum()
+    sound_labels, sound_weights = np.delete(dataset.labels, wild), np.delete(weights, wild)
+    lost /= sound_weights.sum()
     if numeric:
-        lost /= np.cov(dataset.labels, aweights=weights, ddof=0) or 1.0
+        lost /= np.cov(sound_labels, aweights=sound_weights, ddof=0) or 1.0
     return Validation(
         folds=len(folds),
         metric=leading_metric(dataset),

@@ -37,6 +37,7 @@ class _Candidate:
     inputs: int  # in use
     bytes: int
     tuning: Tried
+    left_out: tuple[int, ...]
 
 
 class _Search:
@@ -111,7 +112,7 @@ class _Search:
         if (size, inputs, quantiles) not in self.tried:
             fitted = self.trainer.fit(size, quantiles, inputs)
             model, used = fitted.model, sum(not column.unused for column in fitted.model.columns)
-            candidate = _Candidate(model, size, used, _bytes(model), fitted.tried[-1])
+            candidate = _Candidate(model, size, used, _bytes(model), fitted.tried[-1], fitted.left_out)
             self.tried[size, inputs, quantiles] = candidate
         return self.tried[size, inputs, quantiles]
 
@@ -149,4 +150,4 @@ class _Search:
             replace(one.tuning, vectors=vectors, chosen=one is chosen, inputs=inputs, bytes=size)
             for (inputs, vectors, size), one in sorted(shapes.items())
         ]
-        return TableFit(chosen.model, tried, int8_bytes(chosen.model))
+        return TableFit(chosen.model, tried, int8_bytes(chosen.model), left_out=chosen.left_out)

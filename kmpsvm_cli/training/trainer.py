@@ -17,10 +17,11 @@ from ..core.wild_values import MOST_LONE_ROWS, far_rows, is_missed, unlearnable_
 from ..core.windowing import Windowing
 from ..core.windows import FEWEST_VECTORS
 from ..datasets.dataset import Dataset
-from ..evaluation.holdout import Holdout
+from ..evaluation.holdout import Holdout, StretchHoldout
 from ..solvers.compact.fit import CompactFit, fit_compact
 
 COPIES = 6  # of the encoded table, at the peak of a fit
+NEARLY_ALL = 0.8
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,7 @@ class TableFit:
     tried: list[Tried]
     bytes: int | None = None  # under a budget
     family_scores: dict[str, float] = field(default_factory=dict)  # of the sets of statistics tried, by description
+    left_out: tuple[int, ...] = ()  # the rows that it did not learn from, as their labels lie far from the rest
 
 
 class Trainer:
@@ -72,7 +74,8 @@ class Trainer:
         clips: Clips | None = None,
     ) -> None:
         self.dataset, self.settings, self.windowing, self.clips = dataset, settings, windowing, clips
-        table, sources = self._examples()
+        table, sources = self._examples(keeps_order=isinstance(holdout, StretchHoldout))
+        self.sources = sources
         self.labels, self.holdout = dataset.labels[sources], holdout.take(sources)
         weights = row_weights(dataset)
         self.weights = (balanced(weights, dataset.labels) if settings.balanced else weights)[sources]
@@ -84,8 +87,11 @@ class Trainer:
         )
         self.X = self.encoding.apply(table)
 
-    def _examples(self) -> tuple[pd.DataFrame, Indices]:
-        """The rows to learn from, and the row of the data set that gives each its label, weight and group."""
+    def _examples(self, keeps_order: bool) -> tuple[pd.DataFrame, Indices]:
+        """The rows to learn from, and the row of the data set that gives each its label, weight and group.
+
+        Stretches are found by the rows' order, so with `keeps_order` a clip's copies come right after it.
+        """
         dataset = self.dataset
         table = dataset.model_table[self.windowing.names] if self.windowing else dataset.features
         sources = np.arange(len(table))
@@ -95,6 +101,9 @@ class Trainer:
         if self.clips is not None and self.windowing:
             copies, copied = self.clips.shifted_copies(self.windowing, self.settings.seed)
             table, sources = pd.concat([table, copies], ignore_index=True), np.append(sources, copied)
+            if keeps_order:
+                order = np.argsort(sources, kind="stable")
+                table, sources = table.iloc[order], sources[order]
         return table, sources
 
     def fit(self, size: int | None, quantiles: bool, max_inputs: int | None = None) -> TableFit:
@@ -117,9 +126,10 @@ class Trainer:
                 input_of=self.encoding.owners,
             )
 
-        found = fit_rows(slice(None))
+        found, learnt_from = fit_rows(slice(None)), np.arange(len(self.X))
         if not classes and len(slips := _slips(self.labels, found)):
-            found = fit_rows(np.delete(np.arange(len(self.X)), slips))
+            learnt_from = np.delete(learnt_from, slips)
+            found = fit_rows(learnt_from)
         encoding = replace(self.encoding, windowing=self.windowing)
         model = TableModel(
             found.model,
@@ -141,15 +151,18 @@ class Trainer:
             Tried(point.size, point.score, point.standard_error, point.margin, chosen=point.size == chosen)
             for point in found.curve
         ]
-        return TableFit(model, tried)
+        left_out = np.setdiff1d(np.arange(len(self.dataset.labels)), self.sources[learnt_from])
+        return TableFit(model, tried, left_out=tuple(left_out.tolist()))
 
 
 def _slips(labels: Floats, found: CompactFit) -> Indices:
-    """The rows of the far labels, if tuning held out several of them and foretold none. Otherwise they may be true."""
+    """The rows of the far labels, if tuning held out several of them and foretold hardly any. Else they may be true."""
     far = far_rows(labels)
     is_far = np.isin(found.held_out, far)
-    all_missed = is_missed(labels[found.held_out], found.held_out_outputs[:, 0])[is_far].all()
-    return far if is_far.sum() > MOST_LONE_ROWS and all_missed else far[:0]
+    if is_far.sum() <= MOST_LONE_ROWS:
+        return far[:0]
+    missed = is_missed(labels[found.held_out], found.held_out_outputs[:, 0])[is_far]
+    return far if missed.mean() > NEARLY_ALL else far[:0]
 
 
 def row_weights(dataset: Dataset) -> Floats:

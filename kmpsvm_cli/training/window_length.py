@@ -15,16 +15,19 @@ from .trainer import FitSettings
 
 WindowOption = Length | Literal["auto"]
 LONGEST_TRIED, LENGTHS_TRIED = 4096, 5
+LONGEST_CLIP = 32_767  # rows, which is the most that a header takes
 ENOUGH_WINDOWS = 10  # of each class
 
 
-def in_windows(dataset: Dataset, window: WindowOption, scheme: str, settings: FitSettings) -> Dataset:
-    """The data set of the recordings' windows. With "auto", a notice gives the lengths that were tried."""
+def in_windows(
+    dataset: Dataset, window: WindowOption, scheme: str, settings: FitSettings, longest: int = LONGEST_TRIED
+) -> Dataset:
+    """The data set of the recordings' windows. With "auto", a notice gives the lengths tried, up to `longest`."""
     if window != "auto":
         return windowed(dataset, window)
     scored: list[Scored[Length]] = []
     refusals = []
-    for length in _lengths_to_try(dataset):
+    for length in _lengths_to_try(dataset, longest):
         try:
             windows = windowed(dataset, length)
         except InputError as refusal:  # Too many rows may be left over at this length, and not at another.
@@ -42,17 +45,17 @@ def in_windows(dataset: Dataset, window: WindowOption, scheme: str, settings: Fi
     return replace(windows, notices=(*windows.notices, _lengths_notice(scored, chosen)))
 
 
-def _lengths_to_try(dataset: Dataset) -> list[Length]:
+def _lengths_to_try(dataset: Dataset, limit: int) -> list[Length]:
     """Doubling lengths up to the longest that leaves enough windows, and then whole recordings if there are enough."""
     ordered, recordings = cut_into_recordings(dataset)
     classes = ordered.labels[recordings.firsts] if dataset.classes else np.zeros(len(recordings.firsts), dtype=int)
     longest = LONGEST_TRIED
-    while longest > FEWEST_ROWS and not _suits(longest, recordings, classes):
+    while longest > FEWEST_ROWS and (longest > limit or not _suits(longest, recordings, classes)):
         longest //= 2
     halves = (longest >> halvings for halvings in reversed(range(LENGTHS_TRIED)))
     lengths: list[Length] = [length for length in halves if length >= min(longest, 2 * FEWEST_ROWS)]
     has_enough_recordings = np.bincount(classes).min() >= ENOUGH_WINDOWS
-    if has_enough_recordings and longest < recordings.usual_length <= 2 * LONGEST_TRIED:
+    if has_enough_recordings and longest < recordings.usual_length <= LONGEST_CLIP:
         lengths.append("file")
     return lengths
 

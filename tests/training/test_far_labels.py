@@ -1,6 +1,7 @@
 """A numeric label that lies far from the rest is learnt if it is true, and named if it is a slip."""
 
 import json
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 import pytest
 from samples import ROOT
 
-from kmpsvm_cli import load_model
+from kmpsvm_cli import CompactKernelRegressor, load_model
 from kmpsvm_cli.core.wild_values import unlearnable_rows
 
 FILES = ROOT / "tests" / "cases" / "files"
@@ -31,6 +32,7 @@ def test_a_mistyped_label_is_named_and_the_score_is_given_without_it(kmpsvm):
     assert report["doubtful_labels"]["places"] == ["row 8 (line 9), column 'target'"]
     assert report["estimate"] < 0.1 and report["doubtful_labels"]["score_without"]["estimate"] > 0.95
     assert "row 8 (line 9)" in report["warnings"][0] and "no better than" not in printed
+    assert report["importance"]["a"] > 0.5
 
 
 def test_several_slips_are_all_named_by_their_lines(kmpsvm):
@@ -49,3 +51,16 @@ def test_several_slips_are_all_named_by_their_lines(kmpsvm):
 def test_ordinary_labels_are_all_learnt_from(draw):
     samples = (getattr(np.random.default_rng(seed), draw)(size=200) for seed in range(50))
     assert not any(len(unlearnable_rows(labels)) for labels in samples)
+
+
+@pytest.mark.parametrize("is_foretold", [True, False])
+def test_one_absurd_value_in_many_rows_is_learnt_only_if_the_features_foretell_it(is_foretold):
+    random = np.random.default_rng(0)
+    X = random.normal(size=(400, 2))
+    at_limit = X[:, 1] > 1.5 if is_foretold else random.random(400) < 0.03
+    targets = np.where(at_limit, 5000, 10 + 3 * X[:, 0])
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        predicted = CompactKernelRegressor(4).fit(X, targets).predict(X)
+    assert (np.median(predicted[at_limit]) > 2500) == is_foretold
+    assert any("not learnt from" in str(warning.message) for warning in caught) != is_foretold

@@ -9,7 +9,11 @@ import pytest
 from scipy.signal import lfilter
 
 from kmpsvm_cli import CompactKernelClassifier
+from kmpsvm_cli.datasets.dataset import Dataset
+from kmpsvm_cli.datasets.windowed import windowed
 from kmpsvm_cli.training.families import Scored, cheapest_good
+from kmpsvm_cli.training.table_fit import holdout_of
+from kmpsvm_cli.training.trainer import FitSettings, Trainer
 
 
 def two_tones(random, label, rows):
@@ -82,3 +86,25 @@ def test_an_estimator_chooses_its_window_too():
 def test_a_dearer_choice_must_win_by_more_than_the_margin():
     assert cheapest_good([Scored("cheap", 0.90, 0.02), Scored("dear", 0.91, 0.02)]).choice == "cheap"
     assert cheapest_good([Scored("cheap", 0.88, 0.02), Scored("dear", 0.91, 0.02)]).choice == "dear"
+
+
+def test_an_estimator_chooses_no_window_that_a_recording_is_too_short_for():
+    random, labels = np.random.default_rng(0), ["a", "b"] * 6
+    recordings = [pd.DataFrame(faint_levels(random, label, 256 if place else 20)) for place, label in enumerate(labels)]
+    assert len(CompactKernelClassifier(2, window="auto").fit(recordings, labels).predict(recordings)) == len(labels)
+
+
+def test_an_estimator_with_one_recording_a_class_still_tunes_on_held_out_windows():
+    random = np.random.default_rng(0)
+    recordings = [pd.DataFrame(noise(random, label, 960)) for label in "ab"]
+    assert CompactKernelClassifier(16, window=16).fit(recordings, ["a", "b"]).size_scores_[16] < 0.75
+
+
+def test_no_copy_of_a_held_out_clip_is_trained_on_in_a_log():
+    random, clips = np.random.default_rng(0), np.arange(40 * 16) // 16
+    readings = pd.DataFrame(noise(random, "a", len(clips)))
+    dataset = windowed(Dataset(readings, clips % 2, ("a", "b")), "file")
+    trainer = Trainer(dataset, holdout_of(dataset), FitSettings(), dataset.windows.windowing, dataset.windows.clips)
+    folds = trainer.holdout.tuning_folds(trainer.labels, False, 4, 0)
+    assert len(folds) == 4 and len(trainer.sources) > 40
+    assert not any(np.isin(trainer.sources[held], trainer.sources[kept]).any() for kept, held in folds)
