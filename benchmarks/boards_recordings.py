@@ -27,6 +27,7 @@ class Recordings:
     is_test: np.ndarray
     window: int | str
     frame: int  # the rows of a rival's FFT
+    people: np.ndarray | None = None  # who made each recording, where the test is of new people
 
     def part(self, test):
         chosen = np.flatnonzero(self.is_test == test)
@@ -48,7 +49,7 @@ def smartwatch():
     file = distribution("seglearn").locate_file("seglearn/data/watch_dataset.npy")
     watch = np.load(file, allow_pickle=True).item()
     is_test = watch["subject"] > LAST_TRAINING_SUBJECT
-    return Recordings("Smartwatch", list(watch["X"]), np.array(watch["y"]), is_test, 100, 32)
+    return Recordings("Smartwatch", list(watch["X"]), np.array(watch["y"]), is_test, 100, 32, watch["subject"])
 
 
 def wand(folder):

@@ -34,6 +34,11 @@ def test_twins_rarely_get_a_verdict_on_this_table(design):
     assert rates(linear, DESIGNS[design], 8, THIS_TABLE)[0, 0] <= 0.07
 
 
+def test_two_folds_give_no_verdict_on_sparsity_on_this_table():
+    decisive, lead_holds = rates(kmp, DESIGNS["2 folds"], 2, THIS_TABLE)[-1]
+    assert decisive == lead_holds == 0
+
+
 @pytest.mark.parametrize(("realizations", "shape", "spread"), [(5, "one better", 0.01), (20, "all better", 0.005)])
 def test_a_shortfall_is_calibrated_where_the_plain_interval_is_not(realizations, shape, spread):
     found = shortfalls_on_this_table(realizations, shape, 20, spread, 100)

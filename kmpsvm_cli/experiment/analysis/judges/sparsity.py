@@ -24,6 +24,9 @@ def judge_sparsity(case: Case) -> Judgement:
     pairs, judgements = case.pairs(), []
     for subject, rival in pairs:
         if subject.entry.sizes:
+            if case.about == THIS_TABLE and len(subject.numbers) == 2:
+                # Two tell the spread so poorly that a tenth of the verdicts between equals would be decisive.
+                raise Skipped("on this table, the vectors that are needed cannot be told from two realisations")
             judgements.append(_fewer_vectors(case, subject, rival, ONE_SIDE / len(pairs)))
         else:
             savings = _final_sizes(rival) - _final_sizes(subject)
