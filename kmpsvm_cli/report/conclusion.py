@@ -14,8 +14,8 @@ from .wording import capitalised, counted, has_older_errors, listed, reading_opt
 
 _TOPICS = dict.fromkeys(["accuracy", "ranking"], "accuracy and ranking") | {"size": "sizes", "parameters": "parameters"}
 _QUESTIONS = {
-    THIS_TABLE: "A verdict says whether the same protocol on the same table gives the same finding. The one on new "
-    "data also allows for the luck of the table's rows.",
+    THIS_TABLE: "A verdict says whether the same protocol on the same data set gives the same finding. The one on new "
+    "data is an inference to other rows from the same source. A claim that is open, or inconclusive, cannot be told.",
     NEW_DATA: "A verdict says whether the claim would hold on new data.",
     "": "An earlier release gave these verdicts, by its rules. Run the experiment again for today's.",
 }
@@ -44,6 +44,7 @@ def conclusion(found: Sequence[Results]) -> list[Block]:
         blocks.append(headline_table(of_experiments, from_a_paper=bool(source)))
         if source:
             blocks.append(Bullets(findings([claim for claims in of_experiments for claim in claims])))
+            blocks.append(Paragraph(*two_interpretations([results for results, _ in members])))
         counts = _counts([claim for _, claims in members for claim in claims])
         blocks.append(Paragraph(*counts, _WRITTEN_AFTERWARDS if source and about == THIS_TABLE else ""))
     return blocks
