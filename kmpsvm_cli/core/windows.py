@@ -7,7 +7,6 @@ import numpy as np
 
 from .arrays import Floats, Indices
 
-STATISTICS = ("mean", "std", "min", "max", "step", "q1", "q2", "q3", "q4")
 QUARTERS = 4
 FEWEST_ROWS = QUARTERS
 # A model of windows has this many vectors or more, unless the user asks for a size. Fewer would save little beside

@@ -9,13 +9,13 @@ from ..core.notice import InputError, Notice
 from ..core.windows import FEWEST_ROWS, Length, Spans
 from ..datasets.dataset import Dataset
 from ..datasets.windowed import cut_into_recordings, windowed
+from ..export.stream_plan import LONGEST_WINDOW
 from .families import Scored, cheapest_good, score_families
 from .table_fit import holdout_of
 from .trainer import FitSettings
 
 WindowOption = Length | Literal["auto"]
 LONGEST_TRIED, LENGTHS_TRIED = 4096, 5
-LONGEST_CLIP = 32_767  # rows, which is the most that a header takes
 ENOUGH_WINDOWS = 10  # of each class
 
 
@@ -55,7 +55,7 @@ def _lengths_to_try(dataset: Dataset, limit: int) -> list[Length]:
     halves = (longest >> halvings for halvings in reversed(range(LENGTHS_TRIED)))
     lengths: list[Length] = [length for length in halves if length >= min(longest, 2 * FEWEST_ROWS)]
     has_enough_recordings = np.bincount(classes).min() >= ENOUGH_WINDOWS
-    if has_enough_recordings and longest < recordings.usual_length <= LONGEST_CLIP:
+    if has_enough_recordings and longest < recordings.usual_length <= LONGEST_WINDOW:
         lengths.append("file")
     return lengths
 

@@ -1,11 +1,19 @@
-"""The mark of tests that need the simulators. `.ci/run` sets KMPSVM_NEED_BOARDS, so that they must run there."""
+"""Running a header on a simulated board. `.ci/run` sets KMPSVM_NEED_BOARDS, so that such tests must run there."""
 
 import os
 
 import pytest
-from simulators import missing_tools
+import simulators
+from export.programs import WARNINGS
 
+MISSING = simulators.missing_tools()
 needs_simulators = pytest.mark.skipif(
-    bool(missing_tools()) and not os.environ.get("KMPSVM_NEED_BOARDS"),
-    reason=f"the board tests need {', '.join(missing_tools())}, which .ci/install-simulators installs on Debian",
+    bool(MISSING) and not os.environ.get("KMPSVM_NEED_BOARDS"),
+    reason=f"the board tests need {', '.join(MISSING)}, which .ci/install-simulators installs on Debian",
 )
+
+
+def on_board(board, expression, rows):
+    result = simulators.run(board, "model.h", expression, rows, "board", WARNINGS)
+    assert result.fits, result.log
+    return result

@@ -8,7 +8,7 @@ import pytest
 import simulators
 from export import programs
 from export.programs import WARNINGS, ask, run_onnx
-from export.simulated import needs_simulators
+from export.simulated import needs_simulators, on_board
 from export.streams import (
     EVERY_FAMILY,
     ROWS,
@@ -152,12 +152,6 @@ def test_a_header_with_every_family_is_clean_c99_and_cpp(precision):
     for compiler in (["cc", "-std=c99", "-Wconversion", "-Wshadow"], ["c++", "-std=c++11", "-xc++"]):
         built = simulators.call([*compiler, *WARNINGS, "-fsyntax-only", "main.c"], Path())
         assert built.returncode == 0, built.stdout
-
-
-def on_board(board, expression, rows):
-    result = simulators.run(board, "model.h", expression, rows, "board", WARNINGS)
-    assert result.fits, result.log
-    return result
 
 
 @needs_simulators

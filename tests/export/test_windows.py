@@ -7,10 +7,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-import simulators
 from export.models import least_squares
-from export.programs import WARNINGS, ask, multiplied, run_c, run_onnx
-from export.simulated import needs_simulators
+from export.programs import ask, multiplied, run_c, run_onnx
+from export.simulated import needs_simulators, on_board
 from export.streams import STREAMS, with_windowing
 
 from kmpsvm_cli import save_model
@@ -130,12 +129,6 @@ def test_no_window_of_the_users_spans_two_files(export):
     table[:25].to_csv("a.csv", index=False)
     table[25:60].to_csv("b.csv", index=False)
     assert "on your 5 windows, 0.00% of labels" in export(windowed(), "a.csv", "b.csv", "--precision", "int8").stdout
-
-
-def on_board(board, expression, rows):
-    result = simulators.run(board, "model.h", expression, rows, "board", WARNINGS)
-    assert result.fits, result.log
-    return result
 
 
 @needs_simulators
