@@ -48,7 +48,7 @@ USUAL_SCHEME = "rows"
 
 
 def load_dataset(name: str) -> tuple[np.ndarray, np.ndarray]:
-    """X and y of a bundled set, as `kmpsvm datasets` counts it. The labels are as the set has them."""
+    """Return X and y of a bundled set, with the rows that `kmpsvm datasets` counts and the set's own labels."""
     if name not in NAMED_SETS:
         raise ValueError(f"no bundled set is called {name!r}; {suggestion(name, NAMED_SETS)}")
     if name in SCIKIT_LEARN:
@@ -59,18 +59,21 @@ def load_dataset(name: str) -> tuple[np.ndarray, np.ndarray]:
 
 
 def load_bundled(name: str) -> Dataset:
-    """A bundled set by its name. A set that has a whole population is tested on that."""
+    """Return a bundled set by its name. A set that comes with its whole population is tested on that population."""
     if name in SCIKIT_LEARN:
         return _from_scikit_learn(name)
     with np.load(SHIPPED / "data" / f"{name}.npz") as file:
         arrays = dict(file)
     X, y = arrays["X"], arrays["y"]
-    if "X_population" in arrays:
-        X, y = np.vstack([X, arrays["X_population"]]), np.append(y, arrays["y_population"])
+    has_population = "X_population" in arrays
+    if has_population:
+        X = np.vstack([X, arrays["X_population"]])
+        y = np.append(y, arrays["y_population"])
     names = arrays.get("features", [f"x{j + 1}" for j in range(X.shape[1])])
     classes, labels = np.unique(y, return_inverse=True)
     features = pd.DataFrame(X, columns=[str(name) for name in names])
-    return Dataset(features, labels, tuple(map(str, classes)), len(y) - len(arrays["y"]), "X_population" in arrays)
+    n_test = len(y) - len(arrays["y"])
+    return Dataset(features, labels, tuple(map(str, classes)), n_test, population=has_population)
 
 
 def _from_scikit_learn(name: str) -> Dataset:

@@ -17,11 +17,12 @@ from .table import AS_DATES, Table, as_text, mapped
 
 
 def read_categories(table: Table, name: str) -> np.ndarray:
+    """Return a column as text, with None for a gap."""
     return mapped(as_text(table.columns[name]), lambda text: None if text in GAPS else text)
 
 
 def read_column(table: Table, name: str) -> np.ndarray:
-    """Floats, or text with None for a gap."""
+    """Return a column as floats if it holds numbers, and otherwise as text with None for a gap."""
     is_text = name in table.categorical or not holds_numbers(table.columns[name])
     return read_categories(table, name) if is_text else read_numbers(table, name)
 
@@ -33,44 +34,68 @@ class Roles(NamedTuple):
 
 
 def tells_time(name: str, reason: str | None) -> bool:
-    """Whether a column that is no feature for this reason may be a clock. One that counts 0, 1, 2 passes for an ID."""
+    """Return whether a column that is left out for this reason may be a clock.
+
+    A clock that counts 0, 1, 2 is left out as an ID, so there the name decides.
+    """
     return reason in (AS_CLOCKS, AS_DATES) or (reason == AS_IDS and is_named(name, STAMP, TIME))
 
 
 def column_roles(table: Table, label: str, labels: np.ndarray, options: ReadOptions) -> Roles:
+    """Give every column but the label a role, and note on the table which are left out and why."""
     ignored = {table.require(name) for name in options.ignore}
-    kept = {table.require(name) for name in (*options.keep, *options.categorical)}
+    vouched_for = {table.require(name) for name in (*options.keep, *options.categorical)}
     group = table.require(options.group) if options.group else None
     columns = {name: read_column(table, name) for name in table.columns if name not in (label, group, *ignored)}
-    is_alone = len(columns) == 1
-    in_question = [name for name in columns if name not in kept and not (is_alone and columns[name].dtype != object)]
+    is_only_column = len(columns) == 1
+    if is_only_column:  # A lone column of numbers is a feature, however it looks.
+        vouched_for |= {name for name, values in columns.items() if values.dtype != object}
 
+    in_question = [name for name in columns if name not in vouched_for]
     reasons = {name: why for name in in_question if (why := why_not_a_feature(table, name, columns[name]))}
-    others = [name for name in in_question if name not in reasons and not table.sparse]
-    members = [name for name in others if names_members(name, columns[name])]
-    if not group and not is_alone:
-        members = members or [name for name in others if fixes_the_label(columns[name], labels)]
-        if group := choose_group({name: columns[name] for name in members}, labels):
-            wording = (
-                "{column!r} is the group and no feature, so the scores are for one that training has not seen "
-                "({--keep} overrules this)"
-            )
-            table.note("group", wording, column=group)
-    reasons |= {name: AS_IDS for name in others if name != group and (name in members or are_names(columns[name]))}
-    if rising := [name for name in others if name not in members and rises_evenly(table, columns[name])]:
-        wording = (
-            "{columns} rises evenly from row to row, so it may be a reading or a clock; "
-            "use it with {--keep}, or leave it out with {--ignore}"
-        )
-        raise refusal("rising", wording, columns=rising[:1])
-    table.recordings |= table.files is not None and AS_CLOCKS in reasons.values()
+    undecided = {name: columns[name] for name in in_question if name not in reasons and not table.sparse}
+
+    # A column that tells subjects or sessions apart becomes the group, or else is left out as an ID.
+    members = [name for name, values in undecided.items() if names_members(name, values)]
+    if not group and not is_only_column:
+        members = members or [name for name, values in undecided.items() if fixes_the_label(values, labels)]
+        group = _found_group(table, {name: columns[name] for name in members}, labels)
+    for name, values in undecided.items():
+        if name != group and (name in members or are_names(values)):
+            reasons[name] = AS_IDS
+    _refuse_rising(table, {name: values for name, values in undecided.items() if name not in members})
+
+    if table.files is not None and AS_CLOCKS in reasons.values():
+        table.recordings = True
     _note_left_out(table, ignored, reasons)
 
     features = {name: values for name, values in columns.items() if name not in reasons and name != group}
     for name, values in features.items():
         if values.dtype == object and name not in table.categorical:
             features[name] = _without_slips(table, name, values, options.keep_case)
-    return Roles(features, group, {name: columns[name] for name in reasons if tells_time(name, reasons[name])})
+    times = {name: columns[name] for name, reason in reasons.items() if tells_time(name, reason)}
+    return Roles(features, group, times)
+
+
+def _found_group(table: Table, candidates: dict[str, np.ndarray], labels: np.ndarray) -> str | None:
+    group = choose_group(candidates, labels)
+    if group:
+        wording = (
+            "{column!r} is the group and no feature, so the scores are for one that training has not seen "
+            "({--keep} overrules this)"
+        )
+        table.note("group", wording, column=group)
+    return group
+
+
+def _refuse_rising(table: Table, columns: dict[str, np.ndarray]) -> None:
+    for name, values in columns.items():
+        if rises_evenly(table, values):
+            wording = (
+                "{columns} rises evenly from row to row, so it may be a reading or a clock; "
+                "use it with {--keep}, or leave it out with {--ignore}"
+            )
+            raise refusal("rising", wording, columns=[name])
 
 
 def _note_left_out(table: Table, ignored: set[str], reasons: dict[str, str]) -> None:
@@ -83,6 +108,7 @@ def _note_left_out(table: Table, ignored: set[str], reasons: dict[str, str]) -> 
 
 
 def _without_slips(table: Table, name: str, values: np.ndarray, keep_case: bool) -> np.ndarray:
+    """Return a column of categories in which rare spellings are replaced by the usual ones."""
     counts = Counter(values)
     del counts[None]
     if merged := merged_spellings(counts, keep_case):

@@ -57,7 +57,7 @@ class Dataset:
         return [channel.name for channel in self.windows.windowing.channels]
 
     def take(self, rows: np.ndarray) -> "Dataset":
-        """Some rows, with just the classes that they hold."""
+        """Return some of the rows, with just the classes that they hold."""
         labels, classes = self.labels[rows], self.classes
         if classes:
             present, labels = np.unique(labels, return_inverse=True)
@@ -78,7 +78,7 @@ class Dataset:
         )
 
     def without_groups(self) -> "Dataset":
-        """For a scheme that the user names, which overrules groups that were only found."""
+        """Drop the groups that were only found, which a scheme that the user names overrules."""
         notices = [notice for notice in self.notices if notice.kind != "group"]
         if self.group:
             wording = "{column!r} is no feature, and {--scheme} lets its groups lie on both sides of a split"
@@ -87,7 +87,11 @@ class Dataset:
 
     @cached_property
     def most_independent(self) -> int:
-        """How many rows, or groups, can be independent. Published splits may hold one row in several disguises."""
+        """The most rows, or groups, that can be independent.
+
+        Published splits may each scale a row afresh, so that it looks like several. Only one split's rows count,
+        therefore.
+        """
         units = np.arange(len(self.labels)) if self.groups is None else self.groups
         splits = [units[np.concatenate(parts)] for parts in self.published] or [units]
         return max(len(np.unique(split)) for split in splits)

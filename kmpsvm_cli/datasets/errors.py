@@ -8,16 +8,17 @@ from ..core.notice import Fact, InputError, Notice
 
 
 class DataError(InputError):
-    """The message names the file, the place and the cause."""
+    """A file or a split that cannot be used. The message names the file, the place and the cause."""
 
 
 def refusal(kind: str, wording: str, **facts: Fact) -> DataError:
-    """For a message that names an option."""
+    """Return an error whose message may name an option, such as `{--target}`, and facts from the user's data."""
     return DataError(Notice(kind, wording, facts))
 
 
 @contextmanager
 def naming(file: Path | str) -> Iterator[None]:
+    """Put the file's name before the message of any refusal inside the block."""
     try:
         yield
     except DataError as error:
@@ -26,7 +27,7 @@ def naming(file: Path | str) -> Iterator[None]:
 
 @contextmanager
 def unreadable(kind: str) -> Iterator[None]:
-    """Around a library that parses a binary format, since damage surfaces there as errors of many types."""
+    """Turn any error of a library that parses a format into a refusal, since damage raises errors of many types."""
     try:
         yield
     except (DataError, MemoryError):

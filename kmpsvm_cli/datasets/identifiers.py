@@ -17,7 +17,9 @@ AS_IDS = "as row numbers or IDs"
 AS_CLOCKS = "as clocks"
 NEARLY_ALL = 0.9
 LEAST_ROWS = 20  # Fewer may rise, or never repeat, by chance.
-SERIAL_NUMBERS = 10_000  # and up
+MOSTLY = 0.8
+LEAST_SERIAL_NUMBER = 10_000
+LEAST_UNIX_TIME = 1e7
 
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DAY = (
@@ -31,7 +33,7 @@ _DAY_NUMBERS = (30_000, 50_000)  # 1982 to 2036, as a spreadsheet shows a date t
 
 
 def why_not_a_feature(table: Table, name: str, values: np.ndarray) -> str | None:
-    """`values` are floats, or text with None for a gap."""
+    """Return the reason to leave a column out, or None. `values` are floats, or text with None for a gap."""
     if name in table.set_aside:
         return table.set_aside[name]
     if pd.isna(values[0]) and pd.isna(values).all():
@@ -40,9 +42,15 @@ def why_not_a_feature(table: Table, name: str, values: np.ndarray) -> str | None
         if name not in table.categorical and _are_dates(name, values):
             return AS_DATES
         return AS_IDS if _hardly_repeats(values) else None
-    if table.sparse or not (_is_first(table, name) or _has_a_telling_name(table, name) or _begins_rising(values)):
+    if table.sparse:
         return None
-    if len(present := values[~np.isnan(values)]) < 4:
+
+    # The tests below read the whole column, so they are kept for the few columns that could fail them.
+    is_suspect = _is_first(table, name) or _has_a_telling_name(table, name) or _begins_rising(values)
+    if not is_suspect:
+        return None
+    present = values[~np.isnan(values)]
+    if len(present) < 4:
         return None
     if is_named(name, DAY) and _DAY_NUMBERS[0] <= present.min() <= present.max() < _DAY_NUMBERS[1]:
         return AS_DATES
@@ -52,68 +60,97 @@ def why_not_a_feature(table: Table, name: str, values: np.ndarray) -> str | None
 
 
 def are_names(values: np.ndarray) -> bool:
-    """Text with too few rows to each value for a category, as ticket numbers have. It may still be a group."""
+    """Return whether text has too few rows to each value for a category, as ticket numbers have."""
     return values.dtype == object and pd.Series(values).nunique() >= max(LEAST_ROWS, np.sum(pd.notna(values)) / 2)
 
 
 def rises_evenly(table: Table, values: np.ndarray) -> bool:
-    """From each row of a file to the next. A measurement by which the file is sorted rises too, but unevenly."""
+    """Return whether numbers rise by like steps from row to row within each file.
+
+    A measurement by which the file is sorted rises too, but by uneven steps.
+    """
     if values.dtype == object or len(values) < LEAST_ROWS or not _begins_rising(values):
         return False
     steps = _steps(table, values)
-    if not len(steps) or not (usual := np.median(steps)) > 0:
+    if not len(steps) or steps.min() < 0:
         return False
-    return bool(steps.min() >= 0 and np.mean(np.abs(steps / usual - 1) <= 0.5) >= NEARLY_ALL)
+    usual_step = np.median(steps)
+    if not usual_step > 0:
+        return False
+    is_like_the_usual = np.abs(steps / usual_step - 1) <= 0.5
+    return bool(np.mean(is_like_the_usual) >= NEARLY_ALL)
 
 
 def _are_dates(name: str, values: np.ndarray) -> bool:
     sample = [text for text in pd.unique(values[:1000])[:50] if text is not None]
     if not any(map(_DATE.fullmatch, sample[:3])):
         return False
+    # A few values such as 50:50 and 70:30 look like times of day.
     may_be_ratios = len(sample) <= 12 and all(map(_RATIO.fullmatch, sample)) and not is_named(name, STAMP, TIME)
-    return sum(bool(_DATE.fullmatch(text)) for text in sample) >= NEARLY_ALL * len(sample) and not may_be_ratios
+    n_dates = sum(bool(_DATE.fullmatch(text)) for text in sample)
+    return n_dates >= NEARLY_ALL * len(sample) and not may_be_ratios
 
 
 def _is_id(table: Table, name: str, values: np.ndarray) -> bool:
-    """Of whole numbers."""
-    is_first, steps = _is_first(table, name), np.diff(values)
-    if table.named and is_named(name, UNNAMED) and (is_first or not name.startswith("column")):
-        return bool(values.min() >= 0)  # as pandas and R write their index
-    is_a_count = values.min() in (0, 1) and np.ptp(values) == len(values) - 1 and pd.Index(values).is_unique
-    if is_a_count and (np.all(steps == 1) or (is_first and len(values) >= LEAST_ROWS)):
+    """Return whether a column of whole numbers, with no gaps, only numbers or names the rows."""
+    is_first, is_long = _is_first(table, name), len(values) >= LEAST_ROWS
+    steps = np.diff(values)
+
+    # pandas and R write their index under no name.
+    lacks_a_name = table.named and is_named(name, UNNAMED)
+    if lacks_a_name and (is_first or not name.startswith("column")):
+        return bool(values.min() >= 0)
+
+    counts_the_rows = values.min() in (0, 1) and np.ptp(values) == len(values) - 1 and pd.Index(values).is_unique
+    if counts_the_rows and (np.all(steps == 1) or (is_first and is_long)):
         return True
-    is_named_so = is_named(name, ID, ROW, PERSON, UNIT) or (is_first and is_named(name, NUMBER))
-    if is_named_so and _hardly_repeats(values):
+
+    has_an_ids_name = is_named(name, ID, ROW, PERSON, UNIT) or (is_first and is_named(name, NUMBER))
+    if has_an_ids_name and _hardly_repeats(values):
         return True
-    if len(values) < LEAST_ROWS:
+    if not is_long:
         return False
+
     if is_first and not table.named:
-        return bool(
-            np.all(_steps(table, values) > 0) or (np.median(values) >= SERIAL_NUMBERS and _hardly_repeats(values))
-        )
-    return is_named(name, ROW, COUNTER) and bool(np.mean(steps > 0) >= 0.8)
+        always_rises = np.all(_steps(table, values) > 0)
+        are_serial_numbers = np.median(values) >= LEAST_SERIAL_NUMBER and _hardly_repeats(values)
+        return bool(always_rises or are_serial_numbers)
+    return is_named(name, ROW, COUNTER) and bool(np.mean(steps > 0) >= MOSTLY)
 
 
 def _is_clock(table: Table, name: str, values: np.ndarray) -> bool:
-    """A `time` may also be a duration, so it has to run on from row to row. It may restart, or run backwards."""
-    steps = _steps(table, values)
-    if table.recordings and _is_first(table, name) and is_named(name, STAMP, TIME) and words(name) != "t":
+    """Return whether a column of numbers says when each row was written. A clock may restart, or run backwards."""
+    is_named_as_time = is_named(name, STAMP, TIME)
+    if table.recordings and is_named_as_time and _is_first(table, name) and words(name) != "t":
         return True  # However its rows are ordered, a recording does not begin with a duration.
-    if table.files is not None and (table.recordings or is_named(name, STAMP, TIME)):
+
+    if table.files is not None and (table.recordings or is_named_as_time):
         steps = _forward_steps(table.files.codes, values)
-    if not is_named(name, STAMP, TIME):
-        if table.recordings:
-            return len(steps) >= LEAST_ROWS and bool(steps.min() >= 0 and np.mean(steps > 0) >= 0.8)
-        return not table.named and _is_first(table, name) and rises_evenly(table, values)
+    else:
+        steps = _steps(table, values)
+
+    if is_named_as_time:
+        # A `time` may also be a duration, so it has to run on from row to row. A stamp need not.
+        if _runs_on(steps, len(values)):
+            return True
+        return is_named(name, STAMP) and bool(_hardly_repeats(values) or np.nanmin(values) > LEAST_UNIX_TIME)
+    if table.recordings:
+        return len(steps) >= LEAST_ROWS and bool(steps.min() >= 0 and np.mean(steps > 0) >= MOSTLY)
+    return not table.named and _is_first(table, name) and rises_evenly(table, values)
+
+
+def _runs_on(steps: np.ndarray, n_rows: int) -> bool:
+    """Return whether these steps go one way, as a clock's do. Only a long column may have exceptions."""
     rises, falls = np.sum(steps > 0), np.sum(steps < 0)
-    one_way = max(rises, falls) >= NEARLY_ALL * len(steps) or (rises >= 10 and falls <= 0.02 * len(steps))
-    if rises == len(steps) or (one_way and len(values) >= LEAST_ROWS):
+    if rises == len(steps):
         return True
-    return is_named(name, STAMP) and bool(_hardly_repeats(values) or np.nanmin(values) > 1e7)  # as in Unix time
+    nearly_always_moves_one_way = max(rises, falls) >= NEARLY_ALL * len(steps)
+    ticks_and_seldom_restarts = rises >= 10 and falls <= 0.02 * len(steps)
+    return n_rows >= LEAST_ROWS and bool(nearly_always_moves_one_way or ticks_and_seldom_restarts)
 
 
 def _steps(table: Table, values: np.ndarray) -> np.ndarray:
-    """Between neighbouring rows of one file."""
+    """Return the differences between neighbouring rows of one file."""
     steps = np.diff(values)
     if table.files is not None:
         steps = steps[np.diff(table.files.codes) == 0]
@@ -137,9 +174,9 @@ def _has_a_telling_name(table: Table, name: str) -> bool:
 
 
 def _begins_rising(values: np.ndarray) -> bool:
-    """A quick test, which nearly every measurement fails."""
+    """Return whether the first rows mostly rise. This is quick, and nearly every measurement fails it."""
     head = values[:100]
-    return bool(np.count_nonzero(head[1:] > head[:-1]) >= 0.8 * (len(head) - 1))
+    return bool(np.count_nonzero(head[1:] > head[:-1]) >= MOSTLY * (len(head) - 1))
 
 
 def _hardly_repeats(values: np.ndarray) -> bool:

@@ -23,7 +23,7 @@ def check_bytes(size: int) -> None:
 
 
 def check_unpacked(sizes: Iterable[int]) -> None:
-    """Stops at the piece that passes the limit, so the pieces may be unpacked as they are asked for."""
+    """Refuse pieces that add up to more than the limit. They may be unpacked one by one, as no more are read."""
     total = 0
     for size in sizes:
         total += size

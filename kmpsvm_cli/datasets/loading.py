@@ -57,12 +57,14 @@ def read_table(
 
 
 def _small_files(files: Sequence[DataFile]) -> set[DataFile]:
+    """Return the files in folders that are small enough to be passed over if they cannot be read."""
     sizes = {file: file.path.stat().st_size for file in files if file.in_folder}
     limit = min(SIDE_FILE_BYTES, max(sizes.values(), default=0) / 4)
     return {file for file, size in sizes.items() if size < limit}
 
 
 def read_file(file: Path, options: ReadOptions, known: Collection[str]) -> Table:
+    """Return one file as a table. `known` holds the training file's columns, if there was one."""
     source = Source(file, options, known)
     cells = read_cells(source)
     table = table_in(cells, options, known) if isinstance(cells, CellGrid) else cells
@@ -71,14 +73,16 @@ def read_file(file: Path, options: ReadOptions, known: Collection[str]) -> Table
     return table
 
 
-def _add_labels(table: Table, file: Path, options: ReadOptions, owner: str) -> None:
+def _add_labels(table: Table, file: Path, options: ReadOptions, data_title: str) -> None:
+    """Add the one column of `file` to the table, as its label."""
     with naming(file):
         extra = read_file(file, replace(options, header=False, sheet=None, struct=None), ())
-        if len(extra.columns) != 1 or len(extra) - len(table) not in (0, 1):  # One more line may be a header.
-            raise DataError(f"expected one column of {len(table):,} labels, one for each row of {owner}")
+        spare_lines = len(extra) - len(table)  # One spare line may be a header.
+        if len(extra.columns) != 1 or spare_lines not in (0, 1):
+            raise DataError(f"expected one column of {len(table):,} labels, one for each row of {data_title}")
         (column,) = extra.columns.values()
-        if len(extra) > len(table) and column[0] in column[1:]:
-            raise DataError(f"{len(extra):,} labels are one too many for the rows of {owner}")
+        if spare_lines and column[0] in column[1:]:
+            raise DataError(f"{len(extra):,} labels are one too many for the rows of {data_title}")
     table.target = "label" if "label" not in table.columns else f"label in {file.name}"
     table.target_origin = f"from {file}"
     table.columns[table.target] = column[-len(table) :]

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -30,7 +31,14 @@ from .table import Table, as_text, mapped
 from .timeline import Timeline, check_step, comparable, find_recordings, order_notices, read_timeline
 
 FLAGS = {"true": 1.0, "false": 0.0} | dict.fromkeys(GAPS, np.nan)
-Matched = tuple[Table, pd.DataFrame, np.ndarray | None]
+
+
+class Matched(NamedTuple):
+    """A later file, lined up with the training file."""
+
+    table: Table
+    features: pd.DataFrame  # the columns in use, under the training file's names
+    truth: np.ndarray | None  # The labels, if it has them: text with gaps as typed, or floats with NaN for a gap.
 
 
 @dataclass(frozen=True)
@@ -51,7 +59,7 @@ class Layout:
 
     @classmethod
     def of(cls, model: TableModel) -> "Layout":
-        """Of the file that a model was fitted to."""
+        """Return the layout of the file that a model was fitted to."""
         inputs = model.encoding.inputs
         numeric = {column.name: column.kind == "number" for column in inputs}
         codes = {column.name: column.missing for column in inputs if isinstance(column, NumberColumn)}
@@ -77,9 +85,9 @@ def match_file(
     labels: Path | None = None,
     empty_rows: bool = True,
 ) -> Matched:
-    """The table of these files or folders, the columns in use, and the labels if it has them.
+    """Read these files or folders, and find the training file's columns in them.
 
-    Classes are text, with gaps as typed. A quantity is floats, with NaN for a gap.
+    `labels` is a file that holds only the labels. With `empty_rows`, a row of empty cells is kept as a row of gaps.
     """
     categories = [name for name, numeric in layout.numeric.items() if not numeric]
     paths = [paths] if isinstance(paths, Path) else paths
@@ -89,20 +97,30 @@ def match_file(
     with naming(files_title([file.path for file in files])):
         label = table.require(options.target) if options.target else table.target
         sources = _by_name(table, layout) if table.named and layout.named else _by_position(table, layout, label)
-        needed = {name: numeric for name, numeric in layout.numeric.items() if name not in layout.unused}
-        lacking = [name for name in needed if name not in sources]
-        are_zeros = table.sparse and all(map(str.isdigit, lacking))
-        if lacking and not are_zeros:
-            raise DataError(f"the model needs columns that this file lacks: {listed(lacking)}")
-        _check_units(table, sources, layout)
-        columns = {}
-        for name, numeric in needed.items():
-            read = _numbers_or_flags if numeric else read_categories
-            columns[name] = np.zeros(len(table)) if name not in sources else read(table, sources[name])
-        features = pd.DataFrame(without_codes(table, columns, layout.missing), range(len(table)))
+        features = _features(table, sources, layout)
         label = label or sources.get(layout.label)
         truth = _truth(table, label, layout) if label else _truth_by_file(table, files, layout, options)
-        return _in_time_order(table, features, truth, layout) if layout.windowed else (table, features, truth)
+        matched = Matched(table, features, truth)
+        return _in_time_order(matched, layout) if layout.windowed else matched
+
+
+def _features(table: Table, sources: dict[str, str], layout: Layout) -> pd.DataFrame:
+    """Read the columns in use. `sources` maps the training file's names to this table's."""
+    needed = {name: numeric for name, numeric in layout.numeric.items() if name not in layout.unused}
+    lacking = [name for name in needed if name not in sources]
+    are_zeros = table.sparse and all(map(str.isdigit, lacking))  # A LIBSVM file leaves out a column of zeros.
+    if lacking and not are_zeros:
+        raise DataError(f"the model needs columns that this file lacks: {listed(lacking)}")
+    _check_units(table, sources, layout)
+    columns = {}
+    for name, numeric in needed.items():
+        if name not in sources:
+            columns[name] = np.zeros(len(table))
+        elif numeric:
+            columns[name] = _numbers_or_flags(table, sources[name])
+        else:
+            columns[name] = read_categories(table, sources[name])
+    return pd.DataFrame(without_codes(table, columns, layout.missing), range(len(table)))
 
 
 def _check_units(table: Table, sources: dict[str, str], layout: Layout) -> None:
@@ -137,22 +155,27 @@ def later_timeline(table: Table, layout: Layout) -> Timeline:
     return read_timeline(table, read_clock(table, times), inputs)
 
 
-def _in_time_order(table: Table, features: pd.DataFrame, truth: np.ndarray | None, layout: Layout) -> Matched:
+def _in_time_order(matched: Matched, layout: Layout) -> Matched:
     """Put each recording's rows in time order, mark where each ends, and check its step against the model's."""
-    timeline, group = later_timeline(table, layout), table.find(layout.group or "")
+    table, features, truth = matched
+    timeline = later_timeline(table, layout)
     files = None if table.files is None else table.files.codes
+    group = table.find(layout.group or "")
     groups = carried(as_text(table.columns[group])) if group else None
     order, recordings = find_recordings(timeline, len(table), files, groups)
-    check_step(timeline.take(order).clock, recordings, table.files, layout.stated.step, "the training files")
-    if (step := layout.stated.step) and not (timeline.clock and comparable(timeline.clock, step)):
+
+    step = layout.stated.step
+    check_step(timeline.take(order).clock, recordings, table.files, step, "the training files")
+    if step and not (timeline.clock and comparable(timeline.clock, step)):
         wording = "no clock here can be compared with that of the training files, whose step is {step}"
         table.note("step-unchecked", wording, step=step.description)
+
     whole_files = runs(len(table), files)
     table.rows_in_file = np.arange(len(table)) - np.repeat(whole_files.firsts, whole_files.lengths)
     table = table.take(order)
     table.recording_numbers = np.repeat(np.arange(len(recordings.firsts)), recordings.lengths)
     table.notices += order_notices(order)
-    return table, features.iloc[order].reset_index(drop=True), None if truth is None else truth[order]
+    return Matched(table, features.iloc[order].reset_index(drop=True), None if truth is None else truth[order])
 
 
 def carried(labels: np.ndarray) -> np.ndarray:
@@ -162,7 +185,7 @@ def carried(labels: np.ndarray) -> np.ndarray:
 
 
 def _numbers_or_flags(table: Table, name: str) -> np.ndarray:
-    """An estimator takes True and False as 1 and 0, and a saved table has them as words."""
+    """Read a column of numbers. An estimator takes True and False as 1 and 0, and a file has them as words."""
     column = table.columns[name]
     if column.dtype == object and {text.lower() for text in pd.unique(column)} <= FLAGS.keys():
         return mapped(column, lambda text: FLAGS[text.lower()], float)
@@ -177,7 +200,10 @@ def _truth(table: Table, label: str, layout: Layout) -> np.ndarray:
 
 
 def _truth_by_file(table: Table, files: list[DataFile], layout: Layout, options: ReadOptions) -> np.ndarray | None:
-    """A file whose path gives no class has no label, so the scores are for the others."""
+    """Return each row's class from its file's path, or None if no path gives one.
+
+    A file whose path gives no class has a gap for its label, so the scores are for the others.
+    """
     if not layout.classes:
         return None
     if options.names and files[0].fields and files[0].fields.label:
@@ -189,10 +215,11 @@ def _truth_by_file(table: Table, files: list[DataFile], layout: Layout, options:
     table.note("label", "the true classes are taken from the names of the files or their folders")
     if unnamed := [str(file.path) for file, name in zip(files, classes, strict=True) if not name]:
         table.note("files-unlabelled", "these files name no class, so they are not scored: {files}", files=unnamed)
-    return np.array(classes, dtype=object)[np.zeros(len(table), int) if table.files is None else table.files.codes]
+    return np.array(classes, dtype=object)[table.file_numbers]
 
 
 def _by_name(table: Table, layout: Layout) -> dict[str, str]:
+    """Map the training file's names to this table's, which may differ in case or spacing."""
     exact = {name: name for name in (*layout.numeric, layout.label) if name in table.columns}
     if table.sparse:
         return exact
@@ -201,11 +228,15 @@ def _by_name(table: Table, layout: Layout) -> dict[str, str]:
 
 
 def _by_position(table: Table, layout: Layout, label: str | None) -> dict[str, str]:
+    """Map the training file's names to this table's by their places. `label` is its label, if that is known already."""
     if table.sparse:
         raise DataError("the model was not trained on a LIBSVM file, so these indices cannot be matched to its columns")
     present = [name for name in table.columns if name != label]
-    unlabelled = [name for name in layout.names if name != layout.label]
-    for names in (unlabelled, layout.numeric) if label else (layout.names, unlabelled, layout.numeric):
+    all_but_the_label = [name for name in layout.names if name != layout.label]
+    possible_columns = [all_but_the_label, list(layout.numeric)]
+    if not label:
+        possible_columns.insert(0, list(layout.names))
+    for names in possible_columns:
         if len(names) == len(present):
             table.note("by-position", "columns are matched by position, as one of the files does not name them")
             return dict(zip(names, present, strict=True))

@@ -14,23 +14,30 @@ from .table import Table, number_as_text
 # What loggers and forms write: rows of nines, and the ends of integer types.
 _NINES = re.compile(r"-?9{2,}(\.9+|\.25)?")
 _TYPE_ENDS = {2**15 - 1, 2**15, 2**16 - 1, 2**31 - 1, 2**31, 2**32 - 1}
-REPEATED = 3  # rows
-CLEARLY = 3.0  # standard errors
+REPEATED = 3  # A value counts as repeated from this many rows.
+CLEARLY = 3.0  # A difference of this many standard errors is clear.
+LEAST_LARGE_CODE = 99  # A smaller code, such as -1, may be a real value in another column.
 MOST_FAR_LABELS = 100  # More are a part of the data, and no slips.
 MOST_WARNINGS = 3
 
 
 def find_codes(columns: dict[str, np.ndarray], label: str, labels: np.ndarray, asked: str | None) -> dict[str, float]:
-    """The code of each column of numbers that has one. `columns` holds the label too, if it is a quantity."""
+    """Return the code for no reading of each column of numbers that has one.
+
+    `columns` holds the label too, if it is a quantity. `asked` is the value of --missing.
+    """
     numeric = {name: values for name, values in columns.items() if values.dtype != object}
     if asked is not None:
         code = asked_code(asked)
         return {} if code is None else dict.fromkeys(numeric, code)
-    codes = {name: code for name, values in numeric.items() if (code := _own_code(values)) is not None}
-    for name, code in [*codes.items()]:
-        is_lone_top = code > 0 and name != label and [*codes.values()].count(code) == 1
+    codes = {name: code for name, values in numeric.items() if (code := _code_of_column(values)) is not None}
+
+    # A top value that only one column has may stand for "this much or more". It then tells something of the label.
+    for name, code in list(codes.items()):
+        is_lone_top = code > 0 and name != label and list(codes.values()).count(code) == 1
         if is_lone_top and _tells_the_label(numeric[name] == code, labels):
             del codes[name]
+
     # A logger has one code for all its channels, also for those that happened never to fail.
     for code in dict.fromkeys(codes.values()):
         codes |= {name: code for name, values in numeric.items() if name not in codes and _shares(values, code)}
@@ -38,6 +45,7 @@ def find_codes(columns: dict[str, np.ndarray], label: str, labels: np.ndarray, a
 
 
 def asked_code(asked: str) -> float | None:
+    """Return the number that --missing gives, or None if it says "none"."""
     if asked.lower() == "none":
         return None
     code = parse_number(asked, ".")
@@ -46,62 +54,84 @@ def asked_code(asked: str) -> float | None:
     return code
 
 
-def _own_code(values: np.ndarray) -> float | None:
-    """The least or greatest value, if it is one that people choose for a code, and lies apart from the rest."""
+def _code_of_column(values: np.ndarray) -> float | None:
+    """Return the least or greatest value, if people choose such values for a code and it lies apart from the rest."""
     for code in (float(np.fmin.reduce(values)), float(np.fmax.reduce(values))):
         is_usual = bool(_NINES.fullmatch(number_as_text(code))) or abs(code) in _TYPE_ENDS
-        if not is_usual and not (code < 0 and code.is_integer()):
+        is_negative_and_whole = code < 0 and code.is_integer()
+        if not is_usual and not is_negative_and_whole:
             continue
+        # A sample usually settles it.
         sample = _other_levels(values[:: 1 + len(values) // 1000], code)
-        if len(sample) >= MANY_LEVELS and not _lies_apart(sample, code, True, is_usual):  # This usually settles it.
+        if len(sample) >= MANY_LEVELS and not _lies_apart(sample, code, is_repeated=True, is_usual=is_usual):
             continue
         is_repeated = bool(np.count_nonzero(values == code) >= REPEATED)
-        if (is_repeated or (is_usual and abs(code) > 100)) and _lies_apart(values, code, is_repeated, is_usual):
+        is_plain_at_one_sight = is_usual and abs(code) > 100
+        if (is_repeated or is_plain_at_one_sight) and _lies_apart(values, code, is_repeated, is_usual):
             return code
     return None
 
 
 def _lies_apart(values: np.ndarray, code: float, is_repeated: bool, is_usual: bool) -> bool:
-    rest = _other_levels(values, code)
-    if len(rest) < 2:
+    """Return whether a code is far enough from the other values. One that is rare or unusual must lie further off."""
+    levels = _other_levels(values, code)
+    if len(levels) < 2:
         return False
-    gap, spread = max(rest[0] - code, code - rest[-1]), rest[-1] - rest[0]
-    if len(rest) < MANY_LEVELS:
-        return is_usual and gap > 5 * spread
-    if code < 0 <= rest[0]:
-        return bool(gap > 10 * np.median(np.diff(rest)))
-    return bool(gap > (1 if is_repeated else 5) * spread)
+    distance, spread = _distance(levels, code), levels[-1] - levels[0]
+    if len(levels) < MANY_LEVELS:
+        return is_usual and distance > 5 * spread
+    is_the_only_negative = code < 0 <= levels[0]
+    if is_the_only_negative:
+        return _is_many_steps_away(levels, code)
+    return bool(distance > (1 if is_repeated else 5) * spread)
+
+
+def _distance(levels: np.ndarray, code: float) -> float:
+    """Return how far a code lies outside these sorted levels. It is negative for a code between them."""
+    return float(max(levels[0] - code, code - levels[-1]))
+
+
+def _is_many_steps_away(levels: np.ndarray, code: float) -> bool:
+    usual_step = np.median(np.diff(levels))
+    return bool(_distance(levels, code) > 10 * usual_step)
 
 
 def _shares(values: np.ndarray, code: float) -> bool:
-    """Whether another column's code is one in this column too. A small one, such as -1, may be a reading here."""
-    if abs(code) < 99:
+    """Return whether another column's code is a code in this column too."""
+    if abs(code) < LEAST_LARGE_CODE:
         return False
     if not np.any(values == code):
         return _lies_apart(values, code, is_repeated=code < 0, is_usual=True)
-    rest = _other_levels(values, code)
-    return len(rest) < 2 or bool(max(rest[0] - code, code - rest[-1]) > 10 * np.median(np.diff(rest)))
+    levels = _other_levels(values, code)
+    return len(levels) < 2 or _is_many_steps_away(levels, code)
 
 
 def _other_levels(values: np.ndarray, code: float) -> np.ndarray:
+    """Return the different values other than the code, in rising order."""
     return np.unique(values[(values != code) & ~np.isnan(values)])
 
 
 def _tells_the_label(marked: np.ndarray, labels: np.ndarray) -> bool:
-    """As a top value does that stands for "this much or more"."""
-    if (count := marked.sum()) < REPEATED:
+    """Return whether the marked rows' labels differ clearly from those of all rows.
+
+    It compares each class's share, or a quantity's mean rank, by the error of a sample drawn without replacement.
+    """
+    count = marked.sum()
+    if count < REPEATED:
         return False
     if labels.dtype.kind == "f":
         ranks = pd.Series(labels).rank(pct=True).fillna(0.5).to_numpy()
-        among, overall, variance = ranks[marked].mean(), ranks.mean(), ranks.var()
+        among_marked, overall, variance = ranks[marked].mean(), ranks.mean(), ranks.var()
     else:
         overall = np.bincount(labels) / len(labels)
-        among, variance = np.bincount(labels[marked], minlength=len(overall)) / count, overall * (1 - overall)
-    return bool(np.any((among - overall) ** 2 > CLEARLY**2 * variance * (1 / count - 1 / len(labels))))
+        among_marked = np.bincount(labels[marked], minlength=len(overall)) / count
+        variance = overall * (1 - overall)
+    squared_error = variance * (1 / count - 1 / len(labels))
+    return bool(np.any((among_marked - overall) ** 2 > CLEARLY**2 * squared_error))
 
 
 def without_codes(table: Table, columns: dict[str, np.ndarray], codes: dict[str, float]) -> dict[str, np.ndarray]:
-    """The columns, with gaps for their codes."""
+    """Return the columns with gaps in the place of their codes, and note how many cells that changes."""
     marked = {name: columns[name] == code for name, code in codes.items() if name in columns}
     marked = {name: rows for name, rows in marked.items() if rows.any()}
     for code in dict.fromkeys(codes[name] for name in marked):
@@ -132,13 +162,13 @@ def warn_of_wild_cells(table: Table, columns: dict[str, np.ndarray]) -> None:
 
 
 def far_label_places(table: Table, label: str, values: np.ndarray) -> dict[int, str]:
-    """Where each numeric label that stands well apart from the others is in the file, by its row."""
+    """Return the place in the file of each numeric label that stands well apart from the others, by its row."""
     rows = far_rows(values)
     return {int(row): table.place(row, label) for row in rows} if len(rows) <= MOST_FAR_LABELS else {}
 
 
 def warn_of_unlearnable_labels(table: Table, label: str, values: np.ndarray) -> None:
-    """Absurd labels are passed over here, since they are wild cells and have a warning as such."""
+    """Warn of labels that kmp-compact will leave out. Absurd ones have a warning as wild cells already."""
     for row in np.setdiff1d(unlearnable_rows(values), absurd_rows(values)):
         table.warn(
             "far-label",

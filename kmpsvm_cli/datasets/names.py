@@ -36,14 +36,16 @@ PART = re.compile(
 
 @lru_cache(maxsize=8)
 def words(name: str) -> str:
+    """Return a name as lower-case words with single spaces, so that `SubjectID` and `subject_id` read alike."""
     return " ".join(re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
 
 
 def counts_recordings(name: str) -> bool:
-    """Whether a name is a word and a number that count recordings, as take2 and day_3 are, and class1 is not."""
+    """Return whether a name is a word and a number that count recordings, as take2 does and class1 does not."""
     word = re.fullmatch(r"([^\W\d_]{2,})[\s_-]?\d+", name)
     return bool(word and is_named(word[1], UNIT, PART))
 
 
 def is_named(name: str, *patterns: re.Pattern[str]) -> bool:
+    """Return whether the words of a name match any of these patterns whole."""
     return any(pattern.fullmatch(words(name)) for pattern in patterns)

@@ -7,7 +7,7 @@ from typing import Literal
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """Each is a flag of the commands and a key of a config. A column is given by name, or by its number from 1."""
+    """Each field is a flag of the commands and a key of a config. A column is named, or numbered from 1."""
 
     target: str | None = None
     features: str | None = None  # the matrix in a .mat or .npz file

@@ -12,12 +12,15 @@ _WILDCARD = re.compile(r"\*\*/|\*+|\?|\[[^]/]+\]")
 
 
 def is_pattern(path: str, folder: Path) -> bool:
-    """A file may have brackets in its own name."""
+    """Return whether a path has wildcards, and is not simply the name of a file with brackets in it."""
     return bool(_WILDCARD.search(path)) and not (folder / path).is_file()
 
 
 def matching(paths: Mapping[str, str], folder: Path) -> list[dict[str, str]]:
-    """For each file that `path` matches, all the paths with their wildcards filled in alike. `{n}` stays."""
+    """For each file that `paths["path"]` matches, return all the paths with their wildcards filled in alike.
+
+    A `{n}` stays as it is.
+    """
     pattern = Path(paths["path"]).as_posix()
     expression = re.compile(_expression(pattern), re.IGNORECASE)
     fillings = set()
@@ -29,20 +32,26 @@ def matching(paths: Mapping[str, str], folder: Path) -> list[dict[str, str]]:
         raise DataError(f"no file matches {paths['path']!r} in the folder {folder.absolute()}")
     count = len(_WILDCARD.findall(pattern))
     for key, path in paths.items():
-        own = len(_WILDCARD.findall(path))
-        if own != count and (own or len(fillings) > 1):
+        in_this_path = len(_WILDCARD.findall(path))
+        is_one_file_for_one_set = not in_this_path and len(fillings) == 1
+        if in_this_path != count and not is_one_file_for_one_set:
             raise DataError(f"`{key}` needs the same wildcards as {paths['path']!r}, so that each set has its own file")
     return [{key: _filled(path, filling) for key, path in paths.items()} for filling in sorted(fillings)]
 
 
 def _expression(pattern: str) -> str:
-    """A group for each wildcard. glob has already checked what stands in brackets."""
+    """Translate a pattern into a regular expression that has a group for each wildcard."""
     texts = [re.escape(text).replace(re.escape(NUMBER), "[0-9]+") for text in _WILDCARD.split(pattern)]
-    groups = [
-        "((?:.*/)?)" if wildcard == "**/" else "([^/]*?)" if wildcard.startswith("*") else "([^/])"
-        for wildcard in _WILDCARD.findall(pattern)
-    ]
+    groups = [_group_for(wildcard) for wildcard in _WILDCARD.findall(pattern)]
     return "".join(text + group for text, group in zip(texts, [*groups, ""], strict=True))
+
+
+def _group_for(wildcard: str) -> str:
+    if wildcard == "**/":
+        return "((?:.*/)?)"
+    if wildcard.startswith("*"):
+        return "([^/]*?)"
+    return "([^/])"  # This is `?`, or brackets, whose contents glob has already checked.
 
 
 def _filled(pattern: str, filling: tuple[str, ...]) -> str:
@@ -51,7 +60,7 @@ def _filled(pattern: str, filling: tuple[str, ...]) -> str:
 
 
 def numbered(paths: Mapping[str, str], folder: Path) -> list[dict[str, Path]]:
-    """The files of each whole number that is found for `{n}`, in rising order."""
+    """Return the files of each split whose number is found in the place of `{n}`, in rising order."""
     found = {key: _by_number(path, folder) for key, path in paths.items() if NUMBER in path}
     numbers = sorted(set().union(*found.values()))
     if not numbers:

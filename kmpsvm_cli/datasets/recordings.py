@@ -8,10 +8,11 @@ import pandas as pd
 
 from ..core.columns import folded
 from .columns import read_column, tells_time
+from .contents import MOST_COMPARED, NOTABLE, Holds, holds, predictability
 from .errors import DataError, refusal
 from .folders import DataFile
 from .identifiers import why_not_a_feature
-from .labels import MOST_COMPARED, NOTABLE, Holds, candidates, holds, named_label, predictability
+from .labels import candidates, named_label
 from .names import PART, PERSON, STAMP, STATE, TIME, UNIT, is_named
 from .numbers import holds_numbers
 from .options import ReadOptions
@@ -20,11 +21,11 @@ from .path_questions import UNCLEAR_PATHS
 from .readers.edge_impulse import LABELS_FILE, exported_labels
 from .table import AS_DATES, Table
 
-PREDICTABLE = 0.5  # of the last column's variance
+PREDICTABLE = 0.5  # The last column may be a label if the others explain this share of its variance.
 
 
 def names_the_class(files: Sequence[DataFile], options: ReadOptions) -> bool:
-    """Whether the user has said that the paths give the classes."""
+    """Return whether the user has said that the paths give the classes."""
     return bool(options.class_per_file or options.class_from or (files[0].fields and files[0].fields.label))
 
 
@@ -35,7 +36,7 @@ def ask_about_paths(sample: Table, files: Sequence[DataFile], options: ReadOptio
     names = candidates(sample, options)
     if any(is_named(name, STATE) or holds(sample, name) is not Holds.QUANTITY for name in names):
         return
-    if named_label(sample, [name for name in names if folded(name) != "y" or not sample.find("x")], options.task):
+    if named_label(sample, _without_y_axis(sample, names), options.task):
         return
     if exported_labels([file.path for file in files]) or not _question(files):
         return
@@ -45,7 +46,13 @@ def ask_about_paths(sample: Table, files: Sequence[DataFile], options: ReadOptio
         raise question
 
 
+def _without_y_axis(table: Table, names: list[str]) -> list[str]:
+    """Leave out a column `y` that goes with an `x`, since that is a sensor's axis and no label."""
+    return [name for name in names if folded(name) != "y" or not table.find("x")]
+
+
 def _question(files: Sequence[DataFile]) -> DataError | None:
+    """Return the question that these paths raise, if they can be taken in several ways."""
     try:
         classes_by_path(files, None)
     except DataError as error:
@@ -84,36 +91,50 @@ def _is_told_a_label(table: Table, options: ReadOptions) -> bool:
 
 
 def _has_a_label(table: Table, files: Sequence[DataFile], options: ReadOptions) -> bool:
-    """A column of classes may also be a reading, such as a button's, so it counts only if the paths give no others."""
-    assert table.files is not None
+    """Return whether one of the files' columns is the label, so that their paths give no class."""
     if _is_told_a_label(table, options):
         return True
     if table.recordings:  # The format holds nothing but readings.
         return False
-    names, (classes, by_folder) = candidates(table, options), _likely_classes(files)
+    names = candidates(table, options)
+    if not names:
+        return True
+    classes, by_folder = _likely_classes(files)
     are_parts = _are_parts(classes)
-    no_axes = [name for name in names if (are_parts and not by_folder) or folded(name) != "y" or not table.find("x")]
-    if not names or named_label(table, no_axes, options.task if are_parts else "classify"):
+    may_be_named = names if are_parts and not by_folder else _without_y_axis(table, names)
+    if named_label(table, may_be_named, options.task if are_parts else "classify"):
         return True
-    ends = [name for name in (names[-1], names[0]) if holds(table, name) is Holds.CLASSES]
-    ends = [name for name in ends if not _tells_time(table, name)]
-    if are_parts or not ends:
-        return bool(ends)
-    column = pd.Series(table.columns[ends[0]])
-    if column.groupby(np.array(classes)[table.files.codes]).nunique().max() == 1:
-        return ends[0] == names[-1]  # It only repeats the files' classes.
-    is_text = not holds_numbers(table.columns[ends[0]])
+
+    ends = (names[-1], names[0])
+    with_classes = [name for name in ends if holds(table, name) is Holds.CLASSES and not _tells_time(table, name)]
+    if not with_classes:
+        return False
+    return are_parts or _outweighs_the_paths(table, with_classes[0], names, classes, by_folder)
+
+
+def _outweighs_the_paths(table: Table, name: str, names: list[str], classes: list[str], by_folder: bool) -> bool:
+    """Return whether a column of classes is the label, although the paths give `classes` too. It stops if unsure.
+
+    Such a column may also be a reading, such as that of a button.
+    """
+    assert table.files is not None
+    column, is_last = pd.Series(table.columns[name]), name == names[-1]
+    repeats_the_paths = column.groupby(np.array(classes)[table.files.codes]).nunique().max() == 1
+    if repeats_the_paths:
+        return is_last
+    is_text = not holds_numbers(table.columns[name])
     varies_within_a_file = column.groupby(table.files.codes).nunique().max() > 1
-    if ends[0] == names[-1] and is_text and varies_within_a_file:
+    if is_last and is_text and varies_within_a_file:
         return True
-    is_one_of_several = sum(holds(table, name) is Holds.CLASSES for name in names[:MOST_COMPARED]) > 1
-    if is_text or is_named(ends[0], STATE) or not (by_folder or is_one_of_several):
-        raise _table_or_classes(ends[0], classes)
-    return False
+    is_one_of_several = sum(holds(table, other) is Holds.CLASSES for other in names[:MOST_COMPARED]) > 1
+    looks_like_a_reading = not is_text and not is_named(name, STATE)
+    if looks_like_a_reading and (by_folder or is_one_of_several):
+        return False
+    raise _table_or_classes(name, classes)
 
 
 def _tells_time(table: Table, name: str) -> bool:
-    """A coarse clock has as few values as a column of classes."""
+    """Return whether a column is a clock. A coarse clock has as few values as a column of classes."""
     reason = why_not_a_feature(replace(table, recordings=True), name, read_column(table, name))
     return reason == AS_DATES or (tells_time(name, reason) and is_named(name, STAMP, TIME))
 
@@ -126,13 +147,17 @@ def _likely_classes(files: Sequence[DataFile]) -> tuple[list[str], bool]:
 
 
 def _check_not_one_table(table: Table, names: list[str], files: Sequence[DataFile], classes: list[str]) -> None:
-    """If the other columns tell the last one, but not the file, the files are more likely one table of a quantity."""
+    """Stop if the files may be parts of one table whose last column is a quantity to predict.
+
+    That is likely if the other columns predict the last one, and do not predict which file a row is in.
+    """
     assert table.files is not None
     if table.recordings or len(set(classes)) < 2:
         return
     if _are_parts(classes):
         raise _table_or_classes(names[-1], classes)
-    if len(set(classes)) < len(classes) or len(names) < 2:
+    a_class_has_several_files = len(set(classes)) < len(classes)
+    if a_class_has_several_files or len(names) < 2:
         return
     first = next(iter(table.columns))
     has_a_clock = why_not_a_feature(table, first, read_column(table, first))
@@ -147,12 +172,15 @@ def _check_not_one_table(table: Table, names: list[str], files: Sequence[DataFil
 
 
 def _are_parts(classes: list[str]) -> bool:
-    """Whether these names are those of a table's parts, such as months. Files that share a digit are a class."""
+    """Return whether these names, one for each file, are those of a table's parts, such as months."""
     different = set(classes)
+    without_sides = {name.lower().replace("test", "train").replace("training", "train") for name in different}
+    if len(without_sides) < 2:
+        return True
+    # Files that share a digit or a letter are a class.
     are_symbols = len(different) < len(classes) and all(len(name) == 1 for name in different)
-    words = {"".join(" " if letter.isdigit() else letter for letter in name.lower()) for name in different}
-    sides = {name.replace("test", "train").replace("training", "train") for name in map(str.lower, different)}
-    return len(sides) < 2 or (all(is_named(name, PART, PERSON, UNIT) for name in words) and not are_symbols)
+    without_digits = {"".join(" " if letter.isdigit() else letter for letter in name.lower()) for name in different}
+    return not are_symbols and all(is_named(name, PART, PERSON, UNIT) for name in without_digits)
 
 
 def _one_class(name: str, columns: list[str]) -> DataError:

@@ -37,9 +37,10 @@ def side_tables(tables: Sequence[Table]) -> list[bool]:
 
 
 def joined(tables: Sequence[Table], files: Sequence[str]) -> Table:
-    """The rows of all, in order. Columns are matched by name, or by position with a file that has no names."""
-    usual = Counter(frozenset(table.columns) for table in tables)
-    leader = max(tables, key=lambda table: (table.named, usual[frozenset(table.columns)]))
+    """Return the rows of all tables, in order. Columns are matched by name, or by place where a file has no names."""
+    # The leader gives the names and their order. It has a header if any table does, and the commonest columns.
+    tables_with = Counter(frozenset(table.columns) for table in tables)
+    leader = max(tables, key=lambda table: (table.named, tables_with[frozenset(table.columns)]))
     if all(table.sparse for table in tables):
         indices = {name for table in tables for name in table.columns if name.isdigit()}
         names = [name for name in leader.columns if not name.isdigit()] + sorted(indices, key=int)
@@ -71,7 +72,8 @@ def joined(tables: Sequence[Table], files: Sequence[str]) -> Table:
     if len(lines := [table.lines for table in tables if table.lines is not None]) == len(tables):
         whole.lines = np.concatenate(lines)
     if any(table.weights is not None for table in tables):
-        whole.weights = np.concatenate([np.ones(len(t)) if t.weights is None else t.weights for t in tables])
+        weights = [np.ones(len(table)) if table.weights is None else table.weights for table in tables]
+        whole.weights = np.concatenate(weights)
     if len(clocks := [table.clock.seconds for table in tables if table.clock]) == len(tables):
         whole.clock = StatedClock(np.concatenate(clocks))
     whole.notices = _notices(tables, files)
@@ -95,7 +97,7 @@ def _agreed_units(tables: Sequence[Table], files: Sequence[str], names: list[str
 
 
 def _parse_numbers(table: Table) -> None:
-    """While the file's own decimal mark is still known."""
+    """Turn a table's numbers into floats before it is joined, while its own decimal mark is still known."""
     for name, column in table.columns.items():
         has_marks = column.dtype == object and any("," in text or "." in text for text in column)
         if has_marks and holds_numbers(column):
@@ -103,6 +105,7 @@ def _parse_numbers(table: Table) -> None:
 
 
 def _lined_up(table: Table, names: list[str], file: str) -> list[np.ndarray]:
+    """Return a table's columns in the order of `names`, and stop if it has other columns."""
     if table.sparse and all(name in table.columns or name.isdigit() for name in names):
         return [table.columns.get(name, np.zeros(len(table))) for name in names]
     found = [table.find(name) or "" for name in names] if table.named else list(table.columns)
@@ -118,12 +121,15 @@ def _stacked(pieces: list[np.ndarray]) -> np.ndarray:
 
 
 def _notices(tables: Sequence[Table], files: Sequence[str]) -> list[Notice]:
-    """What several files have in common is said once."""
-    alike: dict[tuple[str, str], list[tuple[Notice, str]]] = {}
+    """Return the tables' notices, with what several files have in common said once."""
+    first_notice: dict[tuple[str, str], Notice] = {}
+    files_with: dict[tuple[str, str], list[str]] = {}
     for table, file in zip(tables, files, strict=True):
         for notice in table.notices:
-            alike.setdefault((notice.kind, repr(notice.facts)), []).append((notice, file))
-    return [same[0][0].about(files_title([file for _, file in same])) for same in alike.values()]
+            key = notice.kind, repr(notice.facts)
+            first_notice.setdefault(key, notice)
+            files_with.setdefault(key, []).append(file)
+    return [notice.about(files_title(files_with[key])) for key, notice in first_notice.items()]
 
 
 def files_title(files: Sequence[Path] | Sequence[str]) -> str:

@@ -34,12 +34,15 @@ class LongText(Protocol):
 
     @property
     def middle(self) -> int:
-        """A line between the two ends."""
+        """The number of a line between the two ends."""
 
     def rows(self) -> list[Row]: ...
 
     def columns(self, lines: range, numeric: Sequence[bool], mark: str | None) -> list[np.ndarray] | None:
-        """Far quicker than `rows`. None unless every line has these columns, with plain numbers in the numeric ones."""
+        """Parse these lines far more quickly than `rows` does.
+
+        The result is None unless every line has these columns, with plain numbers in the numeric ones.
+        """
 
 
 @dataclass
@@ -96,7 +99,13 @@ class Table:
     def __len__(self) -> int:
         return len(next(iter(self.columns.values()), ()))
 
+    @property
+    def file_numbers(self) -> np.ndarray:
+        """The number of each row's file, from 0."""
+        return np.zeros(len(self), int) if self.files is None else self.files.codes.astype(int)
+
     def place(self, row: int, name: str) -> str:
+        """Describe where a cell is, for a message."""
         if self.files is not None:
             within = f"row {np.sum(self.files[: row + 1] == self.files[row])} of {self.files[row]}"
         else:
@@ -105,14 +114,14 @@ class Table:
         return f"{within}{line}, column {name!r}"
 
     def find(self, name: str) -> str | None:
-        """The column of this name, or the only one that differs from it in case or spacing."""
+        """Return the column of this name, or the only one that differs from it in case or spacing."""
         if name in self.columns:
             return name
         alike = [other for other in self.columns if folded(other) == folded(name)]
         return alike[0] if len(alike) == 1 else None
 
     def require(self, name: str) -> str:
-        """A column that the user named, or numbered from 1."""
+        """Return the column that the user named, or numbered from 1, and stop if there is none."""
         by_number = {str(position): other for position, other in enumerate(self.columns, 1)}
         if found := self.find(name) or by_number.get(name):
             return found
@@ -138,7 +147,7 @@ class Table:
         )
 
     def with_empty_rows(self) -> "Table":
-        """With a row of gaps in the place of each of `empty_lines`."""
+        """Return the table with a row of gaps in the place of each of `empty_lines`."""
         if self.lines is None or not self.empty_lines or self.clock:
             return self
         places = np.searchsorted(self.lines, self.empty_lines)
@@ -150,10 +159,12 @@ class Table:
 
 
 def column_names(given: Sequence[str]) -> list[str]:
+    """Return a different name for each column. One with no name is called by its place, as in "column 3"."""
     names = [name or f"column {position}" for position, name in enumerate(given, 1)]
     for name, count in Counter(names).items():
         if count > 1 and is_named(name, STAMP, TIME):  # Some loggers write a clock beside each channel.
-            for number, place in enumerate([place for place, other in enumerate(names) if other == name][1:], 2):
+            later_places = [place for place, other in enumerate(names) if other == name][1:]
+            for number, place in enumerate(later_places, 2):
                 names[place] = f"{name} {number}"
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise DataError(f"more than one column is named {repeated[0]!r}; rename one")
@@ -167,7 +178,7 @@ def declared_units(names: Sequence[str], cells: Sequence[str]) -> dict[str, str]
 
 
 def mapped(column: np.ndarray, function: Callable[[Any], Any], dtype: type = object) -> np.ndarray:
-    """`function` of each cell, which is called once for each different value."""
+    """Apply `function` to every cell, calling it only once for each different value."""
     if column.dtype != object:
         codes, values = pd.factorize(column, use_na_sentinel=False)
         return np.array([function(value) for value in values.tolist()], dtype=dtype)[codes]
@@ -178,7 +189,7 @@ def mapped(column: np.ndarray, function: Callable[[Any], Any], dtype: type = obj
 
 
 def number_as_text(value: float) -> str:
-    """A whole number loses its `.0`, and NaN becomes a gap."""
+    """Write a number as a file would hold it: a whole number loses its `.0`, and NaN becomes a gap."""
     return "" if math.isnan(value) else repr(value + 0.0).removesuffix(".0")
 
 

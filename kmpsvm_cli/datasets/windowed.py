@@ -82,6 +82,7 @@ def windowed(dataset: Dataset, length: Length) -> Dataset:
 
 
 def _check_classes(dataset: Dataset, recordings: Spans, firsts: Indices, needed: int) -> None:
+    """Stop unless there are two windows or more, and every class has one."""
     if len(firsts) < 2:
         wording = "{--window}: the rows fill {count} of the two or more windows that a model needs; "
         facts = {"count": len(firsts), "longest": int(recordings.lengths.max())}
@@ -119,6 +120,7 @@ def _check_channels(dataset: Dataset, recordings: Spans, needed: int) -> None:
 
 
 def _left_out(dataset: Dataset, recordings: Spans, windows: Spans, needed: int) -> list[Notice]:
+    """Return notices about the files and rows that fill no window, and stop if that is most of them."""
     notices = [] if dataset.files is None else short_files(dataset.files, windows, needed)
     if dataset.files is not None and 2 * dataset.files[windows.firsts].unique().size < dataset.files.unique().size:
         wording = "{--window}: most files are shorter than {needed:,} rows, and the usual one has {usual:,}: {files}"
@@ -142,7 +144,7 @@ def held_gaps(readings: pd.DataFrame) -> list[Notice]:
 
 
 def short_files(files: pd.Categorical, windows: Spans, needed: int) -> list[Notice]:
-    """A warning that names the files that have no window, if there are any."""
+    """Return a warning that names the files that have no window, if there are any."""
     with_window = set(files[windows.firsts])
     if not (short := [str(file) for file in files.unique() if file not in with_window]):
         return []

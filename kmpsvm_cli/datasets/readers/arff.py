@@ -32,7 +32,12 @@ _KINDS = {
 class Attribute:
     name: str
     kind: str
-    values: list[str] = field(default_factory=list)  # a nominal attribute's
+    values: list[str] = field(default_factory=list)  # the declared values, if it is nominal
+
+    @property
+    def zero(self) -> str:
+        """The cell that a sparse row leaves out. For a nominal attribute, that is its first value."""
+        return "0" if self.kind == "numeric" else next(iter(self.values), "?")
 
 
 def is_arff(source: Source) -> bool:
@@ -44,8 +49,7 @@ def read_arff(source: Source) -> Table:
     lines = ((number, line) for number, line in stripped if line and not line.startswith("%"))
     attributes, roles = _read_header(lines)
     check_size(source.text.count("\n") - len(attributes), len(attributes))
-    # What a sparse row leaves out is zero, which for a nominal attribute is its first value.
-    zeros = ["0" if each.kind == "numeric" else next(iter(each.values), "?") for each in attributes]
+    zeros = [attribute.zero for attribute in attributes]
     numbers, rows, weights = [], [], []
     for number, line in lines:
         try:
@@ -68,7 +72,7 @@ def read_arff(source: Source) -> Table:
 
 
 def _read_header(lines: Iterator[tuple[int, str]]) -> tuple[list[Attribute], dict[str, list[str]]]:
-    """The attributes, and the names that KEEL lists as "input" and as "output". It takes the lines up to @data."""
+    """Read the lines up to @data. Return the attributes, and the names that KEEL lists as "input" and "output"."""
     attributes: list[Attribute] = []
     roles: dict[str, list[str]] = {}
     for number, line in lines:
@@ -97,7 +101,8 @@ def _read_attribute(line: str, lines: Iterator[tuple[int, str]]) -> Attribute:
         return Attribute(name, _KINDS[kind])
     tokens = added = _tokens(declared[3])
     while "}" not in added:  # A long list may go on over several lines.
-        if (line := next(lines, (0, "@"))[1]).startswith("@"):
+        _, line = next(lines, (0, "@"))  # The end of the file counts as the next declaration.
+        if line.startswith("@"):
             raise ValueError(f"the list of values of {name!r} has no closing brace")
         added = _tokens(line)
         tokens += added
@@ -108,7 +113,7 @@ def _read_attribute(line: str, lines: Iterator[tuple[int, str]]) -> Attribute:
 
 
 def _tokens(line: str) -> list[str]:
-    """Words, quoted text, commas and braces, up to a comment."""
+    """Split a line into words, quoted text, commas and braces, up to a comment."""
     tokens = []
     for match in _TOKEN.finditer(line):
         if match[0] in ("'", '"'):
@@ -135,11 +140,12 @@ def _unquoted(token: str) -> str:
 
 
 def _read_row(line: str, zeros: list[str]) -> tuple[list[str], float]:
-    """The cells, still in their quotes, and the row's weight."""
+    """Return a row's cells, still in their quotes, and its weight. `zeros` has a cell for each attribute."""
     if not _SPECIAL.search(line) and len(cells := line.replace(",", " ").split()) == len(zeros):
         return cells, 1.0
     tokens, weight = _tokens(line), 1.0
-    if len(tokens) > 3 and tokens[-3] == "{" and tokens[-1] == "}":
+    ends_in_a_weight = len(tokens) > 3 and tokens[-3] == "{" and tokens[-1] == "}"
+    if ends_in_a_weight:
         weight, tokens = _weight(tokens[-2]), tokens[:-3]
     words = [token for token in tokens if token != ","]
     if words[:1] == ["{"]:
@@ -189,7 +195,10 @@ def _add_column(table: Table, name: str, attribute: Attribute, cells: tuple[str,
 
 
 def _follow_roles(table: Table, roles: dict[str, list[str]]) -> None:
-    """Some of KEEL's own files list names that they never declare, and such a list says nothing."""
+    """Take the label and the features from KEEL's @inputs and @outputs.
+
+    Some of KEEL's own files list names that they never declare, and such a list says nothing.
+    """
     inputs, outputs = ([table.find(name) for name in roles.get(role, [])] for role in ("input", "output"))
     if len(outputs) == 1:
         table.target = outputs[0]

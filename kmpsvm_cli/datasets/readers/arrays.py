@@ -9,7 +9,7 @@ from zipfile import ZipFile
 import numpy as np
 from scipy import sparse
 
-from ..errors import refusal, unreadable
+from ..errors import DataError, refusal, unreadable
 from ..limits import check_size, check_unpacked
 from ..names import LABEL, OUTCOME, RATE, is_named
 from ..options import ReadOptions
@@ -29,23 +29,22 @@ def read_npz(source: Source) -> Table:
         for name in archive.namelist():
             if name.endswith(".npy"):
                 check_npy_shape(archive.open(name))
-        variables = {name: np.asarray(each) for name, each in np.load(BytesIO(source.data), allow_pickle=False).items()}
+        stored = np.load(BytesIO(source.data), allow_pickle=False)
+        variables = {name: np.asarray(array) for name, array in stored.items()}
     return table_of_arrays(variables, source)
 
 
 def table_of_arrays(variables: dict[str, Any], source: Source) -> Table:
-    """Each variable is an array, dense or sparse."""
-    options = source.options
+    """Return the table that named arrays hold, each of which is dense or sparse.
+
+    They may be one signal, a vector for each column, or a matrix with or without a vector of labels.
+    """
     if (signal := _lone_signal(variables, source)) is not None:
-        table = replace(table_of_channels(signal.reshape(-1, 1)), recordings=True)
-        for name, rate in variables.items():
-            if is_named(name, RATE) and rate.size == 1 and rate.dtype.kind in "iuf" and rate.item() > 0:
-                table.clock = StatedClock.at_intervals(1 / rate.item(), len(table))
-        return table
-    vectors = [each for each in variables.values() if math.prod(each.shape) == max(each.shape, default=0) > 1]
-    if len(vectors) == len(variables) > 2 and len({each.size for each in vectors}) == 1 and not options.features:
-        return Table({name: _column(_dense(each).ravel()) for name, each in variables.items()})
-    features, target = _roles(variables, options)
+        return _table_of_signal(signal, variables)
+    if _are_columns(variables) and not source.options.features:
+        return Table({name: _column(_dense(array).ravel()) for name, array in variables.items()})
+
+    features, target = _roles(variables, source.options)
     matrix = variables[features]
     labels = _dense(variables[target]).ravel() if target else None
     if labels is not None and len(labels) != matrix.shape[0]:
@@ -59,13 +58,35 @@ def table_of_arrays(variables: dict[str, Any], source: Source) -> Table:
     return table
 
 
+def _is_vector(array: Any) -> bool:
+    """Return whether all of an array's values lie along one axis. MATLAB stores a vector as a matrix."""
+    return math.prod(array.shape) == max(array.shape, default=0)
+
+
+def _are_columns(variables: dict[str, Any]) -> bool:
+    """Return whether the variables are three or more vectors of one length."""
+    are_vectors = all(_is_vector(array) and max(array.shape) > 1 for array in variables.values())
+    return are_vectors and len(variables) > 2 and len({array.size for array in variables.values()}) == 1
+
+
+def _table_of_signal(signal: np.ndarray, variables: dict[str, Any]) -> Table:
+    """Return a recording of one channel, with a clock if a variable such as `fs` gives its rate."""
+    table = replace(table_of_channels(signal.reshape(-1, 1)), recordings=True)
+    for name, rate in variables.items():
+        is_one_number = rate.size == 1 and rate.dtype.kind in "iuf"
+        if is_named(name, RATE) and is_one_number and rate.item() > 0:
+            table.clock = StatedClock.at_intervals(1 / rate.item(), len(table))
+    return table
+
+
 def _lone_signal(variables: dict[str, Any], source: Source) -> np.ndarray | None:
     """Return the one vector of numbers, if the other variables are only settings. It may also be a row to predict."""
     numbers = [array for array in variables.values() if math.prod(array.shape) > 1 and array.dtype.kind != "U"]
     if len(numbers) != 1 or len(source.known) > 2 or source.options.target:
         return None
-    is_vector = math.prod(numbers[0].shape) == max(numbers[0].shape) > 2
-    return _dense(numbers[0]) if is_vector and numbers[0].dtype.kind in "iuf" else None
+    (array,) = numbers
+    is_signal = _is_vector(array) and max(array.shape) > 2 and array.dtype.kind in "iuf"
+    return _dense(array) if is_signal else None
 
 
 def _column(vector: np.ndarray) -> np.ndarray:
@@ -73,36 +94,49 @@ def _column(vector: np.ndarray) -> np.ndarray:
 
 
 def _roles(variables: dict[str, Any], options: ReadOptions) -> tuple[str, str | None]:
-    """The variable that holds the features, and the one that holds the labels if they are apart."""
-    listing = ", ".join(f"{name} ({' × '.join(map(str, each.shape))})" for name, each in variables.items())
-    wording = "name the matrix with {--features} and the labels with {--target}; the variables are: {variables}"
-    unclear = refusal("variables", wording, variables=listing)
-    filled = {name: each for name, each in variables.items() if each.ndim and min(each.shape)}
-    shapes = {name: each.shape for name, each in filled.items() if each.ndim == 2 and each.dtype.kind in "biuf"}
-    lengths = {name: max(each.shape) for name, each in filled.items() if math.prod(each.shape) == max(each.shape)}
+    """Return the variable that holds the features, and the one that holds the labels if they are apart."""
+    filled = {name: array for name, array in variables.items() if array.ndim and min(array.shape)}
+    shapes = {name: array.shape for name, array in filled.items() if array.ndim == 2 and array.dtype.kind in "biuf"}
+    lengths = {name: max(array.shape) for name, array in filled.items() if _is_vector(array)}
 
     target = options.target if options.target in lengths else None
-    if options.target and not target and not options.target.isdigit():
-        raise unclear
+    if options.target and not target and not options.target.isdigit():  # A number is a column of the matrix.
+        raise _unclear(variables)
+
     fitting = [name for name in shapes if name != target and (not target or lengths[target] in shapes[name])]
-    wide = [name for name in fitting if name not in lengths] or [name for name in fitting if name.lower() == "x"]
-    chosen = [options.features] if options.features else wide or fitting
+    likeliest = [name for name in fitting if name not in lengths] or [name for name in fitting if name.lower() == "x"]
+    chosen = [options.features] if options.features else likeliest or fitting
     if len(chosen) != 1 or chosen[0] not in shapes:
-        raise unclear
-    features = chosen[0]
+        raise _unclear(variables)
+    (features,) = chosen
+
     if not options.target:
-        labels = [name for name in lengths if name != features and lengths[name] == shapes[features][0]]
-        across = [name for name in lengths if name not in (features, *labels) and lengths[name] == shapes[features][1]]
-        # With samples in columns, a vector that fits the columns is the label. It might also describe the features.
-        likely = [name for name in (*labels, *across) if _is_like_labels(name, variables[name])]
-        doubtful = not labels and any(variables[name].dtype.kind in "iuf" for name in across if lengths[name] > 1)
-        labels = likely or labels
-        if len(labels) > 1 or (doubtful and not labels):
-            raise unclear
-        target = labels[0] if labels else None
+        target = _labels_of(features, variables, lengths)
     if target and lengths[target] not in shapes[features]:
-        raise unclear
+        raise _unclear(variables)
     return features, target
+
+
+def _labels_of(features: str, variables: dict[str, Any], lengths: dict[str, int]) -> str | None:
+    """Return the vector that labels the matrix `features`, if there is one. `lengths` has every vector's length."""
+    n_rows, n_columns = variables[features].shape
+    fit_the_rows = [name for name in lengths if name != features and lengths[name] == n_rows]
+    fit_the_columns = [name for name in lengths if name not in (features, *fit_the_rows) and lengths[name] == n_columns]
+    like_labels = [name for name in (*fit_the_rows, *fit_the_columns) if _is_like_labels(name, variables[name])]
+    found = like_labels or fit_the_rows
+    if len(found) == 1:
+        return found[0]
+    # With samples in columns, a vector that fits the columns is the label. It might also describe the features.
+    is_doubtful = n_columns > 1 and any(variables[name].dtype.kind in "iuf" for name in fit_the_columns)
+    if found or is_doubtful:
+        raise _unclear(variables)
+    return None
+
+
+def _unclear(variables: dict[str, Any]) -> DataError:
+    listing = ", ".join(f"{name} ({' × '.join(map(str, array.shape))})" for name, array in variables.items())
+    wording = "name the matrix with {--features} and the labels with {--target}; the variables are: {variables}"
+    return refusal("variables", wording, variables=listing)
 
 
 def _is_like_labels(name: str, vector: Any) -> bool:

@@ -66,7 +66,7 @@ class _LongText:
         return columns if filled == len(lines) and self._is_regular(columns, start, end) else None
 
     def _chunks(self, start: int, end: int, numeric: Sequence[bool], mark: str | None) -> Iterator[pd.DataFrame]:
-        """Asking for the whole would hold every number twice while pandas joins its pieces."""
+        """Parse the text in pieces. Asking for the whole would hold every number twice while pandas joins them."""
         return pd.read_csv(
             _Window(self.text, start, end),
             sep=r"\s+" if self.dialect.delimiter == " " else self.dialect.delimiter,
@@ -83,7 +83,10 @@ class _LongText:
         )
 
     def _is_regular(self, columns: list[np.ndarray], start: int, end: int) -> bool:
-        """pandas pads a short row in silence, and keeps one that holds only delimiters."""
+        """Return whether every line had all its fields, and one of them filled.
+
+        pandas pads a short row in silence, and keeps one that holds only delimiters.
+        """
         blank = np.flatnonzero(_is_empty(columns[-1]))
         if not len(blank):
             return True
@@ -106,7 +109,10 @@ class _Window(TextIOBase):
 
 
 def _has_long_fractions(text: str, start: int, end: int) -> bool:
-    """pandas' quick parser keeps 17 digits, and counts the leading zeros of a small number among them."""
+    """Return whether a small number has so many digits that pandas' quick parser would lose some.
+
+    That parser keeps 17 digits, and counts the leading zeros among them.
+    """
     return text.find("00000", start, end) >= 0 and bool(_LONG_FRACTION.search(text, start, end))
 
 
@@ -123,6 +129,7 @@ def read_delimited(source: Source) -> CellGrid:
 
 
 def split_text(text: str, known: Collection[str], is_log: bool) -> CellGrid:
+    """Split delimited text into cells. Of a long file, only the two ends are split for now."""
     text = _without_terminators(text)
     dialect = _dialect(text, known)
     if dialect.delimiter == " " and "\t" in text:
@@ -135,7 +142,8 @@ def split_text(text: str, known: Collection[str], is_log: bool) -> CellGrid:
     end = _before_lines(text, LAST_LINES)
     head, tail = text[:start], text[end:]
     cuts_a_cell = head.count(dialect.quote) % 2 or tail.count(dialect.quote) % 2
-    if end - start < LONG_FILE or cuts_a_cell or dialect.delimiter == NO_DELIMITER or not head.strip(" \t\n,;"):
+    ends_show_the_table = not cuts_a_cell and dialect.delimiter != NO_DELIMITER and head.strip(" \t\n,;")
+    if end - start < LONG_FILE or not ends_show_the_table:
         return CellGrid(_split(dialect, text, 1), dialect.delimiter, is_log=is_log)
     ends = _split(dialect, head, 1) + _split(dialect, tail, n_lines - LAST_LINES + 1)
     return CellGrid(ends, dialect.delimiter, _LongText(text, n_lines, n_lines - LAST_LINES, dialect), is_log)
@@ -150,19 +158,19 @@ def _without_terminators(text: str) -> str:
 
 
 def _count_lines(text: str) -> int:
-    """Several times as quick as `str.count`."""
+    """Count the lines with NumPy, which is several times as quick as `str.count`."""
     pieces = (text[start : start + 2**16].encode(errors="replace") for start in range(0, len(text), 2**16))
     ends = sum(int(np.count_nonzero(np.frombuffer(piece, np.uint8) == ord("\n"))) for piece in pieces)
     return ends + (not text.endswith("\n"))
 
 
 def _after_lines(text: str, count: int) -> int:
-    """Where the first `count` lines end."""
+    """Return the position at which the first `count` lines end."""
     return sum(map(len, islice(_lines(text), count)))
 
 
 def _before_lines(text: str, count: int) -> int:
-    """Where the last `count` lines begin."""
+    """Return the position at which the last `count` lines begin."""
     position = len(text)
     for _ in range(count):
         position = text.rfind("\n", 0, max(position - 1, 0)) + 1
@@ -174,7 +182,7 @@ def _lines(text: str) -> Iterator[str]:
 
 
 def _sample(text: str) -> Iterator[str]:
-    """The first lines that hold anything."""
+    """Yield the first lines that hold anything."""
     return islice((match[0] for match in re.finditer(r"^[ \t,;]*+[^\n]+", text, re.MULTILINE)), 50)
 
 
@@ -188,14 +196,16 @@ def _dialect(text: str, known: Collection[str]) -> Dialect:
 
     found = clevercsv.Detector().detect("\n".join(sample) + "\n", delimiters=DELIMITERS)
     quote = "'" if found and found.quotechar == "'" else '"'
-    one_column = folded(sample[0]) in map(folded, known)
-    if found and found.delimiter == "\t" and all(map(_SPACED_NUMBERS.match, sample)):  # aligned with both
+    delimiter = found.delimiter if found else None
+    is_aligned_with_tabs_and_spaces = delimiter == "\t" and all(map(_SPACED_NUMBERS.match, sample))
+    if is_aligned_with_tabs_and_spaces:
         return Dialect(" ", quote)
-    return Dialect(found.delimiter if found and found.delimiter and not one_column else NO_DELIMITER, quote)
+    first_line_is_one_name = folded(sample[0]) in map(folded, known)
+    return Dialect(delimiter if delimiter and not first_line_is_one_name else NO_DELIMITER, quote)
 
 
 def _rough_width(text: str, dialect: Dialect) -> int:
-    """Of a usual line, found without splitting it, so that a file past the limits is refused before it is split."""
+    """Return the number of fields of a usual line, so that a file past the limits is refused before it is split."""
     widths = []
     for line in _sample(text):
         bare = re.sub(f"{dialect.quote}[^{dialect.quote}]*{dialect.quote}", "x", line)
@@ -207,11 +217,12 @@ def _rough_width(text: str, dialect: Dialect) -> int:
 
 
 def _split(dialect: Dialect, text: str, first_line: int) -> list[Row]:
-    taken: list[str] = []
+    """Return the rows of this text, each with the number of the line on which it begins."""
+    lines_of_row: list[str] = []
 
     def lines() -> Iterator[str]:
         for line in chain(_lines(text), ["\n"]):  # With one more line, a quote left open always spans two.
-            taken.append(line)
+            lines_of_row.append(line)
             yield line.strip(" \n") + "\n" if dialect.delimiter == " " else line
 
     def split(lines: Iterator[str], strict: bool) -> Iterator[list[str]]:
@@ -221,11 +232,11 @@ def _split(dialect: Dialect, text: str, first_line: int) -> list[Row]:
     rows, line = [], first_line
     try:
         for cells in split(lines(), strict=False):
-            if len(taken) > 1:  # A cell may span lines only if its quotes are in order.
-                next(split(iter(taken), strict=True))
+            if len(lines_of_row) > 1:  # A cell may span lines only if its quotes are in order.
+                next(split(iter(lines_of_row), strict=True))
             rows.append(Row(line, [cell.strip() for cell in cells] or [""]))
-            line += len(taken)
-            taken.clear()
+            line += len(lines_of_row)
+            lines_of_row.clear()
     except csv.Error as error:
-        raise DataError(f"line {line}: {_OPEN_QUOTE if len(taken) > 1 else error}") from None
+        raise DataError(f"line {line}: {_OPEN_QUOTE if len(lines_of_row) > 1 else error}") from None
     return rows[:-1]

@@ -23,7 +23,10 @@ class Evidence:
 
 
 def has_header(rows: Sequence[Sequence[str]], known: Collection[str]) -> bool:
-    """`rows` are the first few, all of one width. `known` holds the columns of the training file, if there was one."""
+    """Return whether the first row names the columns, and stop if that cannot be told.
+
+    `rows` are the first few, all of one width. `known` holds the columns of the training file, if there was one.
+    """
     first = rows[0]
     body = [row for row in rows if row != first]  # A header may recur on every page.
     known = {folded(name) for name in known}
@@ -75,7 +78,10 @@ def _are_mostly_numbers(cells: Sequence[str]) -> bool:
 
 
 def is_second_header(rows: Sequence[Sequence[str]]) -> bool:
-    """Whether the first of the rows under a header has words above numbers, and nothing that a row of data has."""
+    """Return whether the first of the rows under a header is a second header, such as a row of units.
+
+    Such a row has words above numbers, and nothing that a row of data has.
+    """
     if len(rows) < 2:
         return False
     if set(rows[0]) - {""} == {"-"}:  # A dash is the unit of a pure number, unless it is this file's gap.
@@ -96,4 +102,5 @@ def is_second_header(rows: Sequence[Sequence[str]]) -> bool:
     if numbers:
         return numbers == ones and words > ones
     # A lone word might have strayed into a row of data, but that row would have a label too.
-    return words > 1 or (words == 1 and (not texts or any(cell.startswith(("(", "[")) for cell in rows[0])))
+    has_brackets = any(cell.startswith(("(", "[")) for cell in rows[0])
+    return words > 1 or (words == 1 and (not texts or has_brackets))

@@ -16,7 +16,7 @@ _SEVERAL_LABELS = re.compile(r"[^\s:]*,")
 
 
 def is_libsvm(source: Source) -> bool:
-    """True if the first line that holds more than a label holds index:value pairs."""
+    """Return whether the first line that holds more than a label holds index:value pairs."""
     lines = (line.strip() for line in source.text[:100_000].split("\n") if not line.lstrip().startswith("#"))
     return bool(_LIKE_LIBSVM.match(next((line for line in lines if re.search(r"[\s:,;]", line)), "")))
 
@@ -34,17 +34,19 @@ def read_libsvm(source: Source) -> Table:
             labels.append(label)
             rows.append(pairs)
     indices, values = np.concatenate(rows).T
-    first, last = (0 if (indices == 0).any() else 1), int(indices.max(initial=1))
+    first = 0 if (indices == 0).any() else 1
+    last = int(indices.max(initial=1))
     check_size(len(rows), last + 1 - first)
     matrix = np.zeros((last + 1, len(rows)))
-    matrix[indices.astype(int), np.repeat(np.arange(len(rows)), [len(pairs) for pairs in rows])] = values
+    row_of_pair = np.repeat(np.arange(len(rows)), [len(pairs) for pairs in rows])
+    matrix[indices.astype(int), row_of_pair] = values
     columns = {"label": np.array(labels, dtype=object)} if any(labels) else {}
     columns |= {str(index): matrix[index] for index in range(first, last + 1)}
     return Table(columns, lines=np.array(numbers), target="label" if any(labels) else None, sparse=True)
 
 
 def _parsed(line: str) -> tuple[str, np.ndarray]:
-    """The label as typed, and (pairs, 2) indices and values."""
+    """Return a line's label as typed, and an array with a row for each pair of an index and a value."""
     if _SEVERAL_LABELS.match(line):
         raise ValueError("the row has several labels, and a multi-label file cannot be learnt; give each row one")
     if not (parts := _LINE.fullmatch(line)):

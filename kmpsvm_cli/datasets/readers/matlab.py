@@ -15,6 +15,7 @@ from scipy.io.matlab import MatlabOpaque, matfile_version
 
 from ..errors import DataError, refusal, unreadable
 from ..limits import check_unpacked
+from ..options import ReadOptions
 from ..table import Table
 from .arrays import table_of_arrays
 from .source import Source
@@ -42,16 +43,11 @@ def read_matlab(source: Source) -> Table:
         with warnings.catch_warnings(action="error"):
             warnings.filterwarnings("ignore", "Duplicate variable name")  # scipy calls every object 'None'.
             stored = loadmat(BytesIO(source.data), spmatrix=False)
-        variables = dict(_arrays_in({name: each for name, each in stored.items() if not name.startswith("_")}))
+        variables = dict(_arrays_in({name: value for name, value in stored.items() if not name.startswith("_")}))
         for matrix in filter(sparse.issparse, variables.values()):
             matrix.tocsc().check_format()
-    has_objects = any(isinstance(each, MatlabOpaque) for each in stored.values())
-    if struct_name := source.options.struct:
-        variables = _fields_of(struct_name, variables)
-    elif len(names := _structs(variables)) > 1 and not source.options.features:
-        raise refusal("struct", "it holds several structs; choose one of {names} with {--struct}", names=names)
-    elif len(names) == 1 and all("." in name for name in variables):
-        variables = _fields_of(names[0], variables)
+    has_objects = any(isinstance(value, MatlabOpaque) for value in stored.values())
+    variables = _within_the_struct(variables, source.options)
     if has_objects and not variables:
         raise DataError(_OBJECTS)
     indices = [variables.pop(side) for side in ("train", "test")] if _has_splits(variables) else None
@@ -69,27 +65,36 @@ def read_matlab(source: Source) -> Table:
 
 
 def _arrays_in(variables: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    """The fields of a struct are named as MATLAB names them, as in `data.X`."""
-    for name, each in variables.items():
-        if isinstance(each, MatlabOpaque):
+    """Yield every array with its name. The fields of a struct are named as MATLAB names them, as in `data.X`."""
+    for name, value in variables.items():
+        if isinstance(value, MatlabOpaque):
             continue
-        if each.dtype.names and each.size == 1:
-            yield from _arrays_in({field: each.flat[0][field] for field in each.dtype.names}, f"{prefix}{name}.")
+        if value.dtype.names and value.size == 1:
+            yield from _arrays_in({field: value.flat[0][field] for field in value.dtype.names}, f"{prefix}{name}.")
         else:
-            yield prefix + name, each
+            yield prefix + name, value
+
+
+def _within_the_struct(variables: dict[str, Any], options: ReadOptions) -> dict[str, Any]:
+    """Return the fields of the struct that was asked for or that holds everything, and otherwise all the variables."""
+    if options.struct:
+        return _fields_of(options.struct, variables)
+    names = _structs(variables)
+    if len(names) > 1 and not options.features:
+        raise refusal("struct", "it holds several structs; choose one of {names} with {--struct}", names=names)
+    if len(names) == 1 and all("." in name for name in variables):
+        return _fields_of(names[0], variables)
+    return variables
 
 
 def _structs(variables: dict[str, Any]) -> list[str]:
-    """Those that hold more than settings."""
-    return [
-        *dict.fromkeys(
-            name.partition(".")[0] for name, each in variables.items() if "." in name and max(each.shape) > 1
-        )
-    ]
+    """Return the names of the structs that hold more than single settings."""
+    fields = [name for name, array in variables.items() if "." in name and max(array.shape) > 1]
+    return list(dict.fromkeys(name.partition(".")[0] for name in fields))
 
 
 def _fields_of(name: str, variables: dict[str, Any]) -> dict[str, Any]:
-    fields = {key.removeprefix(f"{name}."): each for key, each in variables.items() if key.startswith(f"{name}.")}
+    fields = {key.removeprefix(f"{name}."): array for key, array in variables.items() if key.startswith(f"{name}.")}
     if not fields:
         wording = "{--struct}: there is no struct {name!r}; the file has {names}"
         raise refusal("struct", wording, name=name, names=_structs(variables) or "none")
@@ -97,7 +102,7 @@ def _fields_of(name: str, variables: dict[str, Any]) -> dict[str, Any]:
 
 
 def _has_splits(variables: dict[str, Any]) -> bool:
-    """As in Cawley's file of Rätsch's benchmarks: the rows x, their labels t, and row numbers for each split."""
+    """Return whether the file is like Cawley's of Rätsch's benchmarks, with rows x, labels t and listed splits."""
     return {"x", "t", "train", "test"} <= {*variables}
 
 
@@ -110,7 +115,10 @@ def _splits(training: np.ndarray, test: np.ndarray, n_rows: int) -> list[tuple[n
 
 
 def _unpacked_sizes(data: bytes) -> Iterator[int]:
-    """After the header, each variable is an element: four bytes of type, four of length, and the contents."""
+    """Yield the unpacked size of the file piece by piece, without keeping what is unpacked.
+
+    After the header, each variable is an element: four bytes of type, four of length, and the contents.
+    """
     order = "<" if data[_HEADER_BYTES - 2 : _HEADER_BYTES] == b"IM" else ">"
     position = _HEADER_BYTES
     while position + 8 <= len(data):

@@ -16,7 +16,11 @@ def is_opendocument(data: bytes) -> bool:
 
 
 def merged_ranges(data: bytes, sheet_name: str) -> list[CellRange]:
-    """The first cell of a range states how many rows and columns it spans. Equal rows or cells state their count."""
+    """Return the ranges of merged cells in one sheet.
+
+    The first cell of a range states how many rows and columns it spans. A run of equal rows or cells is stored once,
+    with its count.
+    """
     ranges: list[CellRange] = []
     in_sheet, row = False, 0
     with ZipFile(BytesIO(data)).open(_CONTENT) as content:

@@ -40,7 +40,7 @@ def _sample(text: str) -> list[str]:
 
 
 def _stamp(sample: list[str]) -> re.Pattern[str] | None:
-    """The form of stamp that most lines begin with."""
+    """Return the form of time stamp that most lines begin with, if there is one."""
     if 2 * sum(bool(_STAMP.match(line)) for line in sample) > len(sample):
         return _STAMP
     rests = [line[stamp.end() :] for line in sample if (stamp := _BARE_STAMP.match(line))]
@@ -48,7 +48,7 @@ def _stamp(sample: list[str]) -> re.Pattern[str] | None:
 
 
 def _is_plotted(sample: list[str]) -> bool:
-    """Most lines begin with a name and hold the same names, some of them for numbers."""
+    """Return whether most lines begin with a name and hold the same names, as lines for a plotter do."""
     shapes = Counter(_fields(line)[0] for line in sample if _PAIR.search(line))
     return any(2 * count > len(sample) and _are_mostly_named(names) for names, count in shapes.items())
 
@@ -58,7 +58,7 @@ def _are_mostly_named(names: tuple[str, ...]) -> bool:
 
 
 def _fields(line: str) -> tuple[tuple[str, ...], list[str]]:
-    """The names and the values. Both are empty if the line is not a list of values."""
+    """Return a line's names and its values. Both are empty if the line is not a list of values."""
     names, values, position = [], [], 0
     while position < len(line):
         if not (field := _FIELD.match(line, position)):
@@ -77,10 +77,11 @@ def _read_pairs(text: str) -> Table:
     for number, line in lines:
         names, values = _fields(line)
         at_an_end = number in (lines[0][0], lines[-1][0])
+        shares_a_name = bool(set(names) & (set(usual) - {""}))
         if sorted(names) == sorted(usual) and (values[-1] or not at_an_end):
             rows.append(values if names == usual else [values[names.index(name)] for name in usual])
             numbers.append(number)
-        elif at_an_end or not set(names) & set(usual) - {""}:
+        elif at_an_end or not shares_a_name:
             left_out.append(number)
         else:
             raise DataError(f"line {number} has the names {listed(names)}, where most lines have {listed(usual)}")

@@ -19,7 +19,7 @@ def is_wav(source: Source) -> bool:
 
 
 def read_wav(source: Source) -> Table:
-    """The samples stay the numbers that the file holds, so that a board can pass its samples as they are."""
+    """Read a sound file. The samples stay the numbers that it holds, so that a board can pass its own unchanged."""
     from scipy.io import wavfile
 
     with unreadable("WAV file"), warnings.catch_warnings(action="ignore", category=wavfile.WavFileWarning):
@@ -36,7 +36,7 @@ def is_npy(source: Source) -> bool:
 
 
 def read_npy(source: Source) -> Table:
-    """A vector is one channel. A matrix has a row for each reading, unless it is a few very long rows."""
+    """Read a vector as one channel, or a matrix with a row for each reading unless it is a few very long rows."""
     with unreadable(".npy file"):
         check_npy_shape(BytesIO(source.data))
         values = np.load(BytesIO(source.data), allow_pickle=False)
@@ -44,8 +44,10 @@ def read_npy(source: Source) -> Table:
         shape = " × ".join(map(str, values.shape))
         raise DataError(f"it must hold a vector or a matrix of real numbers, and holds {shape} of {values.dtype}")
     matrix = values.reshape(len(values), -1)
-    has_channels_in_rows = len(matrix) <= MOST_CHANNELS < matrix.shape[1] and matrix.shape[1] != len(source.known)
-    table = table_of_channels(matrix.T if has_channels_in_rows and matrix.shape[1] > 10 * len(matrix) else matrix)
+    height, width = matrix.shape
+    is_a_few_long_rows = height <= MOST_CHANNELS < width and width > 10 * height
+    has_channels_in_rows = is_a_few_long_rows and width != len(source.known)
+    table = table_of_channels(matrix.T if has_channels_in_rows else matrix)
     table.recordings = len(table.columns) == 1
     return table
 

@@ -42,7 +42,7 @@ class Source:
 
     @cached_property
     def text(self) -> str:
-        """With every line ended by a bare newline. Asking for it frees `data`."""
+        """The file's text, with every line ended by a bare newline. Asking for it frees `data`."""
         text = self._decoded()
         if (position := text.find("\0")) >= 0:
             line = text.count("\n", 0, position) + 1
@@ -75,7 +75,7 @@ class Source:
 
 
 def _unpacked(data: bytes, opener: Callable[[BytesIO], Any]) -> bytes:
-    """Unpacked twice, first only to count, so that a refusal needs no memory."""
+    """Unpack a compressed file. It is unpacked twice, first only to count, so that a refusal needs no memory."""
     try:
         with opener(BytesIO(data)) as stream:
             check_unpacked(map(len, iter(lambda: stream.read(2**20), b"")))

@@ -3,6 +3,7 @@
 import math
 import re
 from collections import Counter
+from typing import NamedTuple
 
 from ...core.notice import Notice
 from ..numbers import NUMBER_GAPS, is_number, parse_number
@@ -11,36 +12,43 @@ from ..table import SAMPLE_ROWS, Row
 MOST_NOTES = 10
 _TOTAL = re.compile(r"((grand |sub-?)?totals?|sum|summe|gesamt|average|avg|mean|median|min|max)\W*", re.IGNORECASE)
 
-LeftOut = list[tuple[Row, str]]  # with what each line is taken to be
+
+class LeftOut(NamedTuple):
+    """A line that is not part of the table."""
+
+    row: Row
+    what: str  # what it is taken to be, such as "a title"
 
 
-def table_rows(rows: list[Row], width: int, is_log: bool) -> tuple[list[Row], LeftOut]:
-    """The rows from the table's first to its last, and the others. `width` is that of most rows."""
+def table_rows(rows: list[Row], width: int, is_log: bool) -> tuple[list[Row], list[LeftOut]]:
+    """Return the rows from the table's first to its last, and the lines left out. `width` is that of most rows."""
     kept = [row for position, row in enumerate(rows) if not _is_comment(rows, position, width)]
     start, end = 0, len(kept)
     while start < end - 1 and (_is_prose(kept[start], width) or _is_short_title(kept[start], kept[start + 1], width)):
         start += 1
-    outside = [(row, "a title") for row in kept[:start]]
+    left_out = [LeftOut(row, "a title") for row in kept[:start]]
     while end > start + 2 and (kind := _kind_of_footer(kept[end - 1], kept[start : end - 1], width)):
         end -= 1
-        outside.append((kept[end], kind))
+        left_out.append(LeftOut(kept[end], kind))
     cut = _cut_lines(kept[start:end], width, is_log)
-    return [row for row in kept[start:end] if row.line not in cut], [*outside, *cut.values()]
+    cut_lines = {row.line for row, _ in cut}
+    return [row for row in kept[start:end] if row.line not in cut_lines], left_out + cut
 
 
-def left_out_notices(outside: LeftOut) -> list[Notice]:
+def left_out_notices(left_out: list[LeftOut]) -> list[Notice]:
     wording = "line {line} is left out as {what}: {text!r}"
     notices = [
         Notice("line-left-out", wording, {"line": row.line, "what": what, "text": " ".join(row.filled)[:60]})
-        for row, what in sorted(outside)[:MOST_NOTES]
+        for row, what in sorted(left_out)[:MOST_NOTES]
     ]
-    if len(outside) > MOST_NOTES:
-        more = {"count": len(outside) - MOST_NOTES}
+    if len(left_out) > MOST_NOTES:
+        more = {"count": len(left_out) - MOST_NOTES}
         notices.append(Notice("lines-left-out", "{count:,} more lines are left out", more))
     return notices
 
 
 def _kind_of_footer(row: Row, above: list[Row], width: int) -> str | None:
+    """Return what a last row is taken to be, such as "a total", or None if it is a row of the table."""
     words = [cell for cell in row.filled if not is_number(cell) and cell.lower() not in NUMBER_GAPS]
     says_total = len(words) == 1 and words[0] == row.filled[0] and _TOTAL.fullmatch(words[0])
     if says_total and not any(words[0] in other.cells for other in above[1:]):
@@ -54,7 +62,7 @@ def _kind_of_footer(row: Row, above: list[Row], width: int) -> str | None:
 
 
 def _adds_up(row: Row, above: list[Row]) -> bool:
-    """Whether each of the row's numbers is the sum of three or more above it, and one is too large for a reading."""
+    """Return whether each of the row's numbers is the sum of three or more above it, and one exceeds them all."""
     stands_out = False
     for position, cell in enumerate(row.cells):
         if is_number(cell):
@@ -70,27 +78,29 @@ def _rough_value(text: str) -> float:
     return parse_number(text, ".") or parse_number(text, ",") or 0.0
 
 
-def _cut_lines(rows: list[Row], width: int, is_log: bool) -> dict[int, tuple[Row, str]]:
-    """A capture begins and ends anywhere, even within a line, and a device prints messages among its readings."""
+def _cut_lines(rows: list[Row], width: int, is_log: bool) -> list[LeftOut]:
+    """Return the lines of a captured log that are no readings.
+
+    A capture begins and ends anywhere, even within a line, and a device prints messages among its readings.
+    """
     if len(rows) < 5:
-        return {}
+        return []
     first, last = rows[0], rows[-1]
-    outside = {}
     lacks_fields = len(first.cells) < width and any(row.cells[width - 1 : width] != [""] for row in rows[1:5])
-    if lacks_fields and any(map(is_number, first.cells)):
-        outside[first.line] = (first, "cut short")
-    if not is_log and not outside:
-        return {}
+    begins_within_a_line = lacks_fields and any(map(is_number, first.cells))
+    if not is_log and not begins_within_a_line:
+        return []
+    left_out = [LeftOut(first, "cut short")] if begins_within_a_line else []
     if len(last.cells) < len(rows[-2].cells) or _ends_within_a_word(rows):
-        outside[last.line] = (last, "cut short")
+        left_out.append(LeftOut(last, "cut short"))
     for row in rows[1:-1]:
         if len(row.cells) < width and not any(is_number(cell) or cell.lower() in NUMBER_GAPS for cell in row.cells):
-            outside[row.line] = (row, "a message")
-    return outside
+            left_out.append(LeftOut(row, "a message"))
+    return left_out
 
 
 def _ends_within_a_word(rows: list[Row]) -> bool:
-    """As with `wo` below many a `worn`."""
+    """Return whether the last cell is the start of a usual one, as `wo` is below many a `worn`."""
     ending = rows[-1].cells[-1]
     if not ending or is_number(ending) or any(row.cells[-1] == ending for row in rows[:-1]):
         return False
@@ -108,6 +118,7 @@ def _is_comment(rows: list[Row], position: int, width: int) -> bool:
 
 
 def _is_prose(row: Row, width: int) -> bool:
+    """Return whether a row begins with words, and fills only one cell or the left half."""
     filled = row.filled
     if is_number(filled[0]) or width == 1:
         return False
@@ -116,5 +127,5 @@ def _is_prose(row: Row, width: int) -> bool:
 
 
 def _is_short_title(title: Row, below: Row, width: int) -> bool:
-    """Words that do not span the table, above more words."""
+    """Return whether a row is words that do not span the table, above more words."""
     return len(title.cells) != width and not is_number(title.filled[0]) and not any(map(is_number, below.cells))

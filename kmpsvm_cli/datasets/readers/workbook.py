@@ -21,7 +21,7 @@ _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^>]*?\br=["']([A-Z]{1,3})(\d+)["'][
 
 
 def is_workbook(source: Source) -> bool:
-    """Programs also give these suffixes to plain text."""
+    """Return whether both the suffix and the first bytes are a workbook's. Programs also name plain text so."""
     return source.suffix in (".xlsx", ".xlsm", ".xls", ".ods") and source.data.startswith(_SIGNATURES)
 
 
@@ -46,7 +46,7 @@ def read_workbook(source: Source) -> CellGrid:
 
 
 def _fill(rows: list[list[str]], start: int, stop: int) -> None:
-    """Only the first of merged cells holds their value. A title, with no number beside it, is not widened."""
+    """Copy the value of a range's first cell to its other cells. A title, with no number beside it, is not widened."""
     value = rows[0][start]
     is_data = any(map(is_number, rows[0][:start] + rows[0][stop:]))
     for row in rows:
@@ -55,7 +55,7 @@ def _fill(rows: list[list[str]], start: int, stop: int) -> None:
 
 
 def _check_archive(archive: ZipFile) -> None:
-    """The library allocates the whole rectangle around a sheet's cells, however few they are."""
+    """Refuse a workbook past the limits. The library allocates the whole rectangle around a sheet's cells."""
     check_unpacked(member.file_size for member in archive.infolist())
     for name in archive.namelist():
         if "worksheets/" in name:
@@ -73,7 +73,7 @@ def _column_number(letters: bytes) -> int:
 
 
 def _chosen_sheet(book: CalamineWorkbook, source: Source) -> str:
-    """The name of the sheet that was asked for, or else of the only visible one that holds a table."""
+    """Return the name of the sheet that was asked for, or else of the only visible one that holds a table."""
     sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     names = [sheet.name for sheet in sheets]
     if wanted := source.options.sheet:
