@@ -5,26 +5,27 @@ from pathlib import Path
 
 from ..core.errors import ConfigError
 from ..core.notice import InputError, Notice
+from ..datasets.appending import with_test_rows
 from ..datasets.bundled import load_bundled
 from ..datasets.dataset import Dataset
 from ..datasets.folders import data_files
 from ..datasets.options import ReadOptions
 from ..datasets.patterns import NUMBER, is_pattern, numbered
 from ..datasets.published import read_published
-from ..datasets.training import read_dataset, with_test_rows
+from ..datasets.training import read_dataset
 from ..datasets.windowed import windowed
 from .config.schema import Config
 from .config.sources import MAX_REALIZATIONS
 
 
 def load_data(config: Config, folder: Path) -> tuple[Dataset, tuple[Path, ...]]:
-    """The data, and the files that it was read from."""
+    """Return the config's data set, and the files that it was read from."""
     source = config.dataset
     if source.path is None:
         return _named_set(source.name or "", config), ()
-    reading = source.model_dump(include={field.name for field in fields(ReadOptions)})
+    given = source.model_dump(include={field.name for field in fields(ReadOptions)})
     task = config.task if "task" in config.model_fields_set else None
-    options = ReadOptions(task=task, group=config.split.group, **reading)
+    options = ReadOptions(task=task, group=config.split.group, **given)
     is_numbered = any(NUMBER in path for path in source.paths.values())
     dataset, paths = (_numbered_files if is_numbered else _files)(config, folder, options)
     if not dataset.classes and not config.numeric:
@@ -72,11 +73,11 @@ def _numbered_files(config: Config, folder: Path, options: ReadOptions) -> tuple
     dataset = read_published(used, options)
     if len(used) < len(found):
         dataset = replace(dataset, notices=(*dataset.notices, _other_count(len(used), len(found))))
-    return dataset, [file for each in used for file in each.values()]
+    return dataset, [file for split in used for file in split.values()]
 
 
 def _first_splits(dataset: Dataset, config: Config) -> Dataset:
-    """As many of the published splits as the config asks for."""
+    """Keep as many of the published splits as the config asks for."""
     split, notices = config.split, [*dataset.notices]
     used = dataset.published[: split.realizations]
     _check_count(len(used))

@@ -101,7 +101,7 @@ class Plan:
 
     @cached_property
     def groups(self) -> Indices | None:
-        """A number for each row, which those that are not independent of each other share."""
+        """A number for each row, shared by rows that are not independent. It is None if all rows are."""
         dataset = self.dataset
         if dataset.published or dataset.population:
             return dataset.groups
@@ -113,19 +113,23 @@ class Plan:
 
     @cached_property
     def pooled_metrics(self) -> tuple[str, ...]:
-        """Those that some realisation's test rows cannot have by themselves."""
+        """The metrics that are taken over all folds together, since some realisation's test rows cannot have them."""
         truths = [self.dataset.labels[test] for _, test in self.splits]
         if len(truths) == 1:
             return ()
         n_classes = len(np.unique(np.concatenate(truths))) if self.dataset.classes else 0
-        return tuple(name for name in self.metrics if not all(METRICS[name].suits(own, n_classes) for own in truths))
+
+        def suits_every_fold(metric: str) -> bool:
+            return all(METRICS[metric].suits(truth, n_classes) for truth in truths)
+
+        return tuple(metric for metric in self.metrics if not suits_every_fold(metric))
 
     @cached_property
     def _resamplings(self) -> dict[tuple[int, ...], Resampling]:
         return {}
 
     def resampling(self, numbers: Sequence[int]) -> Resampling:
-        """The rows of these realisations."""
+        """Return which rows these realisations trained and were tested on, from which errors are estimated."""
         if (key := tuple(numbers)) not in self._resamplings:
             trained, tested = zip(*(self.splits[number] for number in numbers), strict=True)
             population = self.dataset.population and not self.splitter.folds
@@ -137,7 +141,7 @@ class Plan:
         return Realization(self.dataset.digest, scale, self.splitter, number)
 
     def numbers(self, entry: MethodPlan, setting: str) -> range:
-        """The realisations on which it is scored. A tuned sweep has only those that are tuned, each on its own rows."""
+        """Return the realisations on which a method is scored. A tuned sweep has only those that are tuned."""
         if setting == "tuned" and entry.grid and entry.grid.realizations != "each":
             return range(min(self.n_realizations, entry.grid.realizations))
         return range(self.n_realizations)
@@ -158,7 +162,7 @@ class Plan:
     def _identity(
         self, entry: MethodPlan, number: int, metrics: tuple[str, ...]
     ) -> tuple[Realization, str, str, Parameters, tuple[str, ...]]:
-        """The fields that every task begins with."""
+        """Return the fields that every task begins with."""
         return self.realization(number), entry.name, entry.version, entry.options, metrics
 
     def grid_task(self, entry: MethodPlan, search: Search, number: int, axes: Axes, bands: list[Band]) -> GridTask:
@@ -182,7 +186,7 @@ class Plan:
         return replace(task, method="lssvm", version=version, options=options, axes=axes, plugin=None)
 
     def search_tasks(self, entry: MethodPlan, search: Search, number: int) -> list[GridTask]:
-        """One for each line of the grid along C, or a single one for a search that goes from coarse to fine."""
+        """Return a task for each line of the grid along C, or a single task for a search from coarse to fine."""
         lines = [search.axes]
         if not entry.grid or entry.grid.search == "full":
             others = cells_of({name: values for name, values in search.axes.items() if name != "log2_C"})
@@ -195,11 +199,12 @@ class Plan:
             yield from self.search_tasks(entry, search, number)
 
     def fit_task(self, entry: MethodPlan, number: int, parameters: Sequence[Parameters]) -> FitTask:
-        """With the parameters of each size, or one set of them for all sizes."""
-        drawn = self.config.regions if number == 0 else None
-        regions = [k for k, size in enumerate(entry.sizes or [None]) if drawn and (size is None or size in drawn)]
+        """Return the task that fits one realisation. `parameters` has a set for each size, or one set for all."""
+        regions: tuple[int, ...] = ()
+        if number == 0 and (drawn := self.config.regions):
+            regions = tuple(place for place, size in enumerate(entry.sizes) if size in drawn) if entry.sizes else (0,)
         identity, spans = self._identity(entry, number, self.metrics), entry.spans(parameters)
-        return FitTask(*identity, spans, self.pooled_metrics, entry.pairs, tuple(regions), plugin=entry.plugin)
+        return FitTask(*identity, spans, self.pooled_metrics, entry.pairs, regions, plugin=entry.plugin)
 
     def chooses_size(self, entry: MethodPlan) -> bool:
         return self.config.choose_size and len(entry.sizes) > 1
@@ -209,26 +214,28 @@ class Plan:
         identity = self._identity(entry, number, self.metrics[:1])
         return SizeTask(*identity, entry.spans(parameters), folds, plugin=entry.plugin)
 
-    def trials(self, entry: MethodPlan, setting: str) -> list[Parameters]:
-        """The other values at which claims ask to see this method."""
-        trials: list[Parameters] = []
+    def tried_values(self, entry: MethodPlan, setting: str) -> list[Parameters]:
+        """Return the other values at which claims ask to see this method, under their key `tried`."""
+        found: list[Parameters] = []
         for position, claim in enumerate(self.config.claims):
-            if entry.label in claim.method and setting == (claim.setting or entry.settings[0]):
-                for given in claim.tried:
-                    changes = {key: value for key, value in given.items() if key != "size"}
-                    changes = entry.checked_values(changes, f"claims.{position}.tried")
-                    if changes and changes not in trials:
-                        trials.append(changes)
-        return trials
+            if entry.label not in claim.method or setting != (claim.setting or entry.settings[0]):
+                continue
+            for given in claim.tried:
+                changes = {key: value for key, value in given.items() if key != "size"}
+                changes = entry.checked_values(changes, f"claims.{position}.tried")
+                if changes and changes not in found:
+                    found.append(changes)
+        return found
 
     def count_fits(self, entry: MethodPlan) -> int:
-        """With the tasks that choose a size."""
+        """Count a method's tasks other than tuning. Those that choose a size are included."""
         count = 0
+        tasks_of_main_sweep = 2 if self.chooses_size(entry) else 1
         for setting in entry.settings:
-            sweeps = (2 if self.chooses_size(entry) else 1) + len(self.trials(entry, setting))
+            tasks_a_realization = tasks_of_main_sweep + len(self.tried_values(entry, setting))
             if entry.vary and setting == entry.settings[0]:
-                sweeps += math.prod(map(len, entry.vary.values()))
-            count += sweeps * len(self.numbers(entry, setting))
+                tasks_a_realization += math.prod(map(len, entry.vary.values()))
+            count += tasks_a_realization * len(self.numbers(entry, setting))
             if self.repeats_for_claims(entry, setting):
-                count += (2 if self.chooses_size(entry) else 1) * self.for_claims.n_realizations
+                count += tasks_of_main_sweep * self.for_claims.n_realizations
         return count

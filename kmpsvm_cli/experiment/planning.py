@@ -53,7 +53,7 @@ class Experiment:
 
 
 def plan_experiment(given: str | Path | Mapping[str, Any], overrides: Sequence[str] = ()) -> Experiment:
-    """From a file, the name of a shipped config, or a dict, whose paths start from the working folder."""
+    """Plan a config's file, a shipped config by its name, or a dict, whose paths start from the working folder."""
     source = "config" if isinstance(given, Mapping) else str(given)
     with refused_at(source):
         if isinstance(given, Mapping):
@@ -68,6 +68,7 @@ def plan_experiment(given: str | Path | Mapping[str, Any], overrides: Sequence[s
 
 @contextmanager
 def refused_at(place: str) -> Iterator[None]:
+    """Put the place in the config before the message of any refusal, and name options as config keys."""
     try:
         yield
     except InputError as error:
@@ -98,7 +99,7 @@ def _new_plan(config: Config, folder: Path, source: str, overrides: Sequence[str
 
 
 def _plan_sets(study: StudyConfig, folder: Path, source: str, overrides: Sequence[str]) -> tuple[Plan, ...]:
-    """Every set is tried, so that one stop names the problems of all."""
+    """Plan each set of a study. All are tried, so that one stop names the problems of all."""
     with refused_at("datasets"):
         configs = [config for entry in study.datasets for config in _set_configs(study, entry, folder)]
         _check_names(configs)
@@ -124,7 +125,7 @@ def _plan_sets(study: StudyConfig, folder: Path, source: str, overrides: Sequenc
 
 
 def _set_configs(study: StudyConfig, entry: StudySource, folder: Path) -> Iterator[Config]:
-    """The experiment on each set that an entry stands for."""
+    """Yield the config of each set that one entry under `datasets` stands for."""
     is_several = entry.path is not None and is_pattern(entry.path, folder)
     every_paths = matching(entry.paths, folder) if is_several else [entry.paths]
     shared = {key: getattr(study, key) for key in Design.model_fields} | {"split": entry.split or study.split}
@@ -136,7 +137,7 @@ def _set_configs(study: StudyConfig, entry: StudySource, folder: Path) -> Iterat
 
 
 def _stem(path: str) -> str:
-    """Without a split's number. If that leaves nothing, the folder names the set."""
+    """Return a set's name: that of its file without a split's number, or its folder's if that leaves nothing."""
     file = Path(path)
     if NUMBER not in file.stem:
         return file.stem
@@ -150,7 +151,7 @@ def _check_names(configs: Sequence[Config]) -> None:
     origins: dict[str, str | None] = {}
     for config in configs:
         origin = config.dataset.path or config.dataset.name
-        # As some file systems see it.
+        # Some file systems ignore case, the form of accents, and closing dots and spaces.
         folder = unicodedata.normalize("NFC", config.name).casefold().rstrip(". ")
         if not can_name_a_folder(config.name) or folder in RESERVED_NAMES:
             raise ConfigError(f"{origin!r}: {config.name!r} cannot name a set's folder; {remedy}")
@@ -199,7 +200,15 @@ def _check(plan: Plan) -> None:
     in_a_plane = features.shape[1] == features.select_dtypes("number").shape[1] == 2
     if plan.config.regions and not (in_a_plane and len(plan.dataset.classes) == 2):
         raise ConfigError("regions: these are drawn for two numeric features and two classes only")
+    _check_size(plan)
+    plan.notices  # noqa: B018 (It makes every split, and stops at one that is not fit to use.)
+    for entry in plan.entries:
+        _check_leave_one_out(plan, entry)
+        _check_class_weights(plan, entry)
 
+
+def _check_size(plan: Plan) -> None:
+    """Refuse a plan with too many tasks, or whose tables would have too many rows."""
     tasks, rows = 0, 0
     for entry in plan.entries:
         tasks += plan.count_fits(entry)
@@ -213,10 +222,6 @@ def _check(plan: Plan) -> None:
             f"the plan has {tasks:,} tasks and {rows:,} scores, and the limits are {MAX_TASKS:,} and "
             f"{MAX_TABLE_ROWS:,}; reduce the grid, the sweep or the realisations"
         )
-    plan.notices  # noqa: B018 (It makes every split, and stops at one that is not fit to use.)
-    for entry in plan.entries:
-        _check_leave_one_out(plan, entry)
-        _check_class_weights(plan, entry)
 
 
 def _has_more_splits(plan: Plan) -> bool:
@@ -229,7 +234,7 @@ def _has_more_splits(plan: Plan) -> bool:
 
 
 def _check_leave_one_out(plan: Plan, entry: MethodPlan) -> None:
-    """A row's neighbours or its subject's other rows would give its answer away. Its copies can be set aside."""
+    """Refuse tuning by leave-one-out where a row's neighbours or its subject would give its answer away."""
     closed_forms = [search.criterion for search in entry.searches if search.tuner]
     for number in plan.numbers(entry, "tuned") if closed_forms else ():
         holdout = plan.splitter.training_holdout(plan.dataset, plan.splits[number][0])
@@ -242,11 +247,11 @@ def _check_leave_one_out(plan: Plan, entry: MethodPlan) -> None:
 
 
 def _check_class_weights(plan: Plan, entry: MethodPlan) -> None:
-    settings = [entry.options, entry.fixed or {}]
-    listed = [
-        value for axes in (entry.vary, *(own.axes for own in entry.searches)) for value in axes.get("class_weight", ())
-    ]
-    for weights in [*(own.get("class_weight") for own in settings), *listed]:
+    """Refuse a `class_weight` that names a class which the data lacks, wherever the entry gives one."""
+    given = [entry.options.get("class_weight"), (entry.fixed or {}).get("class_weight")]
+    for axes in (entry.vary, *(search.axes for search in entry.searches)):
+        given += axes.get("class_weight", ())
+    for weights in given:
         for label in weights if isinstance(weights, dict) else ():
             if class_number(label, plan.dataset.classes) is None:
                 advice = suggestion(str(label), plan.dataset.classes)

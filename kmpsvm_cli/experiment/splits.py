@@ -22,7 +22,10 @@ MOST_KEPT_CELLS = 10**6
 
 
 def _remembered(kind: str, key: object, make: Callable[[], Found]) -> Found:
-    """Preparing a small set takes as long as fitting it, so each thread keeps its latest for the next task."""
+    """Return what `make` gives, or this thread's latest of this kind if it had the same key.
+
+    Preparing a small set takes as long as fitting it, so each thread keeps its latest for the next task.
+    """
     kept: dict[str, tuple[object, Any]] = vars(_LATEST)
     if kind not in kept or kept[kind][0] != key:
         kept[kind] = key, make()
@@ -31,6 +34,8 @@ def _remembered(kind: str, key: object, make: Callable[[], Found]) -> Found:
 
 @dataclass(frozen=True)
 class Splitter:
+    """How a config divides the rows into training and test rows."""
+
     train: int | float | None = None  # rows, or a fraction of them
     folds: int | None = None
     stratify: bool = False
@@ -38,7 +43,7 @@ class Splitter:
     scheme: str = "rows"
 
     def holdout(self, dataset: Dataset, rows: Indices) -> Holdout:
-        """Which of these rows belong together, as `fit` would find in a file of them."""
+        """Return which of these rows belong together, as `fit` would find in a file of them."""
         scheme = "rows" if dataset.population else self.scheme  # A population's samples are drawn by us.
         groups = None if dataset.groups is None else dataset.groups[rows]
         if scheme == "rows" and groups is None:
@@ -47,7 +52,7 @@ class Splitter:
         return find_holdout(X, dataset.labels[rows], not dataset.classes, scheme, groups)
 
     def pool_holdout(self, dataset: Dataset) -> Holdout:
-        """Of the rows that splits divide."""
+        """Return which rows belong together in the pool, which is all rows but those of a test file."""
         key = dataset.digest, self.scheme
         return _remembered("holdout", key, lambda: self.holdout(dataset, np.arange(dataset.n_pool)))
 
@@ -57,7 +62,7 @@ class Splitter:
         return self.pool_holdout(dataset).take(training)
 
     def rows(self, dataset: Dataset, realization: int) -> Fold:
-        """Training and test rows, each in the file's order."""
+        """Return one realisation's training and test rows, each in the file's order."""
         training, test = dataset.published[realization] if dataset.published else self._drawn(dataset, realization)
         if not len(training) or (dataset.classes and len(np.unique(dataset.labels[training])) < 2):
             advice = "" if dataset.published else "; train on more rows or set split.stratify"
@@ -65,7 +70,7 @@ class Splitter:
         return training, test
 
     def repeat(self, dataset: Dataset, number: int) -> list[Fold]:
-        """The folds of one cross-validation of the pool. A log has only as many as it has stretches for."""
+        """Return the folds of one cross-validation of the pool. A log has only as many as it has stretches for."""
         holdout, count = self.pool_holdout(dataset), self.folds or 1
         if count > holdout.n_groups and holdout.scheme != "stretches":
             what = "rows" if holdout.independent else "groups"
@@ -77,6 +82,7 @@ class Splitter:
         return strata_of(dataset.labels[pool], numeric=False) if self.stratify and dataset.classes else None
 
     def _drawn(self, dataset: Dataset, realization: int) -> Fold:
+        """Draw one realisation's training and test rows. Of a population, each later sample is drawn afresh."""
         pool, fixed_test = np.arange(dataset.n_pool), np.arange(dataset.n_pool, len(dataset.labels))
         generator = np.random.default_rng([self.seed, realization // (self.folds or 1)])
         if dataset.population and realization >= (self.folds or 1):
@@ -130,7 +136,7 @@ class Realization:
         return self.splitter.seed + self.number // (self.splitter.folds or 1)
 
     def training(self, dataset: Dataset, sample: int | None = None) -> tuple[Indices, Holdout]:
-        """Its training rows, or about `sample` of them, and which belong together."""
+        """Return the training rows, or about `sample` of them, and which of those belong together."""
         rows = self.splitter.rows(dataset, self.number)[0]
         holdout = self.splitter.training_holdout(dataset, rows)
         if not sample or sample >= len(rows):
@@ -147,7 +153,10 @@ class Realization:
         return self._kept("split", None, dataset, make)
 
     def encoded_training(self, dataset: Dataset, sample: int | None) -> tuple[Indices, EncodedRows]:
-        """For leave-one-out. It has one row of each set of copies, since the others would give the answer away."""
+        """Return the training rows for leave-one-out, by their numbers and encoded.
+
+        Only one row of each set of copies is kept, since the others would give its answer away.
+        """
 
         def make() -> tuple[Indices, EncodedRows]:
             rows, holdout = self.training(dataset, sample)
@@ -157,7 +166,7 @@ class Realization:
         return self._kept("training", sample, dataset, make)
 
     def encoded_folds(self, dataset: Dataset, count: int, sample: int | None) -> list[tuple[Encoded, Indices]]:
-        """The folds of the training rows, each with its held-out rows' numbers in the data set."""
+        """Return the folds of the training rows, each with its held-out rows' numbers in the data set."""
 
         def make() -> list[tuple[Encoded, Indices]]:
             rows, holdout = self.training(dataset, sample)
@@ -174,7 +183,7 @@ class Realization:
         return deepcopy(_remembered(kind, (self, key), make))  # A user's method may change what it is given.
 
     def _encoded(self, dataset: Dataset, training: Indices, holdout: Holdout, test: Indices) -> Encoded:
-        """Only the training rows teach."""
+        """Encode both sides of a split, with an encoding that is learnt from the training rows alone."""
         taught, tested = dataset.features.iloc[training], dataset.features.iloc[test]
         encoding = Encoding.learn(taught, self.scale, dataset.missing)
         return Encoded(

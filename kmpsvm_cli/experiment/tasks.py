@@ -4,7 +4,7 @@ import hashlib
 import json
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -16,21 +16,23 @@ from ..core.path import KernelPath, Stop
 from ..datasets.dataset import Dataset
 from ..evaluation.cross_validation import cross_validate
 from ..evaluation.metrics import METRICS, Outcome
-from ..methods.compact import fit_compact_to_arrays, fit_compact_to_rows
 from ..methods.fields import Parameters, described
 from ..methods.fitted import EncodedRows, FittedChain, FittedMethod, Node, Sizes, fit_model
 from ..methods.grid_scores import tuning_scores
 from ..methods.method import Method, Request
 from ..methods.plugins import Plugin
 from ..solvers.candidates import candidate_rows
-from .row_scores import MOST_SCORES, Result, packed
+from .row_scores import MOST_SCORES, RowScores
 from .splits import Encoded, Realization
+from .task_results import FitResult, ModelScores, Result, SizeResult, row_scores_of
 
 TASK_VERSION = 3  # Raise it when splitting, encoding or scoring changes.
 
 
 @dataclass(frozen=True)
 class Task:
+    """One piece of work for a worker. It names its data by a digest, so that it is small enough to send."""
+
     stage: ClassVar[str]
     realization: Realization
     method: str
@@ -81,14 +83,14 @@ class SweepTask(Task):
         return {key: value for key, value in first.items() if all(span.parameters[key] == value for span in self.spans)}
 
     def fits(self, method: Method, dataset: Dataset, training: EncodedRows) -> list[FittedMethod]:
-        if method.fit is fit_compact_to_arrays:
-            seed = self.realization.fit_seed
-            return [fit_compact_to_rows(dataset, training, span.sizes, seed) for span in self.spans]
-        requests = (self.request(method, dataset, span.parameters, span.sizes) for span in self.spans)
-        return [
-            fit_model(method, training, request, self.realization.scale, span.node_sizes)
-            for span, request in zip(self.spans, requests, strict=True)
-        ]
+        """Fit the method to these rows, once for each span of sizes."""
+        if method.fit_to_rows:
+            return [method.fit_to_rows(dataset, training, span.sizes, self.realization.fit_seed) for span in self.spans]
+        fits: list[FittedMethod] = []
+        for span in self.spans:
+            request = self.request(method, dataset, span.parameters, span.sizes)
+            fits.append(fit_model(method, training, request, self.realization.scale, span.node_sizes))
+        return fits
 
     def outcome(self, fits: Sequence[FittedMethod], test: EncodedRows) -> Outcome:
         with_scores = any(METRICS[name].needs_scores for name in self.metrics)
@@ -103,14 +105,16 @@ class SizeTask(SweepTask):
     stage = "size"
     folds: int
 
-    def compute(self, method: Method, dataset: Dataset) -> Result:
+    def compute(self, method: Method, dataset: Dataset) -> SizeResult:
         def answer(fold: Encoded, _: Indices) -> Outcome:
             return self.outcome(self.fits(method, dataset, fold.training), fold.test)
 
-        if not (folds := self.realization.encoded_folds(dataset, self.folds, None)):
-            return {"position": np.array(0)}
-        scores = tuning_scores(self.metrics[0], cross_validate(answer, folds).outcome).mean(axis=0)
-        return {"position": np.array(METRICS[self.metrics[0]].best(scores))}
+        folds = self.realization.encoded_folds(dataset, self.folds, None)
+        if not folds:
+            return SizeResult(0)
+        metric = self.metrics[0]
+        scores = tuning_scores(metric, cross_validate(answer, folds).outcome).mean(axis=0)
+        return SizeResult(int(METRICS[metric].best(scores)))
 
 
 @dataclass(frozen=True)
@@ -122,88 +126,83 @@ class FitTask(SweepTask):
     pairs: bool = False  # score every pair of a two-node chain's sizes
     regions: tuple[int, ...] = ()  # positions along the sweep of the models to keep for drawing
 
-    def compute(self, method: Method, dataset: Dataset) -> Result:
-        training, test, names = self.realization.encoded(dataset)
+    def compute(self, method: Method, dataset: Dataset) -> FitResult:
+        training, test, feature_names = self.realization.encoded(dataset)
         start = time.thread_time()
         fits = self.fits(method, dataset, training)
-        result = {"fit_seconds": np.array(time.thread_time() - start)}
+        fit_seconds = time.thread_time() - start
+
         outcome = self.outcome(fits, test)
-        result |= scored(outcome, self.metrics, self.pooled) | _extent(fits, training)
+        result = FitResult(
+            scores=ModelScores.of(outcome, self.metrics, left_out=self.pooled),
+            n_used=np.concatenate([fit.n_used for fit in fits]),
+            stop=str(_stop(fits[-1])),
+            length=_length(fits[-1], training.X),
+            fit_seconds=fit_seconds,
+        )
         if self.pooled:
-            result["predicted"] = outcome.predicted
-            result |= {} if outcome.scores is None else {"scores": outcome.scores}
+            result = replace(result, predicted=outcome.predicted, class_scores=outcome.scores)
         if self.pairs and all(len(fit.nodes) == 2 for fit in fits):
-            result |= self._pairs(fits, test)
+            result = replace(result, pair_scores=self._pair_scores(fits, test))
         paths = [path for node in fits[0].nodes for path in node.paths if isinstance(path, KernelPath)]
         if method.linear and paths:
-            result["features"] = np.array(names)[np.vstack([path.centres for path in paths]).any(axis=0)]
-            result["n_used"] = np.array([len(result["features"])])
+            is_used = np.vstack([path.centres for path in paths]).any(axis=0)
+            features = tuple(name for name, used in zip(feature_names, is_used, strict=True) if used)
+            result = replace(result, features=features, n_used=np.array([len(features)]))
         if self.regions and paths:
-            result |= self._drawn_models(fits)
+            result = replace(result, drawn=self._drawn_models(fits))
         return result
 
-    def _pairs(self, fits: Sequence[FittedMethod], test: EncodedRows) -> Result:
-        """The second node's size changes fastest."""
-        top, bottom = map(np.hstack, zip(*(fit.outputs(test.X) for fit in fits), strict=True))
+    def _pair_scores(self, fits: Sequence[FittedMethod], test: EncodedRows) -> ModelScores:
+        """Score a chain of two nodes at every pair of their sizes. The second node's size changes fastest."""
+        first_node, second_node = map(np.hstack, zip(*(fit.outputs(test.X) for fit in fits), strict=True))
         assert isinstance(fits[0], FittedChain)
-        problem = fits[0].problem
-        values: dict[str, list[Floats]] = {name: [] for name in self.metrics}
+        problem, n_second_sizes = fits[0].problem, second_node.shape[1]
+        keeps_rows = first_node.size * n_second_sizes <= MOST_SCORES
+        parts: dict[str, list[Floats]] = {name: [] for name in self.metrics}
         row_scores = []
-        for column in top.T:
-            outputs = np.stack(np.broadcast_arrays(column[:, None], bottom), axis=2)
+        for at_one_size in first_node.T:
+            outputs = np.stack(np.broadcast_arrays(at_one_size[:, None], second_node), axis=2)
             outcome = Outcome(test.labels, problem.predictions(outputs))
             for name in self.metrics:
                 is_pooled = name in self.pooled
-                values[name].append(np.full(bottom.shape[1], np.nan) if is_pooled else METRICS[name].values(outcome))
-            if top.size * bottom.shape[1] <= MOST_SCORES:
+                parts[name].append(np.full(n_second_sizes, np.nan) if is_pooled else METRICS[name].values(outcome))
+            if keeps_rows:
                 row_scores.append(row_scores_of(outcome, self.metrics[0]))
-        result = {f"pair_{name}": np.concatenate(parts) for name, parts in values.items()}
-        return result | (packed("pair_rows", np.hstack(row_scores)) if row_scores else {})
+        values = {name: np.concatenate(parts[name]) for name in self.metrics}
+        return ModelScores(values, RowScores.pack(np.hstack(row_scores)) if row_scores else None)
 
-    def _drawn_models(self, fits: Sequence[FittedMethod]) -> Result:
-        """A row for each vector: the model's position, its gamma and its bias, and the vector and its weight."""
+    def _drawn_models(self, fits: Sequence[FittedMethod]) -> Floats | None:
+        """Return a row for each vector: its model's position, gamma and bias, then its features and weight."""
         models = [(fit.nodes[0].paths[0], column) for fit in fits for column in range(max(1, len(fit.nodes[0].sizes)))]
         rows = []
         for position in self.regions:
             path, column = models[position]
             kernel = path.models[0].kernel
             if not isinstance(path, KernelPath) or kernel_name(kernel) not in ("gaussian", self.options.get("kernel")):
-                return {}  # The figure could not tell which kernel to draw.
-            whole = [position, getattr(kernel, "gamma", np.nan), path.biases[column]]
-            rows += [[*whole, *path.centres[j], path.weights[j, column]] for j in np.flatnonzero(path.kept[:, column])]
-        return {"drawn": np.array(rows).reshape(-1, 6)}
+                return None  # The figure could not tell which kernel to draw.
+            of_model = [position, getattr(kernel, "gamma", np.nan), path.biases[column]]
+            for vector in np.flatnonzero(path.kept[:, column]):
+                rows.append([*of_model, *path.centres[vector], path.weights[vector, column]])
+        return np.array(rows).reshape(-1, 6)
 
 
-def row_scores_of(outcome: Outcome, metric: str) -> np.ndarray:
-    """Accuracy's stay booleans, which take an eighth of the memory."""
-    return outcome.hits if metric == "accuracy" else METRICS[metric].row_scores(outcome)
-
-
-def scored(outcome: Outcome, metrics: Sequence[str], left_out: Sequence[str] = ()) -> Result:
-    """Each metric's values, and the first one's row scores."""
-    result = {name: METRICS[name].values(outcome) for name in metrics[1:] if name not in left_out}
-    if metrics[0] in left_out:
-        return result
-    row_scores = row_scores_of(outcome, metrics[0])
-    return result | {metrics[0]: row_scores.mean(axis=0)} | packed("rows", row_scores)
-
-
-def _extent(fits: Sequence[FittedMethod], training: EncodedRows) -> Result:
-    """How large the models are, and where and why the paths of the largest ended."""
-    nodes = [node for node in fits[-1].nodes if node.paths]
-    stops = [node.paths[0].stop for node in nodes]
+def _stop(fit: FittedMethod) -> Stop:
+    """Return why a model's paths ended. If any node's ended early, its reason is the one given."""
+    stops = [node.paths[0].stop for node in fit.nodes if node.paths]
     early = [stop for stop in stops if stop not in (Stop.SIZE, Stop.CONVERGED)]
-    n_used = np.concatenate([fit.n_used for fit in fits])
-    length = sum(_length(node, training.X[node.rows]) for node in nodes) if nodes[0].sizes else n_used[-1]
-    return {
-        "n_used": n_used,
-        "stop": np.array(str((early or stops)[0])),
-        "length": np.array(length),
-    }
+    return (early or stops)[0]
 
 
-def _length(node: Node, X: Floats) -> float:
-    """The size past which the path's model stays the same."""
+def _length(fit: FittedMethod, X: Floats) -> float:
+    """Return the size past which the model stays the same, added up over its nodes."""
+    nodes = [node for node in fit.nodes if node.paths]
+    if not nodes[0].sizes:
+        return float(fit.n_used[-1])
+    return float(sum(_node_length(node, X[node.rows]) for node in nodes))
+
+
+def _node_length(node: Node, X: Floats) -> float:
     path = node.paths[0]
     if path.stop == Stop.ROWS:
         return len(candidate_rows(X))

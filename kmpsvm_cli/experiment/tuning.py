@@ -19,24 +19,25 @@ from ..methods.fields import Axes, Parameters
 from ..methods.fitted import Sizes, fit_model
 from ..methods.grid_scores import LineScores, best_cell, left_out_scores, tuning_scores
 from ..methods.method import Method, Request
-from .row_scores import Result, packed
+from .row_scores import RowScores
 from .splits import Encoded
+from .task_results import GridResult
 from .tasks import Task
 
 WHOLLY_PROBED = 8  # Up to here accuracy changes from one size to the next.
 
 
 def probes(size: int, most: int | None = None) -> Sizes:
-    """The sizes at which this one's band is scored. Sizes from `most` up are scored at `most`."""
+    """Return the sizes at which the band of `size` is scored. Sizes from `most` up are scored at `most`."""
     if most and size >= most:
         return (most,)
-    top = 1 << (size - 1).bit_length()
-    sizes = range(top // 2 + 1, top + 1) if top <= WHOLLY_PROBED else (top * 5 // 8, top * 7 // 8)
-    return tuple(sorted({min(each, most or each) for each in sizes}))
+    top = 1 << (size - 1).bit_length()  # The band ends at this power of two.
+    probed = range(top // 2 + 1, top + 1) if top <= WHOLLY_PROBED else (top * 5 // 8, top * 7 // 8)
+    return tuple(sorted({min(probe, most or probe) for probe in probed}))
 
 
 def cells_of(axes: Axes) -> list[Parameters]:
-    """The last parameter changes fastest."""
+    """Return every combination of the axes' values. The last parameter changes fastest."""
     return [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
 
 
@@ -46,7 +47,7 @@ def is_numeric_axis(values: Sequence[object]) -> bool:
 
 @dataclass(frozen=True)
 class GridTask(Task):
-    """Gives `score` and `loss`, (cells, bands), which are NaN where a cell was not scored, and any `errors`."""
+    """Scores some cells of a grid, for each band of sizes, on rows that are held out of the training rows."""
 
     stage = "grid"
     axes: Axes  # C, if it is one of them, is the last
@@ -60,21 +61,23 @@ class GridTask(Task):
     def parameters(self) -> Parameters:
         return {name: values[0] for name, values in self.axes.items() if len(values) == 1}
 
-    def compute(self, method: Method, dataset: Dataset) -> Result:
+    def compute(self, method: Method, dataset: Dataset) -> GridResult:
         search = _Search(self, method, dataset)
         if self.coarse_to_fine:
             search.coarse_to_fine()
         else:
             search.score(np.ones(search.scores.shape, dtype=bool))
-        result = {"score": search.scores, "loss": search.losses}
         if any(search.errors):
-            return result | {"errors": np.array(search.errors)}
+            return GridResult(search.scores, search.losses, errors=tuple(search.errors))
         if self.coarse_to_fine or not len(search.held_out):
-            return result
-        return result | {"held_out": search.held_out.astype(np.int32)} | packed("rows", np.hstack(search.row_scores))
+            return GridResult(search.scores, search.losses)
+        rows = RowScores.pack(np.hstack(search.row_scores))
+        return GridResult(search.scores, search.losses, held_out=search.held_out.astype(np.int32), rows=rows)
 
 
 class _Search:
+    """The scores of one task's cells, which fill in as they are asked for."""
+
     def __init__(self, task: GridTask, method: Method, dataset: Dataset) -> None:
         self.task, self.method, self.dataset = task, method, dataset
         self.cells = cells_of(task.axes)
@@ -88,7 +91,7 @@ class _Search:
             self.folds = task.realization.encoded_folds(dataset, task.folds, task.rows)
 
     def coarse_to_fine(self) -> None:
-        """Every fourth value of a long axis, then ever nearer neighbours of each band's best cell."""
+        """Score every fourth value of a long axis, and then ever nearer neighbours of each band's best cell."""
         lengths = np.array([len(values) for values in self.task.axes.values()])
         ordered = [is_numeric_axis(values) for values in self.task.axes.values()]
         strides = np.where(ordered, np.select([lengths > 12, lengths > 6], [4, 2], 1), 1)
@@ -107,16 +110,24 @@ class _Search:
             tried |= wanted
 
     def score(self, wanted: np.ndarray) -> None:
-        """The cells of a line differ only in C, so their fits can share work."""
-        for line in np.arange(len(self.cells)).reshape(-1, len(self.task.axes.get("log2_C", [None]))):
+        """Score the cells and bands that are flagged in `wanted`, which has the shape (cells, bands).
+
+        The cells of a line differ only in C, so their fits share work. If a line fails, its cells are tried one by one.
+        """
+        line_length = len(self.task.axes.get("log2_C", [None]))
+        for line in np.arange(len(self.cells)).reshape(-1, line_length):
             cells, bands = line[wanted[line].any(axis=1)], np.flatnonzero(wanted[line].any(axis=0))
-            if len(cells) and self._attempt(cells, bands, wanted):
-                for cell, band in zip(*np.nonzero(wanted[line]), strict=True):
-                    if error := self._attempt(line[[cell]], np.array([band]), wanted):
-                        self.errors[line[cell]] = error
+            if not len(cells):
+                continue
+            line_error = self._attempt(cells, bands, wanted)
+            if not line_error:
+                continue
+            for place, band in zip(*np.nonzero(wanted[line]), strict=True):
+                if error := self._attempt(line[[place]], np.array([band]), wanted):
+                    self.errors[line[place]] = error
 
     def _attempt(self, cells: Indices, bands: Indices, wanted: np.ndarray) -> str:
-        """Why it failed, if it did."""
+        """Score these cells of one line at these bands. Return the error's message, or "" if there was none."""
         sizes = tuple(sorted({size for band in bands for size in self.task.bands[band]}))
         request = self.task.request(self.method, self.dataset, self.cells[cells[0]], sizes)
         log2_Cs = [self.cells[cell]["log2_C"] for cell in cells if "log2_C" in self.task.axes]
@@ -127,10 +138,10 @@ class _Search:
         except Exception as error:
             return f"{type(error).__name__}: {error}"
         columns = [np.searchsorted(sizes, self.task.bands[band]) if sizes else [0] for band in bands]
-        row_scores = np.stack([found.scores[..., own].mean(axis=2) for own in columns], axis=2)
-        losses = np.column_stack([found.losses[:, own].mean(axis=1) for own in columns])
+        row_scores = np.stack([found.scores[..., of_band].mean(axis=2) for of_band in columns], axis=2)
+        losses = np.column_stack([found.losses[:, of_band].mean(axis=1) for of_band in columns])
         block = np.ix_(cells, bands)
-        # A band keeps only the cells that its own search asked for.
+        # A band keeps only the cells that its of_band search asked for.
         self.scores[block] = np.where(
             wanted[block], row_scores.sum(axis=0) / max(1, len(row_scores)), self.scores[block]
         )

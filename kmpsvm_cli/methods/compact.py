@@ -42,7 +42,7 @@ def fit_compact_to_rows(dataset: Dataset, training: EncodedRows, sizes: Sizes, s
 
 
 def fit_compact_to_arrays(X: Floats, y: np.ndarray, request: Request) -> ModelPath:
-    """The same for a caller that has only arrays. Classes are numbered from 0."""
+    """Fit each size, tuned afresh, for a caller that has only arrays. Classes are numbered from 0."""
     classes = () if request.numeric else tuple(map(str, range(y.max() + 1)))
     dataset = Dataset(pd.DataFrame(X).rename(columns=str), y, classes)
     models = _models(dataset, request.holdout or Holdout.of_rows(len(X)), request.sizes, request.seed)

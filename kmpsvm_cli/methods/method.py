@@ -14,7 +14,12 @@ from ..core.path import ModelPath
 from ..evaluation.holdout import Holdout
 from .fields import DEFAULT_AXES, Section
 
-_OWN_KEYS: dict[str, Any] = {
+if TYPE_CHECKING:
+    from ..datasets.dataset import Dataset
+    from .fitted import EncodedRows, FittedMethod
+
+# Each kernel's parameters, other than the gamma that experiments tune, are config keys.
+_KERNEL_KEYS: dict[str, Any] = {
     field.name: (field.type | None, None)  # type: ignore[operator]
     for kind in KERNELS.values()
     for field in fields(kind)
@@ -23,7 +28,7 @@ _OWN_KEYS: dict[str, Any] = {
 if TYPE_CHECKING:
     _KernelKeys = Section
 else:
-    _KernelKeys = create_model("KernelKeys", __base__=Section, **_OWN_KEYS)
+    _KernelKeys = create_model("KernelKeys", __base__=Section, **_KERNEL_KEYS)
 
 
 class KernelOptions(_KernelKeys):
@@ -35,7 +40,7 @@ class KernelOptions(_KernelKeys):
     def _names_a_kernel(self) -> Self:
         if self.kernel not in KERNELS:
             raise ValueError(f"unknown kernel {self.kernel!r}; {suggestion(self.kernel, KERNELS)}")
-        for key in _OWN_KEYS:
+        for key in _KERNEL_KEYS:
             if getattr(self, key) is not None and key not in kernel_parameters(self.kernel):
                 raise ValueError(f"the {self.kernel} kernel has no {key}")
         try:
@@ -83,7 +88,7 @@ class Request:
 
     @property
     def kernel(self) -> Kernel:
-        """The one that the options name, by default the Gaussian, with this request's lambda."""
+        """The kernel that the options name, by default the Gaussian, with this request's lambda."""
         width = {"gamma": self.gamma} if "log2_lambda" in self.parameters else {}
         return make_kernel(self.options.get("kernel", "gaussian"), {**self.options, **width})
 
@@ -113,7 +118,7 @@ class Tuner:
 
 
 def kernel_matrices(count: float) -> Callable[[int, Request], int]:
-    """A bound on memory: `count` square matrices, and a few copies of the chosen columns."""
+    """Return a bound on a method's memory: `count` square matrices, and a few copies of the chosen columns."""
     return lambda rows, request: int(8 * rows * (count * rows + 6 * min(rows, max(request.sizes, default=0))))
 
 
@@ -142,6 +147,8 @@ class Method:
     memory: Callable[[int, Request], int] = field(default=kernel_matrices(1))
     tasks: tuple[str, ...] = ("classify", "regress")
     tunes_itself: bool = False
+    # A method that reads the table itself, and not its encoding, is fitted by this from its rows, sizes and seed.
+    fit_to_rows: Callable[["Dataset", "EncodedRows", tuple[int, ...], int], "FittedMethod"] | None = None
 
     def __post_init__(self) -> None:
         if self.options is None:
@@ -155,7 +162,7 @@ class Method:
 
     @property
     def option_names(self) -> list[str]:
-        """A model of options that has no fields of its own lists them as `accepted`."""
+        """The config keys that the method takes. A model of options with no fields lists them as `accepted`."""
         return list(getattr(self.options, "accepted", self.options.model_fields))
 
     def has_option(self, name: str) -> bool:

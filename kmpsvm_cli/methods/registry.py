@@ -20,7 +20,7 @@ from ..solvers.baselines.spsvm import fit_spsvm
 from ..solvers.baselines.svm import fit_committee, fit_svm
 from ..solvers.linear import comparators as linear
 from ..solvers.linear.lq_lssvm import fit_lq_lssvm
-from .compact import fit_compact_to_arrays
+from .compact import fit_compact_to_arrays, fit_compact_to_rows
 from .fields import Number
 from .method import KernelOptions, Method, Request, SharingOptions, kernel_matrices
 from .pursuits import PURSUITS
@@ -44,7 +44,7 @@ class _PruningOptions(_SharedByDefault):
 
 
 def _along_C(title: str, fit_each_C: Callable[..., Sequence[ModelPath]], **traits: Any) -> Method:
-    """A kernel method whose fits for several values of C share work."""
+    """Return a kernel method whose fits for several values of C share work."""
 
     def fit(X: Floats, y: Floats, request: Request) -> ModelPath:
         return fit_each_C(X, y, request, np.array([request.C]))[0]
@@ -78,61 +78,70 @@ METHODS = {
     **PURSUITS,
     "lssvm": _along_C(
         "LS-SVM",
-        lambda X, y, r, Cs: fit_lssvm(X, y, r.kernel, Cs),
+        lambda X, y, request, Cs: fit_lssvm(X, y, request.kernel, Cs),
         sized=False,
         version=2,
         tuners=[LSSVM_LOO],
         memory=kernel_matrices(2),
     ),
-    "svm": _svm("SVM", lambda X, y, r, Cs: fit_svm(X, y, r.kernel, Cs)),
+    "svm": _svm("SVM", lambda X, y, request, Cs: fit_svm(X, y, request.kernel, Cs)),
     "svr": _svm(
         "SVR",
-        lambda X, y, r, Cs: fit_svm(X, y, r.kernel, Cs, r.options["epsilon"]),
+        lambda X, y, request, Cs: fit_svm(X, y, request.kernel, Cs, request.options["epsilon"]),
         options=_SVROptions,
         in_paper=False,
         tasks=("regress",),
     ),
     "spsvm": _along_C(
-        "spSVM", lambda X, y, r, Cs: fit_spsvm(X, y, r.kernel, Cs, r.sizes, r.seed), version=3, tasks=("classify",)
+        "spSVM",
+        lambda X, y, request, Cs: fit_spsvm(X, y, request.kernel, Cs, request.sizes, request.seed),
+        version=3,
+        tasks=("classify",),
     ),
     "fs-lssvm": _along_C(
         "FS-LSSVM",
-        lambda X, y, r, Cs: fit_fs_lssvm(X, y, r.kernel, Cs, r.sizes, r.seed),
+        lambda X, y, request, Cs: fit_fs_lssvm(X, y, request.kernel, Cs, request.sizes, request.seed),
         version=3,
         tuners=[PROTOTYPE_LOO],
     ),
-    "l0-lssvm": _along_C("L0 LS-SVM", lambda X, y, r, Cs: fit_l0_lssvm(X, y, r.kernel, Cs, r.sizes, r.seed), version=3),
+    "l0-lssvm": _along_C(
+        "L0 LS-SVM",
+        lambda X, y, request, Cs: fit_l0_lssvm(X, y, request.kernel, Cs, request.sizes, request.seed),
+        version=3,
+    ),
     "p-lssvm": _along_C(
         "P-LSSVM",
-        lambda X, y, r, Cs: fit_p_lssvm(X, y, r.kernel, Cs, r.sizes, r.options["threshold"]),
+        lambda X, y, request, Cs: fit_p_lssvm(X, y, request.kernel, Cs, request.sizes, request.options["threshold"]),
         options=_PLSSVMOptions,
         version=3,
         tuners=[PIVOT_LOO],
-        memory=lambda rows, r: kernel_matrices(holds_whole_matrix(rows, r.sizes[-1]))(rows, r),
+        memory=lambda rows, request: kernel_matrices(holds_whole_matrix(rows, request.sizes[-1]))(rows, request),
     ),
     "nystroem": _along_C(
         "Nystroem",
-        lambda X, y, r, Cs: fit_nystroem(X, y, r.kernel, Cs, r.sizes, r.seed),
+        lambda X, y, request, Cs: fit_nystroem(X, y, request.kernel, Cs, request.sizes, request.seed),
         tuners=[RANDOM_BASIS_LOO],
         in_paper=False,
         memory=kernel_matrices(0),
     ),
     "pruned-lssvm": _along_C(
         "Pruned LS-SVM",
-        lambda X, y, r, Cs: fit_pruned_lssvm(X, y, r.kernel, Cs, r.sizes, r.options["criterion"]),
+        lambda X, y, request, Cs: fit_pruned_lssvm(
+            X, y, request.kernel, Cs, request.sizes, request.options["criterion"]
+        ),
         options=_PruningOptions,
         in_paper=False,
         memory=kernel_matrices(2),
     ),
     "fsa-lssvm": _along_C(
         "FSA-LSSVM",
-        lambda X, y, r, Cs: fit_fsa_lssvm(X, y, r.kernel, Cs, r.sizes),
+        lambda X, y, request, Cs: fit_fsa_lssvm(X, y, request.kernel, Cs, request.sizes),
         options=_SharedByDefault,
         in_paper=False,
     ),
     "fvs-lssvm": _along_C(
         "FVS-LSSVM",
-        lambda X, y, r, Cs: fit_fvs_lssvm(X, y, r.kernel, Cs, r.sizes),
+        lambda X, y, request, Cs: fit_fvs_lssvm(X, y, request.kernel, Cs, request.sizes),
         options=_SharedByDefault,
         in_paper=False,
     ),
@@ -145,14 +154,21 @@ METHODS = {
         multiclass=True,
         scheme="shared",
         tunes_itself=True,
+        fit_to_rows=fit_compact_to_rows,
         memory=kernel_matrices(0),
         version=4,
     ),
     "lq-lssvm": _linear(
-        "Lq-norm LS-SVM", lambda X, y, r: fit_lq_lssvm(X, y, r.q, r.rho, r.C)[0], "q", "log2_rho", tasks=_BOTH_TASKS
+        "Lq-norm LS-SVM",
+        lambda X, y, request: fit_lq_lssvm(X, y, request.q, request.rho, request.C)[0],
+        "q",
+        "log2_rho",
+        tasks=_BOTH_TASKS,
     ),
-    "linear-lssvm": _linear("Linear LS-SVM", lambda X, y, r: linear.fit_linear_lssvm(X, y, r.C), tasks=_BOTH_TASKS),
-    "linear-svm": _linear("Linear SVM", lambda X, y, r: linear.fit_linear_svm(X, y, r.C)),
-    "l1-svm": _linear("L1-norm SVM", lambda X, y, r: linear.fit_l1_svm(X, y, r.C)),
-    "lq-svm": _linear("Lq-norm SVM", lambda X, y, r: linear.fit_lq_svm(X, y, r.q, r.C), "q"),
+    "linear-lssvm": _linear(
+        "Linear LS-SVM", lambda X, y, request: linear.fit_linear_lssvm(X, y, request.C), tasks=_BOTH_TASKS
+    ),
+    "linear-svm": _linear("Linear SVM", lambda X, y, request: linear.fit_linear_svm(X, y, request.C)),
+    "l1-svm": _linear("L1-norm SVM", lambda X, y, request: linear.fit_l1_svm(X, y, request.C)),
+    "lq-svm": _linear("Lq-norm SVM", lambda X, y, request: linear.fit_lq_svm(X, y, request.q, request.C), "q"),
 }

@@ -121,7 +121,7 @@ def _sweep_of(label: str, claim: Claim, plan: Plan, sweeps: Sequence[Sweep]) -> 
     if not unchanged:
         raise Skipped(f"{label} failed in every realisation")
     longest = max(unchanged, key=lambda sweep: len(sweep.numbers))
-    if pd.isna(longest.stacked(plan.metrics[0])).any():
+    if pd.isna(longest.values(plan.metrics[0])).any():
         raise Skipped(f"{label} has no {plan.metrics[0]} in some realisations")
     return longest
 
@@ -148,7 +148,7 @@ def _changed_cases(case: Case, verdict: str) -> Iterator[tuple[str, str, Case]]:
 
 
 def _sweep_with(changes: dict[str, Any], sweep: Sweep, case: Case) -> Sweep:
-    wanted = "trial", sweep.setting, sweep.entry.checked_values(changes, "tried")
+    wanted = "tried", sweep.setting, sweep.entry.checked_values(changes, "tried")
     for other in case.sweeps:
         if other.entry is sweep.entry and (other.role, other.setting, other.varied) == wanted:
             return other

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ...methods.fields import Parameters
 from ...storage.layout import parameter_table
-from ..row_scores import Result
+from ..task_results import Failed, GridResult, Result
 from ..tasks import Task
 from ..tuning import cells_of
 from .selection import ScoredGrid
@@ -37,8 +37,9 @@ def failure_table(grids: Sequence[ScoredGrid], sweeps: Sequence[Sweep], results:
 
 def _of_tasks(label: str, tasks: Sequence[Task], results: Mapping[str, Result]) -> Iterator[Failure]:
     for task in tasks:
-        if "error" in results[task.key]:
-            yield Failure(label, task.realization.number, "sweep", task.parameters, str(results[task.key]["error"]))
+        result = results[task.key]
+        if isinstance(result, Failed):
+            yield Failure(label, task.realization.number, "sweep", task.parameters, result.error)
 
 
 def _of_grids(grids: Sequence[ScoredGrid], results: Mapping[str, Result]) -> Iterator[Failure]:
@@ -47,8 +48,10 @@ def _of_grids(grids: Sequence[ScoredGrid], results: Mapping[str, Result]) -> Ite
         if grid.column == 0:  # The bands share their tasks.
             yield from _of_tasks(label, grid.tasks, results)
             for task in grid.tasks:
-                for cell, error in zip(cells_of(task.axes), results[task.key].get("errors", ()), strict=False):
+                result = results[task.key]
+                errors = result.errors if isinstance(result, GridResult) else ()
+                for cell, error in zip(cells_of(task.axes), errors, strict=False):
                     if error:
-                        yield Failure(label, number, "grid", cell, str(error))
+                        yield Failure(label, number, "grid", cell, error)
         if grid.chooses and grid.best is None:
             yield Failure(label, number, "sweep", {}, "every cell of the grid failed")

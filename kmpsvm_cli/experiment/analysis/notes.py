@@ -9,7 +9,7 @@ from ...core.notice import Fact, Notice
 from ...evaluation.metrics import METRICS
 from ..entries import MethodPlan
 from ..plan import Plan
-from ..row_scores import Result
+from ..task_results import GridResult, Result
 from .selection import ScoredGrid
 from .sweeps import Sweep
 
@@ -17,7 +17,10 @@ from .sweeps import Sweep
 def grid_edge_notices(
     entry: MethodPlan, grids: Sequence[ScoredGrid], results: Mapping[str, Result]
 ) -> Iterator[Notice]:
-    """With `grid.beyond`, they say what going past the edge gains, by the criterion that tuned."""
+    """Yield a notice for each parameter that was tuned to an end of its grid.
+
+    With `grid.beyond`, it also says what going past that end gains, by the criterion that tuned.
+    """
     choices = [grid for grid in grids if grid.entry is entry and grid.chooses]
     for name in entry.parameters:
         if not (at_edge := [grid for grid in choices if name in grid.edges]):
@@ -27,10 +30,7 @@ def grid_edge_notices(
         facts |= {"count": len(at_edge), "choices": len(choices)}
         wording = "the tuned {parameter} of {method} lies on the grid's edge, at {edges}"
         wording += ", in {count} of {choices} choices" if len(choices) > 1 else ""
-        further = [(grid, results[grid.beyond_edges[name].key]) for grid in at_edge if name in grid.beyond_edges]
-        gains = np.array(
-            [found["score"].item() - grid.scores[grid.best] for grid, found in further if "score" in found]
-        )
+        gains = np.array([_gain_beyond(grid, name, results) for grid in at_edge])
         if entry.grid and np.isfinite(gains).any():
             gains = gains[np.isfinite(gains)] * METRICS[choices[0].plan.metrics[0]].sign
             mean, most = (round(float(gain), 4) + 0.0 for gain in (gains.mean(), gains.max()))
@@ -40,13 +40,20 @@ def grid_edge_notices(
         yield Notice("grid-edge", wording, facts)
 
 
+def _gain_beyond(grid: ScoredGrid, name: str, results: Mapping[str, Result]) -> float:
+    """Return how the score changes when this parameter moves past the grid's edge, or NaN if that is not known."""
+    task = grid.beyond_edges.get(name)
+    further = results[task.key] if task else None
+    return further.scores.item() - grid.scores[grid.best] if isinstance(further, GridResult) else np.nan
+
+
 def metric_notices(plan: Plan, sweeps: Sequence[Sweep]) -> Iterator[Notice]:
     if plan.pooled_metrics:
         wording = "a set of test rows is too small or lacks a class, so {metrics} is taken over all held-out rows"
-        each = "each of " if len(plan.pooled_metrics) > 1 else ""
-        yield Notice("pooled-metrics", wording, {"metrics": each + ", ".join(plan.pooled_metrics)})
+        opening = "each of " if len(plan.pooled_metrics) > 1 else ""
+        yield Notice("pooled-metrics", wording, {"metrics": opening + ", ".join(plan.pooled_metrics)})
     for name in plan.metrics:
-        lacking = [sweep.entry.label for sweep in sweeps if np.isnan(sweep.stacked(name)).any()]
+        lacking = [sweep.entry.label for sweep in sweeps if np.isnan(sweep.values(name)).any()]
         if lacking:
             why = "it needs test rows that differ in their label"
             if METRICS[name].needs_scores:
@@ -56,8 +63,8 @@ def metric_notices(plan: Plan, sweeps: Sequence[Sweep]) -> Iterator[Notice]:
 
 
 def failure_notices(failures: pd.DataFrame) -> Iterator[Notice]:
-    for (label, stage), own in failures.groupby(["method", "stage"], sort=False) if len(failures) else ():
-        facts: dict[str, Fact] = {"method": label, "count": len(own), "error": own["error"].iloc[0][:300]}
+    for (label, stage), failed in failures.groupby(["method", "stage"], sort=False) if len(failures) else ():
+        facts: dict[str, Fact] = {"method": label, "count": len(failed), "error": failed["error"].iloc[0][:300]}
         if stage == "grid":
             wording = "{method} failed at {count} of its grids' cells, which were not chosen; see failures.csv. {error}"
             yield Notice("failed-cells", wording, facts)

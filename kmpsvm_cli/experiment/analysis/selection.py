@@ -15,7 +15,7 @@ from ...methods.grid_scores import best_cell
 from ...storage.layout import parameter_table
 from ..entries import Band, MethodPlan, Search
 from ..plan import Plan
-from ..row_scores import Result, unpacked
+from ..task_results import GridResult, Result
 from ..tuning import GridTask, cells_of, is_numeric_axis
 
 
@@ -40,26 +40,35 @@ class ScoredGrid:
         """Where this band stands in its tasks' results."""
         return self.tasks[0].bands.index(self.band.probes)
 
-    def _of_cells(self, name: str) -> np.ndarray:
-        """Return one array of the tasks' results for this band. It is NaN at the cells of a task that failed."""
-        parts = []
+    @cached_property
+    def task_results(self) -> list[GridResult]:
+        """The result of each task. One that failed has NaN for all its cells."""
+        found = []
         for task in self.tasks:
-            values = self.results[task.key].get(name)
-            parts.append(np.full(len(cells_of(task.axes)), np.nan) if values is None else values[:, self.column])
-        return np.concatenate(parts)
+            result = self.results[task.key]
+            if not isinstance(result, GridResult):
+                not_scored = np.full((len(cells_of(task.axes)), len(task.bands)), np.nan)
+                result = GridResult(not_scored, not_scored)
+            found.append(result)
+        return found
 
     @cached_property
     def scores(self) -> np.ndarray:
-        return self._of_cells("score")
+        return np.concatenate([result.scores[:, self.column] for result in self.task_results])
 
     @cached_property
     def losses(self) -> np.ndarray:
-        return self._of_cells("loss")
+        return np.concatenate([result.losses[:, self.column] for result in self.task_results])
 
     @cached_property
     def best(self) -> int | None:
         """The position of the best cell, or None if every cell failed."""
         return best_cell(self.scores, self.losses, self.plan.metrics[0])
+
+    def row_scores(self) -> np.ndarray:
+        """Return each held-out row's score at each cell. Every task must have kept its row scores."""
+        all_bands = np.hstack([result.rows.unpack() for result in self.task_results if result.rows])
+        return all_bands[:, self.column :: len(self.tasks[0].bands)]
 
     @property
     def chooses(self) -> bool:
@@ -133,11 +142,10 @@ def grid_table(grids: Sequence[ScoredGrid]) -> pd.DataFrame:
 def grid_estimates(grids: Sequence[ScoredGrid]) -> Estimate | None:
     """Estimate every cell's score in one search's last band, or return None if its tasks kept no row scores."""
     grids = [grid for grid in grids if grid.band == grids[-1].band]
-    plan, results = grids[0].plan, grids[0].results
-    if not all("rows" in results[task.key] for grid in grids for task in grid.tasks):
+    if not all(result.rows for grid in grids for result in grid.task_results):
         return None
-    of_band = slice(grids[0].column, None, len(grids[0].tasks[0].bands))
-    held_out = [results[grid.tasks[0].key]["held_out"] for grid in grids]
-    row_scores = (np.hstack([unpacked("rows", results[task.key]) for task in grid.tasks])[:, of_band] for grid in grids)  # type: ignore[misc]
+    plan = grids[0].plan
+    held_out = [np.asarray(grid.task_results[0].held_out) for grid in grids]
     resampling = Resampling(held_out, plan.groups, most_units=plan.dataset.most_independent)
+    row_scores = (grid.row_scores() for grid in grids)
     return resampling.estimates(np.array([grid.scores for grid in grids]), row_scores, not plan.config.numeric)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import groupby, product
-from typing import Literal
+from typing import Literal, cast
 
 import numpy as np
 
@@ -14,11 +14,12 @@ from ...evaluation.metrics import METRICS, Outcome
 from ...methods.fields import Parameters
 from ..entries import MethodPlan
 from ..plan import Plan
-from ..row_scores import Result, packed, unpacked
-from ..tasks import FitTask, SizeTask, Task, row_scores_of, scored
+from ..row_scores import RowScores
+from ..task_results import Failed, FitResult, ModelScores, Result, SizeResult, row_scores_of
+from ..tasks import FitTask, SizeTask, Task
 
-# A variation is for `vary`, a trial for a claim's `tried`, and "claims" repeats a sweep for `claim_repeats`.
-Role = Literal["main", "variation", "trial", "claims"]
+# A variation is for `vary`, "tried" is for a claim's key of that name, and "claims" is for `claim_repeats`.
+Role = Literal["main", "variation", "tried", "claims"]
 
 
 @dataclass
@@ -52,50 +53,68 @@ class Sweep:
 
     def finished(self, task_results: Mapping[str, Result]) -> "Sweep":
         """The sweep with its tasks' results, cut down to the realisations in which no task failed."""
-        failed = {task.realization.number for task in self.tasks if "error" in task_results[task.key]}
+        failed = {task.realization.number for task in self.tasks if isinstance(task_results[task.key], Failed)}
         return replace(self, task_results=task_results).on(set(self.numbers) - failed)
 
+    @property
+    def _fit_results(self) -> list[FitResult]:
+        return [cast(FitResult, self.task_results[task.key]) for task in self.fits]  # `finished` dropped the failures.
+
     @cached_property
-    def results(self) -> list[Result]:
-        return self._pooled([self.task_results[task.key] for task in self.fits])
+    def results(self) -> list[FitResult]:
+        """The result of each realisation, with any pooled metrics filled in."""
+        return self._pooled(self._fit_results)
 
     @cached_property
     def chosen_positions(self) -> list[int]:
-        return [int(self.task_results[task.key]["position"]) for task in self.choices] or [0] * len(self.fits)
+        """For each realisation, the position along the sweep of the size that its training rows chose."""
+        if not self.choices:
+            return [0] * len(self.fits)
+        return [cast(SizeResult, self.task_results[task.key]).position for task in self.choices]
 
     @cached_property
-    def chosen_results(self) -> list[Result]:
+    def chosen_results(self) -> list[FitResult]:
         """For each realisation, the result of the one model whose size its training rows chose."""
-        chosen = zip(self.fits, self.chosen_positions, strict=True)
-        return self._pooled(
-            [_one_model(self.task_results[task.key], position, self.plan.metrics) for task, position in chosen]
-        )
+        chosen = zip(self._fit_results, self.chosen_positions, strict=True)
+        return self._pooled([result.of_model(position) for result, position in chosen])
 
-    def has(self, name: str) -> bool:
-        return all(name in result for result in self.results)
+    @property
+    def n_used(self) -> np.ndarray:
+        """The vectors that each model uses, as (realisations, sizes)."""
+        return np.array([result.n_used for result in self.results])
 
-    def stacked(self, name: str) -> np.ndarray:
-        """One of the tasks' arrays, with realisations along the first axis."""
-        return np.array([result[name] for result in self.results])
+    def values(self, metric: str) -> Floats:
+        """Return a metric's value for each model, as (realisations, sizes)."""
+        return np.array([scores.values[metric] for scores in self.size_scores])
+
+    @property
+    def size_scores(self) -> list[ModelScores]:
+        """Each realisation's scores at each size."""
+        return [result.scores for result in self.results]
+
+    @property
+    def pair_scores(self) -> list[ModelScores]:
+        """Each realisation's scores at each pair of sizes, if the sweep has those."""
+        return [result.pair_scores for result in self.results if result.pair_scores]
 
     @property
     def has_pairs(self) -> bool:
-        return self.has(f"pair_{self.plan.metrics[0]}")
+        return len(self.pair_scores) == len(self.fits)
 
     @cached_property
     def curve(self) -> Estimate:
         """The first metric at each size."""
-        return self._estimates(self.results)
+        return self._estimates(self.size_scores)
 
     @cached_property
     def selected(self) -> Estimate:
         """The first metric at the size that each training set chose."""
-        return self._estimates(self.chosen_results) if self.choices else self.curve
+        return self._estimates([result.scores for result in self.chosen_results]) if self.choices else self.curve
 
     @cached_property
     def models(self) -> Estimate:
         """The first metric of every model: at each size, or at each pair of sizes."""
-        return self._estimates(self.results, "pair_") if self.has_pairs else self.curve
+        return self._estimates(self.pair_scores) if self.has_pairs else self.curve
 
     @property
     def model_sizes(self) -> np.ndarray:
@@ -109,13 +128,16 @@ class Sweep:
         metric = METRICS[self.plan.metrics[0]]
         return self.plan.resampling(self.numbers).score_error(estimate, metric).standard_error
 
-    def _estimates(self, results: Sequence[Result], prefix: str = "") -> Estimate:
-        values = np.array([result.get(f"{prefix}share", result[prefix + self.plan.metrics[0]]) for result in results])
-        row_scores = (unpacked(f"{prefix}rows", result) for result in results)
+    def _estimates(self, by_realization: Sequence[ModelScores]) -> Estimate:
+        metric = self.plan.metrics[0]
+        values = np.array(
+            [scores.values[metric] if scores.shares is None else scores.shares for scores in by_realization]
+        )
+        row_scores = (scores.rows.unpack() if scores.rows else None for scores in by_realization)
         return self.plan.resampling(self.numbers).estimates(values, row_scores, not self.plan.config.numeric)
 
-    def _pooled(self, results: list[Result]) -> list[Result]:
-        """Gives each fold the metrics of its whole cross-validation, where a fold alone cannot have them."""
+    def _pooled(self, results: list[FitResult]) -> list[FitResult]:
+        """Give each fold the metrics of its whole cross-validation, where a fold alone cannot have them."""
         if not self.plan.pooled_metrics:
             return results
         per_repeat = self.plan.splitter.folds or self.plan.n_realizations
@@ -126,33 +148,30 @@ class Sweep:
         return pooled
 
 
-def _pooled_folds(plan: Plan, numbers: Sequence[int], folds: Sequence[Result]) -> list[Result]:
-    """The results of one cross-validation's folds, each with the pooled metrics of all their test rows together."""
+def _pooled_folds(plan: Plan, numbers: Sequence[int], folds: Sequence[FitResult]) -> list[FitResult]:
+    """Return the results of one cross-validation's folds, each with the pooled metrics of all their rows together."""
     truths = [plan.dataset.labels[plan.splits[number][1]] for number in numbers]
-    outcome = Outcome.of_more_rows(
-        [Outcome(truth, fold["predicted"], fold.get("scores")) for truth, fold in zip(truths, folds, strict=True)]
-    )
-    whole = scored(outcome, plan.metrics)
-    pooled = [fold | {name: whole[name] for name in plan.pooled_metrics} for fold in folds]
+    outcomes = []
+    for truth, fold in zip(truths, folds, strict=True):
+        assert fold.predicted is not None
+        outcomes.append(Outcome(truth, fold.predicted, fold.class_scores))
+    outcome = Outcome.of_more_rows(outcomes)
+    whole = ModelScores.of(outcome, plan.metrics).values
+    pooled_values = {name: whole[name] for name in plan.pooled_metrics}
+    by_fold = [replace(fold.scores, values=fold.scores.values | pooled_values) for fold in folds]
+
     lead = plan.metrics[0]
-    if lead not in plan.pooled_metrics:
-        return pooled
-    fold_ends = np.cumsum([len(truth) for truth in truths])
-    row_scores = np.split(row_scores_of(outcome, lead), fold_ends[:-1])
-    # Each fold's share in the metric shows how much the folds differ, which the error of a comparison needs.
-    fold_means = np.array([scores.mean(axis=0) for scores in row_scores])
-    shares = fold_means - fold_means.mean(axis=0) + whole[lead]
-    for fold, scores, share in zip(pooled, row_scores, shares, strict=True):
-        fold |= packed("rows", scores) | {"share": share}
-    return pooled
-
-
-def _one_model(result: Result, position: int, metrics: Sequence[str]) -> Result:
-    """The part of a task's result that concerns the model at this position along the sweep."""
-    model = {name: result[name][[position]] for name in ("n_used", *metrics) if name in result}
-    model |= {name: result[name][:, [position]] for name in ("predicted", "scores") if name in result}
-    row_scores = unpacked("rows", result)
-    return model if row_scores is None else model | packed("rows", row_scores[:, [position]])
+    if lead in plan.pooled_metrics:
+        fold_ends = np.cumsum([len(truth) for truth in truths])
+        row_scores = np.split(row_scores_of(outcome, lead), fold_ends[:-1])
+        # Each fold's share in the metric shows how much the folds differ, which the error of a comparison needs.
+        fold_means = np.array([rows.mean(axis=0) for rows in row_scores])
+        shares = fold_means - fold_means.mean(axis=0) + whole[lead]
+        by_fold = [
+            ModelScores(scores.values, RowScores.pack(rows), share)
+            for scores, rows, share in zip(by_fold, row_scores, shares, strict=True)
+        ]
+    return [replace(fold, scores=scores) for fold, scores in zip(folds, by_fold, strict=True)]
 
 
 def _whole_sweep(
@@ -188,5 +207,5 @@ def plan_sweeps(plan: Plan, entry: MethodPlan, tuned: Mapping[int, list[Paramete
             for values in product(*entry.vary.values()):
                 varied = dict(zip(entry.vary, values, strict=True))
                 yield Sweep(plan, entry, setting, fits(parameters, varied), "variation", varied)
-        for changes in plan.trials(entry, setting):
-            yield Sweep(plan, entry, setting, fits(parameters, changes), "trial", changes)
+        for changes in plan.tried_values(entry, setting):
+            yield Sweep(plan, entry, setting, fits(parameters, changes), "tried", changes)

@@ -13,7 +13,7 @@ from ...evaluation.estimate import Estimate
 from ...storage.layout import parameter_table
 from ..entries import MethodPlan
 from ..plan import Plan
-from ..row_scores import Result
+from ..task_results import ModelScores, Result
 from ..tasks import Task
 from .claims import judge_claims
 from .failures import failure_table
@@ -70,8 +70,8 @@ def analyse(
         "selected": _joined(_selected, main if plan.config.choose_size else []),
         "pairs": _joined(_pairs, (sweep for sweep in main if sweep.has_pairs)),
         "variations": _joined(_variation, (sweep for sweep in sweeps if sweep.role == "variation")),
-        "features": _joined(_features, (sweep for sweep in main if sweep.has("features"))),
-        "models": _joined(_models, (sweep for sweep in main if "drawn" in sweep.results[0])),
+        "features": _joined(_features, (sweep for sweep in main if _has_features(sweep))),
+        "models": _joined(_models, (sweep for sweep in main if sweep.results[0].drawn is not None)),
         "points": _points(plan) if plan.config.regions else pd.DataFrame(),
     }
     tables |= {name: table for name, table in optional.items() if len(table)}
@@ -89,11 +89,12 @@ def _selected_errors(sweeps: Sequence[Sweep]) -> dict[str, dict[str, float]]:
 
 def _mean_seconds(entry: MethodPlan, grids: Sequence[ScoredGrid], sweeps: Sequence[Sweep]) -> dict[str, float]:
     """Return the CPU time of fitting one path at each setting, and of `tuning` on one training set."""
-    seconds = {sweep.setting: sweep.stacked("fit_seconds").mean() for sweep in sweeps if sweep.entry is entry}
+    seconds = {}
+    for sweep in sweeps:
+        if sweep.entry is entry:
+            seconds[sweep.setting] = np.mean([result.fit_seconds for result in sweep.results])
     if choosing := [grid for grid in grids if grid.entry is entry and grid.chooses]:
-        seconds["tuning"] = np.mean(
-            [sum(grid.results[task.key]["seconds"] for task in grid.tasks) for grid in choosing]
-        )
+        seconds["tuning"] = np.mean([sum(result.seconds for result in grid.task_results) for grid in choosing])
     return {name: float(f"{value:.4g}") for name, value in seconds.items()}
 
 
@@ -106,11 +107,12 @@ def _sizes(sweep: Sweep) -> np.ndarray:
     return np.array(sweep.entry.sizes or [np.nan], dtype=float)
 
 
-def _spread(sweep: Sweep, estimates: Estimate, prefix: str = "") -> Columns:
+def _spread(sweep: Sweep, estimates: Estimate, by_realization: Sequence[ModelScores]) -> Columns:
+    """Return each metric's mean and deviation over the realisations, and the first metric's standard error."""
     # Errors rest on rounded row scores, so they get fewer digits.
     columns: Columns = {"standard_error": [float(f"{error:.5g}") for error in sweep.standard_errors(estimates)]}
     for name in sweep.plan.metrics:
-        values = sweep.stacked(prefix + name)
+        values = np.array([scores.values[name] for scores in by_realization])
         deviation = values.std(axis=0, ddof=1) if len(values) > 1 else np.full(values.shape[1], np.nan)
         if len(values) > 1:
             deviation[np.ptp(values, axis=0) == 0] = 0.0  # Rounding leaves a trace where all are equal.
@@ -123,7 +125,8 @@ def _spread(sweep: Sweep, estimates: Estimate, prefix: str = "") -> Columns:
 def every_model(sweep: Sweep) -> Columns:
     sizes, count = _sizes(sweep), len(sweep.fits)
     places = {"realization": np.repeat(sweep.numbers, len(sizes)), "n_sv": np.tile(sizes, count)}
-    return places | {name: sweep.stacked(name).ravel() for name in ("n_used", *sweep.plan.metrics)}
+    values = {name: sweep.values(name).ravel() for name in sweep.plan.metrics}
+    return places | {"n_used": sweep.n_used.ravel()} | values
 
 
 def _spot_check(sweep: Sweep) -> Columns:
@@ -137,14 +140,15 @@ def _spot_check(sweep: Sweep) -> Columns:
 
 
 def _selected(sweep: Sweep) -> Columns:
-    names = "n_used", *sweep.plan.metrics
-    columns = {name: np.concatenate([result[name] for result in sweep.chosen_results]) for name in names}
+    columns: Columns = {"n_used": np.concatenate([result.n_used for result in sweep.chosen_results])}
+    for name in sweep.plan.metrics:
+        columns[name] = np.concatenate([result.scores.values[name] for result in sweep.chosen_results])
     return columns | {"realization": sweep.numbers, "n_sv": _sizes(sweep)[sweep.chosen_positions]}
 
 
 def _summary(sweep: Sweep) -> Columns:
-    sizes = {"n_sv": _sizes(sweep), "mean_n_used": sweep.stacked("n_used").mean(axis=0)}
-    return sizes | _spread(sweep, sweep.curve) | {"realizations": len(sweep.fits)}
+    sizes = {"n_sv": _sizes(sweep), "mean_n_used": sweep.n_used.mean(axis=0)}
+    return sizes | _spread(sweep, sweep.curve, sweep.size_scores) | {"realizations": len(sweep.fits)}
 
 
 def _variation(sweep: Sweep) -> Columns:
@@ -168,21 +172,28 @@ def _parameters(sweep: Sweep) -> Columns:
 
 
 def _stops(sweep: Sweep) -> Columns:
-    reasons, places, counts = np.unique(sweep.stacked("stop"), return_inverse=True, return_counts=True)
+    reasons, places, counts = np.unique(
+        [result.stop for result in sweep.results], return_inverse=True, return_counts=True
+    )
     return {
         "reason": reasons,
         "realizations": counts,
-        "mean_size": np.bincount(places, sweep.stacked("length")) / counts,
+        "mean_size": np.bincount(places, [result.length for result in sweep.results]) / counts,
     }
 
 
 def _pairs(sweep: Sweep) -> Columns:
-    rounded = {name: np.round(values, 6) for name, values in _spread(sweep, sweep.models, "pair_").items()}
+    spread = _spread(sweep, sweep.models, sweep.pair_scores)
+    rounded = {name: np.round(values, 6) for name, values in spread.items()}
     return {"n_sv_1": sweep.model_sizes[:, 0], "n_sv_2": sweep.model_sizes[:, 1]} | rounded
 
 
+def _has_features(sweep: Sweep) -> bool:
+    return all(result.features is not None for result in sweep.results)
+
+
 def _features(sweep: Sweep) -> Columns:
-    counts = Counter(str(name) for result in sweep.results for name in result["features"])
+    counts = Counter(name for result in sweep.results for name in result.features or ())
     names = sorted(counts, key=lambda name: (-counts[name], name))
     return {"feature": names, "times_chosen": [counts[name] for name in names], "realizations": len(sweep.fits)}
 
@@ -190,11 +201,12 @@ def _features(sweep: Sweep) -> Columns:
 def _models(sweep: Sweep) -> Columns:
     """List the first realisation's models, with a row for each vector."""
     result = sweep.results[0]
-    positions, *others = result["drawn"].T
+    assert result.drawn is not None
+    positions, *others = result.drawn.T
     columns = dict(zip(("gamma", "bias", "x1", "x2", "weight"), others, strict=True))
     return columns | {
         "n_sv": _sizes(sweep)[positions.astype(int)],
-        "accuracy": result["accuracy"][positions.astype(int)],
+        "accuracy": result.scores.values["accuracy"][positions.astype(int)],
     }
 
 
@@ -205,4 +217,4 @@ def _points(plan: Plan) -> pd.DataFrame:
 
 def _timing(task: Task, result: Result) -> dict[str, object]:
     described = {"task": task.key, "stage": task.stage, "solver": task.method, "realization": task.realization.number}
-    return described | {"seconds": round(float(result["seconds"]), 4)}
+    return described | {"seconds": round(result.seconds, 4)}

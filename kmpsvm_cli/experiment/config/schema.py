@@ -48,7 +48,7 @@ class Grid(Section):
 
 
 class MethodEntry(Section):
-    """Keys other than these are the method's own options."""
+    """One entry under `methods`. Keys other than these are the method's options."""
 
     model_config = ConfigDict(extra="allow")
 
@@ -78,7 +78,7 @@ class MethodEntry(Section):
 
     @property
     def plugin(self) -> Plugin | None:
-        """Of a method that was given as an object."""
+        """The code of a method that was given as a Python object."""
         return self._plugin
 
     @property
@@ -115,7 +115,7 @@ class Design(Section):
 
     @property
     def recorded_metrics(self) -> tuple[str, ...]:
-        """The first leads. Accuracy is always among a classifier's."""
+        """The metrics that the tables hold. The first leads, and accuracy is always among a classifier's."""
         if self.numeric:
             return tuple(dict.fromkeys(self.metrics or REGRESSION_METRICS))
         return tuple(dict.fromkeys([*self.metrics, "accuracy"]))
@@ -192,6 +192,6 @@ class StudyConfig(Design):
 
 
 def can_name_a_folder(name: str) -> bool:
-    """A set is named after its file, so this allows all that is safe."""
+    """Return whether a name is safe for a folder. A set is named after its file, so all that is safe is allowed."""
     is_one_part = not re.search(r"[/\\]|^[.\s]|^\w:", name)
     return is_one_part and name.isprintable() and 0 < len(name.encode()) <= 240

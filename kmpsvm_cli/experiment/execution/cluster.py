@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from ...core.errors import ConfigError, RunError
 from ...datasets.dataset import Dataset
-from ..row_scores import Result
+from ..task_results import Result
 from ..tasks import Task
 from .workers import WORKER_BYTES, Dispatch, FinishedTasks, execute, fingerprint, forget, receive
 

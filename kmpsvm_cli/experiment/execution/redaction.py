@@ -11,14 +11,13 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
-import numpy as np
 import pandas as pd
 
 from ...core.notice import WITHHELD, Notice
 from ...datasets.dataset import Dataset
 from ...storage.run_record import UNNAMED_FILE, RunRecord
 from ..plan import Plan
-from ..row_scores import Result
+from ..task_results import FitResult, Result
 
 _WORD = re.compile(rf"[^\s{re.escape(string.punctuation)}]+")
 _ERROR_TYPE = re.compile(r"([A-Za-z_]+: )?")
@@ -55,17 +54,16 @@ class CategoryAliases:
         return feature if is_column_or_its_gap else self._aliases.get(feature, WITHHELD)
 
     def hidden_in(self, result: Result) -> Result:
-        return _with_renamed_features(result, self._aliases) if "features" in result else result
+        return self._renamed(result, hide=True)
 
     def restored_in(self, result: Result) -> Result:
-        if "features" not in result:
+        return self._renamed(result, hide=False)
+
+    def _renamed(self, result: Result, hide: bool) -> Result:
+        if not isinstance(result, FitResult) or result.features is None:
             return result
-        return _with_renamed_features(result, {alias: name for name, alias in self._aliases.items()})
-
-
-def _with_renamed_features(result: Result, new_names: Mapping[str, str]) -> Result:
-    names = [new_names.get(name, name) for name in result["features"].tolist()]
-    return result | {"features": np.array(names, dtype=str)}
+        new_names = self._aliases if hide else {alias: name for name, alias in self._aliases.items()}
+        return replace(result, features=tuple(new_names.get(name, name) for name in result.features))
 
 
 class Redaction:

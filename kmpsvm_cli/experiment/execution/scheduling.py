@@ -17,7 +17,7 @@ from ..analysis.sweeps import Sweep, plan_sweeps
 from ..analysis.tables import Analysis, analyse
 from ..entries import MethodPlan
 from ..plan import Plan
-from ..row_scores import Result
+from ..task_results import Failed, GridResult, Result
 from ..tasks import Task
 from .redaction import CategoryAliases, is_private
 from .store import Store
@@ -70,7 +70,8 @@ class Work:
 
     def receive(self, key: str, result: Result) -> None:
         task = self.waiting.pop(key)
-        if not {"error", "errors"} & result.keys():  # What failed is tried again by the next run.
+        has_failed_cells = isinstance(result, GridResult) and result.errors
+        if not isinstance(result, Failed) and not has_failed_cells:  # What failed is tried again by the next run.
             self.store.save(task, self._aliases.hidden_in(result) if is_private(self.plan) else result)
         self.results[key] = result
         self.n_computed += 1

@@ -14,8 +14,9 @@ from filelock import FileLock, Timeout
 from ...core.errors import ConfigError
 from ...storage.ownership import refuse_obstacles
 from ...storage.writing import is_taken, refuse_unwritable, remove_drafts, write_atomically
-from ..row_scores import Result
+from ..task_results import Result
 from ..tasks import Task
+from .stored_form import as_arrays, from_arrays
 
 LOCK = ".lock"
 # The lock is an empty file. On a file system without flock, filelock writes the process, its host and its start there.
@@ -42,14 +43,15 @@ class Store:
         try:
             with ZipFile(self.folder / f"{task.key}.npz") as archive:
                 record = np.lib.format.read_array(io.BytesIO(archive.read(f"{task.key}.npy")))
-            return {name: record[name].copy() for name in record.dtype.names or ()}
+            return from_arrays(task.stage, {name: record[name].copy() for name in record.dtype.names or ()})
         except Exception:  # Damage surfaces as many types, from zipfile, zlib and numpy; each means "run it again".
             return None
 
     def save(self, task: Task, result: Result) -> None:
         """Store a result as the fields of one array, since each member of an archive takes long to write and read."""
-        record = np.zeros((), [(name, array.dtype, array.shape) for name, array in result.items()])
-        for name, array in result.items():
+        arrays = as_arrays(result)
+        record = np.zeros((), [(name, array.dtype, array.shape) for name, array in arrays.items()])
+        for name, array in arrays.items():
             record[name] = array
         archive = io.BytesIO()
         np.savez_compressed(archive, allow_pickle=False, **{task.key: record})

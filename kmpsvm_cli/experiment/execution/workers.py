@@ -9,11 +9,11 @@ import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Protocol
 
-import numpy as np
 from joblib import Parallel, cpu_count, delayed, parallel_config
 
 import kmpsvm_cli
@@ -22,7 +22,7 @@ from ...core.memory import available_bytes
 from ...datasets.dataset import Dataset
 from ...methods.lookup import in_use
 from ...solvers.compiled import one_thread
-from ..row_scores import Result
+from ..task_results import Failed, Result
 from ..tasks import Task
 from .local_start import start_local_worker
 
@@ -54,7 +54,7 @@ def forget(digest: str) -> None:
 
 
 def execute(task: Task) -> tuple[str, Result]:
-    """Run a task, and return its key and its result, which holds only an `error` if it failed."""
+    """Run a task, and return its key and its result. Any error becomes a result too."""
     try:
         if task.realization.digest not in _DATASETS:
             raise LookupError(f"a worker with kmpsvm {fingerprint()} joined, which is not the client's version")
@@ -64,8 +64,8 @@ def execute(task: Task) -> tuple[str, Result]:
             result = task.compute(method, _DATASETS[task.realization.digest])
             seconds = time.thread_time() - start
     except Exception as error:  # One task's failure must not stop the others.
-        return task.key, {"error": np.array(f"{type(error).__name__}: {error}"), "seconds": np.array(0.0)}
-    return task.key, result | {"seconds": np.array(seconds)}
+        return task.key, Failed(f"{type(error).__name__}: {error}")
+    return task.key, replace(result, seconds=seconds)
 
 
 class Pool(Protocol):

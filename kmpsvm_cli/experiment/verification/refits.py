@@ -19,7 +19,7 @@ from ..entries import MethodPlan
 from ..execution.scheduling import Progress, task_bytes
 from ..execution.workers import Pool
 from ..plan import Plan
-from ..row_scores import Result
+from ..task_results import Failed, Result
 from .comparing import Finding, Unverifiable, compare_table
 
 BUDGET = 20  # CPU seconds of the recorded run; further realisations are checked while an experiment stays within it
@@ -44,8 +44,9 @@ class Refits:
         known = set(zip(recorded["method"], recorded["realization"], strict=True))
         for sweep in self.sweeps:
             for task in sweep.fits:
-                if "error" in task_results[task.key] and (sweep.entry.label, task.realization.number) not in known:
-                    self.finding.problems.append(f"a fit failed: {task}: {task_results[task.key]['error']}")
+                result = task_results[task.key]
+                if isinstance(result, Failed) and (sweep.entry.label, task.realization.number) not in known:
+                    self.finding.problems.append(f"a fit failed: {task}: {result.error}")
         finished = [sweep.finished(task_results) for sweep in self.sweeps]
         if not (curves := [_models(sweep) for sweep in finished if sweep.fits]):
             return

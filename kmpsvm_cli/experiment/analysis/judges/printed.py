@@ -48,7 +48,7 @@ def judge_size(case: Case) -> Judgement:
     tolerance = case.tolerance(size_tolerance(paper))
     if sweep.entry.sizes and sweep.entry.sizes[-1] <= paper + tolerance:
         raise Skipped(f"the sweep of {sweep.entry.label} ends at {sweep.entry.sizes[-1]}, before it could stop")
-    final_sizes = Estimate.of_splits(sweep.stacked("n_used")[:, -1:].astype(float))
+    final_sizes = Estimate.of_splits(sweep.n_used[:, -1:].astype(float))
     found = _against_the_paper(case, final_sizes, (paper - tolerance, paper + tolerance), (0, np.inf))
     return Judgement(found, "mean final size", sweep, paper_realizations=_paper_realizations(case))
 

@@ -79,7 +79,7 @@ def _variations(case: Case) -> list[Sweep]:
 
 
 def _final_sizes(sweep: Sweep) -> Floats:
-    return sweep.stacked("n_used")[:, -1].astype(float)
+    return sweep.n_used[:, -1].astype(float)
 
 
 def _of_whole_fits(case: Case, sweep: Sweep, values: Floats, true_in: Range, limits: Range) -> Measurement:
@@ -98,7 +98,7 @@ def _fewer_vectors(case: Case, subject: Sweep, rival: Sweep, chance: float) -> J
     ours, theirs = case.merits(subject.curve), case.merits(rival.curve)
     tolerance = case.metric_tolerance(ACCURACY_MARGIN, theirs.mean.max())
     our_sizes = np.array(subject.entry.sizes)
-    their_sizes = np.array(rival.entry.sizes) if rival.entry.sizes else rival.stacked("n_used").mean(axis=0)
+    their_sizes = np.array(rival.entry.sizes) if rival.entry.sizes else rival.n_used.mean(axis=0)
     never = 1 + max(our_sizes[-1], their_sizes[-1])
 
     def sizes_needed(our_curves: Floats, their_curves: Floats) -> tuple[Floats, Floats]:
