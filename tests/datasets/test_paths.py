@@ -10,11 +10,12 @@ from data_files import notes, saved
 from projects import CASES
 
 from kmpsvm_cli.datasets import loading
+from kmpsvm_cli.datasets.appending import with_test_rows
 from kmpsvm_cli.datasets.errors import DataError
 from kmpsvm_cli.datasets.matching import match_file
 from kmpsvm_cli.datasets.options import ReadOptions
 from kmpsvm_cli.datasets.path_pattern import PathPattern
-from kmpsvm_cli.datasets.training import read_dataset, with_test_rows
+from kmpsvm_cli.datasets.training import read_dataset
 
 KINDS = CASES / "recording-kinds"
 

@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 from data_files import notes, read, saved, warned
 
+from kmpsvm_cli.datasets.appending import with_test_rows
 from kmpsvm_cli.datasets.errors import DataError
 from kmpsvm_cli.datasets.matching import match_file
 from kmpsvm_cli.datasets.options import ReadOptions
-from kmpsvm_cli.datasets.training import read_dataset, with_test_rows
+from kmpsvm_cli.datasets.training import read_dataset
 
 A, B, C = np.round(np.random.default_rng(0).standard_normal((3, 24)), 3)
 YES_NO = ["yes", "no"] * 12

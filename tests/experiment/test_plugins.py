@@ -49,11 +49,8 @@ def test_a_task_carries_its_code_and_refuses_any_other():
     write_plugin(".", 4)
     workers.receive(plan.dataset)
     try:
-        assert workers.execute(task)[1]["n_used"].tolist() == [3]
-        assert (
-            "another version"
-            in workers.execute(replace(task, plugin=read_plugin("own", Path.cwd())))[1]["error"].item()
-        )
+        assert workers.execute(task)[1].n_used.tolist() == [3]
+        assert "another version" in workers.execute(replace(task, plugin=read_plugin("own", Path.cwd())))[1].error
     finally:
         workers.forget(plan.dataset.digest)
 

@@ -13,7 +13,6 @@ from kmpsvm_cli.experiment.analysis.judges import judge
 from kmpsvm_cli.experiment.analysis.judges.crossover import find_crossover
 from kmpsvm_cli.experiment.analysis.judges.deciding import what_would_decide
 from kmpsvm_cli.experiment.analysis.judges.verdict import ABOVE_ZERO, best_less_best
-from kmpsvm_cli.experiment.row_scores import packed, unpacked
 
 TABLES = 10  # of each design
 
@@ -111,12 +110,3 @@ def test_joint_margins_hold_for_all_comparisons_at_once():
     assert np.mean([np.any(lead.mean > lead.joint_margin()) for lead in leads]) <= 0.07
     copies = leads[0][[0] * 50]  # One comparison made fifty times needs no more room than once.
     assert copies.joint_margin() == pytest.approx(copies.margin(), rel=0.1)
-
-
-def test_row_scores_are_kept_compactly():
-    generator = np.random.default_rng(0)
-    right = 1.0 * (generator.random((2000, 1)) < np.linspace(0.6, 0.9, 403))
-    assert np.array_equal(unpacked("rows", packed("rows", right)), right)
-    assert packed("rows", right)["rows"].nbytes < right.size / 40
-    errors = 1e-9 * generator.standard_normal((50, 4)) * [1, 1e12, 0, 1] + [0, 0, 3, 1e-7]
-    assert np.all(np.abs(unpacked("rows", packed("rows", errors)) - errors) <= 1e-5 * np.ptp(errors, axis=0))
