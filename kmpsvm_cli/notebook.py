@@ -44,12 +44,15 @@ class LoadedResults(Results):
 
     @property
     def notes(self) -> list[str]:
-        """A study's are followed by its sets', each after the set's name."""
+        """The run's notes. A study's are followed by those of its sets, each after the set's name."""
         of_sets = [notice.about(name) for name, results in self.sets.items() for notice in results.run.notes]
         return [notice.sentence(as_key) for notice in (*self.run.notes, *of_sets)]
 
     def figure(self, name: str, column: bool = False) -> Figure:
-        """By the name of the file that `kmpsvm plot` gives it. With `column`, it fits one column of a paper."""
+        """Return the figure that `kmpsvm plot` writes under this name.
+
+        With `column`, it fits one column of a paper.
+        """
         names = []
         with house_style(column):
             for drawing in drawings(self):
@@ -59,7 +62,8 @@ class LoadedResults(Results):
         raise ResultsError(f"{self.folder}: there is no figure {name!r}; {suggestion(name, names)}")
 
     def _table_names(self) -> list[str]:
-        return list(dict.fromkeys(name for each in (self, *self.sets.values()) for name in each.run.table_names()))
+        names = (name for results in (self, *self.sets.values()) for name in results.run.table_names())
+        return list(dict.fromkeys(names))
 
 
 def run_experiment(
@@ -88,17 +92,17 @@ def run_experiment(
 
 
 def load_results(folder: str | Path) -> LoadedResults:
-    """The stored results of one experiment or study. A study's `sets` is a dict of its sets' results."""
+    """Return the stored results of one experiment or study. A study's `sets` is a dict of its sets' results."""
     results = _loaded(open_results(Path(folder)))
-    for each in results.sets.values() or [results]:
-        _warn(str(each.folder), (Notice.plain(text, warning=True) for text in inspect_tables(each)))
+    for experiment in results.sets.values() or [results]:
+        _warn(str(experiment.folder), (Notice.plain(text, warning=True) for text in inspect_tables(experiment)))
     _warn(str(folder), results.run.notices("older-rules"))
     return results
 
 
 def _loaded(stored: Results) -> LoadedResults:
-    """Every table is read now, so that a later run into the same folder does not change these results."""
-    results = LoadedResults(stored.folder, stored.run, {name: _loaded(each) for name, each in stored.sets.items()})
+    """Return the results with every table read, so that a later run into the same folder does not change them."""
+    results = LoadedResults(stored.folder, stored.run, {name: _loaded(part) for name, part in stored.sets.items()})
     results.tables()
     return results
 
@@ -110,7 +114,10 @@ def _warn(name: str, notices: Iterable[Notice]) -> None:
 
 
 def _ready_to_show(figure: Figure) -> Figure:
-    """Ticks take their style when they are first drawn. And unless pyplot is in use, a notebook needs a picture."""
+    """Return the figure, drawn so that its ticks take the current style, and with a PNG for a notebook.
+
+    A notebook needs the PNG unless pyplot is in use.
+    """
     figure.draw_without_rendering()
 
     def picture() -> bytes:

@@ -40,14 +40,14 @@ def command(
     self_test: bool,
     force: bool,
     labels: Path | None,
-    **reading: Any,
+    **read_options: Any,
 ) -> None:
     """Write a model as one C header, or as ONNX.
 
     The export is compared with the model on the rows of DATA, which is read as `predict` reads it, or else on made-up
     rows. If too many answers change, nothing is written. DATA does not change the model that is written.
     """
-    if not data and (labels or any(value is not None for value in reading.values())):
+    if not data and (labels or any(value is not None for value in read_options.values())):
         raise click.UsageError("the options for reading a file need DATA")
     check_positive(positive, threshold)
 
@@ -64,7 +64,7 @@ def command(
         write = format_for(output)
         model = load_model(model_file)
         alarm = None if threshold is None else model.alarm(threshold, positive)
-        table = _read_table(model, data, labels, reading) if data else None
+        table = _read_table(model, data, labels, read_options) if data else None
         try:
             export = write(model, ExportOptions(precision, prefix, self_test, alarm, table))
         except ModelError as error:
@@ -82,7 +82,9 @@ def command(
     note(f"wrote {output}")
 
 
-def _read_table(model: "TableModel", data: Sequence[Path], labels: Path | None, reading: dict[str, Any]) -> "UserTable":
+def _read_table(
+    model: "TableModel", data: Sequence[Path], labels: Path | None, read_options: dict[str, Any]
+) -> "UserTable":
     import numpy as np
 
     from ..core.columns import GAPS
@@ -91,7 +93,7 @@ def _read_table(model: "TableModel", data: Sequence[Path], labels: Path | None, 
     from ..export.probe_rows import UserTable
     from ..fitting.predicting import recordings_in
 
-    source, features, truth = match_file(data, Layout.of(model), ReadOptions(**reading), labels)
+    source, features, truth = match_file(data, Layout.of(model), ReadOptions(**read_options), labels)
     print_notices(source.notices)
     recordings = recordings_in(source, model, truth) if model.windowing else None
     if truth is not None and model.classes:

@@ -78,7 +78,7 @@ def command(
     plot: Path | None,
     force: bool,
     labels: Path | None,
-    **reading: Any,
+    **read_options: Any,
 ) -> None:
     """Fit a tiny model that predicts a class or a number, and estimate how well it will do.
 
@@ -103,10 +103,11 @@ def command(
 
     with refusing(InputError, ModelError):
         outputs = check_outputs([(output, MODEL), (report, FIT_REPORT), (plot, SIZE_CURVE)], [*data, labels], force)
-        options = ReadOptions(**reading)
+        options = ReadOptions(**read_options)
         settings = FitSettings(vectors, balanced, seed, not no_quantiles, budget)
         dataset, layout = read_dataset(data, options, labels)
-        found = _fit(prepare(dataset, layout, window, scheme, options.group is not None, settings), settings, folds)
+        examples = prepare(dataset, layout, window, scheme, options.group is not None, settings)
+        found = _fit(examples, settings, folds)
         files = {output: model_bytes(found.model())}
         if report:
             files[report] = json_bytes(found.as_json())

@@ -37,17 +37,10 @@ def print_model(report: FitReport) -> None:
     if fitted.model.windowing:
         chosen = fitted.model.windowing.description
         if len(fitted.family_scores) > 1:
-            rows = [
-                [name, decimals(score), "chosen" * (name == chosen)] for name, score in fitted.family_scores.items()
-            ]
-            click.echo(f"statistics tried, from the cheapest, with their held-out scores in tuning:\n{aligned(rows)}")
+            _print_statistics_tried(report, chosen)
         click.echo(f"measures: {chosen}")
     if len(fitted.tried) > 1:
-        rows = [["vectors", *([] if budget is None else ["inputs", "bytes"]), report.tuning_metric.title, ""]]
-        for one in fitted.tried:
-            counts = (f"{count:,}" for count in (one.vectors, one.inputs, one.bytes) if count is not None)
-            rows.append([*counts, decimals(one.score), "chosen" if one.chosen else ""])
-        click.echo(f"sizes tried, with their held-out scores in tuning:\n{aligned(rows)}")
+        _print_sizes_tried(report)
     click.echo(f"vectors: {fitted.model.n_vectors}")
     if budget is not None:
         click.echo(f"bytes: {fitted.bytes:,} of {budget:,}, as `export` counts them for the int8 header")
@@ -55,6 +48,21 @@ def print_model(report: FitReport) -> None:
         click.echo(f"rows not learnt from, as their labels lie far from the rest: {len(fitted.left_out):,}")
     if unused := fitted.model.unused:
         click.echo(f"unused inputs ({len(unused):,} of {len(fitted.model.inputs):,}): {listed(unused)}")
+
+
+def _print_statistics_tried(report: FitReport, chosen: str) -> None:
+    scores = report.fitted.family_scores
+    rows = [[name, decimals(score), "chosen" if name == chosen else ""] for name, score in scores.items()]
+    click.echo(f"statistics tried, from the cheapest, with their held-out scores in tuning:\n{aligned(rows)}")
+
+
+def _print_sizes_tried(report: FitReport) -> None:
+    budget_columns = [] if report.settings.budget is None else ["inputs", "bytes"]
+    rows = [["vectors", *budget_columns, report.tuning_metric.title, ""]]
+    for size in report.fitted.tried:
+        counts = (f"{count:,}" for count in (size.vectors, size.inputs, size.bytes) if count is not None)
+        rows.append([*counts, decimals(size.score), "chosen" if size.chosen else ""])
+    click.echo(f"sizes tried, with their held-out scores in tuning:\n{aligned(rows)}")
 
 
 def print_estimate(report: FitReport) -> None:

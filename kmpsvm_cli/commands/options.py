@@ -85,12 +85,12 @@ def check_positive(positive: str | None, threshold: float | None) -> None:
 
 
 def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """For any data file. All but `labels` are fields of `ReadOptions`."""
+    """Add the options for reading any data file. All but `labels` are fields of `ReadOptions`."""
     return _with_options(command, _READING)
 
 
 def training_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """The other fields of `ReadOptions`, which only a training file needs."""
+    """Add the options for the other fields of `ReadOptions`, which only a training file needs."""
     return _with_options(command, _TRAINING)
 
 

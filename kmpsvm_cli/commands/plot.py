@@ -36,7 +36,7 @@ def command(folder: Path, formats: str | None, column: bool, only: str | None, f
         experiments, views = with_their_sets(find_results(folder)), []
         warn_of_edits(experiments)
         pictures = draw_all(experiments, kinds, column, names)
-        drawn = {picture.file.stem.removesuffix("-column") for of_one in pictures.values() for picture in of_one}
+        drawn = {picture.file.stem.removesuffix("-column") for in_folder in pictures.values() for picture in in_folder}
         if lacking := [name for name in names if name not in drawn]:
             known = ", ".join(figure_names(experiments))
             raise click.BadParameter(f"these results have no figure {lacking[0]!r}, but {known}", param_hint="--only")

@@ -62,7 +62,7 @@ def command(
     report: Path | None,
     force: bool,
     labels: Path | None,
-    **reading: Any,
+    **read_options: Any,
 ) -> None:
     """Predict a label for each row, or for each window if the model has one, as CSV.
 
@@ -86,17 +86,20 @@ def command(
         alarm = None if threshold is None else model.alarm(threshold, positive)
         options = PredictOptions(probabilities, alarm, interval, spot)
         options.check(model)
-        source, features, truth = match_file(data, Layout.of(model), ReadOptions(**reading), labels)
+        source, features, truth = match_file(data, Layout.of(model), ReadOptions(**read_options), labels)
         found = predict(model, source, features, truth, options)
         print_notices(found.notices)
 
         text = _csv(found.table if mark else found.table.drop(columns="unfamiliar"), bool(model.classes))
         files = {output: text} if output else {}
-        note_kept(outputs.write(files | ({report: json_bytes(found.as_json())} if report else {})))
+        if report:
+            files[report] = json_bytes(found.as_json())
+        note_kept(outputs.write(files))
         if not output:
             click.echo(text, nl=False)
         if found.scored:
-            _print_scores(found.scored, "events" if spot else "windows" if model.windowing else "rows", interval)
+            examples = "windows" if model.windowing else "rows"
+            _print_scores(found.scored, "events" if spot else examples, interval)
 
 
 def _csv(table: "pd.DataFrame", has_classes: bool) -> bytes:

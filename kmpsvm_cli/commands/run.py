@@ -88,7 +88,7 @@ def _print_plans(runs: Sequence["Run"]) -> None:
 
 
 def _complete(runs: Sequence["Run"]) -> None:
-    """A run that fails does not stop the later ones, and all the failures are named at the end."""
+    """Complete the runs in turn. One that fails does not stop the rest, and all failures are named at the end."""
     from ..core.errors import RunError
     from .progress import progress_among
     from .run_output import print_outcome, print_run_notices

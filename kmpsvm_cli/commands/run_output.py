@@ -31,11 +31,15 @@ def print_plan(run: Run) -> None:
         plan = work.plan
         work.want_grids()
         work.want_sweeps()
-        later = sum(map(plan.count_fits, plan.entries)) - sum(len(sweep.tasks) for sweep in work.known_sweeps[1])
+        n_fits = sum(map(plan.count_fits, plan.entries))
+        _, sweeps = work.known_sweeps
+        n_known = sum(len(sweep.tasks) for sweep in sweeps)
+        later = n_fits - n_known
         counts = plan.n_realizations, *map(len, plan.splits[0]), len(work.results), len(work.waiting), later
         sets.append((plan.config.name, len(plan.dataset.classes) or "", *(f"{count:,}" for count in counts)))
+    extent = f"{len(sets)} sets" if len(sets) > 1 else "one set"
     print_table(
-        f"{run.name}: {f'{len(sets)} sets' if len(sets) > 1 else 'one set'}, into {run.folder}\n"
+        f"{run.name}: {extent}, into {run.folder}\n"
         f"{run.pool.workers(run.task_bytes)} workers, each needing up to {gibibytes(run.task_bytes)}",
         ("set", "classes", "realisations", "training", "test", "tasks stored", "to run", "more once tuned"),
         sets,
@@ -75,7 +79,7 @@ def _print_ranks(study: Results) -> None:
 
 
 def _print_scores(results: Results) -> None:
-    """No figure here is a best over the test rows."""
+    """Print each method's mean test score. No figure is a best over the test rows."""
     summary, metric = results.table("summary"), results.run.metrics[0]
     title = f"{results.folder}: mean test {METRICS[metric].title}"
     if results.has("selected"):
@@ -86,7 +90,8 @@ def _print_scores(results: Results) -> None:
         header, figures = _by_size(summary, metric)
     else:
         header, figures = [METRICS[metric].title, "size"], _at_chosen_sizes(results.table("sweep"), metric)
-    parameters, stops = (dict(list(results.table(name).groupby(_SWEEP))) for name in ("parameters", "stops"))
+    parameters = dict(list(results.table("parameters").groupby(_SWEEP)))
+    stops = dict(list(results.table("stops").groupby(_SWEEP)))
     rows = []
     for (label, setting), cells in figures.items():
         name = results.run.methods[label].setting_in_words(setting)
@@ -100,7 +105,10 @@ def _at_chosen_sizes(models: pd.DataFrame, metric: str) -> dict[Any, list[str]]:
 
 
 def _by_size(summary: pd.DataFrame, metric: str) -> tuple[list[str], dict[Any, list[str]]]:
-    """A few of the swept sizes, more of them small, and a column for the methods that have no size."""
+    """Return the header and each sweep's scores at a few sizes, more of them small.
+
+    Methods that have no size get a column of their own.
+    """
     swept = np.sort(summary["n_sv"].dropna().unique())
     if len(swept) > SHOWN_SIZES:
         # The sizes that most methods have come first, and each method's largest is always shown.

@@ -16,14 +16,14 @@ def json_bytes(document: dict[str, Any]) -> bytes:
 
 
 def aligned(rows: Sequence[Sequence[str]]) -> str:
-    """An indented table, with names on the left and numbers on the right."""
+    """Return the rows as an indented table, with names on the left and numbers on the right."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     cells = ([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])] for row in rows)
     return "\n".join(("  " + "  ".join(row)).rstrip() for row in cells)
 
 
 def shown(name: str) -> str:
-    """A name that fits in a table's cell."""
+    """Return the name in a form that fits a table's cell."""
     name = name if name.isprintable() else repr(name)
     return name if len(name) <= LONGEST_NAME else name[: LONGEST_NAME - 3] + "..."
 
@@ -33,7 +33,7 @@ def decimals(share: float | None) -> str:
 
 
 def amount(value: float) -> str:
-    """Four digits of a quantity in the user's units."""
+    """Return a quantity in the user's units as text, with about four digits."""
     return f"{value:,.0f}" if 1000 <= abs(value) < 1e12 else f"{value:.4g}"
 
 

@@ -28,7 +28,10 @@ class KernelEstimator(BaseEstimator):
     _problem: Problem
 
     def _training_labels(self, y: Any) -> np.ndarray:
-        """The numeric target, or each row's position in `classes_`, which this sets. Call it before reading X."""
+        """Return the numeric target, or each row's position in `classes_`, which this sets.
+
+        Call it before reading X.
+        """
         check_parameters(self)
         name = getattr(y, "name", None)
         self._label = name if isinstance(name, str) and name else "label"
@@ -42,7 +45,7 @@ class KernelEstimator(BaseEstimator):
         return labels
 
     def _training_arrays(self, X: Any, y: Any) -> tuple[Floats, np.ndarray]:
-        """For an estimator that takes X as given."""
+        """Return X and the labels as checked arrays, for an estimator that takes X as given."""
         labels = self._training_labels(y)
         X, labels = validate_data(self, X, labels, dtype=np.float64, order="C")
         self._input_facts = number_facts(X, FILL_ROWS)  # A saved model needs values for gaps.
@@ -53,10 +56,11 @@ class KernelEstimator(BaseEstimator):
         return self._model.outputs(validate_data(self, X, dtype=np.float64, reset=False))
 
     def _table_model(self) -> TableModel:
-        """What `save_model` writes."""
+        """Return the model that `save_model` writes."""
         names = input_names(self)
         label = unlike(self._label, names)
-        classes, named = [str(name) for name in getattr(self, "classes_", [])], hasattr(self, "feature_names_in_")
+        classes = [str(name) for name in getattr(self, "classes_", [])]
+        named = hasattr(self, "feature_names_in_")
         encoding = Encoding(number_columns(names, self._input_facts))
         return TableModel(
             self._model, self._problem, label, classes, encoding, [*names, label], named, calibrated=False
@@ -79,7 +83,7 @@ class KernelRegressor(RegressorMixin, KernelEstimator):
 
 
 def unlike(label: str, names: list[str]) -> str:
-    """The label's name, lengthened until no input has it."""
+    """Return the label's name, lengthened until no input has it."""
     while label in names:
         label += "_"
     return label
@@ -92,7 +96,10 @@ def input_names(estimator: BaseEstimator) -> list[str]:
 
 
 def as_table(estimator: BaseEstimator, X: Any, reset: bool) -> pd.DataFrame:
-    """X under the estimator's `input_names`, which `reset` sets. Only a DataFrame may hold more than numbers."""
+    """Return X as a table under the estimator's `input_names`, which `reset` sets.
+
+    Only a DataFrame may hold more than numbers.
+    """
     if isinstance(X, pd.DataFrame) and X.size:
         validate_data(estimator, X, reset=reset, skip_check_array=True)
         return X.set_axis(input_names(estimator), axis=1).reset_index(drop=True)
@@ -101,7 +108,7 @@ def as_table(estimator: BaseEstimator, X: Any, reset: bool) -> pd.DataFrame:
 
 
 def typed_columns(table: pd.DataFrame) -> pd.DataFrame:
-    """Columns of floats or of text, with NaN for a gap, as a file is read for training."""
+    """Return the table with columns of floats or of text, and NaN for a gap, as in a training file."""
     if not (table.dtypes == np.float64).all():
         table = pd.DataFrame({name: _typed_column(name, values) for name, values in table.items()})
     if np.isinf(table.select_dtypes("number").to_numpy()).any():

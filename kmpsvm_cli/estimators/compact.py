@@ -71,7 +71,8 @@ class _CompactEstimator(KernelEstimator):
                 groups = np.arange(len(labels))
         check_consistent_length(range(entries[-1] + 1), labels, groups)
         # `entries` has the position in y of each row of the table.
-        table, entries = table[weights[entries] > 0], entries[weights[entries] > 0]
+        has_weight = weights[entries] > 0
+        table, entries = table[has_weight], entries[has_weight]
         dataset = Dataset(
             table,
             labels[entries],
@@ -94,15 +95,15 @@ class _CompactEstimator(KernelEstimator):
         return self
 
     def _stacked(self, X: Any, reset: bool) -> tuple[pd.DataFrame, Spans]:
-        """The recordings as one table, and where each lies."""
-        if isinstance(X, pd.DataFrame) or not len(X) or any(np.ndim(one) != 2 for one in X):
+        """Return the recordings as one table, and the span of rows that each takes up."""
+        if isinstance(X, pd.DataFrame) or not len(X) or any(np.ndim(recording) != 2 for recording in X):
             raise ValueError("with a window, X is a list of recordings, each a table with a column for each channel")
-        tables = [as_table(self, one, reset and place == 0) for place, one in enumerate(X)]
+        tables = [as_table(self, recording, reset and place == 0) for place, recording in enumerate(X)]
         owners = np.repeat(np.arange(len(tables)), [len(table) for table in tables])
         return pd.concat(tables, ignore_index=True), runs(len(owners), owners)
 
     def _outputs(self, X: Any) -> Floats:
-        """The model's outputs for each row. A recording's are the mean of its windows' outputs."""
+        """Return the model's outputs for each row, or for each recording the mean over its windows."""
         check_is_fitted(self)
         if not self._fitted.windowing:
             return self._fitted.outputs(as_table(self, X, reset=False))
@@ -110,7 +111,8 @@ class _CompactEstimator(KernelEstimator):
         _check_lengths(recordings, self._fitted.windowing.window.fewest_rows)
         table, windows = self._fitted.examples(readings, recordings)
         outputs = pd.DataFrame(self._fitted.of_statistics.outputs(table))
-        return outputs.groupby(np.searchsorted(recordings.firsts, windows.firsts, side="right")).mean().to_numpy()
+        recording_of_window = np.searchsorted(recordings.firsts, windows.firsts, side="right")
+        return outputs.groupby(recording_of_window).mean().to_numpy()
 
     def _table_model(self) -> TableModel:
         names = input_names(self)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from math import log2
-from typing import Any, ClassVar, Self, cast
+from typing import Any, ClassVar, NamedTuple, Self, cast
 
 import numpy as np
 from sklearn.base import is_regressor
@@ -51,22 +51,32 @@ class _MethodEstimator(KernelEstimator):
         return self
 
 
+class _NodeTerms(NamedTuple):
+    """The training rows that one node keeps, with their weights and the node's biases."""
+
+    rows: Indices
+    weights: Floats
+    biases: Floats
+
+
 def _joined(fitted: FittedMethod, X: Floats, kernel: Kernel) -> tuple[Indices, Model]:
-    """The training rows that any node keeps, and one model on them with every node's outputs."""
+    """Return the training rows that any node keeps, and one model on them with every node's outputs."""
     parts = []
     for node in fitted.nodes:
         if node.paths:
             path = cast(KernelPath, node.paths[0])
-            parts.append((node.rows[path.rows], path.models[0].weights, path.models[0].biases))
+            parts.append(_NodeTerms(node.rows[path.rows], path.models[0].weights, path.models[0].biases))
         else:
-            parts.append((node.rows[:0], np.zeros((0, 1)), np.array([node.constant])))
-    support = np.array(list(dict.fromkeys(np.concatenate([rows for rows, _, _ in parts]))), dtype=np.intp)
+            parts.append(_NodeTerms(node.rows[:0], np.zeros((0, 1)), np.array([node.constant])))
+    kept_rows = np.concatenate([part.rows for part in parts])
+    support = np.array(list(dict.fromkeys(kept_rows)), dtype=np.intp)
     columns = []
-    for rows, weights, _ in parts:
-        for_all_rows = np.zeros((len(X), weights.shape[1]))
-        for_all_rows[rows] = weights
+    for part in parts:
+        for_all_rows = np.zeros((len(X), part.weights.shape[1]))
+        for_all_rows[part.rows] = part.weights
         columns.append(for_all_rows[support])
-    return support, Model.plain(kernel, X[support], np.hstack(columns), np.concatenate([part[2] for part in parts]))
+    biases = np.concatenate([part.biases for part in parts])
+    return support, Model.plain(kernel, X[support], np.hstack(columns), biases)
 
 
 class _LSSVM(_MethodEstimator):
@@ -77,8 +87,10 @@ class _LSSVM(_MethodEstimator):
 
     def fit(self, X: Any, y: Any) -> Self:
         X, labels = self._training_arrays(X, y)
-        gammas = _values(self.gamma if "gamma" in kernel_parameters(self.kernel) else self.gamma or 1.0, "log2_lambda")
-        Cs, best = _values(self.C, "log2_C"), 0
+        has_gamma = "gamma" in kernel_parameters(self.kernel)
+        gammas = _values(self.gamma if has_gamma else self.gamma or 1.0, "log2_lambda")
+        Cs = _values(self.C, "log2_C")
+        best = 0
         requests = [self._request(gamma, Cs[0], {"kernel": self.kernel}) for gamma in gammas]
         if len(gammas) * len(Cs) > 1:
             best = _best_by_leave_one_out(X, labels, requests, Cs)
@@ -91,7 +103,10 @@ def _values(given: float | None, axis: str) -> Floats:
 
 
 def _best_by_leave_one_out(X: Floats, labels: np.ndarray, requests: list[Request], Cs: Floats) -> int:
-    """The cell, with C changing fastest, that has the fewest errors, and then the least squared residuals."""
+    """Return the grid cell with the fewest errors, and then the least squared residuals.
+
+    Cells are numbered with C changing fastest.
+    """
     if len(X) < 2:
         raise ValueError("leave-one-out cannot tune on 1 sample; give gamma and C")
     if (copies := copied_rows(X, labels)) is not None and copies.max() > 0:

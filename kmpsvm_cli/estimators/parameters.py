@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator
 
 @dataclass(frozen=True)
 class Rule:
-    """`one | other` allows what either does."""
+    """The values that a parameter may take. `first | second` allows what either rule does."""
 
     description: str
     allows: Callable[[Any], bool]
@@ -26,7 +26,7 @@ def whole(least: int, most: float = np.inf) -> Rule:
 
 
 def between(low: float, high: float) -> Rule:
-    """Neither end is allowed."""
+    """Return the rule for a number strictly between `low` and `high`."""
     description = f"a number above {low:g}" + (f" and below {high:g}" if high < np.inf else "")
     return Rule(description, lambda value: isinstance(value, Real) and low < float(value) < high)
 

@@ -1,4 +1,4 @@
-"""From a fitted estimator to a model file."""
+"""Saving a fitted estimator as a model file."""
 
 from dataclasses import replace
 from os import PathLike
@@ -58,7 +58,7 @@ def _table_model(estimator: Any) -> TableModel:
 
 
 def _storable(named: TableModel) -> TableModel:
-    """The model as a file can hold it. A regressor's outputs are then in the target's own units."""
+    """Return the model as a file can hold it. A regressor's outputs are then in the target's own units."""
     model, problem = named.model, named.problem
     if isinstance(problem, Regression):
         model = replace(model, weights=problem.scale * model.weights, biases=problem.scores(model.biases))
@@ -69,7 +69,7 @@ def _storable(named: TableModel) -> TableModel:
 
 
 def _after_scaler(named: TableModel, scaler: Any) -> TableModel:
-    """The model of the rows that the scaler is given."""
+    """Return the model with the scaler folded in, so that it takes unscaled rows."""
     if type(scaler) is not StandardScaler:
         raise TypeError(f"a pipeline can be saved with a StandardScaler, but not with a {type(scaler).__name__}")
     check_is_fitted(scaler)
@@ -91,5 +91,6 @@ def _after_scaler(named: TableModel, scaler: Any) -> TableModel:
 def _unscaled(column: Any, name: str, mean: float, scale: float) -> NumberColumn:
     values: Floats = mean + scale * np.array([column.fill, column.low, column.high])
     nearest = np.round(values)
-    fill, low, high = np.where(np.abs(values - nearest) <= ROUNDING * np.abs(values).max(), nearest, values).tolist()
+    was_whole = np.abs(values - nearest) <= ROUNDING * np.abs(values).max()
+    fill, low, high = np.where(was_whole, nearest, values).tolist()
     return NumberColumn(name=name, fill=fill, low=low, high=high, gaps=column.gaps)
