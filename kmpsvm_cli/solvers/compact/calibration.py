@@ -22,7 +22,7 @@ FIRMNESS = 2.0  # of the belief that the slope is 1, which keeps it finite when 
 
 @dataclass(frozen=True)
 class HeldOutScore:
-    """How well a trial's models did on their held-out rows."""
+    """How well an attempt's models did on their held-out rows."""
 
     slope: float
     losses: Floats  # each row's log loss or squared error, times its share of the weight
@@ -39,7 +39,7 @@ class HeldOutScore:
         return float(np.nan_to_num(self.metric.values(self.outcome)[0], nan=1.0))  # A constant target has no R².
 
     def error_on_new_rows(self, groups: Indices) -> float:
-        """The score's standard error as a user is shown it. `groups` has a number for each held-out row."""
+        """Return the score's standard error as a user is shown it. `groups` has a number for each held-out row."""
         return float(np.nan_to_num(ScoreError.of_held_out(self.outcome, self.metric, groups).standard_error[0]))
 
     @cached_property
@@ -51,7 +51,7 @@ class HeldOutScore:
 
 
 def probabilities(log_odds: Floats) -> Floats:
-    """The second class's probability from one column of log-odds, or each class's from a column for each."""
+    """Return the second class's probability from one column of log-odds, or every class's from a column for each."""
     if log_odds.shape[1] == 1:
         return (1 + np.tanh(log_odds / 2)) / 2
     odds = np.exp(log_odds - log_odds.max(axis=1, keepdims=True))
@@ -59,7 +59,7 @@ def probabilities(log_odds: Floats) -> Floats:
 
 
 def guess(rows: WeightedRows) -> Floats:
-    """The outputs of the best model that ignores the features."""
+    """Return the outputs of the best model that ignores the features."""
     means = np.average(rows.targets, axis=0, weights=rows.weights)
     if rows.numeric:
         return means
@@ -82,7 +82,7 @@ def judge(outputs: Floats, rows: WeightedRows, constant: Floats) -> HeldOutScore
 
 
 def _judge_numbers(leads: Floats, truth: Floats, shares: Floats) -> HeldOutScore:
-    """The slope is that of least squares, pulled towards 1 as if by `FIRMNESS` more rows."""
+    """Score numeric outputs at the least-squares slope, pulled towards 1 as if by `FIRMNESS` more rows."""
     belief = FIRMNESS * (shares @ (truth - leads) ** 2) / len(truth) + 1e-12
     slope = float(np.clip((shares @ (leads * truth) + belief) / (shares @ leads**2 + belief), *SLOPES))
     squared_errors = (truth - slope * leads) ** 2
@@ -91,7 +91,10 @@ def _judge_numbers(leads: Floats, truth: Floats, shares: Floats) -> HeldOutScore
 
 
 def _likeliest_slope(leads: Floats, rows: WeightedRows, constant: Floats) -> float:
-    """Newton's method on the log loss, which is convex in the slope. A step at most halves or doubles it."""
+    """Return the slope with the least log loss, by Newton's method.
+
+    The loss is convex in the slope. A step at most halves or doubles the slope.
+    """
     slope = 1.0
     for _ in range(12):
         chances = probabilities(constant + slope * leads)

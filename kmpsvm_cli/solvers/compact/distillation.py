@@ -16,9 +16,9 @@ from scipy.linalg import cho_factor, cho_solve
 from ...core.arrays import Floats, Indices, row_blocks
 from ...evaluation.cross_validation import cross_validate
 from ...evaluation.metrics import Outcome
+from .attempts import NOISY, Attempt, FoldModel, Folds, Setting, best_of
 from .calibration import guess, probabilities
 from .parameters import KERNEL, Parameters, WeightedRows
-from .trials import NOISY, FoldModel, Folds, Setting, Trial, best_of
 
 RIDGE = 0.03
 LOG_ODDS = 8.0  # about what a lead of 1 is worth, for an LS-SVM fitted to probabilities
@@ -93,28 +93,28 @@ def _jitter(X: Floats, scales: Floats, count: int, random: np.random.Generator) 
     return random.choice([-REACH, REACH], (count, 1)) * random.choice(differences, count)
 
 
-def distilled_classifier(folds: Folds, trial: Trial) -> tuple[Trial, Teacher | None]:
-    """Let the trial learn from a teacher, unless that clearly does worse on the held-out rows."""
+def distilled_classifier(folds: Folds, attempt: Attempt) -> tuple[Attempt, Teacher | None]:
+    """Let the attempt learn from a teacher, unless that clearly does worse on the held-out rows."""
     rows = folds.scalings[0]
-    if rows.numeric or len(rows) > TEACHER_ROWS or trial.validation.score == 1:
-        return trial, None
-    teacher, loss = _best_teacher(folds, trial)
+    if rows.numeric or len(rows) > TEACHER_ROWS or attempt.validation.score == 1:
+        return attempt, None
+    teacher, loss = _best_teacher(folds, attempt)
     worst_ratio = WORST_RATIO if rows.targets.shape[1] > 1 else WORST_RATIO_OF_TWO
-    if loss > worst_ratio * trial.loss - trial.validation.negligible:
-        return trial, None
+    if loss > worst_ratio * attempt.loss - attempt.validation.negligible:
+        return attempt, None
 
     def with_transfer_set(fold: FoldModel) -> FoldModel:
         return replace(fold, training=teacher.extend(fold.training, fold.model, folds.seed))
 
-    student = folds.changed(trial, with_transfer_set, rounds=2, C=16 * trial.setting.C)
+    student = folds.changed(attempt, with_transfer_set, rounds=2, C=16 * attempt.setting.C)
     student = best_of(student, folds.moved(student, rounds=3))
-    return (trial, None) if trial.beats(student) else (student, teacher)
+    return (attempt, None) if attempt.beats(student) else (student, teacher)
 
 
-def _best_teacher(folds: Folds, trial: Trial) -> tuple[Teacher, float]:
+def _best_teacher(folds: Folds, attempt: Attempt) -> tuple[Teacher, float]:
     best, lowest = Teacher(0.0), np.inf
     for teacher in map(Teacher, TEACHER_SHARPNESSES):
-        validation = folds.validated(folds.map(partial(_answers, teacher), trial.fold_models))
+        validation = folds.validated(folds.map(partial(_answers, teacher), attempt.fold_models))
         if validation.loss > lowest:
             break
         best, lowest = teacher._replace(slope=validation.slope), validation.loss
@@ -125,25 +125,25 @@ def _answers(teacher: Teacher, fold: FoldModel) -> Floats:
     return teacher.fit(fold.training, fold.model).outputs(fold.held_out)
 
 
-def needs_ensemble(rows: WeightedRows, trial: Trial) -> bool:
+def needs_ensemble(rows: WeightedRows, attempt: Attempt) -> bool:
     """Whether the target is a number, and so noisy for its few rows that any one model follows the noise."""
-    return rows.numeric and len(rows) <= ENSEMBLE_ROWS and trial.loss >= NOISY
+    return rows.numeric and len(rows) <= ENSEMBLE_ROWS and attempt.loss >= NOISY
 
 
-def ensemble_transfer_set(folds: Folds, trial: Trial) -> tuple[WeightedRows, Setting]:
+def ensemble_transfer_set(folds: Folds, attempt: Attempt) -> tuple[WeightedRows, Setting]:
     """Return real and made-up rows, all with the ensemble's answers for targets, and the setting to fit them at."""
-    rows = folds.scalings[trial.scaling]
-    ls_svm, held_out = _tuned_ls_svm(folds, rows, trial.setting.cutoff)
-    share = _stacking_share(folds.held_out, trial, held_out)
+    rows = folds.scalings[attempt.scaling]
+    ls_svm, held_out = _tuned_ls_svm(folds, rows, attempt.setting.cutoff)
+    share = _stacking_share(folds.held_out, attempt, held_out)
     X, weights = _with_made_up_rows(rows, ls_svm.scales, ENSEMBLE_MADE_UP_PER_ROW, folds.seed)
 
     def refitted_outputs(fold: FoldModel) -> Floats:
-        model = trial.setting.descend(rows.keep(fold.features), fold.model, REFIT_ITERATIONS)
+        model = attempt.setting.descend(rows.keep(fold.features), fold.model, REFIT_ITERATIONS)
         return model.outputs(X[:, fold.features])
 
-    of_folds = np.mean(folds.map(refitted_outputs, trial.fold_models), axis=0)
-    answers = share * _outputs(ls_svm, X) + (1 - share) * trial.validation.slope * of_folds
-    setting = trial.setting._replace(noise=trial.setting.noise / QUIETER, cutoff=np.inf)
+    of_folds = np.mean(folds.map(refitted_outputs, attempt.fold_models), axis=0)
+    answers = share * _outputs(ls_svm, X) + (1 - share) * attempt.validation.slope * of_folds
+    setting = attempt.setting._replace(noise=attempt.setting.noise / QUIETER, cutoff=np.inf)
     return WeightedRows(X, answers, weights, numeric=True, n_real=len(rows)), setting
 
 
@@ -176,7 +176,10 @@ def _tuned_ls_svm(folds: Folds, rows: WeightedRows, cutoff: float) -> tuple[Para
 
 
 def _huber_ls_svm(rows: WeightedRows, sharpness: float, ridge: float, cutoff: float) -> Parameters:
-    """Each round pulls the targets to within `cutoff` of the last fit, which converges on the fit by Huber's loss."""
+    """Fit a full LS-SVM by Huber's loss.
+
+    Each round pulls the targets to within `cutoff` of the last fit, which converges on that loss's minimum.
+    """
     log_scales = np.full(rows.X.shape[1], rows.log_scale(sharpness))
     solve, targets = _ls_svm_solver(rows, log_scales, ridge), rows.targets
     for _ in range(1 if np.isinf(cutoff) else HUBER_ROUNDS):
@@ -187,10 +190,10 @@ def _huber_ls_svm(rows: WeightedRows, sharpness: float, ridge: float, cutoff: fl
     return Parameters(log_scales, rows.X, weights, mean + np.average(rows.targets - fitted, 0, rows.weights))
 
 
-def _stacking_share(held_out: WeightedRows, trial: Trial, of_ls_svm: Floats) -> float:
+def _stacking_share(held_out: WeightedRows, attempt: Attempt, of_ls_svm: Floats) -> float:
     """Return the LS-SVM's share in the average that has the least held-out error, drawn towards one half."""
-    of_folds = trial.outputs()
+    of_folds = attempt.outputs()
     gaps, errors = (of_ls_svm - of_folds)[:, 0], (held_out.targets - of_folds)[:, 0]
-    belief = EVEN_SHARES * trial.loss
+    belief = EVEN_SHARES * attempt.loss
     share = (held_out.weights @ (gaps * errors) + belief / 2) / (held_out.weights @ gaps**2 + belief)
     return float(np.clip(share, 0, 1))

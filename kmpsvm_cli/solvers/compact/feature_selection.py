@@ -10,10 +10,10 @@ from itertools import chain, repeat
 import numpy as np
 
 from ...core.arrays import Floats, Indices
+from .attempts import Attempt, FoldModel, Folds, best_of
 from .calibration import probabilities
 from .descent import margin_terms
 from .parameters import Parameters, WeightedRows
-from .trials import FoldModel, Folds, Trial, best_of
 from .wide import explained_by_each
 
 SHARES = 0.005, 0.03, 0.1  # of the inputs' whole effect, that the first, second and each later step drops
@@ -27,27 +27,27 @@ WORTHWHILE = 0.05  # of the held-out loss
 MUTED = 1.0  # how far the log scale of a restored feature starts below the others', so that it disturbs little
 
 
-def backward_elimination(folds: Folds, trial: Trial, input_of: Indices, most: int) -> Trial:
-    """Cut the trial down to at most `most` inputs, and then to as few as do no harm."""
-    while (count := trial.count_inputs(input_of)) > most:
-        trial = _cut(folds, trial, input_of, max(most, count // 2))
-    if len(trial.validation.losses) < FEWEST_ROWS:
-        return trial
-    gradual = _eliminated_stepwise(folds, trial, input_of)
+def backward_elimination(folds: Folds, attempt: Attempt, input_of: Indices, most: int) -> Attempt:
+    """Cut the attempt down to at most `most` inputs, and then to as few as do no harm."""
+    while (count := attempt.count_inputs(input_of)) > most:
+        attempt = _cut(folds, attempt, input_of, max(most, count // 2))
+    if len(attempt.validation.losses) < FEWEST_ROWS:
+        return attempt
+    gradual = _eliminated_stepwise(folds, attempt, input_of)
     # Many short steps let the vectors learn the noise in useless inputs, so one long step is tried as well.
-    count = _elbow(_ranked_effects(trial, input_of))
+    count = _elbow(_ranked_effects(attempt, input_of))
     if 2 * count <= gradual.count_inputs(input_of):
-        sudden = _cut(folds, trial, input_of, count)
+        sudden = _cut(folds, attempt, input_of, count)
         if _good_enough(sudden, gradual):
             return sudden
     return gradual
 
 
-def _eliminated_stepwise(folds: Folds, trial: Trial, input_of: Indices) -> Trial:
+def _eliminated_stepwise(folds: Folds, attempt: Attempt, input_of: Indices) -> Attempt:
     """Drop inputs in small steps. The useless ones that go last fit the noise best, so a gain may show late."""
     # Every step descends further, so the model with all inputs is given the same chance while it still gains.
-    full = best = smaller = folds.moved(trial, rounds=2)
-    improving, chosen = full.gains_on(trial), best_of(trial, full)
+    full = best = smaller = folds.moved(attempt, rounds=2)
+    improving, chosen = full.gains_on(attempt), best_of(attempt, full)
     for share in chain(SHARES, repeat(SHARES[-1])):
         totals = np.cumsum(_ranked_effects(smaller, input_of))
         count = 1 + int(np.searchsorted(totals, (1 - share) * totals[-1]))
@@ -67,9 +67,12 @@ def _eliminated_stepwise(folds: Folds, trial: Trial, input_of: Indices) -> Trial
     return chosen
 
 
-def _good_enough(smaller: Trial, larger: Trial) -> bool:
-    """Doubt counts against the smaller model, unless it saves most of many features."""
-    kept, had = (len(trial.fold_models[0].features) for trial in (smaller, larger))
+def _good_enough(smaller: Attempt, larger: Attempt) -> bool:
+    """Return whether the attempt with fewer inputs can replace the one with more.
+
+    Doubt counts against the smaller model, unless it saves most of many features.
+    """
+    kept, had = (len(attempt.fold_models[0].features) for attempt in (smaller, larger))
     saves_most = had >= MANY_FEATURES and 4 * kept <= had
     return smaller.matches(larger, TOLERATED) or (saves_most and not larger.beats(smaller))
 
@@ -98,17 +101,17 @@ def _effects(fold: FoldModel, input_of: Indices) -> tuple[Indices, Floats]:
     return inputs[order], effects[order]
 
 
-def _ranked_effects(trial: Trial, input_of: Indices) -> Floats:
+def _ranked_effects(attempt: Attempt, input_of: Indices) -> Floats:
     """Return the sum of the folds' largest effects, then that of their second largest, and so on."""
-    return np.sum([_effects(fold, input_of)[1] for fold in trial.fold_models], axis=0)
+    return np.sum([_effects(fold, input_of)[1] for fold in attempt.fold_models], axis=0)
 
 
-def _cut(folds: Folds, trial: Trial, input_of: Indices, count: int) -> Trial:
+def _cut(folds: Folds, attempt: Attempt, input_of: Indices, count: int) -> Attempt:
     """Keep each fold's `count` strongest inputs, and descend again."""
-    fold_models = [_keeping(fold, input_of, count) for fold in trial.fold_models]
+    fold_models = [_keeping(fold, input_of, count) for fold in attempt.fold_models]
     # The anchor moves to where the remaining scales are, so that dropping inputs does not pull on them.
     lead = np.mean([fold.model.log_scales.mean() - fold.training.log_scale(1.0) for fold in fold_models])
-    return folds.moved(replace(trial, fold_models=fold_models), rounds=2, sharpness=float(np.exp(2 * lead)))
+    return folds.moved(replace(attempt, fold_models=fold_models), rounds=2, sharpness=float(np.exp(2 * lead)))
 
 
 def _keeping(fold: FoldModel, input_of: Indices, count: int) -> FoldModel:
@@ -120,22 +123,22 @@ def _keeping(fold: FoldModel, input_of: Indices, count: int) -> FoldModel:
     return FoldModel(fold.features[kept], fold.training.keep(places), fold.held_out[:, kept], model)
 
 
-def forward_selection(folds: Folds, trial: Trial, input_of: Indices, most: int) -> Trial:
+def forward_selection(folds: Folds, attempt: Attempt, input_of: Indices, most: int) -> Attempt:
     """Add one input at a time, while held-out rows clearly gain and there are at most `most`.
 
     Among many useless inputs, the descent may mute a useful one before it has seen its use, above all one whose effect
     is not monotone. Once the others are gone, that input shows in the model's errors.
     """
-    for _ in range(trial.count_inputs(input_of), min(most, len(np.unique(input_of)))):
-        pairs = zip(trial.fold_models, folds.splits[trial.scaling], strict=True)
+    for _ in range(attempt.count_inputs(input_of), min(most, len(np.unique(input_of)))):
+        pairs = zip(attempt.fold_models, folds.splits[attempt.scaling], strict=True)
         fold_models = [_with_one_more(fold, *split, input_of) for fold, split in pairs]
-        larger = folds.moved(replace(trial, fold_models=fold_models), rounds=2)
-        if not (larger.beats(trial) and larger.gains_on(trial, WORTHWHILE)):
+        larger = folds.moved(replace(attempt, fold_models=fold_models), rounds=2)
+        if not (larger.beats(attempt) and larger.gains_on(attempt, WORTHWHILE)):
             break
         # The gain is taken in full, or the next input would get the credit for it.
-        while larger.gains_on(trial, WORTHWHILE):
-            trial, larger = larger, folds.moved(larger, rounds=2)
-    return trial
+        while larger.gains_on(attempt, WORTHWHILE):
+            attempt, larger = larger, folds.moved(larger, rounds=2)
+    return attempt
 
 
 def _with_one_more(fold: FoldModel, training: WeightedRows, held_out: Floats, input_of: Indices) -> FoldModel:

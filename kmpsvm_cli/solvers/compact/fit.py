@@ -10,11 +10,11 @@ from ...core.problem import Problem
 from ...core.scaling import Transform, quantile_scaling, robust_scaling
 from ...evaluation.holdout import Fold, Holdout, strata_of, stratified_sample
 from ..compiled import ThreadTeam
+from .attempts import Attempt, FoldModel, Folds, Setting
 from .calibration import judge
 from .distillation import distilled_classifier, ensemble_transfer_set, needs_ensemble
 from .parameters import KERNEL, Parameters, WeightedRows
-from .trials import FoldModel, Folds, Setting, Trial
-from .tuning import FIRST_SIZE, SizeScore, size_trials, smallest_good, tuned
+from .tuning import FIRST_SIZE, SizeScore, attempts_by_size, smallest_good, tuned
 
 MAX_VECTORS = 1000
 TUNING_ROWS = 10_000
@@ -50,7 +50,9 @@ def fit_compact(
     max_inputs: int | None = None,
     input_of: Indices | None = None,
 ) -> CompactFit:
-    """`labels` are a numeric target, or classes from 0 with none missing. `weights` are positive.
+    """Tune and fit a compact model of the unscaled rows `X`.
+
+    `labels` are a numeric target, or classes from 0 with none missing. `weights` are positive.
 
     With no `size`, the smallest good one from `fewest` up is chosen.
 
@@ -73,32 +75,32 @@ def fit_compact(
         folds = Folds([rows_of(scaling, sample) for scaling in scalings], splits, seed, threads)
         first_size = size or max(FIRST_SIZE, fewest)
         first = tuned(folds, first_size, input_of, max_inputs or len(input_of))
-        trials = {size: first} if size else size_trials(folds, first, first_size, fewest)
-        trial, teacher = distilled_classifier(folds, trials[smallest_good(trials)])
-        fold, scaling = _best_fold(folds, trial), scalings[trial.scaling]
+        attempts = {size: first} if size else attempts_by_size(folds, first, first_size, fewest)
+        attempt, teacher = distilled_classifier(folds, attempts[smallest_good(attempts)])
+        fold, scaling = _best_fold(folds, attempt), scalings[attempt.scaling]
         rows = rows_of(scaling, slice(None)).keep(fold.features)
-        if needs_ensemble(rows, trial):
-            transfer_set, setting = ensemble_transfer_set(folds, trial)
+        if needs_ensemble(rows, attempt):
+            transfer_set, setting = ensemble_transfer_set(folds, attempt)
             last, slope = _finished(transfer_set.keep(fold.features), fold.model, setting), 1.0
         else:
-            last = _finished(teacher.extend(rows, fold.model, seed) if teacher else rows, fold.model, trial.setting)
-            slope = _last_slope(rows, last, fold.model, trial.validation.slope, folds.guess)
+            last = _finished(teacher.extend(rows, fold.model, seed) if teacher else rows, fold.model, attempt.setting)
+            slope = _last_slope(rows, last, fold.model, attempt.validation.slope, folds.guess)
 
     scales, centres = np.zeros(X.shape[1]), np.zeros((len(last.centres), X.shape[1]))
     scales[fold.features], centres[:, fold.features] = last.scales, last.centres * last.scales
     biases = origin + unit * (folds.guess + slope * (last.biases - folds.guess))
     model = Model(KERNEL, centres, unit * slope * last.weights, biases, scaling.rescaled(scales))
     held_out = sample[np.concatenate([held for _, held in splits])]
-    scores = {size: tried.validation for size, tried in trials.items()}
+    scores = {size: tried.validation for size, tried in attempts.items()}
     curve = [
         SizeScore(size, score.score, score.error_on_new_rows(holdout.groups[held_out]), score.margin)
         for size, score in scores.items()
     ]
-    return CompactFit(model, curve, held_out, origin + unit * trial.outputs())
+    return CompactFit(model, curve, held_out, origin + unit * attempt.outputs())
 
 
 def _targets(labels: np.ndarray, problem: Problem, weights: Floats) -> tuple[Floats, float, float]:
-    """Targets as `WeightedRows` holds them, and the origin and unit of the model's outputs."""
+    """Return the targets as `WeightedRows` holds them, and the origin and unit of the model's outputs."""
     if not problem.numeric:
         return np.column_stack([targets > 0 for _, targets in problem.parts(labels)]).astype(float), 0.0, 1.0
     origin, span = np.average(labels, weights=weights), np.ptp(labels)
@@ -109,7 +111,7 @@ def _targets(labels: np.ndarray, problem: Problem, weights: Floats) -> tuple[Flo
 
 
 def _scalings(X: Floats, weights: Floats, quantiles: bool) -> list[Transform]:
-    """The plain one and, if allowed, one that bends the features which the quantile map would change much."""
+    """Return the plain scaling and, if allowed, one that bends the features which the quantile map changes much."""
     plain = robust_scaling(X, weights)
     if not quantiles:
         return [plain]
@@ -135,12 +137,15 @@ def _splits(labels: np.ndarray, problem: Problem, holdout: Holdout, seed: int) -
     return splits[: max(2, 1 + int(np.searchsorted(held_out, ENOUGH_HELD_OUT)))]
 
 
-def _best_fold(folds: Folds, trial: Trial) -> FoldModel:
-    """The one whose model fits all the tuning rows best."""
-    rows = folds.scalings[trial.scaling]
-    return min(
-        trial.fold_models, key=lambda it: judge(it.model.outputs(rows.X[:, it.features]), rows, folds.guess).loss
-    )
+def _best_fold(folds: Folds, attempt: Attempt) -> FoldModel:
+    """Return the fold whose model fits all the tuning rows best."""
+    rows = folds.scalings[attempt.scaling]
+
+    def loss_on_all_rows(fold: FoldModel) -> float:
+        outputs = fold.model.outputs(rows.X[:, fold.features])
+        return judge(outputs, rows, folds.guess).loss
+
+    return min(attempt.fold_models, key=loss_on_all_rows)
 
 
 def _finished(rows: WeightedRows, model: Parameters, setting: Setting) -> Parameters:
@@ -150,7 +155,10 @@ def _finished(rows: WeightedRows, model: Parameters, setting: Setting) -> Parame
 
 
 def _last_slope(rows: WeightedRows, last: Parameters, first: Parameters, slope: float, guess: Floats) -> float:
-    """More rows make a model bolder. Unless they are plenty, it stays as confident as its fold's model proved."""
+    """Return the calibrating slope of the finished model.
+
+    More rows make a model bolder. Unless they are plenty, it stays as confident as its fold's model proved.
+    """
     plenty = len(rows) > max(TUNING_ROWS, ROWS_A_PARAMETER * len(last.flat()))
     rows = rows.thinned(5 * TUNING_ROWS)
     if plenty:

@@ -5,12 +5,12 @@ import pytest
 
 from kmpsvm_cli.core.problem import LogOdds, Regression
 from kmpsvm_cli.solvers.compact import wide
+from kmpsvm_cli.solvers.compact.attempts import ONE_SCALE, Setting
 from kmpsvm_cli.solvers.compact.descent import descend
 from kmpsvm_cli.solvers.compact.distillation import Teacher
 from kmpsvm_cli.solvers.compact.fit import fit_compact
 from kmpsvm_cli.solvers.compact.greedy import first_vectors
 from kmpsvm_cli.solvers.compact.parameters import WeightedRows
-from kmpsvm_cli.solvers.compact.trials import ONE_SCALE, Setting
 
 ROWS, COLUMNS = 60, 200
 

@@ -1,4 +1,4 @@
-"""A trial is one model for each fold, all at the same setting, and how well they do on their held-out rows."""
+"""An attempt is one model for each fold, all at the same setting, and how well they do on their held-out rows."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -57,7 +57,9 @@ class FoldModel:
 
 
 @dataclass(frozen=True)
-class Trial:
+class Attempt:
+    """One model for each fold, all at the same setting, with their score on the held-out rows."""
+
     scaling: int  # which of the scalings its rows have
     setting: Setting
     fold_models: list[FoldModel]
@@ -75,35 +77,37 @@ class Trial:
         """Count the inputs that its models keep, which is the same in every fold."""
         return len(np.unique(input_of[self.fold_models[0].features]))
 
-    def gains_on(self, other: "Trial", share: float = 0.01) -> bool:
+    def gains_on(self, other: "Attempt", share: float = 0.01) -> bool:
         """Whether its held-out loss is lower by enough to be worth more work."""
         return self.loss < (1 - share) * other.loss - self.validation.negligible
 
-    def beats(self, other: "Trial") -> bool:
+    def beats(self, other: "Attempt") -> bool:
         """Whether its held-out loss is lower by more than chance explains."""
         return self._sure_gain(other) > self.validation.negligible
 
-    def matches(self, other: "Trial", share: float) -> bool:
+    def matches(self, other: "Attempt", share: float) -> bool:
         """Whether its held-out loss is higher by no more than a share, even allowing for chance."""
         return self._sure_gain(other) > -share * other.loss - self.validation.negligible
 
-    def _sure_gain(self, other: "Trial") -> float:
+    def _sure_gain(self, other: "Attempt") -> float:
         """Return the fall in loss from the other, less one standard error of the paired differences."""
         gains = other.validation.losses - self.validation.losses
         return float(gains.sum() - np.sqrt(len(gains)) * gains.std())
 
 
-def best_of(*trials: Trial) -> Trial:
-    return min(trials, key=lambda trial: trial.loss)
+def best_of(*attempts: Attempt) -> Attempt:
+    return min(attempts, key=lambda attempt: attempt.loss)
 
 
-def preferred(favourite: Trial, rival: Trial) -> Trial:
+def preferred(favourite: Attempt, rival: Attempt) -> Attempt:
     """Return the favourite, unless the rival is better by more than chance explains."""
     return rival if rival.beats(favourite) else favourite
 
 
 class Folds:
-    """Makes trials. `scalings` holds the same rows under each scaling of the features."""
+    """The folds on which attempts are fitted and scored. `scalings` holds the same rows under each scaling of the
+    features.
+    """
 
     def __init__(self, scalings: Sequence[WeightedRows], folds: Sequence[Fold], seed: int, threads: ThreadTeam) -> None:
         self.scalings, self.seed, self._threads = scalings, seed, threads
@@ -112,8 +116,8 @@ class Folds:
         self.held_out = scalings[0].take(np.concatenate([held for _, held in folds]))
         self.guess = guess(scalings[0])
 
-    def started(self, scaling: int, size: int, setting: Setting, screen: Screen | None = None) -> Trial:
-        """Return a trial of new models, on all the features or on those that `screen` picks from each fold's rows."""
+    def started(self, scaling: int, size: int, setting: Setting, screen: Screen | None = None) -> Attempt:
+        """Start an attempt with new models, on all features or on those that `screen` picks from each fold's rows."""
 
         def start(training: WeightedRows, held_out: Floats) -> FoldModel:
             features = np.arange(held_out.shape[1])
@@ -124,15 +128,19 @@ class Folds:
 
         return self._descended(scaling, setting, [start(*split) for split in self.splits[scaling]], ITERATIONS)
 
-    def moved(self, trial: Trial, rounds: int = 1, **changes: Any) -> Trial:
-        """Descend further from the trial's models, after `changes` to its setting."""
+    def moved(self, attempt: Attempt, rounds: int = 1, **changes: Any) -> Attempt:
+        """Descend further from the attempt's models, after `changes` to its setting."""
         if self.held_out.numeric:
-            changes["noise"] = min(max(trial.loss, 1e-4), 1.0)
-        return self._descended(trial.scaling, trial.setting._replace(**changes), trial.fold_models, rounds * ITERATIONS)
+            changes["noise"] = min(max(attempt.loss, 1e-4), 1.0)
+        return self._descended(
+            attempt.scaling, attempt.setting._replace(**changes), attempt.fold_models, rounds * ITERATIONS
+        )
 
-    def changed(self, trial: Trial, change: Callable[[FoldModel], FoldModel], rounds: int = 1, **changes: Any) -> Trial:
+    def changed(
+        self, attempt: Attempt, change: Callable[[FoldModel], FoldModel], rounds: int = 1, **changes: Any
+    ) -> Attempt:
         """Apply `change` to each fold's model and `changes` to the setting, and then descend further."""
-        return self.moved(replace(trial, fold_models=self.map(change, trial.fold_models)), rounds, **changes)
+        return self.moved(replace(attempt, fold_models=self.map(change, attempt.fold_models)), rounds, **changes)
 
     def validated(self, outputs: Iterable[Floats]) -> HeldOutScore:
         """Score the outputs that each fold's model gives for its held-out rows."""
@@ -144,10 +152,10 @@ class Folds:
         """Do some work for each fold, on several threads."""
         return list(self._threads.map(work, fold_models))
 
-    def _descended(self, scaling: int, setting: Setting, fold_models: list[FoldModel], iterations: int) -> Trial:
+    def _descended(self, scaling: int, setting: Setting, fold_models: list[FoldModel], iterations: int) -> Attempt:
         def move(fold: FoldModel) -> FoldModel:
             return replace(fold, model=setting.descend(fold.training, fold.model, iterations))
 
         fold_models = self.map(move, fold_models)
         validation = self.validated(fold.model.outputs(fold.held_out) for fold in fold_models)
-        return Trial(scaling, setting, fold_models, validation)
+        return Attempt(scaling, setting, fold_models, validation)
