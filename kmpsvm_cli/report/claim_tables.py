@@ -52,7 +52,8 @@ def _verdict_cells(claim: JudgedClaim) -> list[str]:
 def _ours_in_brief(claim: JudgedClaim) -> str:
     if pd.isna(claim.ours):
         return "never as accurate" if claim.kind == "sparser" else ""
-    text = f"{claim.quantity} {words.figure(claim, claim.ours)}{'†' * claim.chosen_on_test}".strip()
+    dagger = "†" if claim.chosen_on_test else ""
+    text = f"{claim.quantity} {words.figure(claim, claim.ours)}{dagger}".strip()
     if interval := words.interval(claim, claim):
         text += f" ({interval})"
     if claim.kind in ("leads", "similar") and claim.against:
@@ -65,7 +66,8 @@ def _ours_in_brief(claim: JudgedClaim) -> str:
     if pd.notna(claim.paper_crossover):
         text += f"; crossover {words.crossover(claim)} for the paper's {claim.paper_crossover:.0f}"
     if claim.our_best:
-        text += f"; our best is {'at ' * (claim.kind == 'peak')}{words.values_in_words(claim.our_best)}"
+        preposition = "at " if claim.kind == "peak" else ""
+        text += f"; our best is {preposition}{words.values_in_words(claim.our_best)}"
     return text
 
 
@@ -92,7 +94,7 @@ def _verdicts(results: Results, claims: Sequence[JudgedClaim]) -> TextTable:
 
 
 def _remarks(claims: Sequence[JudgedClaim]) -> list[str]:
-    """Claims often share a remark, which is then given once."""
+    """Return a note for each distinct remark, with the numbers of the claims that share it."""
     numbers = defaultdict(list)
     for claim in claims:
         if remark := words.remark_on(claim):

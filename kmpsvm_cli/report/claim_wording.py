@@ -104,8 +104,10 @@ def crossover(found: Measured) -> str:
     low, high = found.crossover_low, found.crossover_high
     if pd.isna(low) and pd.isna(high):
         return f"{found.crossover:.0f} (unsure)"
-    if pd.isna(low) or pd.isna(high):
-        return f"{found.crossover:.0f} ({f'at most {high:.0f}' if pd.isna(low) else f'at least {low:.0f}'})"
+    if pd.isna(low):
+        return f"{found.crossover:.0f} (at most {high:.0f})"
+    if pd.isna(high):
+        return f"{found.crossover:.0f} (at least {low:.0f})"
     return f"{found.crossover:.0f} ({low:.0f}–{high:.0f})" if low < high else f"{found.crossover:.0f}"
 
 
@@ -149,18 +151,21 @@ def _comparison(claim: JudgedClaim, found: Measured) -> str:
         sentence += f" at size {found.n_sv:.0f}"
     elif claim.chosen_on_test:
         sentence += " at their best sizes"
-    if claim.kind == "leads" and found.verdict == INCONCLUSIVE:
+    if claim.kind != "leads":
+        return sentence
+
+    if found.verdict == INCONCLUSIVE:
         sentence += ", which may be luck" if claim.true_low == 0 else ", which is unsure"
-    if claim.kind == "leads" and found.verdict != FAILS and found.fails_at not in NOWHERE:
+    if found.verdict != FAILS and found.fails_at not in NOWHERE:
         sizes = f"size {found.fails_at}" if found.fails_at.isdigit() else f"sizes {found.fails_at}"
         sentence += f", {'but' if found.ours > 0 else 'and'} is behind at {sizes}"
-    elif claim.kind == "leads" and found.verdict == HOLDS and claim.key("every_size") and _means_disagree(found):
+    elif found.verdict == HOLDS and claim.key("every_size") and _means_disagree(found):
         sentence += ", though at some sizes our means are behind, within their error"
     return sentence
 
 
 def _means_disagree(found: Measured) -> bool:
-    """Whether the means go against the claim at some size of its range."""
+    """Return whether the means go against the claim at some size of its range."""
     first, last = f"{found.n_sv:.0f}", f"{found.n_sv_last:.0f}"
     return found.agrees_at not in ("", f"{first}–{last}", f"{first}, {last}")
 
@@ -184,7 +189,7 @@ def what_would_decide(claim: JudgedClaim) -> str:
 
 
 def _cost_of_grid(claim: JudgedClaim) -> str:
-    """It is a bound, since a fold has fewer rows than the fit that was timed."""
+    """Return a clause on the grid's time: an upper bound, as a fold has fewer rows than the timed fit."""
     seconds = claim.needed * claim.results.run.seconds.get(claim.method, {}).get("fixed", math.nan)
     if pd.isna(seconds):
         return ""

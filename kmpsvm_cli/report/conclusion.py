@@ -1,7 +1,8 @@
-"""What a report opens with: the findings on each paper's claims. And the rules by which to read its verdicts."""
+"""The findings on each paper's claims, with which a report opens, and the rules for reading its verdicts."""
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from ..evaluation.claims import KINDS, NEW_DATA, NOT_COUNTED, SEE_BENCHMARK, THIS_TABLE
 from ..storage.results import Results
@@ -29,25 +30,42 @@ _WRITTEN_AFTERWARDS = (
 )
 
 
+@dataclass(frozen=True)
+class _Group:
+    """What experiments must have in common for their verdicts to be counted together."""
+
+    source: str
+    about: str
+    is_overconfident: bool
+
+
 def conclusion(found: Sequence[Results]) -> list[Block]:
     """Give the table and the findings for each source in turn. Verdicts on different questions are never added up."""
     groups = defaultdict(list)
     for results in found:
         if claims := judged_claims(results):
-            groups[results.run.config.source, claims[0].about, has_older_errors(results)].append((results, claims))
+            group = _Group(results.run.config.source, claims[0].about, has_older_errors(results))
+            groups[group].append((results, claims))
     blocks: list[Block] = []
-    for (source, about, is_overconfident), members in groups.items():
-        subject = source or ("The other claims" if len(groups) > 1 and about else "")
-        blocks.append(Paragraph(Bold(f"{capitalised(subject)}." if subject else ""), _QUESTIONS.get(about, "")))
-        blocks.append(Paragraph(_OVERCONFIDENT if is_overconfident else ""))
+    for group, members in groups.items():
+        blocks += _opening(group, has_other_groups=len(groups) > 1)
         of_experiments = [claims for results, claims in members if not results.sets]
-        blocks.append(headline_table(of_experiments, from_a_paper=bool(source)))
-        if source:
+        blocks.append(headline_table(of_experiments, from_a_paper=bool(group.source)))
+        if group.source:
             blocks.append(Bullets(findings([claim for claims in of_experiments for claim in claims])))
             blocks.append(Paragraph(*two_interpretations([results for results, _ in members])))
         counts = _counts([claim for _, claims in members for claim in claims])
-        blocks.append(Paragraph(*counts, _WRITTEN_AFTERWARDS if source and about == THIS_TABLE else ""))
+        blocks.append(Paragraph(*counts, _WRITTEN_AFTERWARDS if group.source and group.about == THIS_TABLE else ""))
     return blocks
+
+
+def _opening(group: _Group, has_other_groups: bool) -> list[Block]:
+    """Say whose claims follow, and which question their verdicts answer."""
+    subject = group.source or ("The other claims" if has_other_groups and group.about else "")
+    return [
+        Paragraph(Bold(f"{capitalised(subject)}." if subject else ""), _QUESTIONS.get(group.about, "")),
+        Paragraph(_OVERCONFIDENT if group.is_overconfident else ""),
+    ]
 
 
 def _counts(claims: Sequence[JudgedClaim]) -> list[str]:

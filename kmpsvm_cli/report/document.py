@@ -74,7 +74,7 @@ Block = Heading | Paragraph | Bullets | Picture | TextTable
 
 
 class Page:
-    """Blocks with nothing in them are left out."""
+    """A title and the blocks under it, without those blocks that are empty."""
 
     def __init__(self, title: str, blocks: Sequence[Block]) -> None:
         self.title, self.blocks = title, [block for block in blocks if not _is_empty(block)]

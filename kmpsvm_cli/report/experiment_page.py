@@ -21,7 +21,7 @@ def experiment_page(results: Results, pictures: Sequence[Picture], edits: Sequen
     further = [picture for picture in pictures if picture not in main]
     notes = [notice for notice in run.notes if not notice.warning]
     claims = [table for table in claim_tables(results) if table.rows]
-    readings = [*run.config.readings, " ".join(two_interpretations([results]))]
+    interpretations = [*run.config.readings, " ".join(two_interpretations([results]))]
     blocks: list[Block] = [Paragraph(run.description, _setup(results), *caveats(results))]
     blocks += map(Paragraph, warnings_of(results, edits))
     blocks += section("Conclusion", [*study_conclusion(results), *conclusion([results])])
@@ -34,7 +34,7 @@ def experiment_page(results: Results, pictures: Sequence[Picture], edits: Sequen
     blocks += section(_results_heading(results), [*scores, ablation_table(results)])
     blocks += section("Claims", claims)
     blocks += section(
-        "How we read the paper" if run.config.source else "Interpretations", list(map(Paragraph, readings))
+        "How we read the paper" if run.config.source else "Interpretations", list(map(Paragraph, interpretations))
     )
     blocks += section("Further figures", further)
     blocks += section("Tuning and test rows", [*tuning, sampling_table(results), checks_table(results)])

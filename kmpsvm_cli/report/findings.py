@@ -7,6 +7,8 @@ every word that says which way a result went, comes from the stored tables. No r
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
+import pandas as pd
+
 from ..evaluation.claims import FAILS, HOLDS, IN_PART
 from . import claim_wording as words
 from .document import Bold, Paragraph
@@ -62,17 +64,23 @@ def _how_sparse(claims: Claims) -> Iterator[Paragraph]:
         ]
         falls = [claim for claim in claims if claim.where == where and claim.kind == "falls"]
         if falls and len({claim.stated.size for claim in falls}) == 1:
-            changes = [-claim.ours for claim in falls]
-            went = "changes by"
-            if all(claim.verdict == FAILS for claim in falls):
-                went = "rises instead, by"
-            elif all(claim.verdict == HOLDS for claim in falls):
-                went, changes = "does fall, by", [claim.ours for claim in falls]
-            sentences.append(
-                f"The paper has the score fall after {falls[0].stated.size} vectors. Averaged over the sizes up to "
-                f"{falls[0].n_sv_last:.0f}, ours {went} {_span(falls[0], changes)}."
-            )
+            sentences.append(_whether_score_falls(falls))
         yield Paragraph(Bold(f"Sparsity on {where}."), *sentences)
+
+
+def _whether_score_falls(falls: Claims) -> str:
+    """Say how our score moves beyond the size after which all these claims have it fall."""
+    changes = [-claim.ours for claim in falls]
+    movement = "changes by"
+    if all(claim.verdict == FAILS for claim in falls):
+        movement = "rises instead, by"
+    elif all(claim.verdict == HOLDS for claim in falls):
+        movement = "does fall, by"
+        changes = [claim.ours for claim in falls]
+    return (
+        f"The paper has the score fall after {falls[0].stated.size} vectors. Averaged over the sizes up to "
+        f"{falls[0].n_sv_last:.0f}, ours {movement} {_span(falls[0], changes)}."
+    )
 
 
 def _contradictions(claims: Claims) -> Iterator[Paragraph]:
@@ -139,10 +147,7 @@ def _best_scores(claims: Claims) -> Iterator[Paragraph]:
         if not (claim.headline and claim.kind == "leads" and claim.chosen_on_test):
             continue
         results, sign = claim.results, first_metric(claim.results).sign
-        models = best_on_test(results)
-        if claim.stated.setting:
-            models = models[models["setting"] == claim.stated.setting]
-        best = models.groupby("method", sort=False)[mean_column(results)].first().dropna()
+        best = _best_score_by_method(claim)
         entries = results.run.config.methods
         is_claimed = [(entries[label].get("reading_of") or label) in claim.stated.method for label in best.index]
         claimed, others = best[is_claimed], best.drop(best.index[is_claimed])
@@ -157,6 +162,14 @@ def _best_scores(claims: Claims) -> Iterator[Paragraph]:
         if peaks := [other for other in claims if other.where == claim.where and other.kind == "peak"]:
             sentences.append(f"Of the paper's {counted(len(peaks), 'claim')} on best sizes there, {_tally(peaks)}.")
         yield Paragraph(Bold(f"The ranking on {claim.where}."), *sentences)
+
+
+def _best_score_by_method(claim: JudgedClaim) -> pd.Series:
+    """Return each method's mean score at its best size, in the claim's setting or else in the method's first."""
+    models = best_on_test(claim.results)
+    if claim.stated.setting:
+        models = models[models["setting"] == claim.stated.setting]
+    return models.groupby("method", sort=False)[mean_column(claim.results)].first().dropna()
 
 
 def _deciding_interpretations(claims: Claims) -> Iterator[Paragraph]:

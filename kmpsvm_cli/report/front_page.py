@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..storage.results import Results
@@ -23,8 +23,16 @@ _BOOKKEEPING = (
 )
 
 
+@dataclass(frozen=True)
+class _Part:
+    """The blocks under one heading of the front page."""
+
+    figure_number: float  # in the paper, or infinity for a part that redraws no figure
+    blocks: list[Block]
+
+
 def front_page(found: Sequence[Results], pictures: Pictures, edits: Mapping[Path, Sequence[str]]) -> Page:
-    """`edits` holds the warnings about each folder's stored tables."""
+    """Lay out the front page. `edits` holds the warnings about each folder's stored tables."""
     found = sorted(found, key=_place)
     sources = list(dict.fromkeys(results.run.config.source for results in found))
     blocks = section("Findings", conclusion(found))
@@ -32,7 +40,8 @@ def front_page(found: Sequence[Results], pictures: Pictures, edits: Mapping[Path
         of_source = [results for results in found if results.run.config.source == source]
         blocks.append(Heading(capitalised(source) or ("Our own studies" if any(sources) else "Experiments")))
         parts = [part for results in of_source for part in _parts(results, pictures, edits.get(results.folder, ()))]
-        blocks += [block for _, part in sorted(parts, key=lambda part: part[0]) for block in part]
+        for part in sorted(parts, key=lambda part: part.figure_number):
+            blocks += part.blocks
     claims = [claim for results in found for claim in judged_claims(results)]
     guide = [*rules_of_claims(claims), " ".join(two_interpretations(found)) if claims else "", _BOOKKEEPING]
     blocks += section("How to read this page", list(map(Paragraph, guide)))
@@ -51,7 +60,7 @@ def _place(results: Results) -> tuple[bool, float, str, bool, bool]:
     )
 
 
-def _parts(results: Results, pictures: Pictures, edits: Sequence[str]) -> list[tuple[float, list[Block]]]:
+def _parts(results: Results, pictures: Pictures, edits: Sequence[str]) -> list[_Part]:
     """Return a part for each of the paper's figures that it redraws, with that figure's number, or else one in all."""
     run, claims = results.run, judged_claims(results)
     main = [replace(picture, caption=picture.brief) for picture in main_pictures(results, pictures[results.folder])]
@@ -64,14 +73,14 @@ def _parts(results: Results, pictures: Pictures, edits: Sequence[str]) -> list[t
             shown = [*study_conclusion(results), *main[:1]]
         else:
             shown = [*main, Paragraph(scores_in_brief(results))]
-        return [(float("inf"), [Heading(run.name, 3), *opening, *shown, brief_table(results, claims)])]
+        return [_Part(math.inf, [Heading(run.name, 3), *opening, *shown, brief_table(results, claims)])]
     # The last of the main pictures is the chief one, so it is the last that a config with fewer figures loses.
     drawn = dict(zip(run.config.figures, main[-len(run.config.figures) :], strict=False))
-    parts: list[tuple[float, list[Block]]] = []
+    parts: list[_Part] = []
     of_claims = {int(claim.figure) for claim in claims if not math.isnan(claim.figure)}
     for number in sorted({*run.config.figures, *of_claims}):
         picture = [drawn[number]] if number in drawn else []
         table = brief_table(results, [claim for claim in claims if claim.figure == number])
-        parts.append((number, [Heading(f"Figure {number}: {run.name}", 3), *opening, *picture, table]))
+        parts.append(_Part(number, [Heading(f"Figure {number}: {run.name}", 3), *opening, *picture, table]))
         opening = []
     return parts

@@ -82,7 +82,7 @@ class JudgedClaim(Measured):
 
     @property
     def interpretations(self) -> dict[str, Measured]:
-        """Its judgement under each interpretation, beginning with the one that gives the verdict."""
+        """The claim's judgement under each interpretation, beginning with the one that gives the verdict."""
         return {self.reading: self} | {other.change: other for other in self.judged_again("reading")}
 
     def judged_again(self, cause: str) -> list[FurtherJudgement]:

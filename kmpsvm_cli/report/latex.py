@@ -34,7 +34,7 @@ def latex_text(text: str) -> str:
 
 
 def latex_table(table: TextTable) -> bytes:
-    """The title and the notes come first, as comments from which to write a caption."""
+    """Return the table as LaTeX. Its title and notes come first, as comments from which to write a caption."""
     table = table.without(*table.page_only)
     remarks = [latex_text(text) for text in (table.title, *table.notes)]
     lines = [f"% {line}" for text in remarks for line in textwrap.wrap(text, 110, break_on_hyphens=False)]
@@ -60,7 +60,7 @@ def _cell(cell: str) -> str:
 
 
 def _column_kinds(table: TextTable) -> str:
-    """Columns of numbers align right. Long text wraps, in a share of the line."""
+    """Return the column specification, in which numbers align right and long text wraps."""
     columns = list(zip(*table.rows, strict=True)) or [("",)] * len(table.header)
     is_long = [max(map(len, cells)) > LONG_CELL for cells in columns]
     room = max(0.9 - 0.14 * is_long.count(False), 0.3)

@@ -52,22 +52,22 @@ def selected_table(results: Results) -> TextTable:
     sizes = [with_error(size, decimals=1).removesuffix(".0") for size in models["mean_n_used"]]
     models = models.assign(size=sizes, chosen_on_test=False)
     notes = ["No test row had a say in these sizes. Each is the mean of what the chosen models keep."]
-    return _of_all_metrics(results, models, "At the size that each training set chose", notes, "selected")
+    return _metrics_table(results, models, "At the size that each training set chose", notes, "selected")
 
 
 def best_table(results: Results) -> TextTable:
     models = best_on_test(results)
     if not models["chosen_on_test"].any():
-        return _of_all_metrics(results, models, "Test results", [], "best")
+        return _metrics_table(results, models, "Test results", [], "best")
     notes = ["† The size is chosen on the test rows, so these figures are optimistic."]
     if not results.run.config.choose_size:
         notes.append("With choose_size: true in the config, the training rows choose a size too.")
     if (models["chosen_on_test"] & models[mean_column(results)].isna()).any():
         notes.append(f"A method with no {first_metric(results).title} has no best size, and is shown at its smallest.")
-    return _of_all_metrics(results, models, "At the best size, chosen on the test rows", notes, "best")
+    return _metrics_table(results, models, "At the best size, chosen on the test rows", notes, "best")
 
 
-def _of_all_metrics(results: Results, models: pd.DataFrame, title: str, notes: list[str], name: str) -> TextTable:
+def _metrics_table(results: Results, models: pd.DataFrame, title: str, notes: list[str], name: str) -> TextTable:
     metrics, summary = results.run.metrics, results.table("summary")
     decimals = {metric: decimals_for(summary[f"mean_{metric}"]) for metric in metrics}
     rows = []
@@ -81,10 +81,11 @@ def _of_all_metrics(results: Results, models: pd.DataFrame, title: str, notes: l
         rows.append([*subject, model["size"], first, *others])
     unit = "features" if all(method.linear for method in results.run.methods.values()) else "size"
     header = ["method", "setting", "realisations", unit, *(METRICS[metric].title for metric in metrics)]
-    return _plain(results, TextTable(title, header, rows, [*notes, f"± is {error_meaning(results)}"], name))
+    table = TextTable(title, header, rows, [*notes, f"± is {error_meaning(results)}"], name)
+    return _with_notes_on_methods(results, table)
 
 
-def _plain(results: Results, table: TextTable) -> TextTable:
+def _with_notes_on_methods(results: Results, table: TextTable) -> TextTable:
     """Drop the columns in which all methods are alike, and add the notes on how the methods ran."""
     table = replace(table, notes=[*table.notes, *how_methods_ran(results)])
     if (results.table("summary")["realizations"] == results.run.data.realizations).all():
@@ -103,7 +104,7 @@ def by_size_table(results: Results) -> TextTable:
     header = ["method", "setting", "realisations", *(f"{size:.0f}" for size in sizes)]
     notes = ["In brackets are the distinct vectors that a model keeps, where those are fewer."]
     title = f"Mean test {first_metric(results).title} by size"
-    return _plain(results, TextTable(title, header, rows, notes, "by-size"))
+    return _with_notes_on_methods(results, TextTable(title, header, rows, notes, "by-size"))
 
 
 def _at_sizes(results: Results, curve: pd.DataFrame, sizes: list[float], errors: bool = False) -> list[str]:
@@ -112,7 +113,8 @@ def _at_sizes(results: Results, curve: pd.DataFrame, sizes: list[float], errors:
     decimals = decimals_for(results.table("summary")[column])
     for size, model in curve.fillna({"n_sv": np.inf}).set_index("n_sv").reindex(sizes).iterrows():
         score = with_error(model[column], model["standard_error"] if errors else np.nan, decimals)
-        cells.append(f"{score} ({model['mean_n_used']:,.0f})" if score and model["mean_n_used"] + 0.5 < size else score)
+        keeps_fewer = score and model["mean_n_used"] + 0.5 < size
+        cells.append(f"{score} ({model['mean_n_used']:,.0f})" if keeps_fewer else score)
     return cells
 
 
@@ -125,19 +127,24 @@ def ablation_table(results: Results) -> TextTable:
         for _, curve in variations.groupby(["method", "setting", *of_set.run.parameters], sort=False, dropna=False):
             first = curve.iloc[0]
             subject = title_of(of_set, first["method"]), parameters_text(first, of_set.run.parameters)
-            places = {f"{size:.0f}" if size < np.inf else "no size": size for size in sizes}
             if results.sets:
-                places = {of_set.run.name: curve["n_sv"].fillna(np.inf).max()}
-            for heading, cell in zip(places, _at_sizes(of_set, curve, [*places.values()], errors=True), strict=True):
+                size_by_heading = {of_set.run.name: curve["n_sv"].fillna(np.inf).max()}
+            else:
+                size_by_heading = {f"{size:.0f}" if size < np.inf else "no size": size for size in sizes}
+            scores = _at_sizes(of_set, curve, list(size_by_heading.values()), errors=True)
+            for heading, cell in zip(size_by_heading, scores, strict=True):
                 columns.setdefault(heading, {})[subject] = cell
     subjects = dict.fromkeys(subject for cells in columns.values() for subject in cells)
     rows = [[*subject, *(cells.get(subject, "") for cells in columns.values())] for subject in subjects]
-    title = f"Ablation: mean test {first_metric(results).title}" + " at the largest size" * bool(results.sets)
+    title = f"Ablation: mean test {first_metric(results).title}"
+    if results.sets:
+        title += " at the largest size"
     notes = [f"± is {error_meaning(results)} In brackets is the number kept, unless that is the size."]
     return TextTable(title, ["method", "with", *columns], rows, notes, "ablation")
 
 
 def _shown_sizes(swept: list[float]) -> list[float]:
+    """Return the sizes to show: all of them if they are few, or else round ones, or else evenly spaced ones."""
     if len(swept) <= MOST_SIZES:
         return swept
     if len(round_sizes := [size for size in swept if size in ROUND_SIZES]) > 2:
@@ -149,11 +156,12 @@ def parameters_table(results: Results) -> TextTable:
     rows = []
     for (label, setting), used in results.table("parameters").groupby(["method", "setting"], sort=False):
         method = results.run.methods[label]
-        at_size = {method.swept: used}
         if used["n_sv"].notna().any():
             sizes = _shown_sizes(sorted(used["n_sv"].dropna().unique()))
             at_size = {f"{size:.0f}": used[used["n_sv"] == size] for size in sizes}
-        texts = {sizes: _commonest(results, values) for sizes, values in at_size.items()}
+        else:
+            at_size = {method.swept: used}
+        texts = {size_name: _commonest(results, values) for size_name, values in at_size.items()}
         subject = [title_of(results, label), setting_of(results, label, setting)]
         tuning = method.tuning if setting == "tuned" else ""
         for text, same in groupby(texts, texts.__getitem__):
@@ -161,10 +169,11 @@ def parameters_table(results: Results) -> TextTable:
             subject, tuning = ["", ""], ""
     notes = ["Where realisations differ, the commonest values are given. parameters.csv has them all."]
     header = ["method", "setting", "sizes", "parameters", "tuning"]
-    return _plain(results, TextTable("Parameters", header, rows, notes, "parameters"))
+    return _with_notes_on_methods(results, TextTable("Parameters", header, rows, notes, "parameters"))
 
 
 def _commonest(results: Results, used: pd.DataFrame) -> str:
+    """Write the commonest combination of parameter values, with its count if some rows have another."""
     names = [name for name in results.run.parameters if used[name].notna().any()]
     if not names:
         return ""

@@ -1,5 +1,7 @@
 """One model for each method and setting: that which the training rows chose, the best on test rows, or the largest."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -14,18 +16,23 @@ def best_on_test(results: Results) -> pd.DataFrame:
     rows = []
     for key, curve in summary.groupby(["method", "setting"], sort=False):
         best = curve.iloc[METRICS[metric].best(curve[f"mean_{metric}"])].to_dict()
-        kept = f"{best['mean_n_used']:,.1f}".removesuffix(".0")
         if key in pairs_of:
             pair = pairs_of[key].iloc[METRICS[metric].best(pairs_of[key][f"mean_{metric}"])].to_dict()
             best |= pair | {"size": f"{pair['n_sv_1']:,.0f} + {pair['n_sv_2']:,.0f}"}
-        elif pd.isna(best["mean_n_used"]):
-            best["size"] = ""
-        elif pd.isna(best["n_sv"]) or best["n_sv"] == best["mean_n_used"]:
-            best["size"] = kept
         else:
-            best["size"] = f"{best['n_sv']:,.0f} (keeps {kept})"
+            best["size"] = _size_text(best)
         rows.append(best | {"chosen_on_test": len(curve) > 1})
     return pd.DataFrame(rows, columns=[*summary, "size", "chosen_on_test"])
+
+
+def _size_text(model: dict[Any, Any]) -> str:
+    """Write a model's size, with the number of vectors that it keeps if that differs."""
+    if pd.isna(model["mean_n_used"]):
+        return ""
+    kept = f"{model['mean_n_used']:,.1f}".removesuffix(".0")
+    if pd.isna(model["n_sv"]) or model["n_sv"] == model["mean_n_used"]:
+        return kept
+    return f"{model['n_sv']:,.0f} (keeps {kept})"
 
 
 def chosen_in_training(results: Results) -> pd.DataFrame:

@@ -13,7 +13,7 @@ from .wording import capitalised, listed, titles
 
 
 def study_conclusion(study: Results) -> list[Block]:
-    """Return nothing for an experiment, or for a study that ranks nothing."""
+    """Return the blocks of a study's conclusion, or none for an experiment or a study that ranks nothing."""
     main, rankings = ranking_of(study), rankings_of(study)
     if not main:
         return []
@@ -67,7 +67,10 @@ def _advice(study: Results, stretch: Sequence[Ranking], seconds: pd.DataFrame) -
 
 
 def _best_with_a_size(study: Results, stretch: Sequence[Ranking], sized: Sequence[str]) -> str:
-    """A method with no size enters at every size with its whole model, so it is no choice where size matters."""
+    """Name the best method that has a size, if no leader has one.
+
+    A method with no size enters at every size with its whole model, so it is no choice where size matters.
+    """
     in_order = [method for method in methods_in_order(stretch) if method in sized]
     if not in_order or set(stretch[0].leaders) & set(sized):
         return ""

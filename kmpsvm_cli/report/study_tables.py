@@ -93,7 +93,9 @@ def _scores(study: Results, ranking: Ranking) -> TextTable:
     for name, scores in ranking.scores.groupby("set", sort=False):
         cells = _score_cells(study, scores.set_index("method").loc[methods])
         has_failed = [(name, method) in failed for method in methods]
-        rows.append([str(name), *(cell or "failed" * fails for cell, fails in zip(cells, has_failed, strict=True))])
+        rows.append(
+            [str(name), *(cell or ("failed" if fails else "") for cell, fails in zip(cells, has_failed, strict=True))]
+        )
     rows.append(["mean rank", *(rank_cell(ranking, method) for method in methods)])
     header = ["set", *(titles(study)[method] for method in methods)]
     if len(methods) > len(rows):

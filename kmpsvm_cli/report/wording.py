@@ -117,7 +117,7 @@ def value_text(value: object) -> str:
 
 
 def decimals_for(values: pd.Series) -> int:
-    """Return four, unless the values are in a target's units and far from 1. Those get four significant digits."""
+    """Return how many decimals to show: four, or enough for four significant digits if values are far from 1."""
     typical = values.abs().median() if values.notna().any() else 0
     if typical == 0 or 0.01 <= typical < 10:
         return 4
@@ -133,7 +133,7 @@ def with_error(value: float, error: float = math.nan, decimals: int = 4) -> str:
 
 
 def has_older_errors(results: Results) -> bool:
-    """Whether an early release made these results, whose errors and verdicts are overconfident."""
+    """Return whether an early release made these results, whose errors and verdicts are overconfident."""
     return bool(results.run.notices("older-rules"))
 
 
