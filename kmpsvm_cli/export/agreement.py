@@ -38,7 +38,10 @@ class Agreement:
 def require_agreement(
     expansion: Expansion, users: ProbeRows[Given] | None, replay: Callable[[Given], Floats], cause: str, remedy: str
 ) -> Agreement:
-    """The agreement on the user's rows, or else on made-up ones. It refuses an export that changes too many answers."""
+    """Return the agreement on the user's rows, or else on made-up ones.
+
+    An export that changes too many answers is refused.
+    """
     samples = [users] if users else []
     users_suffice = users is not None and len(users.readings) >= ENOUGH_ROWS and not _lacks_a_class(expansion, users)
     if not users_suffice:
@@ -101,7 +104,7 @@ def _compare_labels(expansion: Expansion, rows: ProbeRows[Given], wanted: np.nda
 
 
 def _toss_ups(expansion: Expansion, outputs: Floats, wanted: np.ndarray, given: np.ndarray) -> np.ndarray:
-    """The rows for which the model itself finds the given label about as likely as the wanted one."""
+    """Return the rows for which the model itself finds the given label about as likely as the wanted one."""
     if not expansion.source.has_probabilities:
         return np.zeros(len(outputs), dtype=bool)
     scores = expansion.source.problem.scores(outputs - (expansion.alarm.cut if expansion.alarm else 0.0))
@@ -111,7 +114,7 @@ def _toss_ups(expansion: Expansion, outputs: Floats, wanted: np.ndarray, given: 
 
 
 def _chance(count: int, rows: int, share: float) -> float:
-    """The binomial chance of `count` or more changes, if `share` of all rows change.
+    """Return the binomial chance of `count` or more changes, if `share` of all rows change.
 
     A single change may be a tie, so it proves nothing and has the chance 1.
     """
@@ -119,7 +122,7 @@ def _chance(count: int, rows: int, share: float) -> float:
 
 
 def spread(values: Floats) -> float:
-    """The values' standard deviation or, if they are all alike, their size."""
+    """Return the values' standard deviation or, if they are all alike, their size."""
     varied = np.ptp(values) > 1e-12 * np.abs(values).max()
     return float(values.std() if varied else np.abs(values).max() or 1.0)
 

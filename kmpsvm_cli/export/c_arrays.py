@@ -42,14 +42,14 @@ def record_table(name: str, fields: Mapping[str, type], rows: Iterable[Iterable[
 
 
 def index_tables(expansion: Expansion) -> list[CArray]:
-    """The arrays that say where the inputs and their segments lie. Each is empty unless the model needs it."""
+    """Return the arrays that say where the inputs and their segments lie. Each is empty unless the model needs it."""
     lists = {"places": expansion.places if expansion.reordered else [], "firsts": expansion.first_segments}
     lists["gapless"] = list(map(int, expansion.gapless)) if len(set(expansion.gapless)) > 1 else []
     return _smallest_arrays(lists)
 
 
 def stream_tables(plan: StreamPlan) -> list[CArray]:
-    """The arrays that say, in either header, which sums a stream keeps and which statistics it makes of them."""
+    """Return the arrays that say, in either header, which sums a stream keeps and which statistics it makes of them."""
     lists = {
         "channels": plan.read if plan.read != list(range(len(plan.read))) else [],
         "gap_weights": plan.gap_weights,
@@ -64,7 +64,7 @@ def _smallest_arrays(lists: Mapping[str, list[int]]) -> list[CArray]:
 
 
 def code_table(columns: Sequence[Column]) -> CArray:
-    """Each column's code for no reading, or nothing if none has one. The largest float stands for no code."""
+    """Return each column's code for no reading, or nothing if none has one. The largest float stands for no code."""
     codes = [column.missing if column.kind == "number" else None for column in columns]
     listed = [LARGEST_FLOAT if code is None else np.clip(code, -LARGEST_FLOAT, LARGEST_FLOAT) for code in codes]
     return CArray("codes", np.array(listed if set(codes) != {None} else [], np.float32))
@@ -75,7 +75,10 @@ def total_bytes(tables: Iterable[CArray]) -> int:
 
 
 def c_string(text: str) -> str:
-    """A literal in UTF-8 that is also safe inside a comment: no quote, backslash, trigraph or star is left bare."""
+    """Return a C literal in UTF-8 that is also safe inside a comment.
+
+    No quote, backslash, trigraph or star is left bare.
+    """
     data = text.encode(errors="replace")
     if len(data) > LONGEST_STRING:
         raise ModelError(f"the name {text[:40]!r}... is longer than C's limit of {LONGEST_STRING} bytes")
@@ -99,7 +102,7 @@ def power_of_ten(number: float) -> str:
 
 
 def c_number(number: float) -> str:
-    """A number as C text. A whole number gets no decimal point, so that it can initialise an integer."""
+    """Return a number as C text. A whole number gets no decimal point, so that it can initialise an integer."""
     return str(int(number)) if number.is_integer() and abs(number) < 2**31 else repr(number)
 
 
@@ -108,7 +111,7 @@ def c_type(kind: np.dtype) -> str:
 
 
 def declaration(table: CArray, prefix: str) -> str:
-    """The C that defines an array. An array of structs also gets a type, whose name ends in `_entry`."""
+    """Return the C that defines an array. An array of structs also gets a type, whose name ends in `_entry`."""
     values, name = table.values, f"{prefix}_{table.name}"
     kind, struct = c_type(values.dtype), ""
     if values.dtype.names:

@@ -36,7 +36,7 @@ def floating_tables(expansion: Expansion, real: str) -> list[CArray]:
 
 
 def floating_self_test(expansion: Expansion, real: str) -> list[CArray]:
-    """The self-test's rows and a range for each output, since another board's exp may round differently."""
+    """Return the self-test's rows and a range for each output, since another board's exp may round differently."""
     rows = self_test_rows(expansion)
     outputs = replay(expansion, rows, real)
     likely = likely_rows(expansion).outputs
@@ -47,7 +47,9 @@ def floating_self_test(expansion: Expansion, real: str) -> list[CArray]:
 
 def _stream_tables(plan: StreamPlan) -> list[CArray]:
     fields = {"slot": np.uint32} | dict.fromkeys(("gain", "feedback", "damping"), np.float32)
-    filters = [(one.slot, one.resonator.gain, one.resonator.feedback, one.resonator.damping) for one in plan.filters]
+    filters = [
+        (band.slot, band.resonator.gain, band.resonator.feedback, band.resonator.damping) for band in plan.filters
+    ]
     tables = [
         *stream_tables(plan),
         code_table(plan.channels),
@@ -63,20 +65,20 @@ def _stream_tables(plan: StreamPlan) -> list[CArray]:
 
 
 def _bounds(expansion: Expansion) -> CArray:
-    """The familiar readings of each number, or nothing if the model does not record them."""
+    """Return the familiar readings of each number, or nothing if the model does not record them."""
     bounds = [number.familiar for number in expansion.numbers] if expansion.bounded else []
     rows = np.clip(bounds, -LARGEST_FLOAT, LARGEST_FLOAT)
     return record_table("bounds", dict.fromkeys(("least", "most"), np.float32), rows)
 
 
 def _centres(expansion: Expansion, term: str) -> Floats:
-    """A row for each number, with the vectors' positions, then one for each level of a category, with its sums."""
+    """Return a row of the vectors' positions for each number, then a row of sums for each level of a category."""
     positions = [number.centres for number in expansion.numbers]
     return np.vstack(positions + [category.sums(term) for category in expansion.categories])
 
 
 def replay(expansion: Expansion, readings: Floats, real: str) -> Floats:
-    """The header's outputs, by the same operations in the same order and precision."""
+    """Return the header's outputs, by the same operations in the same order and precision."""
     kind, kernel = REALS[real], expansion.kernel
     readings = readings.astype(np.float32).astype(kind)
     sums = np.zeros((len(readings), len(expansion.weights)), kind)

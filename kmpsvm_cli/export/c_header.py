@@ -43,7 +43,7 @@ def integer_source(integer: IntegerModel, prefix: str, tables: list[CArray], fac
 
 
 def avr_obstacle(tables: list[CArray]) -> str:
-    """The reason why no AVR can hold these arrays, or an empty string if one can."""
+    """Return the reason why no AVR can hold these arrays, or an empty string if one can."""
     remedy = "use --precision int8, or fewer vectors or inputs"
     if (size := total_bytes(tables)) > MOST_AVR_BYTES:
         return f"it has {size:,} bytes of numbers, and an AVR reads only the first 64 KB of its flash; {remedy}"

@@ -102,7 +102,7 @@ class Number:
         return np.clip(self.levels[k] + (readings - self.starts[k]) * self.slopes[k], self.low, self.high)
 
     def readings(self, positions: Floats) -> Floats:
-        """The inverse of `positions`, without the clipping."""
+        """Return the inverse of `positions`, without the clipping."""
         if self.flat:
             return np.full(np.shape(positions), self.column.fill)
         k = np.searchsorted(self.levels[1:], positions, side="right")
@@ -254,13 +254,13 @@ def expand(table_model: TableModel, alarm: Alarm | None = None) -> Expansion:
 
 
 def _columns_in_use(model: TableModel) -> list[int]:
-    """The positions of the columns that matter to a model of numbers, or else just the first."""
+    """Return the positions of the columns that matter to a model of numbers, or else just the first."""
     centres = model.model.centres
     return [j for j, column in enumerate(model.columns) if not column.unused or centres[:, j].any()] or [0]
 
 
 def _with_only(model: TableModel, columns: list[int]) -> TableModel:
-    """The same model of numbers, without its other columns."""
+    """Return the same model of numbers, without its other columns."""
     whole = model.model.transform
     transform = Transform(
         whole.offsets[columns],
@@ -299,5 +299,5 @@ def _number(
 
 
 def _flat_number(place: int, column: NumberColumn, centres: Floats) -> Number:
-    """A numeric input whose position is always 0."""
+    """Return a numeric input whose position is always 0."""
     return Number(place, column, np.zeros(1), np.zeros(1), np.zeros(1), 0.0, 0.0, centres, (-np.inf, np.inf))

@@ -152,7 +152,7 @@ FORMATS: dict[str, Format] = {**dict.fromkeys(C_SUFFIXES, export_header), ".onnx
 
 
 def format_for(file: Path) -> Format:
-    """The format that a file's suffix asks for. A name with no suffix, such as /dev/stdout, gets a header."""
+    """Return the format that a file's suffix asks for. A name with no suffix, such as /dev/stdout, gets a header."""
     suffix = file.suffix.lower() or ".h"
     if suffix not in FORMATS:
         raise ModelError(f"{file}: export cannot write a {suffix} file; end the name in .h or .onnx")

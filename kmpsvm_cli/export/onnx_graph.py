@@ -17,7 +17,9 @@ OUTPUTS = "outputs"  # the kernel expansion's, before they become a label or a v
 
 
 def onnx_model(expansion: Expansion, real: str, from_statistics: bool = False) -> onnx.ModelProto:
-    """The whole graph. For a model of windows, it takes (windows, rows, channels), or else starts `from_statistics`."""
+    """Return the whole graph. For a model of windows, it takes (windows, rows, channels), or else starts
+    `from_statistics`.
+    """
     graph, model, kernel = Graph(real), expansion.source, expansion.kernel
     columns = model.columns
     shape: list[int | str] = [expansion.n_inputs]

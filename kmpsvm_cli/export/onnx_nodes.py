@@ -29,7 +29,7 @@ class Graph:
         return name
 
     def inner(self, prefix: str) -> "Graph":
-        """A graph for the body of a loop. The prefix keeps its names apart from those of this one."""
+        """Return a graph for the body of a loop. The prefix keeps its names apart from those of this one."""
         return Graph(self.real, prefix)
 
     def _constant(self, value: Any) -> str:
@@ -41,7 +41,10 @@ class Graph:
         return self.constants[-1].name
 
     def readings(self, given: str, columns: Sequence[NumberColumn] = ()) -> tuple[str, str]:
-        """The floats as reals, with 0 for a gap, an infinity or a code for no reading, and where they are known."""
+        """Return the floats as reals, and where they are known.
+
+        A gap, an infinity or a code for no reading becomes 0.
+        """
         values = self("Cast", given, to=self.tensor_type)
         gaps = self("Or", self("IsNaN", given), self("IsInf", given))
         if any(column.missing is not None for column in columns):

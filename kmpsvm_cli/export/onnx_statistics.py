@@ -13,7 +13,7 @@ from .stream_plan import LARGEST_READING, StreamPlan
 
 
 def window_statistics(graph: Graph, plan: StreamPlan) -> str:
-    """From the graph's input (windows, rows, channels) to floats (windows, statistics in use).
+    """Add the nodes that turn the input (windows, rows, channels) into floats (windows, statistics in use).
 
     The windows of one call are taken as one recording, in which a gap repeats the reading before it.
     """
@@ -85,9 +85,9 @@ class _Signals:
 
     @cached_property
     def _band_sizes(self) -> str:
-        """(windows, rows, channels, bands): the resonators' absolute outputs. A Scan takes the rows one at a time."""
+        """Add a Scan over the rows that gives the resonators' absolute outputs (windows, rows, channels, bands)."""
         graph, resonators = self.graph, self.plan.windowing.resonators
-        gain, feedback, damping = np.array([(one.gain, one.feedback, one.damping) for one in resonators]).T
+        gain, feedback, damping = np.array([(band.gain, band.feedback, band.damping) for band in resonators]).T
         two_rows_before = self._part(graph("Pad", self.changes, [0, 2, 0, 0, 0, 0]), [0], self.rows)
         drive = graph("Mul", graph("Unsqueeze", graph("Sub", self.changes, two_rows_before), [3]), gain)
         at_rest = graph("Gather", drive, 0, axis=1)  # The first row's drive is 0.
@@ -127,7 +127,10 @@ class _Signals:
         return graph("Concat", *means, axis=1)
 
     def _held(self, readings: str, known: str) -> str:
-        """Each column's known readings are packed under its fill. A row takes the one that their count points at."""
+        """Add the nodes that replace each gap by the last known reading.
+
+        Each column's known readings are packed under its fill. A row takes the one that their count points at.
+        """
         graph = self.graph
         flags = graph("Cast", known, to=TensorProto.INT64)
         counts = graph("CumSum", flags, 0)

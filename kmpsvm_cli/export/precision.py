@@ -33,7 +33,10 @@ class Precision:
 def choose_precision(
     expansion: Expansion, replay: Replay, requested: str | None, users: ProbeRows[Given] | None
 ) -> Precision:
-    """The requested real or else the smaller one that gives the model's scores and labels. It refuses if none does."""
+    """Return the requested real, or else the smaller one that gives the model's scores and labels.
+
+    The export is refused if none does.
+    """
 
     def outputs(readings: Floats, real: str) -> Floats:
         blocks = row_blocks(len(readings), expansion.n_inputs * len(expansion.weights), 2**24)
@@ -56,7 +59,7 @@ def choose_precision(
 
 
 def allowance(model: TableModel, outputs: Floats) -> Floats:
-    """How far each of the model's outputs may be missed."""
+    """Return how far each of the model's outputs may be missed."""
     if not model.problem.numeric:
         return TOLERANCE * np.maximum(1, np.abs(outputs))
     rounding = np.finfo(np.float32).eps * np.abs(outputs)  # The value is returned as a float in any case.
@@ -64,7 +67,9 @@ def allowance(model: TableModel, outputs: Floats) -> Floats:
 
 
 def coarse_float(expansion: Expansion) -> tuple[str, str]:
-    """The cause and the remedy to give if passing readings as floats, to which 500.00001 is 500, changes answers."""
+    """Return the cause and the remedy to give if passing readings as floats, to which 500.00001 is 500, changes
+    answers.
+    """
     exact = likely_rows(expansion).readings
     rounded = _as_floats(expansion, exact)
     moves = {}
@@ -76,7 +81,7 @@ def coarse_float(expansion: Expansion) -> tuple[str, str]:
 
 
 def _as_floats(expansion: Expansion, readings: Given) -> Floats:
-    """The model's inputs, once the readings have been passed as floats."""
+    """Return the model's inputs, once the readings have been passed as floats."""
     plan = expansion.plan
     if isinstance(readings, WindowReadings):
         assert plan
@@ -93,7 +98,7 @@ def _outputs_name(model: TableModel) -> str:
 
 
 def _fault(expansion: Expansion, probes: ProbeRows[Floats], outputs: Floats) -> tuple[str, float]:
-    """What is wrong with `outputs`, if anything, and their largest error."""
+    """Return what is wrong with `outputs`, if anything, and their largest error."""
     model, errors = expansion.source, np.abs(outputs - probes.outputs)
     worst = float(np.nan_to_num(errors, nan=np.inf, posinf=np.inf).max())
     if not np.all(errors <= allowance(model, probes.outputs)):
@@ -107,7 +112,9 @@ def _fault(expansion: Expansion, probes: ProbeRows[Floats], outputs: Floats) -> 
 
 
 def _clear(expansion: Expansion, probes: ProbeRows[Floats]) -> np.ndarray:
-    """The rows that are not on a boundary, where any rounding decides. Nearness is relative, as scores may be tiny."""
+    """Return the rows that are not on a boundary, where any rounding decides. Nearness is relative, as scores may be
+    tiny.
+    """
     model, cut = expansion.source, expansion.alarm.cut if expansion.alarm else 0.0
     unsigned = replace(model.model, weights=np.abs(model.model.weights), biases=np.abs(model.model.biases))
     sizes = made_up_rows(replace(model, model=unsigned), probes.readings).outputs

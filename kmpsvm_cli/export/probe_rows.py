@@ -66,7 +66,7 @@ def users_rows(expansion: Expansion, table: UserTable) -> ProbeRows[Given]:
 
 
 def _users_windows(model: TableModel, plan: StreamPlan, readings: Floats, table: UserTable) -> ProbeRows[Given]:
-    """The windows that `predict` would cut, but for any that is too long for a board."""
+    """Return the windows that `predict` would cut, but for any that is too long for a board."""
     recordings = table.recordings or runs(len(readings))
     windows = plan.windowing.window.cut(recordings)
     windows = windows.take(np.flatnonzero(windows.lengths <= LONGEST_WINDOW))
@@ -114,7 +114,7 @@ def searching_rows(expansion: Expansion) -> ProbeRows[Floats]:
 
 
 def self_test_rows(expansion: Expansion) -> np.ndarray:
-    """A few rows for a header to check itself with. They have a range of predictions, and the last has a gap."""
+    """Return a few rows for a header to check itself with. They have a range of predictions, and the last has a gap."""
     probes = likely_rows(expansion)
     order = np.argsort(expansion.predictions(probes.outputs), kind="stable")
     rows = probes.readings[order[np.linspace(0, len(order) - 1, SELF_TEST_ROWS).astype(int)]]
@@ -143,7 +143,9 @@ def _scatter(expansion: Expansion, widths: list[float], radii: tuple[float, ...]
 
 
 def _widths(expansion: Expansion) -> list[float]:
-    """Each number's share of the kernel's width. A kernel of products has none, so the centres' spread stands in."""
+    """Return each number's share of the kernel's width. A kernel of products has none, so the centres' spread stands
+    in.
+    """
     count = len(expansion.places)
     if expansion.kernel.decays:
         return [1 / count if expansion.kernel.term == "absolute" else count**-0.5] * len(expansion.numbers)

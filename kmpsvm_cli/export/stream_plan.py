@@ -42,14 +42,17 @@ class Filter:
 
 @dataclass(frozen=True, eq=False)
 class StreamPlan:
-    """A board reads only some channels. A channel's *slot* is its position among those."""
+    """The channels that a board reads, and the sums that it keeps of them.
+
+    A channel's *slot* is its position among those that are read.
+    """
 
     windowing: Windowing
     columns: list[int]  # the positions in the windowing's table of the statistics that the model uses
 
     @classmethod
     def of(cls, windowing: Windowing, used: list[int]) -> "StreamPlan":
-        """The statistics are put in order of their kind, so that a header needs no table of kinds."""
+        """Plan for the `used` statistics, in order of their kind, so that a header needs no table of kinds."""
         kinds = [statistic.kind for statistic in windowing.layout]
         return cls(windowing, sorted(used, key=lambda column: kinds.index(kinds[column])))
 
@@ -111,7 +114,8 @@ class StreamPlan:
     @cached_property
     def band_filters(self) -> list[Filter]:
         """The resonators whose outputs are summed over the whole window."""
-        bands = [(self._slots(one)[0], one.band or 0) for one in self.statistics if one.kind == "band"]
+        of_bands = [statistic for statistic in self.statistics if statistic.kind == "band"]
+        bands = [(self._slots(statistic)[0], statistic.band or 0) for statistic in of_bands]
         return [Filter(slot, band, self.windowing.resonators[band]) for slot, band in bands]
 
     @cached_property
@@ -147,10 +151,7 @@ class StreamPlan:
     @property
     def addresses(self) -> list[int]:
         """For each statistic, which of its kind's sums it comes from. With a quarter q, that is 4 times it, plus q."""
-        return [
-            self._source(one) if one.quarter is None else QUARTERS * self._source(one) + one.quarter
-            for one in self.statistics
-        ]
+        return [self._address(statistic) for statistic in self.statistics]
 
     @property
     def n_used_channels(self) -> int:
@@ -162,14 +163,15 @@ class StreamPlan:
 
         That takes a gap in all of them, or in one that had none in training.
         """
-        return [0 if one.unused else self.n_used_channels if one.gaps is False else 1 for one in self.channels]
+        return [self._gap_weight(channel) for channel in self.channels]
 
     def exact_statistics(self, readings: WindowReadings) -> Floats:
-        """(windows, statistics in use), as Python computes them."""
+        """Return the statistics as Python computes them, with the shape (windows, statistics in use)."""
         return self.windowing.statistics_of(readings.values, readings.windows).to_numpy()[:, self.columns]
 
     def of_rounded_readings(self, exact: Floats, steps: Sequence[float]) -> Floats:
-        """What made-up windows' statistics would be if each channel's readings were rounded to its step, or not if 0.
+        """Return what made-up windows' statistics would be if each channel's readings were rounded to its step, or not
+        if 0.
 
         Rounding adds white noise with a variance of step^2 / 12. In the means, its errors mostly cancel. What it does
         to a correlation or a shape depends on a loudness that a made-up window does not have.
@@ -195,7 +197,20 @@ class StreamPlan:
     def _slots(self, statistic: Statistic) -> tuple[int, ...]:
         return tuple(self.read.index(channel) for channel in statistic.channels)
 
+    def _gap_weight(self, channel: NumberColumn) -> int:
+        if channel.unused:
+            return 0
+        had_no_gaps = channel.gaps is False
+        return self.n_used_channels if had_no_gaps else 1
+
+    def _address(self, statistic: Statistic) -> int:
+        source = self._source(statistic)
+        if statistic.quarter is None:
+            return source
+        return QUARTERS * source + statistic.quarter
+
     def _source(self, statistic: Statistic) -> int:
+        """Return the position of the statistic's pair, shape, slot or filter among those of the plan."""
         slots = self._slots(statistic)
         if statistic.kind == "corr":
             return self.pairs.index(slots)
@@ -204,10 +219,11 @@ class StreamPlan:
         if statistic.band is None:
             return slots[0]
         filters = self.band_filters if statistic.kind == "band" else self.shape_filters
-        return [(one.slot, one.band) for one in filters].index((slots[0], statistic.band))
+        slots_and_bands = [(band_filter.slot, band_filter.band) for band_filter in filters]
+        return slots_and_bands.index((slots[0], statistic.band))
 
 
 def quarter_lengths(rows: int) -> list[int]:
-    """The rows in each quarter of a window. Row i lies in quarter 4 i // rows."""
+    """Return the rows in each quarter of a window. Row i lies in quarter 4 i // rows."""
     bounds = [(quarter * rows + QUARTERS - 1) // QUARTERS for quarter in range(QUARTERS + 1)]
     return [end - start for start, end in pairwise(bounds)]

@@ -39,7 +39,7 @@ class Scale:
 
 
 def choose_scale(column: NumberColumn, seen: Floats, needed: Floats, slope: float) -> Scale:
-    """The largest power of ten that holds the range `needed`, but 1 for whole numbers if the range `seen` fits.
+    """Return the largest power of ten that holds the range `needed`, but 1 for whole numbers if the range `seen` fits.
 
     There is an offset only if that is coarse, where a count is worth `slope` / multiplier kernel widths.
     """
@@ -85,11 +85,11 @@ class IntegerEntry:
         return self.multiplied(np.array(codes, dtype=float)).tolist()
 
     def multiplied(self, readings: Floats) -> np.ndarray:
-        """What a caller passes to the integer entry."""
+        """Return what a caller passes to the integer entry."""
         return np.stack([scale.rounded(readings[..., j]) for j, scale in enumerate(self.scales)], axis=-1)
 
     def received(self, rows: np.ndarray) -> np.ndarray:
-        """The int16 readings that the header makes of these rows, with GAP for every gap.
+        """Return the int16 readings that the header makes of these rows, with GAP for every gap.
 
         A float is rounded by doubling and truncating it, so that there is no sum which a compiler might fuse.
         """

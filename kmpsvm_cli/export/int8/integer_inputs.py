@@ -30,7 +30,7 @@ class IntegerGrid:
     reach: float  # A position further than this from every centre makes no difference. In kernel widths.
 
     def span(self, number: Number) -> tuple[float, float]:
-        """The least and the greatest position of an input that can make a difference."""
+        """Return the least and the greatest position of an input that can make a difference."""
         least, most = number.centres.min() - self.reach, number.centres.max() + self.reach
         return float(np.clip(least, number.low, number.high)), float(np.clip(most, number.low, number.high))
 
@@ -54,7 +54,7 @@ def choose_grid(expansion: Expansion) -> IntegerGrid:
 
 
 def _largest_differences(expansion: Expansion, grid: IntegerGrid) -> np.ndarray:
-    """For each input, the most that any position can differ from any centre, and any centre from another."""
+    """Return, for each input, the most that any position can differ from any centre, and any centre from another."""
     differences = []
     for number in expansion.numbers:
         (low, high), least, most = grid.span(number), number.centres.min(), number.centres.max()
@@ -110,7 +110,7 @@ class IntegerNumber:
         return cls(low, high, fill, shift, np.column_stack(segments).astype(int), bounds, centres, step)
 
     def positions(self, readings: np.ndarray) -> np.ndarray:
-        """The header's arithmetic, bit for bit."""
+        """Compute the input's positions by the header's arithmetic, bit for bit."""
         starts, levels, slopes = self.segments[np.searchsorted(self.segments[1:, 0], readings, side="right")].T
         positions = np.minimum(levels + ((readings - starts) * slopes >> self.shift), self.high)
         return np.select([readings == GAP, readings < starts], [self.fill, self.low], positions)
@@ -151,7 +151,7 @@ class IntegerInputs:
         ]
 
     def received(self, given: Given) -> np.ndarray:
-        """The model's inputs as int16, from rows or windows of either type, or from made-up windows' statistics."""
+        """Return the model's int16 inputs for rows or windows of either type, or for made-up windows' statistics."""
         if isinstance(given, WindowReadings):
             assert self.stream
             return self.stream.statistics(given)
@@ -160,7 +160,9 @@ class IntegerInputs:
         return given if given.dtype == np.int16 else self.stream.made_up(given)
 
     def multiplied(self, readings: Given) -> np.ndarray:
-        """The rows that a caller passes to the integer entry or, for windows, the statistics that it makes of them."""
+        """Return the rows that a caller passes to the integer entry or, for windows, the statistics that it makes of
+        them.
+        """
         if isinstance(readings, WindowReadings):
             return self.received(replace(readings, values=self.entry.multiplied(readings.values)))
         return self.received(readings) if self.stream else self.entry.multiplied(readings)
@@ -189,7 +191,7 @@ class IntegerInputs:
 
 
 def _needed(number: Number, grid: IntegerGrid) -> Floats:
-    """The readings that an int16 must hold. They are the familiar ones, so that a clamped reading is unfamiliar."""
+    """Return the range that an int16 must hold: the familiar one, so that a clamped reading is unfamiliar."""
     familiar = np.array(number.familiar)
     return familiar if np.isfinite(familiar).all() else number.readings(np.array(grid.span(number)))
 

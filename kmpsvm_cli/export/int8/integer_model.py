@@ -80,7 +80,7 @@ class IntegerModel:
         return by_integers, require_agreement(expansion, users, self.outputs, cause, remedy)
 
     def self_test(self) -> list[CArray]:
-        """The self-test's rows and their sums, which every board must give exactly."""
+        """Return the self-test's rows and their sums, which every board must give exactly."""
         floats = self_test_rows(self.inputs.expansion)
         integers = self.inputs.multiplied(floats.astype(float))
         tables = [CArray("test_rows_q", integers), CArray("test_sums_q", self.sums(integers).astype(np.int32))]
@@ -119,7 +119,7 @@ def integer_model(expansion: Expansion) -> IntegerModel:
 
 
 def distances(inputs: IntegerInputs, given: np.ndarray) -> np.ndarray:
-    """The distances (rows, vectors). Rows of int16 take the integer entry, and any others the float entry."""
+    """Return the distances (rows, vectors). Rows of int16 take the integer entry, and any others the float entry."""
     expansion, bits, rows = inputs.expansion, inputs.grid.bits, inputs.received(given)
     sums = np.full((len(rows), len(expansion.weights)), first_sum(bits))
     for number, integer in zip(expansion.numbers, inputs.numbers, strict=True):
@@ -150,7 +150,7 @@ def first_sum(bits: int) -> int:
 
 
 def _largest_scale(weights: Floats, biases: Floats) -> float:
-    """The most that outputs can be multiplied by, with room for every weight to be rounded up by one."""
+    """Return the most that outputs can be multiplied by, with room for every weight to be rounded up by one."""
     extremes = np.maximum(np.maximum(weights, 0).sum(axis=0), np.maximum(-weights, 0).sum(axis=0)) + np.abs(biases)
     room = INT32_MAX - 1 - min(len(weights) * INT16_MAX, INT32_MAX // 2)
     scale = room / extremes.max() if extremes.any() else 1.0

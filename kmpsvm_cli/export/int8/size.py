@@ -28,7 +28,7 @@ INPUT = sum(
 
 
 def int8_bytes(model: TableModel) -> int:
-    """The size that export will report for this model. It raises ModelError if the model has no int8 form."""
+    """Return the size that export will report for this model. Raise ModelError if the model has no int8 form."""
     expansion = expand(model)
     inputs = IntegerInputs.of(expansion)
     if inputs.coarse:
@@ -38,14 +38,16 @@ def int8_bytes(model: TableModel) -> int:
 
 
 def stream_code(plan: StreamPlan) -> int:
-    """The bytes of code that a budget counts for a model of windows."""
+    """Return the bytes of code that a budget counts for a model of windows."""
     return _code({statistic.family for statistic in plan.statistics}, plan.any_length)
 
 
 def planned_bytes(
     vectors: int, inputs: int, outputs: int, some_unused: bool = False, windowing: Windowing | None = None
 ) -> int:
-    """A guess at `int8_bytes` for `inputs` used numbers with the plain scaling, or as many statistics of a window."""
+    """Return a guess at `int8_bytes` for `inputs` used numbers with the plain scaling, or as many statistics of a
+    window.
+    """
     given = min(inputs, len(windowing.channels)) if windowing else inputs
     entry = CHOICE_OF_MULTIPLIER * given + MULTIPLIER * min(given, USUAL_MULTIPLIERS)
     model = vectors * (inputs + WEIGHT * outputs) + INPUT * inputs + BIAS * outputs

@@ -83,7 +83,7 @@ class Stream:
             CArray("fills", self.entry.multiplied(fills)[plan.read]),
             CArray("origins", np.array([packing.origin for packing in self.packings], np.uint32)),
             CArray("shifts", np.array([packing.shift for packing in self.packings], np.uint8)),
-            record_table("filters", FILTER_FIELDS, [(one.slot, *_coefficients(one)) for one in plan.filters]),
+            record_table("filters", FILTER_FIELDS, [(band.slot, *_coefficients(band)) for band in plan.filters]),
             record_table("step_weights", WEIGHT_FIELDS, self._step_weights()),
         ]
         if plan.pairs or plan.filters:
@@ -91,7 +91,7 @@ class Stream:
         return tables
 
     def statistics(self, readings: WindowReadings) -> np.ndarray:
-        """(windows, statistics) int16, from readings of either type."""
+        """Return the int16 statistics (windows, statistics) of readings of either type."""
         counts = self.entry.received(readings.values)[:, self.plan.read].astype(np.int64) - GAP
         energies = _quarter_energies(
             WindowReadings(counts, readings.windows), self.plan.filters, self.floors_of_filters
@@ -99,23 +99,25 @@ class Stream:
         windows = zip(readings.windows.firsts, readings.windows.lengths, energies, strict=True)
         sums = [_WindowSums(self, counts[first : first + rows], energy) for first, rows, energy in windows]
         totals = np.array([window.totals() for window in sums])
-        return np.column_stack([packing.packed(one) for packing, one in zip(self.packings, totals.T, strict=True)])
+        return np.column_stack(
+            [packing.packed(column) for packing, column in zip(self.packings, totals.T, strict=True)]
+        )
 
     @property
     def floors_of_filters(self) -> np.ndarray:
-        return np.array([self.floors[one.slot] for one in self.plan.filters], np.int64)
+        return np.array([self.floors[band_filter.slot] for band_filter in self.plan.filters], np.int64)
 
     def made_up(self, statistics: Floats) -> np.ndarray:
-        """What `statistics` would give for windows that have these exact ones."""
+        """Return what `statistics` would give for windows that have these exact ones."""
         pairs = zip(self.plan.windowing.channels, self.entry.scales, strict=True)
         steps = [0.0 if scale.is_exact(channel) else 1 / scale.multiplier for channel, scale in pairs]
         rounded = self.plan.of_rounded_readings(statistics, steps)
         return np.column_stack(
-            [one.scale.rounded(values) for one, values in zip(self.packings, rounded.T, strict=True)]
+            [packing.scale.rounded(values) for packing, values in zip(self.packings, rounded.T, strict=True)]
         )
 
     def _total_scale(self, statistic: Statistic) -> Scale:
-        """From a statistic to its total."""
+        """Return the scale that turns a statistic into its total."""
         kind, channel = statistic.kind, self.entry.scales[statistic.channels[0]]
         n_bands, log_unit = len(self.plan.windowing.resonators), 2**LOG_BITS
         if kind == "corr":
@@ -130,7 +132,7 @@ class Stream:
         return Scale(n_terms(statistic, self.rows) * channel.multiplier, zero)
 
     def _step_weights(self) -> list[tuple[int, int]]:
-        """For each slot, the fraction that turns a quarter's sum of steps into its activity."""
+        """Return, for each slot, the fraction that turns a quarter's sum of steps into its activity."""
         if not (spotter := self.plan.spotter):
             return []
         weights = []
@@ -163,7 +165,7 @@ class Packing:
 
 
 def n_terms(statistic: Statistic, rows: int) -> int:
-    """How many times a basic statistic its total is, in a window of this many rows."""
+    """Return the ratio of a basic statistic's total to the statistic itself, in a window of this many rows."""
     if statistic.quarter is not None:
         return quarter_lengths(rows)[statistic.quarter]
     return {"min": 1, "max": 1, "step": rows - 1}.get(statistic.kind, rows)
@@ -200,7 +202,7 @@ class _WindowSums:
         return int(total) * n_terms(statistic, self.stream.rows) // n_terms(statistic, self.rows)
 
     def _cross(self, a: int, b: int) -> int:
-        """The rows squared, times the covariance of two slots."""
+        """Return the rows squared, times the covariance of two slots."""
         return self.rows * self.products[a][b] - self.sums[a] * self.sums[b]
 
     def _correlation(self, statistic: Statistic, address: int) -> int:
@@ -226,19 +228,22 @@ class _WindowSums:
 
     @cached_property
     def _levels(self) -> np.ndarray:
-        """(quarters, channels that have a shape, bands)."""
+        """The logarithms of the mean energies, with the shape (quarters, channels that have a shape, bands)."""
         quarters = zip(self.shape_energies.tolist(), self.lengths, strict=True)
         levels = [[_level(energy, rows) for energy in energies] for energies, rows in quarters]
         return np.reshape(levels, (QUARTERS, len(self.plan.shape_slots), -1))
 
 
 def _level(energy: int, rows: int) -> int:
-    """The logarithm of a sum's mean."""
+    """Return the logarithm of a sum's mean."""
     return logarithm(energy) - logarithm(rows)
 
 
 def logarithm(value: int) -> int:
-    """1024 log2(value), rounded down. Squaring a number from 1 to 2 moves its logarithm's next bit before the point."""
+    """Return 1024 log2(value), rounded down.
+
+    Squaring a number from 1 to 2 moves its logarithm's next bit before the point.
+    """
     result = value.bit_length() - 1
     mantissa = (value << 15) >> result
     for _ in range(LOG_BITS):
@@ -248,12 +253,14 @@ def logarithm(value: int) -> int:
     return result
 
 
-def _coefficients(one: Filter) -> tuple[int, int, int]:
-    return round(one.resonator.gain * ONE), round(one.resonator.feedback * ONE), round(one.resonator.damping * ONE)
+def _coefficients(band_filter: Filter) -> tuple[int, int, int]:
+    """Return the resonator's gain, feedback and damping in fixed point."""
+    resonator = band_filter.resonator
+    return round(resonator.gain * ONE), round(resonator.feedback * ONE), round(resonator.damping * ONE)
 
 
 def _quarter_energies(readings: WindowReadings, filters: list[Filter], floors: np.ndarray) -> np.ndarray:
-    """(windows, quarters, filters): the sum over each quarter of a resonator's absolute output plus its floor.
+    """Sum each resonator's absolute output plus its floor over each quarter, as (windows, quarters, filters).
 
     All the windows go forward together, a row at a time. They are sorted so that those still running come first.
     """
@@ -262,8 +269,8 @@ def _quarter_energies(readings: WindowReadings, filters: list[Filter], floors: n
         return energies
     order = np.argsort(-readings.windows.lengths, kind="stable")
     firsts, lengths = readings.windows.firsts[order], readings.windows.lengths[order]
-    gain, feedback, damping = np.array([_coefficients(one) for one in filters]).T
-    slots = [one.slot for one in filters]
+    gain, feedback, damping = np.array([_coefficients(band_filter) for band_filter in filters]).T
+    slots = [band_filter.slot for band_filter in filters]
     last = before = np.zeros((len(order), len(filters)), np.int64)
     for row in range(lengths[0]):
         running = np.count_nonzero(lengths > row)

@@ -105,8 +105,9 @@ def preferred(favourite: Attempt, rival: Attempt) -> Attempt:
 
 
 class Folds:
-    """The folds on which attempts are fitted and scored. `scalings` holds the same rows under each scaling of the
-    features.
+    """The folds on which attempts are fitted and scored.
+
+    `scalings` holds the same rows under each scaling of the features.
     """
 
     def __init__(self, scalings: Sequence[WeightedRows], folds: Sequence[Fold], seed: int, threads: ThreadTeam) -> None:
