@@ -16,8 +16,9 @@ from ..wording import (
     title_of,
     value_text,
 )
-from .curves import KEPT, LONG_CURVE, MOST_BANDS, kept_sizes
 from .drawing import Drawing, add_band, add_legend, error_key, key, panels
+from .method_curve import kept_sizes
+from .size_panels import KEPT, LONG_CURVE, MOST_BANDS
 from .style import spare_style
 
 MOST_CURVES = 12

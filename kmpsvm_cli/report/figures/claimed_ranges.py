@@ -50,7 +50,10 @@ def draw_ranges(strip: Axes, main: Axes, claims: Sequence[JudgedClaim]) -> None:
 
 
 def _label_above_bars(strip: Axes, claims: Sequence[JudgedClaim]) -> None:
-    """A column has no room beside the bars. Each label starts from the end of its bar that leaves it most room."""
+    """Write each claim's label above its bar, since a column has no room beside the bars.
+
+    A label starts from the end of its bar that leaves it most room.
+    """
     strip.set_yticks([])
     for row, claim in enumerate(claims):
         first, *_, last = claim.key("sizes")

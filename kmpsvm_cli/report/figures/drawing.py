@@ -40,7 +40,10 @@ class Drawing:
 
 @contextmanager
 def house_style(column: bool = False) -> Iterator[None]:
-    """Both drawing and saving happen inside this. With `column`, figures fit one column of a two-column paper."""
+    """Apply the style in which figures must be both drawn and saved.
+
+    With `column`, figures fit one column of a two-column paper.
+    """
     with style.context(["default", PAGE_STYLE, COLUMN_STYLE if column else {}]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         yield
@@ -80,7 +83,10 @@ def pictures_of(
 
 
 def panels(count: int, across: int, height: float) -> tuple[Figure, list[Axes]]:
-    """`across` and `height` are those of one row of panels on a page. A column takes fewer and lower ones."""
+    """Return a figure and its `count` panels.
+
+    `across` and `height` are those of one row of panels on a page. A column takes fewer and lower ones.
+    """
     across = min(count, across)
     width, heading = PAGE_WIDTH, HEADING_HEIGHT
     if in_a_column():
@@ -94,7 +100,7 @@ def panels(count: int, across: int, height: float) -> tuple[Figure, list[Axes]]:
 
 
 def wrapped(text: str, width: int = 30) -> str:
-    """`width` is in characters on a page."""
+    """Return the text in lines of `width` characters on a page, or in shorter ones in a column."""
     return textwrap.fill(text, int(0.8 * width) if in_a_column() else width, break_on_hyphens=False)
 
 
@@ -103,7 +109,7 @@ def key(name: str, **style: Any) -> Key:
 
 
 def error_key(results: Results, bars: bool = False) -> Key:
-    """A figure is often seen without its caption."""
+    """Return the legend's entry for the errors, since a figure is often seen without its caption."""
     luck = "older rule" if has_older_errors(results) else "splits and rows"
     if bars:
         return key(f"± 1 s.e. ({luck})", color="0.4", linestyle="", marker="|", markersize=marker_size(2.2))
@@ -111,7 +117,7 @@ def error_key(results: Results, bars: bool = False) -> Key:
 
 
 def add_legend(figure: Figure, keys: Sequence[Key], beside: Axes | None = None) -> None:
-    """To the right, or below in a column. The figure grows if the legend needs the room."""
+    """Add a legend to the right, or below in a column. The figure grows if the legend needs the room."""
     lines, names = [line for line, _ in keys], [wrapped(name, 34) for _, name in keys]
     text_lines = sum(name.count("\n") + 1 for name in names)
     if in_a_column():

@@ -146,7 +146,10 @@ def _mean_merits(cells: pd.DataFrame, parameters: list[str], metric: Metric) -> 
 
 
 def _axis_values(column: pd.Series, is_number: bool, with_gaps: bool) -> list[Any]:
-    """A search that skips cells may skip a whole line of them, which keeps its place among evenly spaced exponents."""
+    """Return a parameter's values in their order along an axis.
+
+    A search that skips cells may skip a whole line of them, which keeps its place among evenly spaced exponents.
+    """
     values = sorted(column.unique()) if is_number else list(column.unique())
     if with_gaps and is_number and len(values) > 1 and str(column.name).startswith("log2_"):
         step = np.diff(values).min()
@@ -156,7 +159,7 @@ def _axis_values(column: pd.Series, is_number: bool, with_gaps: bool) -> list[An
 
 
 def _name_values(axis: Axis, parameter: str, values: list[Any], is_number: bool) -> None:
-    """Numbers are thinned out, since the reader can fill them in."""
+    """Label an axis with a parameter's values. Numbers are thinned out, since the reader can fill them in."""
     step = math.ceil(len(values) / (MOST_TICKS - 1 if is_number else 2 * MOST_TICKS))
     if len(values) <= MOST_TICKS:
         step = 1

@@ -62,7 +62,7 @@ def _in_order(results: Results, sweeps: list[_Panel]) -> Drawing:
     limits = [limit for axes in all_axes[:-1] for limit in axes.get_ylim()]
     for axes in all_axes[:-1]:
         axes.set_ylim(min(limits), max(limits))
-    _best_of_each(all_axes[-1], results, sweeps)
+    _draw_best_pairs(all_axes[-1], results, sweeps)
     for letter, axes in zip(ascii_lowercase, all_axes, strict=False):
         axes.set_title(f"({letter}) {axes.get_title()}")
     caption = (
@@ -72,17 +72,19 @@ def _in_order(results: Results, sweeps: list[_Panel]) -> Drawing:
     if any_marked:
         caption += " A dashed line is the best value that the paper states."
     settings = results.table("summary").groupby("method", sort=False)["setting"].first()
-    remarks = " ".join([_count(results), *tuned_methods(results, dict(settings) if results.run.config.figures else {})])
+    remarks = " ".join(
+        [_size_meaning(results), *tuned_methods(results, dict(settings) if results.run.config.figures else {})]
+    )
     brief = f"The last panel's sizes are chosen on test rows. {remarks}"
     return Drawing("pairs", f"Test {title} at every pair of sizes", f"{caption} {remarks}", figure, brief)
 
 
-def _count(results: Results) -> str:
+def _size_meaning(results: Results) -> str:
     pruning = [method.title for method in results.run.methods.values() if method.method == "l0-lssvm"]
     return "A size here is one node's" + (f", and {pruning[0]}'s counts prototypes before pruning." if pruning else ".")
 
 
-def _best_of_each(axes: Axes, results: Results, sweeps: list[_Panel]) -> None:
+def _draw_best_pairs(axes: Axes, results: Results, sweeps: list[_Panel]) -> None:
     best = best_on_test(results).dropna(subset=mean_column(results))
     best = best.groupby("method", sort=False).head(1)
     several_settings = best["setting"].nunique() > 1 and not results.run.config.figures
@@ -121,7 +123,7 @@ def _heat_maps(results: Results, sweeps: list[_Panel], means: pd.Series) -> Draw
     side = {"location": "bottom", "aspect": 30} if in_a_column() else {}
     figure.colorbar(mesh, ax=all_axes, label=metric_label(results), extend="min", shrink=0.8, **side)  # type: ignore[arg-type]
     caption = f"Mean test {metric.title} on one colour scale. A star marks the best pair, chosen on the test rows."
-    caption += f" {_count(results)}"
+    caption += f" {_size_meaning(results)}"
     if any_marked:
         caption += " A ring marks the paper's best pair."
     return Drawing("pairs-heat-map", f"Test {metric.title} by the sizes of the two nodes", caption, figure)

@@ -19,7 +19,10 @@ _MARKS = {
 
 
 def claims_to_mark(results: Results, label: str, setting: str, first_setting: str) -> list[StoredClaim]:
-    """Return those that give a figure for this sweep. A claim that names no setting is about the method's first."""
+    """Return the claims that give a value to mark on this method's sweep at this setting.
+
+    A claim that names no setting is about the method's first.
+    """
     return [
         claim
         for claim in results.run.config.claims

@@ -40,7 +40,7 @@ def stored_pictures(results: Results, current_views: Collection[str]) -> list[Pi
 
 
 def _text_fields(data: bytes) -> dict[Any, Any]:
-    """Return none for a file that is no picture, so that it is drawn again."""
+    """Return a PNG's text fields, or none for a file that is no picture, so that it is drawn again."""
     try:
         return Image.open(io.BytesIO(data)).info
     except UnidentifiedImageError:
