@@ -22,25 +22,29 @@ class Events:
 
 
 def with_spotter(model: TableModel, clips: Clips, labels: Indices) -> TableModel:
-    """The model with a spotter that is learnt from its training clips, whose classes are `labels`."""
+    """Return the model with a spotter that is learnt from its training clips, whose classes are `labels`."""
     assert model.windowing
     used = np.array([not channel.unused for channel in model.windowing.channels])
     windowing = model.windowing.model_copy(update={"spotter": clips.spotter(labels, used)})
     return replace(model, encoding=replace(model.encoding, windowing=windowing))
 
 
+def require_spotter(model: TableModel) -> None:
+    """Raise ModelError unless the model can find events, as only a model of clips can."""
+    if not (model.windowing and model.windowing.spotter):
+        raise ModelError("--spot needs a model of clips; fit one with `--window file` to clips of one event each")
+
+
 def spot(model: TableModel, table: pd.DataFrame, recordings: Spans | None = None, alarm: Alarm | None = None) -> Events:
-    """The events in a table of readings, which is by default one recording."""
-    if not model.windowing or not model.windowing.spotter:
-        raise ModelError(
-            "--spot needs a model of clips; fit one with `--window file` to recordings that each hold one event"
-        )
+    """Return the events in a table of readings, which is by default one recording."""
+    require_spotter(model)
+    assert model.windowing
     recordings = recordings or runs(len(table))
     return spot_in_readings(model, model.windowing.readings(table, recordings), recordings, alarm)
 
 
 def spot_in_readings(model: TableModel, readings: Floats, recordings: Spans, alarm: Alarm | None = None) -> Events:
-    """The events in readings (rows, channels) that have no gaps. The model must have a spotter."""
+    """Return the events in readings (rows, channels) that have no gaps. The model must have a spotter."""
     windowing = model.windowing
     assert windowing and windowing.spotter
     peaks = windowing.spotter.peaks(readings, recordings)

@@ -18,18 +18,27 @@ USUAL_WINDOW, FEWEST_WINDOWS = Window(50), 10
 
 
 def table_notices(dataset: Dataset, holdout: Holdout) -> list[Notice]:
+    """Return what a user should know about the table's categories, and about how its rows are held out."""
+    return _many_categories_notices(dataset) + _holdout_notices(dataset, holdout)
+
+
+def _many_categories_notices(dataset: Dataset) -> list[Notice]:
     counts = dataset.features.select_dtypes(exclude="number").nunique()
     wording = "of the {count:,} categories in {column!r}, only the top {most} are told apart"
-    notices = [
+    return [
         Notice("many-categories", wording, {"column": name, "count": int(count), "most": MAX_CATEGORIES})
         for name, count in counts[counts > MAX_CATEGORIES].items()
     ]
+
+
+def _holdout_notices(dataset: Dataset, holdout: Holdout) -> list[Notice]:
     if may_be_independent(dataset, holdout):
         wording = (
             "rows resemble their neighbours, so this is a log or a sorted table, and the file does not show which; "
             "say so with {--scheme stretches} or {--scheme rows}, or give a column of recordings to {--group}"
         )
-        return [*notices, Notice("stretches", wording)]
+        return [Notice("stretches", wording)]
+    notices = []
     if holdout.scheme == "stretches":
         wording = (
             "rows resemble their neighbours, as in a log, so unbroken stretches are held out; "
@@ -51,7 +60,7 @@ def table_notices(dataset: Dataset, holdout: Holdout) -> list[Notice]:
 
 
 def may_be_independent(dataset: Dataset, holdout: Holdout) -> bool:
-    """Whether stretches are held out only because neighbours are alike, as they also are in a sorted table."""
+    """Return whether stretches are held out only because neighbours are alike, as they also are in a sorted table."""
     return holdout.by_resemblance and not dataset.shows_log
 
 
@@ -66,7 +75,7 @@ def recorded_once_notices(dataset: Dataset, holdout: Holdout) -> list[Notice]:
 
 
 def recorded_once(dataset: Dataset, holdout: Holdout) -> list[str]:
-    """The classes whose held-out rows come from the very recording that was trained on."""
+    """Return the classes whose held-out rows come from the very recording that was trained on."""
     if holdout.scheme != "stretches" or not dataset.classes:
         return []
     once = holdout.unbroken if isinstance(holdout, StretchHoldout) else []
@@ -77,7 +86,7 @@ def recorded_once(dataset: Dataset, holdout: Holdout) -> list[str]:
 
 
 def check_leakage(dataset: Dataset) -> list[Notice]:
-    """A warning, or a stop if the label was only guessed: the column that gives it away may be the true label."""
+    """Warn of a column that gives the label away. Raise InputError if the label was guessed: that column may be it."""
     # One statistic of a window often does tell a class, such as rest, from all the others.
     if dataset.windows or not (found := leaking_columns(dataset)):
         return []
@@ -89,7 +98,7 @@ def check_leakage(dataset: Dataset) -> list[Notice]:
 
 
 def check_learnt(dataset: Dataset, holdout: Holdout, validation: Validation) -> list[Notice]:
-    """A warning if the model does not beat a guess, or a stop if the label was only guessed."""
+    """Warn if the model does not beat a guess, or raise InputError if that puts a guessed label in doubt."""
     if validation.beats_guessing:
         return []
     guess = "guessing the largest class" if dataset.classes else "guessing the mean"
@@ -130,15 +139,18 @@ def window_hint(dataset: Dataset) -> list[Notice]:
 
 
 def window_advice(dataset: Dataset, holdout: Holdout, validation: Validation) -> list[Notice]:
-    """Advice for a log whose single rows tell the class poorly. A sorted table that is learnt needs none."""
+    """Return advice for a log whose single rows tell the class poorly. A sorted table that is learnt needs none."""
     guess = validation.guessing[validation.metric]
     is_hardly_learnt = validation.score.estimate < guess + HARDLY_LEARNT * (1 - guess)
     may_be_a_log = dataset.shows_log or (holdout.by_resemblance and is_hardly_learnt)
     is_one_log = may_be_a_log and not dataset.recordings
     holds_readings = dataset.features.select_dtypes(exclude="number").empty
-    if not (is_one_log and holds_readings and dataset.classes) or validation.score.estimate >= GOOD_ON_SINGLE_ROWS:
+    if not (is_one_log and holds_readings and dataset.classes):
         return []
-    if len(USUAL_WINDOW.cut(runs(len(dataset.labels), dataset.labels)).firsts) < FEWEST_WINDOWS:
+    if validation.score.estimate >= GOOD_ON_SINGLE_ROWS:
+        return []
+    windows = USUAL_WINDOW.cut(runs(len(dataset.labels), dataset.labels))
+    if len(windows.firsts) < FEWEST_WINDOWS:
         return []
     wording = (
         "single rows tell the class poorly. If they are readings, and it shows in how they move, try "

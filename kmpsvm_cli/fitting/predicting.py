@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..core.columns import GAP, GAPS, CategoryColumn
 from ..core.errors import ModelError
-from ..core.events import spot
+from ..core.events import require_spotter, spot
 from ..core.notice import Fact, InputError, Notice
 from ..core.table_model import Alarm, TableModel
 from ..core.windows import Spans, Window, runs
@@ -37,8 +37,8 @@ class PredictOptions:
         """Refuse what this model cannot give."""
         if self.probabilities and not model.has_probabilities:
             raise ModelError("--probabilities: this model has no probabilities; only a kmp-compact classifier has")
-        if self.spot and not (model.windowing and model.windowing.spotter):
-            raise ModelError("--spot needs a model of clips; fit one with `--window file` to clips of one event each")
+        if self.spot:
+            require_spotter(model)
         if self.interval and model.classes:
             raise ModelError("--interval needs a model that predicts a number; for classes there is --probabilities")
         if self.interval and not model.error_percentiles:
@@ -49,7 +49,7 @@ class PredictOptions:
 
 @dataclass(frozen=True)
 class Scored:
-    """On the rows or windows that have a label."""
+    """The scores of the predictions for the rows or windows that have a label."""
 
     labelled_rows: int
     metrics: dict[str, float]
@@ -75,6 +75,17 @@ class Predictions:
         return document | notices_as_json(self.notices)
 
 
+@dataclass(frozen=True)
+class _Examples:
+    """The rows or windows that each get an answer."""
+
+    features: pd.DataFrame
+    truth: np.ndarray | None
+    places: dict[str, Any]  # the output's columns that say where an example comes from
+    has_unfamiliar_gaps: np.ndarray
+    notices: list[Notice]
+
+
 def predict(
     model: TableModel,
     source: Table,
@@ -82,41 +93,79 @@ def predict(
     truth: np.ndarray | None,
     options: PredictOptions,
 ) -> Predictions:
-    """Answer for the table, the features and the labels that `match_file` gives."""
-    files = pd.Categorical([source.first_file] * len(source)) if source.files is None else source.files
-    of_gaps = model.encoding.unfamiliar_gaps(features)
-    if windowing := model.windowing:
-        notices = held_gaps(features)
-        is_gap = features.isna().to_numpy(float)
-        if options.spot:
-            events = spot(model, features, recordings_in(source, model, None), options.alarm)
-            windows, features = events.windows, events.statistics
-        else:
-            recordings = recordings_in(source, model, truth)
-            _refuse_if_no_window(windowing.window, recordings, files)
-            features, windows = model.examples(features, recordings)
-            notices = short_files(files, windows, windowing.window.fewest_rows) + notices
-        assert source.rows_in_file is not None
-        places = {"file": files[windows.firsts], "first_row": 1 + source.rows_in_file[windows.firsts]}
-        if not len(windows.firsts):
-            return _no_events(model, places, options, [*source.notices, *notices])
-        has_a_dead_channel = np.any([windows.means(channel) == 1 for channel in is_gap.T], axis=0)
-        of_gaps = (windows.means(of_gaps.astype(float)) > 0) | has_a_dead_channel
-        if truth is not None:
-            truth = carried(truth)[windows.firsts + windows.lengths // 2] if model.classes else windows.means(truth)
+    """Return the model's answers for the table, the features and the labels that `match_file` gives."""
+    if model.windowing:
+        examples = _window_examples(model, source, features, truth, options)
     else:
-        notices = _category_notices(model, features) + gap_notices(features.select_dtypes("number"))
-        places = {"file": files} if len(files.categories) > 1 else {}
+        examples = _row_examples(model, source, features, truth)
+    notices = [*source.notices, *examples.notices]
+    if model.windowing and not len(examples.places["first_row"]):
+        return _no_events(model, examples.places, options, notices)
 
-    outputs = model.of_statistics.outputs(features)
-    unfamiliar = model.of_statistics.unfamiliar(features) | of_gaps
-    table = pd.DataFrame(places | _answers(model, outputs, options) | {"unfamiliar": unfamiliar.astype(int)})
-    if alarm := options.alarm:
-        wording = "{positive!r} is predicted from a probability of {threshold:g} up"
-        facts: dict[str, Fact] = {"positive": model.classes[alarm.positive], "threshold": alarm.threshold}
-        notices.append(Notice("threshold", wording, facts))
-    scored, of_labels = (None, []) if truth is None else _scored(model, table, outputs, truth)
-    return Predictions(table, scored, [*source.notices, *notices, *of_labels, *_unfamiliar_notices(unfamiliar, model)])
+    outputs = model.of_statistics.outputs(examples.features)
+    unfamiliar = model.of_statistics.unfamiliar(examples.features) | examples.has_unfamiliar_gaps
+    table = pd.DataFrame(examples.places | _answers(model, outputs, options) | {"unfamiliar": unfamiliar.astype(int)})
+    if options.alarm:
+        notices.append(_threshold_notice(model, options.alarm))
+    scored = None
+    if examples.truth is not None:
+        scored, label_notices = _scored(model, table, outputs, examples.truth)
+        notices += label_notices
+    return Predictions(table, scored, notices + _unfamiliar_notices(unfamiliar, model))
+
+
+def _row_examples(model: TableModel, source: Table, features: pd.DataFrame, truth: np.ndarray | None) -> _Examples:
+    """Return an example for each row of the table."""
+    files = _file_of_each_row(source)
+    has_unfamiliar_gaps = model.encoding.unfamiliar_gaps(features)
+    notices = _category_notices(model, features) + gap_notices(features.select_dtypes("number"))
+    places = {"file": files} if len(files.categories) > 1 else {}
+    return _Examples(features, truth, places, has_unfamiliar_gaps, notices)
+
+
+def _window_examples(
+    model: TableModel, source: Table, readings: pd.DataFrame, truth: np.ndarray | None, options: PredictOptions
+) -> _Examples:
+    """Return an example for each window of the recordings, or with `options.spot` for each event."""
+    assert model.windowing
+    files = _file_of_each_row(source)
+    row_has_unfamiliar_gaps = model.encoding.unfamiliar_gaps(readings)
+    notices = held_gaps(readings)
+    is_gap = readings.isna().to_numpy(float)
+    if options.spot:
+        events = spot(model, readings, recordings_in(source, model, None), options.alarm)
+        statistics, windows = events.statistics, events.windows
+    else:
+        recordings = recordings_in(source, model, truth)
+        _refuse_if_no_window(model.windowing.window, recordings, files)
+        statistics, windows = model.examples(readings, recordings)
+        notices = short_files(files, windows, model.windowing.window.fewest_rows) + notices
+    assert source.rows_in_file is not None
+    places = {"file": files[windows.firsts], "first_row": 1 + source.rows_in_file[windows.firsts]}
+    if not len(windows.firsts):
+        return _Examples(statistics, None, places, np.zeros(0, dtype=bool), notices)
+
+    has_a_dead_channel = np.any([windows.means(channel) == 1 for channel in is_gap.T], axis=0)
+    has_unfamiliar_gaps = (windows.means(row_has_unfamiliar_gaps.astype(float)) > 0) | has_a_dead_channel
+    labels = None if truth is None else _window_labels(model, windows, truth)
+    return _Examples(statistics, labels, places, has_unfamiliar_gaps, notices)
+
+
+def _window_labels(model: TableModel, windows: Spans, truth: np.ndarray) -> np.ndarray:
+    """Return each window's label: the class of its middle row, or the mean of a quantity."""
+    if model.classes:
+        return carried(truth)[windows.firsts + windows.lengths // 2]
+    return windows.means(truth)
+
+
+def _file_of_each_row(source: Table) -> pd.Categorical:
+    return pd.Categorical([source.first_file] * len(source)) if source.files is None else source.files
+
+
+def _threshold_notice(model: TableModel, alarm: Alarm) -> Notice:
+    wording = "{positive!r} is predicted from a probability of {threshold:g} up"
+    facts: dict[str, Fact] = {"positive": model.classes[alarm.positive], "threshold": alarm.threshold}
+    return Notice("threshold", wording, facts)
 
 
 def recordings_in(source: Table, model: TableModel, truth: np.ndarray | None) -> Spans:
@@ -168,7 +217,7 @@ def _category_notices(model: TableModel, features: pd.DataFrame) -> list[Notice]
 
 
 def _unfamiliar_notices(unfamiliar: np.ndarray, model: TableModel) -> list[Notice]:
-    """A few such rows turn up in any new file."""
+    """Return a notice of any unfamiliar rows. It warns only of many, since any new file has a few."""
     if not len(rows := np.flatnonzero(unfamiliar) + 1):
         return []
     unit = "window" if model.windowing else "row"
@@ -193,7 +242,7 @@ def _scored(
         covered = float(np.mean((table["lower"] <= truth) & (truth <= table["upper"]))) if "lower" in table else None
         return Scored(len(truth), metrics, covered=covered), []
     n_classes = len(model.classes)
-    wanted, said = (_numbers(texts, model.classes) for texts in (truth, table["prediction"].to_numpy()))
+    wanted, said = (_class_numbers(texts, model.classes) for texts in (truth, table["prediction"].to_numpy()))
     unknown, scores = sorted(set(truth[wanted == n_classes])), None
     if model.has_probabilities and not unknown:
         scores = class_scores(model.problem.scores(outputs), range(n_classes), n_classes)
@@ -204,7 +253,7 @@ def _scored(
     return Scored(len(truth), metric_values(outcome, numeric=False), right, confusion), notices
 
 
-def _numbers(labels: np.ndarray, classes: Sequence[str]) -> np.ndarray:
-    """A label that is no class gets the number after the last."""
+def _class_numbers(labels: np.ndarray, classes: Sequence[str]) -> np.ndarray:
+    """Return each label's position among the classes. A label that is no class gets the number after the last."""
     numbers = match_classes(labels, classes)
     return np.where(numbers < 0, len(classes), numbers)

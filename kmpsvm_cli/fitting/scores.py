@@ -26,14 +26,14 @@ class Score:
 
     @classmethod
     def of(cls, outcome: Outcome, metric: Metric, groups: Indices) -> Self:
-        """The score of one model's cross-validation. `groups` has a number for each row of the outcome."""
+        """Return the score of one model's cross-validation. `groups` has a number for each row of the outcome."""
         error = ScoreError.of_held_out(outcome, metric, groups)
         (low,), (high,) = error.interval()
         return cls(float(error.score[0]), float(error.standard_error[0]), (float(low), float(high)))
 
 
 def metric_values(outcome: Outcome, numeric: bool) -> dict[str, float]:
-    """The value of every metric that is defined for this outcome of one model, by the metric's name."""
+    """Return the value of every metric that is defined for this outcome of one model, by the metric's name."""
     values = {
         name: float(metric.values(outcome)[0])
         for name, metric in METRICS.items()
@@ -52,7 +52,10 @@ class Confusion:
 
     @classmethod
     def of(cls, outcome: Outcome, classes: Sequence[str]) -> Self:
-        """A true class that the model lacks has the number after its last. Such rows count as errors."""
+        """Count an outcome's answers.
+
+        A true class that the model lacks has the number after its last. Such rows count as errors.
+        """
         n, weights = len(classes), outcome.weights
         counts = np.zeros((n + 1, n + 1), dtype=int if weights is None else float)
         np.add.at(counts, (outcome.truth, outcome.predicted[:, 0]), 1 if weights is None else weights)
@@ -74,7 +77,7 @@ class OperatingPoint:
 
 
 def operating_points(outcome: Outcome, classes: Sequence[str]) -> list[OperatingPoint]:
-    """Some thresholds to try if one of two classes is rare. They go down to well under its mean probability."""
+    """Return thresholds to try if one of two classes is rare. They go down to well under its mean probability."""
     rare = rare_class(outcome.truth, outcome.shares)
     if len(classes) != 2 or outcome.scores is None or rare is None:
         return []

@@ -53,7 +53,7 @@ def spot_held_out(model: TableModel, clips: Clips, class_names: Sequence[str], s
 
 
 def _clips_under(windows: Spans, clips: Spans) -> np.ndarray:
-    """For each window, the clip that covers at least half of it or lies at least half within it, or else -1."""
+    """Return, for each window, the clip that covers at least half of it or lies at least half within it, or -1."""
     starts = np.maximum(windows.firsts[:, None], clips.firsts)
     ends = np.minimum((windows.firsts + windows.lengths)[:, None], clips.firsts + clips.lengths)
     shares = (ends - starts) / np.minimum(windows.lengths[:, None], clips.lengths)
@@ -68,7 +68,7 @@ class StreamEstimate:
 
     @classmethod
     def of(cls, tallies: Sequence[StreamTally]) -> "StreamEstimate | None":
-        """None if no event was held out."""
+        """Return the estimate from the folds' tallies, or None if no event was held out."""
         total = StreamTally(
             events=sum(tally.events for tally in tallies),
             right=sum(tally.right for tally in tallies),
@@ -102,7 +102,7 @@ class StreamEstimate:
         }
 
     def lines(self, seconds_a_row: float | None = None) -> list[str]:
-        """What `fit` prints. Without the time that a row takes, false events are counted against the rows."""
+        """Return what `fit` prints. Without the time that a row takes, false events are counted against the rows."""
         total, rate = self.total, self.false_a_minute(seconds_a_row)
         false_events = f"{total.false_events:,} in {total.rows:,} rows" if rate is None else f"{rate:.2g} a minute"
         lines = [

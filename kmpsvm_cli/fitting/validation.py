@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..core.arrays import Indices
+from ..core.arrays import Floats, Indices
 from ..core.table_model import TableModel
 from ..core.wild_values import is_missed, unlearnable_rows
 from ..datasets.dataset import Dataset
@@ -52,7 +52,7 @@ class Validation:
 
     @property
     def beats_guessing(self) -> bool:
-        """A model that finds a rare class, or ranks it well, is of use even with a guess's accuracy."""
+        """Whether the model is clearly better than a guess, if only in finding or ranking a rare class."""
         if self.doubtful_labels and self.doubtful_labels.score_without.interval[0] > 0:
             return True
         telling = [name for name in (self.metric, "balanced_accuracy", "auc") if name in self.scores]
@@ -60,7 +60,7 @@ class Validation:
 
 
 def grouped(dataset: Dataset, scheme: str = "auto") -> tuple[Dataset, Holdout]:
-    """The data set with all the groups that folds must keep whole, and how they were found."""
+    """Return the data set with all the groups that folds must keep whole, and how they were found."""
     holdout = holdout_of(dataset, scheme)
     if dataset.groups is not None:
         units = "files" if _are_files(dataset) else "groups"
@@ -70,14 +70,14 @@ def grouped(dataset: Dataset, scheme: str = "auto") -> tuple[Dataset, Holdout]:
 
 
 def _are_files(dataset: Dataset) -> bool:
-    """Whether each group is one file."""
+    """Return whether each group is one file."""
     if dataset.files is None or dataset.groups is None:
         return False
     return len(np.unique(dataset.groups)) == len(np.unique(dataset.files.codes))
 
 
 def plan_folds(dataset: Dataset, holdout: Holdout, count: int | None, seed: int) -> list[Fold]:
-    """The folds of the estimate. There are none if no class could be both trained on and held out."""
+    """Return the folds of the estimate. There are none if no class could be both trained on and held out."""
     count = count or (5 if len(dataset.labels) <= MANY_ROWS else 3)
     if dataset.classes and len(lone_classes(dataset, holdout)) == len(dataset.classes):
         return []
@@ -85,7 +85,7 @@ def plan_folds(dataset: Dataset, holdout: Holdout, count: int | None, seed: int)
 
 
 def lone_classes(dataset: Dataset, holdout: Holdout) -> list[str]:
-    """The classes that have only one group, or one row."""
+    """Return the classes that have only one group, or one row."""
     return [name for label, name in enumerate(dataset.classes) if np.ptp(holdout.groups[dataset.labels == label]) == 0]
 
 
@@ -97,7 +97,8 @@ def validate(
     advance: Callable[[], None] = lambda: None,
 ) -> Validation:
     """Fit afresh in each fold, tuned with `holdout` as the final model is. `advance` is called after each fold."""
-    weights, lost = row_weights(dataset), np.zeros(len(dataset.input_names))
+    weights = row_weights(dataset)
+    lost = np.zeros(len(dataset.input_names))  # the weighted sum, over folds, of what scrambling an input costs
     tallies: list[StreamTally] = []
     wild = np.arange(0) if dataset.classes else unlearnable_rows(dataset.labels)  # They would drown the importance.
 
@@ -117,16 +118,12 @@ def validate(
     held = cross_validate(answer, folds)
     outcome, numeric = held.outcome, not dataset.classes
     groups = holdout.groups[held.rows]
-    sound_labels, sound_weights = np.delete(dataset.labels, wild), np.delete(weights, wild)
-    lost /= sound_weights.sum()
-    if numeric:
-        lost /= np.cov(sound_labels, aweights=sound_weights, ddof=0) or 1.0
     return Validation(
         folds=len(folds),
         metric=leading_metric(dataset),
         scores={name: Score.of(outcome, METRICS[name], groups) for name in metric_values(outcome, numeric)},
         guessing=metric_values(_guess(outcome, len(dataset.classes)), numeric),
-        importance=dict(sorted(zip(dataset.input_names, lost.tolist(), strict=True), key=lambda pair: -pair[1])),
+        importance=_importance(dataset, lost, weights, wild),
         confusion=None if numeric else Confusion.of(outcome, dataset.classes),
         thresholds=[] if numeric else operating_points(outcome, dataset.classes),
         error_percentiles=error_percentiles(outcome.predicted[:, 0] - outcome.truth, outcome.shares) if numeric else [],
@@ -135,18 +132,28 @@ def validate(
     )
 
 
+def _importance(dataset: Dataset, lost: Floats, weights: Floats, wild: Indices) -> dict[str, float]:
+    """Return the accuracy or R² that each input is worth, largest first, from its summed losses on the sound rows."""
+    sound_labels, sound_weights = np.delete(dataset.labels, wild), np.delete(weights, wild)
+    mean_lost = lost / sound_weights.sum()
+    if not dataset.classes:
+        mean_lost /= np.cov(sound_labels, aweights=sound_weights, ddof=0) or 1.0
+    by_input = zip(dataset.input_names, mean_lost.tolist(), strict=True)
+    return dict(sorted(by_input, key=lambda pair: -pair[1]))
+
+
 def leading_metric(dataset: Dataset) -> str:
     return "accuracy" if dataset.classes else "r2"
 
 
 def _always(label: int, dataset: Dataset, rows: Indices) -> Outcome:
-    """The outcome of a fold whose training rows hold only one class."""
+    """Return the outcome of a fold whose training rows hold only one class."""
     scores = class_scores(np.zeros((len(rows), 1)), [label], len(dataset.classes))
     return Outcome(dataset.labels[rows], np.full((len(rows), 1), label), scores)
 
 
 def _spotted(model: TableModel, dataset: Dataset, rows: Indices, seed: int) -> list[StreamTally]:
-    """What a model of clips finds in a stream of these held-out ones. Any other model gives an empty list."""
+    """Return what a model of clips finds in a stream of these held-out clips. Any other model gives an empty list."""
     if not dataset.classes or dataset.windows is None or dataset.windows.clips is None:
         return []
     class_names = [dataset.classes[label] for label in dataset.labels[rows]]
@@ -154,7 +161,7 @@ def _spotted(model: TableModel, dataset: Dataset, rows: Indices, seed: int) -> l
 
 
 def _guess(outcome: Outcome, n_classes: int) -> Outcome:
-    """The outcome of a model that ignores its inputs."""
+    """Return the outcome of a model that ignores its inputs."""
     if not n_classes:
         return replace(outcome, predicted=np.full(outcome.predicted.shape, outcome.mean(outcome.truth)))
     shares = np.tile(np.bincount(outcome.truth, outcome.shares, n_classes), (len(outcome.truth), 1))
@@ -163,7 +170,7 @@ def _guess(outcome: Outcome, n_classes: int) -> Outcome:
 
 
 def _doubtful_labels(dataset: Dataset, held: HeldOut, groups: Indices) -> DoubtfulLabels | None:
-    """The far labels that their held-out predictions missed, if there are any."""
+    """Return the far labels that their held-out predictions missed, if there are any."""
     if not dataset.far_labels:
         return None
     outcome, row_names = held.outcome, dataset.features.index[held.rows]

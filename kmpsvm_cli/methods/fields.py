@@ -43,7 +43,7 @@ def number(value: Any) -> Any:
 
 
 def expand_range(given: Any) -> Any:
-    """A list from {from, to, step}, a list or one number."""
+    """Return the list that {from, to, step}, a list or one number stands for."""
     if isinstance(given, str):
         raise ValueError(f"{given!r} is not a range; write it as {{from: -10, to: 10}}, perhaps with a step, or a list")
     if not isinstance(given, dict):
@@ -107,7 +107,7 @@ _RANGES: dict[str, TypeAdapter[float]] = {
 
 
 def plain(value: Any) -> Any:
-    """The value in Python's own types, so that it hashes and travels alike wherever it came from."""
+    """Return the value in Python's own types, so that it hashes and travels alike wherever it came from."""
     if isinstance(value, dict):
         return {plain(key): plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
@@ -127,7 +127,10 @@ def checked_value(name: str, given: Any, place: str) -> Any:
 
 
 def checked_axes(given: dict[str, Any], place: str) -> Axes:
-    """Each may be a range, a list or one value. The papers' parameters are sorted, and others keep their order."""
+    """Return the values to try for each parameter, which may be given as a range, a list or one value.
+
+    The papers' parameters are sorted, and others keep their order.
+    """
     axes = {}
     for name, values in given.items():
         try:

@@ -22,7 +22,7 @@ class LineScores:
 
 
 def tuning_scores(metric: str, outcome: Outcome) -> Floats:
-    """Row scores by the metric, or by accuracy where the method cannot give it, so that it can still be tuned."""
+    """Return row scores by the metric, or by accuracy where the method cannot give it, so that it can be tuned."""
     wanted = METRICS[metric]
     if wanted.needs_scores and outcome.scores is None:
         hits = outcome.hits if wanted.higher_is_better else ~outcome.hits
@@ -33,7 +33,7 @@ def tuning_scores(metric: str, outcome: Outcome) -> Floats:
 def left_out_scores(
     tuner: Tuner, X: Floats, labels: np.ndarray, request: Request, Cs: Floats, scale: str = "none"
 ) -> LineScores:
-    """Each row's leave-one-out score at each C. Each output is scored alone, so a row comes once for each."""
+    """Return each row's leave-one-out score at each C. Outputs are scored alone, so a row comes once for each."""
     problem = problem_of(labels, request.numeric, scale)
     units = problem if isinstance(problem, Regression) else Regression()
     parts = problem.parts(labels)
@@ -53,7 +53,7 @@ def left_out_scores(
 
 
 def best_cell(scores: Floats, losses: Floats, metric: str) -> int | None:
-    """The cell with the best score, of those the one with the least loss, and of those the first.
+    """Return the cell with the best score, of those the one with the least loss, and of those the first.
 
     A cell that was not scored has NaN for its loss. The result is None if none was scored.
     """

@@ -97,7 +97,7 @@ def _imported(name: str, plugin: Plugin) -> tuple[Method, str]:
 
 @cache
 def _installed_version(module: str) -> str:
-    """The version is taken when the module is first imported, since the process then keeps that code."""
+    """Return a module's version as it was when first imported, since the process then keeps that code."""
     file = getattr(sys.modules[module], "__file__", None)
     source = Path(file).read_bytes() if file and Path(file).is_file() else b""
     release = getattr(sys.modules[module.partition(".")[0]], "__version__", "")

@@ -26,7 +26,7 @@ _ONE_AT_A_TIME = threading.RLock()
 
 @dataclass(frozen=True)
 class Plugin:
-    """It has neither sources nor a pickle if its module is installed."""
+    """The code of a user's method. It has neither sources nor a pickle if its module is installed."""
 
     folder: str = ""  # from which its modules were read
     sources: dict[str, bytes] = field(default_factory=dict, hash=False)  # by name: the module, and those it imports
@@ -35,7 +35,7 @@ class Plugin:
 
     @cached_property
     def digest(self) -> str:
-        """Line ends do not count, since git may change them on checkout."""
+        """A hash of the plug-in's code. Line ends do not count, since git may change them on checkout."""
         sources = sorted((name, source.replace(b"\r\n", b"\n")) for name, source in self.sources.items())
         return hashlib.sha256(self.pickled or repr(sources).encode()).hexdigest()
 
@@ -74,15 +74,18 @@ class Plugin:
                 sys.modules.update(displaced)
 
     def _take_modules(self, folder: Path) -> dict[str, ModuleType]:
-        """Also neighbours that it may import by a name that its source does not show."""
+        """Remove the plug-in's modules from `sys.modules`, and return them.
+
+        They include neighbours that it may import by a name that its source does not show.
+        """
         neighbours = {file.stem for file in folder.glob("*.py") if not _is_library(file.stem, folder)}
-        own = self.sources.keys() | neighbours
-        return {name: sys.modules.pop(name) for name in list(sys.modules) if name.partition(".")[0] in own}
+        top_names = self.sources.keys() | neighbours
+        return {name: sys.modules.pop(name) for name in list(sys.modules) if name.partition(".")[0] in top_names}
 
 
 @cache
 def _modules_of(plugin: Plugin) -> dict[str, ModuleType]:
-    """Kept from one task to the next, with whatever numba has compiled in them."""
+    """Return a plug-in's modules, which are kept from one task to the next with whatever numba has compiled."""
     return {}
 
 
@@ -94,7 +97,10 @@ def _unpacked(plugin: Plugin) -> TemporaryDirectory[str]:
 
 
 def read_plugin(module: str, beside: Path) -> Plugin:
-    """From the config's folder, or else from a folder on Python's path that is not one of installed packages."""
+    """Read a plug-in's source.
+
+    It comes from the config's folder, or else from a folder on Python's path that is not one of installed packages.
+    """
     invalidate_caches()
     folder = next((folder for folder in (beside, *_own_folders()) if _own_file(module, folder)), None)
     if folder is None:
@@ -112,7 +118,7 @@ def read_plugin(module: str, beside: Path) -> Plugin:
 
 
 def pickled_plugin(method: object) -> Plugin:
-    """With all that it uses of a notebook, a script or the user's own modules, as they are at this moment."""
+    """Pickle a method with all that it uses of a notebook, a script or the user's modules, as they are now."""
     registered = cloudpickle.list_registry_pickle_by_value()
     with ExitStack() as stack:
         for name, module in list(sys.modules.items()):
@@ -123,7 +129,7 @@ def pickled_plugin(method: object) -> Plugin:
 
 
 def is_own_module(name: str) -> bool:
-    """Whether a module that has been imported is the user's, and not an installed one."""
+    """Return whether a module that has been imported is the user's, and not an installed one."""
     top = name.partition(".")[0]
     module = sys.modules.get(top)
     if top == "__main__" or getattr(module, "__name__", None) != top:
@@ -139,14 +145,14 @@ def _own_folders() -> list[Path]:
 
 @cache
 def _holds_installed(entry: str) -> bool:
-    """Python's own library, or packages. Clusters often put folders of those on PYTHONPATH."""
+    """Return whether a path entry holds Python's library or packages, which clusters often put on PYTHONPATH."""
     folder = Path(entry)
     is_standard = folder.is_relative_to(sysconfig.get_path("stdlib"))
     return is_standard or folder.name in ("site-packages", "dist-packages") or any(folder.glob("*.dist-info"))
 
 
 def _own_file(name: str, folder: Path) -> Path | None:
-    """A package may lack the `__init__.py` that is named here."""
+    """Return the file of a user's module in this folder, if any. A package may lack the `__init__.py` so named."""
     parts = name.split(".")
     if not all(parts):
         return None
@@ -158,7 +164,7 @@ def _own_file(name: str, folder: Path) -> Path | None:
 
 
 def _is_library(top: str, folder: Path) -> bool:
-    """Whether this name is left to Python's own importing, though the folder has something of that name."""
+    """Return whether this name is left to Python's own importing, though the folder has something of that name."""
     if top in sys.stdlib_module_names or top in ("__main__", __name__.partition(".")[0]):
         return True
     is_package = (folder / top / "__init__.py").is_file()
@@ -171,7 +177,7 @@ def _is_library(top: str, folder: Path) -> bool:
 
 
 def _imported(source: bytes, package: str) -> Iterator[str]:
-    """Every name that may be a module, also from imports inside functions. Importing will report a faulty source."""
+    """Yield every imported name that may be a module, also within functions. Importing will report a faulty source."""
     with suppress(SyntaxError, ValueError):
         for node in ast.walk(ast.parse(source)):
             if isinstance(node, ast.Import):

@@ -28,7 +28,7 @@ class _SharedByDefault(_PursuitOptions):
 
 
 def _candidates(request: Request) -> dict[str, Any]:
-    """The arguments that say which rows may become vectors."""
+    """Return the arguments that say which rows may become vectors."""
     return {key: request.options[key] for key in ("candidates", "threshold")} | {"seed": request.seed}
 
 
@@ -44,7 +44,9 @@ def _pursuit(X: Floats, y: Floats, request: Request) -> Pursuit:
 
 
 def _path(X: Floats, y: Floats, request: Request, _: Floats) -> LeftOut:
-    """At the best size along the path; of equals, the one with fewer vectors."""
+    """Return the left-out outputs at the best size along the path. Its position is the loss, so ties go to fewer
+    vectors.
+    """
     if request.shares_vectors and len(request.class_names) > 2:
         raise ValueError("path-loo scores one class at a time, so it cannot tune shared vectors; tune by folds")
     outputs = _pursuit(X, y, request).left_out_outputs(len(y), request.numeric)

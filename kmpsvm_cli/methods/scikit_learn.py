@@ -65,7 +65,10 @@ def is_estimator(found: Any) -> bool:
 
 
 def _check_arguments(estimator: Any) -> None:
-    """scikit-learn checks them in `fit` before it looks at the rows, and only that error is of both these types."""
+    """Refuse an estimator's invalid arguments.
+
+    scikit-learn checks them in `fit` before it looks at the rows, and only that error is of both the types tested.
+    """
     try:
         with warnings.catch_warnings(action="ignore"):
             estimator.fit(None, None)

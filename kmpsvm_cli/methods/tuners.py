@@ -15,7 +15,10 @@ LeftOut = tuple[Floats, Floats]
 
 
 def _from_residuals(residuals: Floats, y: Floats) -> LeftOut:
-    """Where y has a column for each class, the outputs are (rows, Cs, classes)."""
+    """Return the left-out outputs, and their mean squared error at each C.
+
+    Where y has a column for each class, the outputs are (rows, Cs, classes).
+    """
     return y[:, None] - residuals, np.mean(residuals**2, axis=0).reshape(residuals.shape[1], -1).mean(axis=1)
 
 

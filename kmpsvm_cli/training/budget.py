@@ -19,7 +19,7 @@ NO_INT8_FORM = sys.maxsize  # bytes
 
 
 def fit_within_budget(trainer: Trainer, budget: int) -> TableFit:
-    """The best model that the search finds within the budget, or the smallest one if none fits."""
+    """Return the best model that the search finds within the budget, or the smallest one if none fits."""
     return _Search(trainer, budget).run()
 
 
@@ -32,6 +32,8 @@ def _bytes(model: TableModel) -> int:
 
 @dataclass(frozen=True)
 class _Candidate:
+    """A model that the search has fitted, with its cost and its score in tuning."""
+
     model: TableModel
     size: int
     inputs: int  # in use
@@ -41,12 +43,15 @@ class _Candidate:
 
 
 class _Search:
-    """Climbs by held-out score: first in inputs, each with the vectors that fit, then in vectors, then the map."""
+    """A search that climbs by held-out score: in inputs, each with the vectors that fit, then vectors, then the map."""
 
     def __init__(self, trainer: Trainer, budget: int) -> None:
-        self.trainer, self.budget, self.fixed_size = trainer, budget, trainer.settings.size
+        self.trainer = trainer
+        self.budget = budget
+        self.fixed_size = trainer.settings.size
         n_classes = len(trainer.dataset.classes)
-        self.n_inputs, self.n_outputs = len(trainer.encoding.columns), n_classes if n_classes > 2 else 1
+        self.n_inputs = len(trainer.encoding.columns)
+        self.n_outputs = n_classes if n_classes > 2 else 1
         self.tried: dict[tuple[int, int, bool], _Candidate] = {}
 
     def run(self) -> TableFit:
@@ -58,7 +63,7 @@ class _Search:
         if not self._within_budget():
             self._fit(self.fixed_size or 1, 1)
         if not self._within_budget():
-            return self._result(min(self.tried.values(), key=lambda one: one.bytes))
+            return self._result(min(self.tried.values(), key=lambda candidate: candidate.bytes))
         if inputs == start:
             self._add_inputs(start)
         if not self.fixed_size:
@@ -69,6 +74,7 @@ class _Search:
         return self._result(self._best())
 
     def _add_inputs(self, inputs: int) -> None:
+        """Try more inputs for as long as the best model uses all that it was allowed."""
         while self._best().inputs == inputs < self.n_inputs:
             inputs = min(self.n_inputs, int(np.ceil(STEP * inputs)))
             if self._planned(self.fixed_size or 1, inputs) > self.budget:
@@ -76,12 +82,14 @@ class _Search:
             self._fill(inputs)
 
     def _trade_inputs_for_vectors(self) -> None:
+        """Try fewer inputs, which leave room for more vectors, for as long as that gives a better model."""
         last = None
         while (best := self._best()) is not last and best.inputs > 1 and best.size < FIRST_MOST_VECTORS:
             last = best
             self._fill(int(best.inputs / STEP))
 
     def _resize(self) -> None:
+        """Try up to twice the best model's vectors, or else half of them, until neither is better."""
         last = None
         while (best := self._best()) is not last:
             last, inputs = best, max(1, best.inputs)
@@ -120,7 +128,7 @@ class _Search:
         return planned_bytes(size, inputs, self.n_outputs, inputs < self.n_inputs, self.trainer.windowing)
 
     def _affordable(self, candidate: _Candidate) -> int:
-        """The most vectors that would fit beside this model's inputs."""
+        """Return the most vectors that would fit beside this model's inputs."""
         fitted = candidate.model.model
         if candidate.bytes == NO_INT8_FORM:
             return candidate.size // 2
@@ -128,26 +136,25 @@ class _Search:
             return candidate.size
         doubled = replace(fitted, centres=np.tile(fitted.centres, (2, 1)), weights=np.tile(fitted.weights, (2, 1)))
         vector_bytes = (int8_bytes(replace(candidate.model, model=doubled)) - candidate.bytes) / len(fitted.centres)
-        return int(
-            np.clip(len(fitted.centres) + (self.budget - candidate.bytes) // max(1, vector_bytes), 0, MOST_VECTORS)
-        )
+        spare_vectors = (self.budget - candidate.bytes) // max(1, vector_bytes)  # negative if over the budget
+        return int(np.clip(len(fitted.centres) + spare_vectors, 0, MOST_VECTORS))
 
     def _most(self, limit: int, cost: Callable[[int], int]) -> int:
-        """The largest count, up to `limit`, whose cost is within the budget."""
+        """Return the largest count, up to `limit`, whose cost is within the budget."""
         return bisect_right(range(1, limit + 1), self.budget, key=cost)
 
     def _within_budget(self) -> list[_Candidate]:
-        return [one for one in self.tried.values() if one.bytes <= self.budget]
+        return [candidate for candidate in self.tried.values() if candidate.bytes <= self.budget]
 
     def _best(self) -> _Candidate:
-        return max(self._within_budget(), key=lambda one: (round(one.tuning.score, 4), -one.bytes))
+        return max(self._within_budget(), key=lambda candidate: (round(candidate.tuning.score, 4), -candidate.bytes))
 
     def _result(self, chosen: _Candidate) -> TableFit:
-        """Different limits may have led to the same shape of model, which is listed once."""
-        ranked = sorted(self._within_budget(), key=lambda one: (one is chosen, one.tuning.score))
-        shapes = {(one.inputs, one.model.n_vectors, one.bytes): one for one in ranked}
+        """Return the chosen model with a list of those tried, in which each shape of model appears once."""
+        ranked = sorted(self._within_budget(), key=lambda candidate: (candidate is chosen, candidate.tuning.score))
+        shapes = {(candidate.inputs, candidate.model.n_vectors, candidate.bytes): candidate for candidate in ranked}
         tried = [
-            replace(one.tuning, vectors=vectors, chosen=one is chosen, inputs=inputs, bytes=size)
-            for (inputs, vectors, size), one in sorted(shapes.items())
+            replace(candidate.tuning, vectors=vectors, chosen=candidate is chosen, inputs=inputs, bytes=size)
+            for (inputs, vectors, size), candidate in sorted(shapes.items())
         ]
         return TableFit(chosen.model, tried, int8_bytes(chosen.model), left_out=chosen.left_out)

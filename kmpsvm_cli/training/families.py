@@ -31,13 +31,13 @@ class Scored(Generic[Choice]):
 
 
 def cheapest_good(scored: Sequence[Scored[Choice]]) -> Scored[Choice]:
-    """The first choice that does about as well as the best. They are listed from the cheapest."""
+    """Return the first choice that does about as well as the best. They are listed from the cheapest."""
     best = max(scored, key=lambda option: option.score)
     return next(option for option in scored if option.score >= best.score - best.margin)
 
 
 def score_families(dataset: Dataset, holdout: Holdout, settings: FitSettings) -> list[Scored[Windowing]]:
-    """Each set of families that the windows and the budget allow, from the cheapest, with its score."""
+    """Return each set of families that the windows and the budget allow, from the cheapest, with its score."""
     assert dataset.windows
     rows = stratified_sample(strata_of(dataset.labels, not dataset.classes), MOST_WINDOWS, settings.seed)
     sample, size = dataset.take(rows), min(settings.size or FEWEST_VECTORS, FEWEST_VECTORS)

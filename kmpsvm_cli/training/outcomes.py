@@ -15,7 +15,7 @@ IMPOSSIBLE = -1e3  # the log-probability of a class that a model never saw
 
 
 def outcome_on(model: TableModel, dataset: Dataset, rows: Indices) -> Outcome:
-    """The model's answers for these rows, beside their labels. The model may lack some of the data set's classes."""
+    """Return the model's answers for these rows, beside their labels. It may lack some of the data set's classes."""
     outputs = model.of_statistics.scores(dataset.model_table.iloc[rows])
     if not dataset.classes:
         return Outcome(dataset.labels[rows], outputs)
@@ -25,7 +25,7 @@ def outcome_on(model: TableModel, dataset: Dataset, rows: Indices) -> Outcome:
 
 
 def class_scores(log_odds: Floats, places: Sequence[int] | Indices, n_classes: int) -> Floats:
-    """A model's log-odds as the scores of an `Outcome`. `places` says which of all the classes the model knows."""
+    """Return log-odds as the scores of an `Outcome`. `places` says which of all the classes the model knows."""
     scores = np.full((len(log_odds), n_classes), IMPOSSIBLE)
     scores[:, places] = log_softmax(log_odds, axis=1)
     return LogOdds(n_classes).scores(np.diff(scores) if n_classes == 2 else scores)[:, None]

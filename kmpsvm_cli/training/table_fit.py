@@ -12,7 +12,7 @@ from .trainer import FitSettings, TableFit, Trainer
 
 
 def holdout_of(dataset: Dataset, scheme: str = "auto") -> Holdout:
-    """Which of the data set's rows, or windows, are held out together."""
+    """Return which of the data set's rows, or windows, are held out together."""
     scheme = scheme_for_windows(scheme) if dataset.windows else scheme
     return find_holdout(coded(dataset.features), dataset.labels, not dataset.classes, scheme, dataset.groups)
 

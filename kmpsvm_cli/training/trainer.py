@@ -60,7 +60,7 @@ class TableFit:
 
 
 class Trainer:
-    """Fits models to one table, which it encodes once. Tuning holds out together what the holdout does.
+    """A fitter of models to one table, which it encodes once. Tuning holds out together what the holdout does.
 
     For windows, `windowing` says which statistics are used. With `clips`, the model also learns to spot events.
     """
@@ -88,7 +88,7 @@ class Trainer:
         self.X = self.encoding.apply(table)
 
     def _examples(self, keeps_order: bool) -> tuple[pd.DataFrame, Indices]:
-        """The rows to learn from, and the row of the data set that gives each its label, weight and group.
+        """Return the rows to learn from, and the row of the data set that gives each its label, weight and group.
 
         Stretches are found by the rows' order, so with `keeps_order` a clip's copies come right after it.
         """
@@ -107,7 +107,7 @@ class Trainer:
         return table, sources
 
     def fit(self, size: int | None, quantiles: bool, max_inputs: int | None = None) -> TableFit:
-        """The model knows its columns and classes, but not yet the file that they came from."""
+        """Fit and tune a model. It knows its columns and classes, but not yet the file that they came from."""
         classes = list(self.dataset.classes)
         problem = OneVsRest(len(classes)) if classes else Regression()
 
@@ -156,7 +156,10 @@ class Trainer:
 
 
 def _slips(labels: Floats, found: CompactFit) -> Indices:
-    """The rows of the far labels, if tuning held out several of them and foretold hardly any. Else they may be true."""
+    """Return the rows of the far labels, if tuning held out several of them and foretold hardly any.
+
+    Otherwise those labels may be true.
+    """
     far = far_rows(labels)
     is_far = np.isin(found.held_out, far)
     if is_far.sum() <= MOST_LONE_ROWS:
@@ -170,5 +173,5 @@ def row_weights(dataset: Dataset) -> Floats:
 
 
 def balanced(weights: Floats, labels: np.ndarray) -> Floats:
-    """The weights, changed so that each class has the same in all."""
+    """Return the weights, changed so that each class has the same in all."""
     return weights / np.bincount(labels, weights)[labels]

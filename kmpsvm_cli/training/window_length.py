@@ -22,10 +22,14 @@ ENOUGH_WINDOWS = 10  # of each class
 def in_windows(
     dataset: Dataset, window: WindowOption, scheme: str, settings: FitSettings, longest: int = LONGEST_TRIED
 ) -> Dataset:
-    """The data set of the recordings' windows. With "auto", a notice gives the lengths tried, up to `longest`."""
+    """Return the data set of the recordings' windows.
+
+    With "auto", a notice gives the lengths tried, up to `longest`.
+    """
     if window != "auto":
         return windowed(dataset, window)
     scored: list[Scored[Length]] = []
+    windows_by_length: dict[Length, Dataset] = {}
     refusals = []
     for length in _lengths_to_try(dataset, longest):
         try:
@@ -33,6 +37,7 @@ def in_windows(
         except InputError as refusal:  # Too many rows may be left over at this length, and not at another.
             refusals.append(refusal)
             continue
+        windows_by_length[length] = windows
         families = score_families(windows, holdout_of(windows, scheme), replace(settings, budget=None))
         best = max(families, key=lambda family: family.score)
         scored.append(Scored(length, best.score, best.margin))
@@ -41,12 +46,12 @@ def in_windows(
     if not scored:
         raise refusals[0]
     chosen = cheapest_good(scored).choice
-    windows = windowed(dataset, chosen)
+    windows = windows_by_length[chosen]
     return replace(windows, notices=(*windows.notices, _lengths_notice(scored, chosen)))
 
 
 def _lengths_to_try(dataset: Dataset, limit: int) -> list[Length]:
-    """Doubling lengths up to the longest that leaves enough windows, and then whole recordings if there are enough."""
+    """Return doubling lengths up to the longest that leaves enough windows, then "file" if recordings are enough."""
     ordered, recordings = cut_into_recordings(dataset)
     classes = ordered.labels[recordings.firsts] if dataset.classes else np.zeros(len(recordings.firsts), dtype=int)
     longest = LONGEST_TRIED
@@ -61,7 +66,7 @@ def _lengths_to_try(dataset: Dataset, limit: int) -> list[Length]:
 
 
 def _suits(length: int, recordings: Spans, classes: np.ndarray) -> bool:
-    """Whether the usual recording holds a window of this length, and every class has enough of them."""
+    """Return whether the usual recording holds a window of this length, and every class has enough of them."""
     windows_of_class = np.bincount(classes, recordings.lengths // length)
     return length <= recordings.usual_length and windows_of_class.min() >= ENOUGH_WINDOWS
 
