@@ -147,7 +147,7 @@ class FitTask(SweepTask):
         paths = [path for node in fits[0].nodes for path in node.paths if isinstance(path, KernelPath)]
         if method.linear and paths:
             is_used = np.vstack([path.centres for path in paths]).any(axis=0)
-            features = tuple(name for name, used in zip(feature_names, is_used, strict=True) if used)
+            features = tuple(feature_names[position] for position in np.flatnonzero(is_used))
             result = replace(result, features=features, n_used=np.array([len(features)]))
         if self.regions and paths:
             result = replace(result, drawn=self._drawn_models(fits))
@@ -187,7 +187,7 @@ class FitTask(SweepTask):
         return np.array(rows).reshape(-1, 6)
 
 
-def _stop(fit: FittedMethod) -> Stop:
+def _stop(fit: FittedMethod) -> str:
     """Return why a model's paths ended. If any node's ended early, its reason is the one given."""
     stops = [node.paths[0].stop for node in fit.nodes if node.paths]
     early = [stop for stop in stops if stop not in (Stop.SIZE, Stop.CONVERGED)]
