@@ -12,3 +12,4 @@ def undrawn(monkeypatch):
         stream.write(repr([line.get_xydata().tolist() for axes in figure.axes for line in axes.lines]).encode())
 
     monkeypatch.setattr(Figure, "savefig", save_points)
+    monkeypatch.setattr("kmpsvm_cli.report.figures.drawing.add_fallback_fonts", lambda figure: None)

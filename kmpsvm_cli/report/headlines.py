@@ -48,11 +48,14 @@ def _headlines(claims: Sequence[JudgedClaim], are_many: bool) -> list[tuple[str,
 
 
 def _joint_verdict(verdicts: Sequence[str]) -> str:
-    """Several claims hold in part if some of them hold and others do not, or are open."""
+    """Return the verdict on a headline that has several claims as its parts.
+
+    It holds in part if some parts hold, and others do not or are open.
+    """
     if len(set(verdicts)) == 1:
         return words.verdict_cell(verdicts[0])
     joint = IN_PART if HOLDS in verdicts or IN_PART in verdicts else FAILS
-    return words.verdict_cell(joint, f"{joint} ({words.tally(verdicts)})")
+    return words.verdict_cell(joint, f"{joint} (of its {len(verdicts)} parts, {words.tally(verdicts)})")
 
 
 def _what_we_found(group: Sequence[JudgedClaim]) -> str:

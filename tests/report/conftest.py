@@ -13,6 +13,7 @@ def unpainted(monkeypatch):
     """Figures are built but not rendered, which is most of their cost."""
     monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # A worker process would paint them.
     monkeypatch.setattr(Figure, "savefig", lambda figure, stream, **options: None)
+    monkeypatch.setattr("kmpsvm_cli.report.figures.drawing.add_fallback_fonts", lambda figure: None)
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@
 import math
 import textwrap
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -21,34 +21,50 @@ EMPHASIS = 2.5  # Most of the colours go to the best scores, where the choice is
 MOST_TICKS = 6
 
 
+class _Surface(NamedTuple):
+    labels: list[str]  # of the methods that were tuned on it
+    cells: pd.DataFrame  # its rows of grid.csv
+
+
 def draw_grids(results: Results) -> Iterator[Drawing]:
+    """Draw a panel for each different grid, with those that chose parameters first."""
     grid, metric, parameters = results.table("grid"), first_metric(results), results.run.parameters
     grid = grid[np.isfinite(grid["score"]) & grid[parameters].notna().any(axis=1)]
     if grid.empty:
         return
-    surfaces: dict[str, tuple[list[str], pd.DataFrame]] = {}  # Methods that borrow the LS-SVM's grid share a panel.
+    surfaces = sorted(_distinct_surfaces(results, grid), key=lambda surface: not surface.cells["chosen"].any())
+    figure, all_axes = panels(len(surfaces), 2 if len(surfaces) == 4 else 3, 2.6)
+    most_varied, any_optimum_marked = 0, False
+    for axes, (labels, cells) in zip(all_axes, surfaces, strict=True):
+        present = [name for name in parameters if cells[name].notna().any()]
+        varied = [name for name in present if cells[name].nunique() > 1]
+        most_varied = max(most_varied, len(varied))
+        shown = varied[-2:] or present[:1]
+        optima = _paper_optima(results, labels) if cells["chosen"].any() else []
+        any_optimum_marked |= _draw_surface(axes, cells, present, shown, metric, optima)
+        axes.set_title(_panel_title(results, labels, cells))
+    yield Drawing("grid", "The tuning grid", _caption(grid, metric, any_optimum_marked, most_varied), figure)
+
+
+def _distinct_surfaces(results: Results, grid: pd.DataFrame) -> list[_Surface]:
+    """Return one band's cells for each method and criterion. Methods that borrow the LS-SVM's grid share theirs."""
+    by_contents: dict[str, _Surface] = {}
     for (label, _), cells in grid.groupby(["method", "criterion"], sort=False):
         if cells["n_sv"].notna().any():
             cells = cells[cells["n_sv"] == _shown_band(results, str(label), cells["n_sv"])]
         contents = cells.drop(columns="method").to_csv(index=False)
-        surfaces.setdefault(contents, ([], cells))[0].append(str(label))
-    ordered = sorted(surfaces.values(), key=lambda surface: not surface[1]["chosen"].any())
-    figure, all_axes = panels(len(ordered), 2 if len(ordered) == 4 else 3, 2.6)
-    most_varied, ringed = 0, False
-    for axes, (labels, cells) in zip(all_axes, ordered, strict=True):
-        present = [name for name in parameters if cells[name].notna().any()]
-        varied = [name for name in present if cells[name].nunique() > 1]
-        most_varied = max(most_varied, len(varied))
-        optima = _paper_optima(results, labels) if cells["chosen"].any() else []
-        ringed |= _surface(axes, cells, present, varied[-2:] or present[:1], metric, optima)
-        criterion = cells["criterion"].iloc[0]
-        if criterion == "path-loo":
-            criterion += " (optimistic)"
-        if cells["n_sv"].notna().any():
-            criterion += f", band of {cells['n_sv'].iloc[0]:,.0f}"
-        titles = ", ".join(title_of(results, label) for label in labels)
-        axes.set_title(f"{wrapped(titles)}\n{criterion}")
-    yield Drawing("grid", "The tuning grid", _caption(grid, metric, ringed, most_varied), figure)
+        by_contents.setdefault(contents, _Surface([], cells)).labels.append(str(label))
+    return list(by_contents.values())
+
+
+def _panel_title(results: Results, labels: list[str], cells: pd.DataFrame) -> str:
+    criterion = cells["criterion"].iloc[0]
+    if criterion == "path-loo":
+        criterion += " (optimistic)"
+    if cells["n_sv"].notna().any():
+        criterion += f", band of {cells['n_sv'].iloc[0]:,.0f}"
+    methods = ", ".join(title_of(results, label) for label in labels)
+    return f"{wrapped(methods)}\n{criterion}"
 
 
 def _caption(grid: pd.DataFrame, metric: Metric, ringed: bool, most_varied: int) -> str:
@@ -97,20 +113,20 @@ def _mark_paper_optima(axes: Axes, optima: list[dict[str, Any]], ticks: dict[str
     return marked
 
 
-def _surface(
+def _draw_surface(
     axes: Axes, cells: pd.DataFrame, present: list[str], shown: list[str], metric: Metric, optima: list[dict[str, Any]]
 ) -> bool:
     """Draw one grid as a line or a heat map, and return whether any of `optima` is marked on it.
 
     Values stand evenly spaced, since a parameter may be text, or on any scale.
     """
-    cells, along = cells.copy(), {}
+    cells, axis_values = cells.copy(), {}
     with_gaps = len(cells.drop_duplicates(shown)) < cells[shown].nunique().prod()
     for axis, name in zip((axes.xaxis, axes.yaxis), shown, strict=False):
         is_number = pd.api.types.is_numeric_dtype(cells[name])
-        along[name] = _axis_values(cells[name], is_number, with_gaps)
-        cells[name] = pd.Index(along[name]).get_indexer(cells[name])
-        _name_values(axis, name, along[name], is_number)
+        axis_values[name] = _axis_values(cells[name], is_number, with_gaps)
+        cells[name] = pd.Index(axis_values[name]).get_indexer(cells[name])
+        _name_values(axis, name, axis_values[name], is_number)
     merits = _mean_merits(cells, present, metric).groupby(shown).max()
     chosen = cells[cells["chosen"]].drop_duplicates(shown)
     if len(shown) == 1:
@@ -118,20 +134,29 @@ def _surface(
         axes.plot(scores.index, scores, color="0.2", marker=".")
         axes.set(ylabel=metric.title, xlim=(-0.5, len(scores) - 0.5))
         mark_best(axes, chosen[shown[0]], scores[chosen[shown[0]]])
-        return _mark_paper_optima(axes, optima, along)
+    else:
+        x_values, y_values = axis_values.values()
+        _draw_heat_map(
+            axes, merits.unstack(0).reindex(index=range(len(y_values)), columns=range(len(x_values))), metric
+        )
+        mark_best(axes, chosen[shown[0]], chosen[shown[1]])
+    return _mark_paper_optima(axes, optima, axis_values)
+
+
+def _draw_heat_map(axes: Axes, surface: pd.DataFrame, metric: Metric) -> None:
+    """Colour a table of merits, which are scores with the sign that makes higher better."""
+    merits = surface.stack().dropna()
     # An error has no upper bound, and a few wild cells would leave one colour for all the others.
     worst, best = merits.quantile(0.2 if metric.numeric else 0), merits.max()
     if worst == best:
         worst -= 0.01 * abs(best) or 0.01
-    surface = merits.unstack(0).reindex(index=range(len(along[shown[1]])), columns=range(len(along[shown[0]])))
+
     norm = PowerNorm(EMPHASIS, worst, best, clip=True)
     mesh = axes.pcolormesh(surface.columns, surface.index, surface, shading="nearest", norm=norm)
     ticks = worst + (best - worst) * np.linspace(0, 1, 4) ** (1 / EMPHASIS)
     decimals = max(decimals_for(merits) - 1, 0)
     bar = axes.figure.colorbar(mesh, ax=axes, pad=0.02)
     bar.set_ticks(list(ticks), labels=[f"{metric.sign * tick:.{decimals}f}" for tick in ticks], fontsize="small")
-    mark_best(axes, chosen[shown[0]], chosen[shown[1]])
-    return _mark_paper_optima(axes, optima, along)
 
 
 def _mean_merits(cells: pd.DataFrame, parameters: list[str], metric: Metric) -> pd.Series:
@@ -146,7 +171,7 @@ def _mean_merits(cells: pd.DataFrame, parameters: list[str], metric: Metric) -> 
 
 
 def _axis_values(column: pd.Series, is_number: bool, with_gaps: bool) -> list[Any]:
-    """Return a parameter's values in their order along an axis.
+    """Return a parameter's values in their order axis_values an axis.
 
     A search that skips cells may skip a whole line of them, which keeps its place among evenly spaced exponents.
     """
