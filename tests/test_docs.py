@@ -26,8 +26,11 @@ def examples(own_folder):
 
 
 def test_the_examples_of_fitting_and_of_loading_a_model(kmpsvm, capsys):
-    for line in "".join(blocks("fitting.md", "sh")).splitlines():
-        kmpsvm(*shlex.split(line)[1:])
+    printed = "".join(
+        kmpsvm(*shlex.split(line)[1:]).output for line in "".join(blocks("fitting.md", "sh")).splitlines()
+    )
+    shown = blocks("fitting.md", "text")[0] + blocks("data-files.md", "text")[1]
+    assert set(shown.splitlines()) <= set(printed.splitlines())
     exec(*blocks("models.md", "python"), {})
     assert capsys.readouterr().out.startswith("['service']")
 
@@ -66,7 +69,7 @@ def test_longer_commands_give_a_plan(kmpsvm, page):
 
 @pytest.mark.parametrize("page, printed", [("python.md", "size reached"), ("feature-selection.md", "[0 1 2]")])
 def test_python_examples(capsys, page, printed):
-    exec(*blocks(page, "python"), {})
+    exec("".join(blocks(page, "python")), {})
     assert printed in capsys.readouterr().out
 
 

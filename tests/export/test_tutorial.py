@@ -59,7 +59,7 @@ def followed(tmp_path_factory, kmpsvm):
     with contextlib.chdir(folder):
         for line in "".join(blocks("sh")).splitlines():
             if line.startswith("kmpsvm "):
-                printed += kmpsvm(*line.split()[1:]).stdout
+                printed += kmpsvm(*line.split()[1:]).output
             else:
                 printed += subprocess.check_output(line.split(), text=True)
     return folder, printed
@@ -67,7 +67,9 @@ def followed(tmp_path_factory, kmpsvm):
 
 def test_serial_logs_become_a_prediction_in_c_and_python(followed, capsys):
     folder, printed = followed
-    assert (ROOT / "examples" / "fan" / "healthy.txt").read_text().startswith(blocks("text")[0])
+    beginning, *of_commands, _ = blocks("text")
+    assert (ROOT / "examples" / "fan" / "healthy.txt").read_text().startswith(beginning)
+    assert set("".join(of_commands).splitlines()) <= set(printed.splitlines())
     assert printed.endswith("\nloose\n")
     assert "cross-validated accuracy" not in printed
     with contextlib.chdir(folder):
@@ -93,7 +95,7 @@ def run_sketch(sketch, readings):
 @needs_simulators
 @needs_arduino
 def test_the_sketch_records_without_a_model_and_predicts_with_one(followed):
-    shown = blocks("text")[1].splitlines()
+    shown = blocks("text")[-1].splitlines()
     readings = re.findall(r":(\d+)", "".join(shown))
     printed = run_sketch(followed[0] / "examples" / "fan" / "fan.ino", readings)
     assert [line for line in shown if line not in printed] == []
