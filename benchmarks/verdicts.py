@@ -135,7 +135,7 @@ def fake_sweep(curve, sizes, plan=None):
     plan = plan or SimpleNamespace(metrics=["accuracy"])
     entry, numbers = SimpleNamespace(label="", sizes=tuple(sizes)), range(len(curve.splits))
     sweep = SimpleNamespace(entry=entry, plan=plan, numbers=numbers, role="main", choices=[], on=lambda _: sweep)
-    sweep.curve = sweep.models = sweep.selected = curve
+    sweep.curve = sweep.every_model = sweep.at_chosen_size = curve
     sweep.has_pairs, sweep.model_sizes = False, np.array(sizes)[:, None]
     return sweep
 

@@ -16,6 +16,7 @@ from ..storage.ranking import leaders_table, main_ranking, rankings_by_size
 from ..storage.results import Results
 from .console import note, print_table
 
+NO_SIZE = 0  # stands for the size of a method that has none
 SHOWN_SIZES = 5
 _SWEEP = ["method", "setting"]
 
@@ -29,13 +30,14 @@ def print_plan(run: Run) -> None:
     sets = []
     for work in run.sets:
         plan = work.plan
-        work.want_grids()
-        work.want_sweeps()
+        work.queue_grids()  # This loads the stored tasks, and runs none.
+        work.queue_sweeps()
         n_fits = sum(map(plan.count_fits, plan.entries))
         _, sweeps = work.known_sweeps
         n_known = sum(len(sweep.tasks) for sweep in sweeps)
         later = n_fits - n_known
-        counts = plan.n_realizations, *map(len, plan.splits[0]), len(work.results), len(work.waiting), later
+        training, test = plan.splits[0]
+        counts = plan.n_realizations, len(training), len(test), len(work.results), len(work.waiting), later
         sets.append((plan.config.name, len(plan.dataset.classes) or "", *(f"{count:,}" for count in counts)))
     extent = f"{len(sets)} sets" if len(sets) > 1 else "one set"
     print_table(
@@ -72,7 +74,7 @@ def _print_ranks(study: Results) -> None:
         print_table(f"{study.folder}: who is ahead at each size", *leaders_table(rankings, labels, sized))
     if ranking := main_ranking(tables):
         places = zip(ranking.ranks["method"], ranking.ranks["mean_rank"], strict=True)
-        rows = [(method, f"{rank:.2f}", ", ".join(ranking.behind(method))) for method, rank in places]
+        rows = [(method, f"{rank:.2f}", ", ".join(ranking.beaten_by(method))) for method, rank in places]
         title = f"{study.folder}: {ranking.title(study.run.metrics[0])}"
         print_table(title, ("method", "mean rank", "significantly ahead of"), rows)
         click.echo(ranking.conclusion)
@@ -95,7 +97,9 @@ def _print_scores(results: Results) -> None:
     rows = []
     for (label, setting), cells in figures.items():
         name = results.run.methods[label].setting_in_words(setting)
-        rows.append((label, name, *cells, _values(parameters[label, setting]), _usual_stop(stops[label, setting])))
+        rows.append(
+            (label, name, *cells, _parameters_text(parameters[label, setting]), _usual_stop(stops[label, setting]))
+        )
     print_table(title, ("method", "setting", *header, "parameters", "stopped at"), rows)
 
 
@@ -116,11 +120,11 @@ def _by_size(summary: pd.DataFrame, metric: str) -> tuple[list[str], dict[Any, l
         common = np.sort(counts.index[counts == counts.max()])
         places = np.geomspace(1, len(common), SHOWN_SIZES).round().astype(int) - 1
         swept = np.union1d(common[places], summary.groupby("method")["n_sv"].max().dropna())
-    sizes = [*swept, *([0] if summary["n_sv"].isna().any() else [])]
+    sizes = [*swept, NO_SIZE] if summary["n_sv"].isna().any() else list(swept)
     figures = {}
-    for key, curve in summary.fillna({"n_sv": 0}).groupby(_SWEEP, sort=False):
+    for key, curve in summary.fillna({"n_sv": NO_SIZE}).groupby(_SWEEP, sort=False):
         figures[key] = list(map(_figure, curve.set_index("n_sv")[f"mean_{metric}"].reindex(sizes)))
-    return [f"{size:,.0f}" if size else "no size" for size in sizes], figures
+    return [f"{size:,.0f}" if size != NO_SIZE else "no size" for size in sizes], figures
 
 
 def _figure(value: float, form: str = ".4f") -> str:
@@ -129,7 +133,7 @@ def _figure(value: float, form: str = ".4f") -> str:
     return f"{value:.4g}" if 0 < abs(value) < 0.01 else format(value, form)
 
 
-def _values(used: pd.DataFrame) -> str:
+def _parameters_text(used: pd.DataFrame) -> str:
     values = (
         used.drop(columns=["method", "setting", "realization", "n_sv"], errors="ignore")
         .dropna(axis=1)

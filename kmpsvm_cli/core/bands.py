@@ -12,7 +12,6 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-from scipy.signal import lfilter
 
 from .arrays import Floats
 from .windows import Spans
@@ -42,13 +41,15 @@ class Resonator:
         return cls(frequency, gain, feedback, damping)
 
     def outputs(self, changes: Floats) -> Floats:
-        """The outputs along the last axis of `changes`, which holds the readings less the first one."""
+        """Return the outputs along the last axis of `changes`, which holds the readings less the first one."""
+        from scipy.signal import lfilter  # It is slow to import, and only windows need it.
+
         return lfilter([self.gain, 0.0, -self.gain], [1.0, -self.feedback, self.damping], changes)
 
 
 @cache
 def resonators(window_rows: int) -> tuple[Resonator, ...]:
-    """The bands of a window with this many rows, from the lowest frequency to the highest."""
+    """Return the bands of a window with this many rows, from the lowest frequency to the highest."""
     if window_rows < SHORTEST_WINDOW:
         return ()
     lowest = max(FEWEST_CYCLES / window_rows, LOWEST)
@@ -58,7 +59,10 @@ def resonators(window_rows: int) -> tuple[Resonator, ...]:
 
 
 def band_sizes(resonator: Resonator, readings: Floats, spans: Spans) -> Floats:
-    """(rows, channels): the resonator's absolute output at each of `spans.rows`. It starts afresh in every span."""
+    """Return the resonator's absolute output at each of `spans.rows`, as (rows, channels).
+
+    The resonator starts afresh in every span. Spans of one length are filtered together.
+    """
     sizes = np.empty((spans.lengths.sum(), readings.shape[1]))
     starts = spans.starts
     for length in np.unique(spans.lengths):

@@ -46,7 +46,7 @@ class Clips:
 
     @classmethod
     def of(cls, windowing: Windowing, table: pd.DataFrame, recordings: Spans) -> "Clips | None":
-        """A clip for each of the table's windows, or None if the recordings are longer than a window."""
+        """Return a clip for each of the table's windows, or None if the recordings are longer than a window."""
         windows = windowing.window.cut(recordings)
         if not len(windows.firsts) or windowing.usual_rows is None:
             return None
@@ -72,7 +72,9 @@ class Clips:
         return self.usual_rows - self.usual_rows % QUARTERS
 
     def shifted_copies(self, windowing: Windowing, seed: int) -> tuple[pd.DataFrame, Indices]:
-        """The statistics of windows that hold a clip a little early or late, and the clip that each window holds."""
+        """Return the statistics of windows that hold a clip a little early or late, and the clip that each window
+        holds.
+        """
         random, rows = np.random.default_rng(seed), self.spotted_rows
         n_copies = min(MOST_COPIES, math.ceil(ENOUGH_COPIES / len(self)))
         copies = []
@@ -86,7 +88,10 @@ class Clips:
         return windowing.statistics_of(np.vstack(copies), windows), sources
 
     def stream(self, seed: int) -> MadeUpStream:
-        """Each rest glides from where one clip ends to where the next begins, with the noise of their quiet parts."""
+        """Join the clips, in a random order, with made-up rest between them.
+
+        Each rest glides from where one clip ends to where the next begins, with the noise of their quiet parts.
+        """
         random, clips = np.random.default_rng(seed), list(self)
         order = random.permutation(len(clips))
         pieces, last = [], clips[order[0]][0]
@@ -111,7 +116,8 @@ class Clips:
         shares = np.divide(quarters, totals, out=np.full_like(quarters, 1 / QUARTERS), where=totals > 0)
         profile = np.rint(PROFILE_TOTAL * shares.mean(axis=0)).astype(int)
         activities = quarters @ profile
-        weakest = min(np.quantile(activities[labels[events] == one], WEAK_EVENTS) for one in np.unique(labels[events]))
+        by_class = [activities[labels[events] == label] for label in np.unique(labels[events])]
+        weakest = min(np.quantile(of_class, WEAK_EVENTS) for of_class in by_class)
         return Spotter(
             quarter_rows=self.spotted_rows // QUARTERS,
             channel_weights=weights.tolist(),
@@ -122,7 +128,7 @@ class Clips:
 
     @cached_property
     def _part_steps(self) -> Floats:
-        """(clips, parts, channels): the mean absolute step in each part of each clip."""
+        """Return the mean absolute step in each part of each clip, as (clips, parts, channels)."""
         found = []
         for clip in self:
             steps = absolute_steps(clip)[1:]
@@ -133,7 +139,7 @@ class Clips:
 
     @cached_property
     def _rest_noise(self) -> Floats:
-        """(channels,): the standard deviation of white noise that steps as far as the quiet parts of the clips do."""
+        """Return for each channel the deviation of white noise that steps as far as the clips' quiet parts do."""
         quiet_steps = np.quantile(self._part_steps.min(axis=1), 0.25, axis=0)
         return quiet_steps * np.sqrt(np.pi) / 2
 
@@ -145,7 +151,10 @@ class Clips:
         return np.linspace(start, end, rows) + self._noise(rows, random)
 
     def _window_at(self, clip: Floats, first: int, random: np.random.Generator) -> Floats:
-        """The spotter's window that begins at this row of the clip. Beyond the clip's ends, the sensor rests there."""
+        """Return the spotter's window that begins at this row of the clip.
+
+        Beyond the clip's ends, the sensor rests there.
+        """
         rows = first + np.arange(self.spotted_rows)
         outside = (rows < 0) | (rows >= len(clip))
         window = clip[np.clip(rows, 0, len(clip) - 1)]
@@ -154,17 +163,17 @@ class Clips:
 
 
 def _rest_classes(parts: Floats, labels: Indices) -> list[int]:
-    """The classes in which nothing happens, from the activity (clips, parts) in each part of each clip.
+    """Return the classes in which nothing happens, from the activity (clips, parts) in each part of each clip.
 
     Such a class is steady, and clearly less active than the busiest class. It is also not clearly more active than the
     quietest moments of any other class, which show what rest looks like.
     """
     classes = np.unique(labels)
     quietest, usual, busiest = (
-        np.array([np.median(summary(parts[labels == one], axis=1)) for one in classes])
+        np.array([np.median(summary(parts[labels == label], axis=1)) for label in classes])
         for summary in (np.min, np.mean, np.max)
     )
-    quietest_of_others = np.array([quietest[classes != one].min(initial=np.inf) for one in classes])
+    quietest_of_others = np.array([quietest[classes != label].min(initial=np.inf) for label in classes])
     steady = busiest <= STEADY * quietest
     quiet = (CLEARLY * usual < usual.max()) & (usual <= CLEARLY * quietest_of_others)
     return classes[steady & quiet].tolist()

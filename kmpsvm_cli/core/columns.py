@@ -16,6 +16,8 @@ GAPS = frozenset({"", "?"})  # the texts of an empty cell
 
 
 class Record(BaseModel):
+    """A part of the model file. It cannot be changed, and refuses unknown keys and numbers that are not finite."""
+
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
@@ -28,7 +30,7 @@ class NumberColumn(Record):
     whole: bool = False  # whether they were all whole numbers
     gaps: bool | None = None  # whether any of them was a gap, where that is known
     missing: float | None = None  # a code for no reading, such as -999, which is a gap
-    unused: bool = False
+    unused: bool = False  # whether the model ignores it
 
     @property
     def feature_names(self) -> list[str]:
@@ -48,7 +50,7 @@ class CategoryColumn(Record):
     categories: list[str] = Field(min_length=1)
     fill: str  # GAP, if that is a category; or else the most frequent one
     gaps: bool | None = None  # whether any training value was a gap, where that is known
-    unused: bool = False
+    unused: bool = False  # whether the model ignores it
 
     @model_validator(mode="after")
     def _fill_is_a_category(self) -> "CategoryColumn":
@@ -62,28 +64,33 @@ class CategoryColumn(Record):
 
     def is_gap(self, values: pd.Series) -> np.ndarray:
         codes, distinct = pd.factorize(values)
-        return np.array([*(str(value).strip() in GAPS for value in distinct), True])[codes]
+        distinct_is_gap = [str(value).strip() in GAPS for value in distinct]
+        return np.array([*distinct_is_gap, True])[codes]  # pandas gives NaN and None the code -1, which is the last.
 
     def positions(self, values: pd.Series) -> Indices:
-        """Each value's place among the categories, or -1. Case and spacing count only where they tell two apart."""
-        places = {_spelling(category): place for place, category in enumerate(self.categories)}
-        exact = {category: place for place, category in enumerate(self.categories)}
-        exact |= dict.fromkeys(GAPS, exact[self.fill])
+        """Return each value's place among the categories, or -1 for one that training never saw.
+
+        Case and spacing count only where they tell two categories apart. A gap takes the place of `fill`.
+        """
+        by_spelling = {_spelling(category): place for place, category in enumerate(self.categories)}
+        by_text = {category: place for place, category in enumerate(self.categories)}
+        by_text |= dict.fromkeys(GAPS, by_text[self.fill])
         codes, distinct = pd.factorize(values)
-        found = [exact.get(str(value).strip(), places.get(_spelling(value), -1)) for value in distinct]
-        return np.array([*found, exact[self.fill]])[codes]  # A gap's code is -1.
+        found = [by_text.get(str(value).strip(), by_spelling.get(_spelling(value), -1)) for value in distinct]
+        return np.array([*found, by_text[self.fill]])[codes]  # pandas gives a gap the code -1, which is the last.
 
     def encode(self, values: pd.Series) -> Floats:
-        """A category never seen gets no indicator."""
+        """Return a column of 0 and 1 for each category. A value that was never seen has 0 in all."""
         return (self.positions(values)[:, None] == np.arange(len(self.categories))).astype(float)
 
 
 def folded(text: str) -> str:
-    """Equal for texts that differ only in case or spacing."""
+    """Return a key that is equal for texts that differ only in case or spacing."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 def _spelling(value: object) -> str:
+    """Return a key for a category, by which the number 1.0 in a DataFrame matches the text "1"."""
     return folded(str(value)).removesuffix(".0")
 
 
@@ -91,7 +98,12 @@ Column = Annotated[NumberColumn | CategoryColumn, Field(discriminator="kind")]
 
 
 def number_facts(X: Floats, median_rows: int | None = None) -> Floats:
-    """(features, 5): what a `NumberColumn` records of each. NaN is a gap. Medians may be of just `median_rows` rows."""
+    """Return a row for each feature: its median, least and greatest value, and whether it is whole and has gaps.
+
+    NaN is a gap, and a feature that has nothing else gets zeros.
+
+    With `median_rows`, the medians are of a sample of about that many rows.
+    """
     sample = X[:: 1 + len(X) // median_rows] if median_rows else X
     medians = pd.DataFrame(sample).median() if np.isnan(sample).any() else np.median(sample, axis=0)
     fractional, gaps = np.zeros((2, X.shape[1]), dtype=bool)
@@ -105,6 +117,7 @@ def number_facts(X: Floats, median_rows: int | None = None) -> Floats:
 def number_columns(
     names: Sequence[str], facts: Floats, missing: Mapping[str, float] | None = None
 ) -> list[NumberColumn]:
+    """Return a column for each row of `facts`, which `number_facts` gives."""
     codes = missing or {}
     return [
         NumberColumn(
@@ -115,8 +128,9 @@ def number_columns(
 
 
 def category_column(name: str, values: pd.Series) -> CategoryColumn:
-    """Gaps are a last category of their own, where training has any."""
-    counts = values.dropna().astype(str).value_counts().sort_index().sort_values(ascending=False, kind="stable")
+    """Learn a column's most frequent categories. If training has gaps, they are a last category."""
+    counts = values.dropna().astype(str).value_counts()
+    counts = counts.sort_index().sort_values(ascending=False, kind="stable")  # Equal counts go by name.
     frequent = list(counts.index[:MAX_CATEGORIES]) or [GAP]
     categories = sorted(frequent)
     if GAP not in categories and values.isna().any():

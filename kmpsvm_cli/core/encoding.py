@@ -24,7 +24,10 @@ class Encoding:
 
     @classmethod
     def learn(cls, table: pd.DataFrame, scale: str = "none", missing: Mapping[str, float] | None = None) -> "Encoding":
-        """`scale` is a key of `SCALINGS`, or "none". `missing` has columns' codes for no reading, already made gaps."""
+        """Learn from a training table. `scale` is a key of `SCALINGS`, or "none".
+
+        `missing` holds each column's code for no reading, which must already be a gap in this table.
+        """
         numeric = table.select_dtypes("number")
         facts = number_facts(numeric.to_numpy(float, na_value=np.nan))
         numbers = {column.name: column for column in number_columns(list(numeric), facts, missing)}
@@ -37,7 +40,7 @@ class Encoding:
         return self.windowing.channels if self.windowing else self.columns
 
     def using(self, features: Indices) -> "Encoding":
-        """The same, with every column and channel that gives none of these features marked as unused."""
+        """Return this encoding with every column and channel that gives none of these features marked as unused."""
         used, windowing = set(self.owners[features].tolist()), self.windowing
         if windowing:
             channels = _marked(windowing.channels, windowing.channels_of(used))
@@ -50,11 +53,14 @@ class Encoding:
 
     @cached_property
     def owners(self) -> Indices:
-        """(features,) the position of the column that each feature comes from."""
+        """For each feature, the position of the column that it comes from."""
         return np.repeat(np.arange(len(self.columns)), [len(column.feature_names) for column in self.columns])
 
     def apply(self, table: pd.DataFrame, recordings: Spans | None = None) -> Floats:
-        """(rows or windows, features). Columns are found by name. An unused one is not looked for, and gives zeros."""
+        """Return a matrix with a row for each row or window, and a column for each feature.
+
+        Columns are found by name. An unused one is not looked for, and gives zeros.
+        """
         if self.windowing:
             table = self.windowing.statistics(table, recordings)
         used = [column for column in self.columns if not column.unused]
@@ -62,25 +68,30 @@ class Encoding:
             X = _encoded(table, used)
         else:
             X = np.zeros((len(table), len(self.owners)))
-            X[:, np.array([not column.unused for column in self.columns])[self.owners]] = _encoded(table, used)
+            column_is_used = np.array([not column.unused for column in self.columns])
+            X[:, column_is_used[self.owners]] = _encoded(table, used)
         return self.scaling.apply(X) if self.scaling else X
 
     def unfamiliar_gaps(self, table: pd.DataFrame) -> np.ndarray:
-        """For each row, whether all the inputs in use are gaps, or one is that never was in training."""
+        """Return for each row whether all the inputs in use are gaps, or one is that never was in training."""
         used = [column for column in self.inputs if not column.unused]
-        empty, new = np.full(len(table), bool(used)), np.zeros(len(table), dtype=bool)
+        is_all_gaps = np.full(len(table), bool(used))
+        has_a_new_gap = np.zeros(len(table), dtype=bool)
         for column in used:
-            gaps = column.is_gap(table[column.name])
-            empty &= gaps
-            new |= gaps & (column.gaps is False)
-        return empty | new
+            is_gap = column.is_gap(table[column.name])
+            is_all_gaps &= is_gap
+            if column.gaps is False:  # An older model file does not say, and has None.
+                has_a_new_gap |= is_gap
+        return is_all_gaps | has_a_new_gap
 
 
 def _marked(columns: Sequence[Column], used: set[int]) -> list[Column]:
-    return [
-        column if column.unused == (j not in used) else column.model_copy(update={"unused": j not in used})
-        for j, column in enumerate(columns)
-    ]
+    """Return the columns with `unused` set on all but those at these positions."""
+    marked = []
+    for position, column in enumerate(columns):
+        unused = position not in used
+        marked.append(column if column.unused == unused else column.model_copy(update={"unused": unused}))
+    return marked
 
 
 def _encoded(table: pd.DataFrame, columns: Sequence[Column]) -> Floats:

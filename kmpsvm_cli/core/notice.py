@@ -53,7 +53,7 @@ class Notice:
 
     @classmethod
     def plain(cls, text: str, kind: str = "note", warning: bool = False, public: bool = False) -> "Notice":
-        """For a finished sentence, such as a library's."""
+        """Return a notice for a finished sentence, such as a library's."""
         return cls(kind, "{text}", {"text": text}, warning, public)
 
     @property

@@ -22,18 +22,18 @@ class Problem(ABC):
 
     @abstractmethod
     def parts(self, labels: np.ndarray) -> list[Part]:
-        """One for each output."""
+        """Return for each output the rows that it is fitted to, and their targets."""
 
     @abstractmethod
     def predictions(self, outputs: Floats) -> np.ndarray: ...
 
     @abstractmethod
     def scores(self, outputs: Floats) -> Floats:
-        """One for each class, of which the largest wins; or the one predicted value."""
+        """Return a score for each class, of which the largest wins, or else the one predicted value."""
 
     @abstractmethod
     def losses(self, outputs: Floats, targets: Floats) -> Floats:
-        """Of each output against its target."""
+        """Return the loss of each output against its target."""
 
     @property
     def graded(self) -> bool:
@@ -43,7 +43,7 @@ class Problem(ABC):
 
 @dataclass(frozen=True)
 class Regression(Problem):
-    """A numeric target, which solvers see less `offset` and over `scale`."""
+    """A numeric target y, which solvers see as (y - offset) / scale."""
 
     numeric = True
     offset: float = 0.0
@@ -85,7 +85,7 @@ class OneVsRest(Classification):
         return [(np.arange(len(labels)), np.where(labels == positive, 1.0, -1.0)) for positive in positives]
 
     def joint_part(self, labels: np.ndarray) -> Part:
-        """With a column for each output, for a solver whose outputs share their vectors."""
+        """Return all rows, with a column of targets for each output, for a solver that shares its vectors."""
         return np.arange(len(labels)), np.column_stack([targets for _, targets in self.parts(labels)])
 
     def scores(self, outputs: Floats) -> Floats:
@@ -98,7 +98,7 @@ class LogOdds(OneVsRest):
     """Outputs that are calibrated, so that their softmax is each class's probability."""
 
     def scores(self, outputs: Floats) -> Floats:
-        """Of several classes, an output means something only beside the row's others, so alone it cannot order rows."""
+        """Return log-probabilities if there are several classes, since an output alone then cannot order rows."""
         return log_softmax(outputs, axis=-1) if self.n_classes > 2 else super().scores(outputs)
 
 
@@ -110,7 +110,7 @@ class OneVsOne(Classification):
 
     @property
     def _sides(self) -> Floats:
-        """(outputs, classes): +1 and -1 for an output's two classes."""
+        """A row for each output, which has +1 and -1 for its two classes and 0 for the others."""
         return np.array([first - second for first, second in combinations(np.eye(self.n_classes), 2)])
 
     def parts(self, labels: np.ndarray) -> list[Part]:
@@ -134,16 +134,16 @@ class Chain(Classification):
 
     @classmethod
     def largest_first(cls, labels: Indices) -> "Chain":
-        """Of two classes the later leads, as the positive class does by convention."""
+        """Order the classes by their number of rows. Of just two, the later leads, as a positive class does."""
         classes, counts = np.unique(labels, return_counts=True)
         order = classes[::-1] if len(classes) == 2 else classes[np.argsort(-counts, kind="stable")]
         return cls(tuple(order.tolist()))
 
     def parts(self, labels: np.ndarray) -> list[Part]:
         parts = []
-        for node, own in enumerate(self.order[:-1]):
+        for node, accepted in enumerate(self.order[:-1]):
             rows = np.flatnonzero(np.isin(labels, self.order[node:]))
-            parts.append((rows, np.where(labels[rows] == own, 1.0, -1.0)))
+            parts.append((rows, np.where(labels[rows] == accepted, 1.0, -1.0)))
         return parts
 
     def predictions(self, outputs: Floats) -> Indices:
@@ -153,12 +153,12 @@ class Chain(Classification):
         return predicted
 
     def scores(self, outputs: Floats) -> Floats:
-        """A class's score is the least margin by which a row reaches its node and is accepted there."""
+        """Score each class by the least margin with which a row reaches its node and is accepted there."""
         accepts = np.where(outputs == 0, -np.finfo(float).tiny, outputs)  # A node that gives zero passes the row on.
         scores = np.full((*outputs.shape[:-1], max(self.order) + 1), -np.inf)
         reaches = np.full(outputs.shape[:-1], np.inf)
-        for node, own in enumerate(self.order[:-1]):
-            scores[..., own] = np.minimum(reaches, accepts[..., node])
+        for node, accepted in enumerate(self.order[:-1]):
+            scores[..., accepted] = np.minimum(reaches, accepts[..., node])
             reaches = np.minimum(reaches, -accepts[..., node])
         scores[..., self.order[-1]] = reaches
         return scores

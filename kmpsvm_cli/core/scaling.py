@@ -37,12 +37,12 @@ class Transform:
         return np.flatnonzero(self.factors)
 
     def rescaled(self, multipliers: Floats) -> "Transform":
-        """Each feature times a further number, such as a learnt width, or 0 to drop it."""
+        """Return this transform with each feature multiplied by a further number, which is 0 to drop it."""
         factors = self.factors * multipliers
         return replace(self, factors=factors, bends={j: bend for j, bend in self.bends.items() if factors[j]})
 
     def after_standardising(self, means: Floats, scales: Floats) -> "Transform":
-        """The transform of x that equals this one of (x - means) / scales."""
+        """Return the transform of x that gives what this one gives for (x - means) / scales."""
         limits = None if self.limits is None else means + scales * self.limits
         bends = {
             j: Bend(means[j] + scales[j] * bend.knots, means[j] + scales[j] * bend.levels)
@@ -68,12 +68,15 @@ MANY_VALUES = 20
 
 
 def bulk(X: Floats) -> Floats:
-    """(2, features): the ends of the range that holds most of each feature's values."""
+    """Return the lows and the highs, as (2, features), of the range that holds most of each feature's values."""
     return np.array([_bulk(values) for values in X[:: 1 + len(X) // SAMPLE_ROWS].T]).T
 
 
 def _bulk(values: Floats) -> tuple[float, float]:
-    """Repeats count once, so that a mostly zero feature keeps its tail, and a frequent code like -999 is still wild."""
+    """Return the ends of one feature's bulk.
+
+    Repeats count once, so that a mostly zero feature keeps its tail, and a frequent code such as -999 is still wild.
+    """
     distinct, counts = np.unique(values, return_counts=True)
     if len(distinct) >= MANY_VALUES:
         trimmed = max(2, int(TAIL * len(distinct)))
@@ -87,14 +90,20 @@ def _bulk(values: Floats) -> tuple[float, float]:
 
 
 def clipping_limits(X: Floats) -> Floats:
-    """(2, features): a little beyond the ordinary values. Wild ones land further out, to stay distinct."""
-    (bulk_low, bulk_high), least, most = bulk(X), X.min(axis=0), X.max(axis=0)
+    """Return the lows and the highs, as (2, features), a little beyond each feature's ordinary values.
+
+    On a side that has wild values the limit lies further out, so that they stay distinct from the ordinary ones.
+    """
+    bulk_low, bulk_high = bulk(X)
+    least, most = X.min(axis=0), X.max(axis=0)
     width = np.where(bulk_high > bulk_low, bulk_high - bulk_low, most - least)
-    low = X.min(axis=0, where=bulk_low - WILD * width <= X, initial=np.inf)
-    high = X.max(axis=0, where=bulk_high + WILD * width >= X, initial=-np.inf)
-    headroom = HEADROOM * (high - low)
-    below, above = (np.where(wild, np.maximum(width / 2, headroom), headroom) for wild in (least < low, most > high))
-    return np.array([low - below, high + above])
+    least_ordinary = X.min(axis=0, where=bulk_low - WILD * width <= X, initial=np.inf)
+    most_ordinary = X.max(axis=0, where=bulk_high + WILD * width >= X, initial=-np.inf)
+    headroom = HEADROOM * (most_ordinary - least_ordinary)
+    room_for_wild = np.maximum(width / 2, headroom)
+    below = np.where(least < least_ordinary, room_for_wild, headroom)
+    above = np.where(most > most_ordinary, room_for_wild, headroom)
+    return np.array([least_ordinary - below, most_ordinary + above])
 
 
 KNOTS = 9
@@ -102,7 +111,7 @@ ROUNDING = 1e-13  # of a value: what a long sum, or printing 15 digits, can leav
 
 
 def standard_scaling(X: Floats, weights: Floats | None = None) -> Transform:
-    """Unit variance, except that a two-valued column gets unit range.
+    """Scale each feature to unit variance, except that one with two values gets unit range.
 
     Unit variance would put the rows of a rare category very far from all others. A constant column gets the factor 0.
     """
@@ -117,13 +126,13 @@ def standard_scaling(X: Floats, weights: Floats | None = None) -> Transform:
 
 
 def robust_scaling(X: Floats, weights: Floats | None = None) -> Transform:
-    """Standard scaling of the values once they are clipped, so that a few wild ones do no harm."""
+    """Clip the values and then scale them as standard, so that a few wild ones do no harm."""
     limits = clipping_limits(X)
     return replace(standard_scaling(np.clip(X, *limits), weights), limits=limits)
 
 
 def quantile_scaling(X: Floats, weights: Floats | None = None, blend: float = 0.5) -> Transform:
-    """Robust scaling that also evens out skewed features: `blend` parts of a value's rank to the rest of the value."""
+    """Scale robustly, and also even out skewed features by mixing the share `blend` of its rank into each value."""
     limits = clipping_limits(X)
     sample = np.clip(X[:: 1 + len(X) // SAMPLE_ROWS], *limits)
     found = (_bend(np.sort(values), low, high, blend) for values, low, high in zip(sample.T, *limits, strict=True))
@@ -133,7 +142,10 @@ def quantile_scaling(X: Floats, weights: Floats | None = None, blend: float = 0.
 
 
 def _bend(ordered: Floats, low: float, high: float, blend: float) -> Bend | None:
-    """The outer knots are the clipping limits, so the map rises wherever values can lie. Two values need no bend."""
+    """Return the bend for one feature's sorted values, or None if it has only two.
+
+    The outer knots are the clipping limits, so the map rises wherever values can lie.
+    """
     if np.count_nonzero(np.diff(ordered)) < 2:
         return None
     inner = ordered[np.arange(1, KNOTS - 1) * len(ordered) // (KNOTS - 1)]
@@ -145,7 +157,7 @@ def _bend(ordered: Floats, low: float, high: float, blend: float) -> Bend | None
 
 
 def range_scaling(X: Floats) -> Transform:
-    """Each column's range becomes [-1, 1]."""
+    """Scale each feature's range to [-1, 1]."""
     low, high = X.min(axis=0), X.max(axis=0)
     return Transform((low + high) / 2, 2 * _per_range(low, high))
 
@@ -154,7 +166,7 @@ SCALINGS: dict[str, Callable[[Floats], Transform]] = {"standard": standard_scali
 
 
 def _per_range(low: Floats, high: Floats) -> Floats:
-    """0 for a column that only rounding keeps from being constant, as its noise would otherwise become a feature."""
+    """Return 1 / (high - low), or 0 where only rounding makes them differ, lest that noise become a feature."""
     varies = high - low > ROUNDING * np.maximum(np.abs(low), np.abs(high))
     return np.where(varies, _reciprocal(high - low), 0.0)
 

@@ -37,7 +37,7 @@ class Spotter(Record):
         return QUARTERS * self.quarter_rows
 
     def peaks(self, readings: Floats, recordings: Spans) -> Spans:
-        """The windows that may hold an event. The readings have no gaps."""
+        """Return the windows that may hold an event. The readings have no gaps."""
         firsts = [np.zeros(0, dtype=int)]
         for first, length in zip(recordings.firsts, recordings.lengths, strict=True):
             if length >= self.rows:
@@ -47,7 +47,7 @@ class Spotter(Record):
         return Spans(found, np.full(len(found), self.rows))
 
     def window_activities(self, recording: Floats) -> Floats:
-        """The activity of the windows that begin at each quarter of one recording."""
+        """Return the activity of the windows that begin at each quarter of one recording."""
         n_quarters = len(recording) // self.quarter_rows
         steps = absolute_steps(recording)[: n_quarters * self.quarter_rows]
         by_channel = steps.reshape(n_quarters, self.quarter_rows, -1).mean(axis=1) * self.channel_weights
@@ -66,5 +66,5 @@ class Spotter(Record):
 
 
 def absolute_steps(recording: Floats) -> Floats:
-    """(rows, channels): how far each reading lies from the one before, which is 0 for the first."""
+    """Return how far each reading lies from the one before, as (rows, channels). The first row has zeros."""
     return np.abs(np.diff(recording, axis=0, prepend=recording[:1]))

@@ -38,7 +38,10 @@ class Stated(Record):
 
 
 def same_unit(first: str, second: str) -> bool:
-    """Whether two spellings, such as m/s² and M/S^2, are one unit. Only the prefixes m and M differ by their case."""
+    """Return whether two spellings, such as m/s² and M/S^2, are one unit.
+
+    Only the prefixes m and M differ by their case.
+    """
     first, second = (re.sub(r"[\s^*]", "", unicodedata.normalize("NFKC", unit)) for unit in (first, second))
     milli_and_mega = {first[:1], second[:1]} == {"m", "M"} and first[1:] == second[1:] and first[1:2].isalpha()
     return first.casefold() == second.casefold() and not milli_and_mega

@@ -51,12 +51,12 @@ class Signals:
 
     @cached_property
     def values(self) -> Floats:
-        """(rows, channels): the readings of one window after another."""
+        """The readings of one window after another, as (rows, channels)."""
         return self.readings[self.windows.rows]
 
     @cached_property
     def firsts(self) -> Floats:
-        """(windows, channels): each window's first reading."""
+        """Each window's first reading, as (windows, channels)."""
         return self.readings[self.windows.firsts]
 
     @cached_property
@@ -71,25 +71,25 @@ class Signals:
 
     @cached_property
     def spreads(self) -> Floats:
-        """(windows, channels): the standard deviations."""
+        """The standard deviations, as (windows, channels)."""
         return np.sqrt(self.means(self.deviations**2))
 
     @cached_property
     def quarter_bounds(self) -> Indices:
-        """(windows, 5): where each quarter begins and the last one ends. Row i of n lies in quarter 4 i // n."""
+        """Where each window's quarters begin and its last one ends. Row i of n lies in quarter 4 i // n."""
         return np.ceil(np.arange(QUARTERS + 1) * self.windows.lengths[:, None] / QUARTERS).astype(int)
 
     @cached_property
     def band_means(self) -> Floats:
-        """(windows, quarters, channels, bands): the mean absolute output of each resonator."""
-        return np.stack([self.quarter_means(self._band_sizes(one)) for one in self.resonators], axis=-1)
+        """The mean absolute output of each resonator, as (windows, quarters, channels, bands)."""
+        return np.stack([self.quarter_means(self._band_sizes(band)) for band in self.resonators], axis=-1)
 
     def means(self, values: Floats) -> Floats:
-        """(windows, columns) from (rows, columns)."""
+        """Average values of the shape (rows, columns) within each window."""
         return np.add.reduceat(values, self.windows.starts) / self.windows.lengths[:, None]
 
     def quarter_means(self, values: Floats) -> Floats:
-        """(windows, quarters, columns) from (rows, columns)."""
+        """Average values of the shape (rows, columns) within each quarter, giving (windows, quarters, columns)."""
         starts = self.windows.starts[:, None] + self.quarter_bounds[:, :-1]
         sums = np.add.reduceat(values, starts.ravel()).reshape(*starts.shape, -1)
         return sums / np.diff(self.quarter_bounds)[:, :, None]
@@ -204,6 +204,6 @@ CHOICES = (("basic",), ("basic", "correlations"), ("basic", "bands"), ("shape",)
 
 
 def statistics(signals: Signals, families: Sequence[str]) -> Floats:
-    """(windows, statistics): those of the first family, then those of the second, and so on."""
+    """Return a row for each window, with the statistics of the first family, then of the second, and so on."""
     n_windows = len(signals.windows.firsts)
     return np.hstack([FAMILIES[family].formula(signals).reshape(n_windows, -1) for family in families])

@@ -51,7 +51,7 @@ class Familiar(Record):
 
 
 def _excess(model: Model, X: Floats) -> Floats:
-    """How far each row's worst feature lies beyond its limits."""
+    """Return how far each row's worst feature lies beyond its limits, in units of the span between them."""
     if model.transform.limits is None:
         return np.zeros(len(X))
     used = model.transform.used
@@ -61,6 +61,7 @@ def _excess(model: Model, X: Floats) -> Floats:
 
 
 def _nearest(model: Model, X: Floats) -> Floats:
+    """Return each row's squared distance to its nearest centre."""
     return cdist(model.transform.apply(X), model.centres, "sqeuclidean").min(axis=1)
 
 
@@ -77,13 +78,13 @@ class Alarm:
         return float(logit(self.threshold)) * (1 if self.positive else -1)
 
     def predictions(self, outputs: Floats) -> Indices:
-        """Class numbers, from the model's outputs (rows, 1)."""
+        """Return class numbers, from the model's outputs of the shape (rows, 1)."""
         raised = outputs[:, 0] >= self.cut if self.positive else outputs[:, 0] <= self.cut
         return np.where(raised, self.positive, 1 - self.positive)
 
 
 def rare_class(labels: Indices, weights: Floats | None = None) -> int | None:
-    """Of just two classes, the one that has few of the rows, if either has."""
+    """Return the class that has few of the rows, if there are just two classes and one has."""
     totals = np.bincount(labels, weights)
     return int(totals.argmin()) if len(totals) == 2 and totals.min() <= RARE * totals.sum() else None
 
@@ -111,7 +112,7 @@ class TableModel:
     stated: Stated = field(default_factory=Stated)  # the training files' step, units and pattern of names
 
     def __post_init__(self) -> None:
-        """The transform decides which columns are unused."""
+        """Mark as unused the columns whose features the transform drops."""
         object.__setattr__(self, "encoding", self.encoding.using(self.model.transform.used))
 
     @property
@@ -150,20 +151,22 @@ class TableModel:
         table = rows if isinstance(rows, pd.DataFrame) else pd.DataFrame(rows, columns=self.inputs)
         if not any(isinstance(name, str) for name in table.columns):
             table = self._with_names(table)
-        if missing := [one.name for one in self.encoding.inputs if not one.unused and one.name not in table]:
+        needed = [column.name for column in self.encoding.inputs if not column.unused]
+        if missing := [name for name in needed if name not in table]:
             raise ValueError(f"the model needs columns that the table lacks: {missing}")
         return table
 
     def _with_names(self, table: pd.DataFrame) -> pd.DataFrame:
-        """A table whose columns are only numbered. They are matched by position, unless training had those numbers."""
+        """Name the columns of a table that only numbers them: by position, unless training had those numbers."""
         numbers = [str(name) for name in table.columns]
         by_position = len(numbers) == len(self.inputs) and not set(numbers) & set(self.inputs)
         return table.set_axis(self.inputs if by_position else numbers, axis=1)
 
     def examples(self, rows: Any, recordings: Spans | None = None) -> tuple[pd.DataFrame, Spans]:
-        """What the model answers for, as a table for `of_statistics`, and which of the given rows each answer covers.
+        """Return what the model answers for, as a table for `of_statistics`, and the rows that each answer covers.
 
-        That is each row by itself, or with a window each window of the recordings. By default the rows are one.
+        That is each row by itself or, with a window, each window of the recordings. By default the rows are one
+        recording.
         """
         table = self._table(rows)
         if not self.windowing:
@@ -186,12 +189,15 @@ class TableModel:
         return self.problem.scores(self.outputs(rows))
 
     def predict(self, rows: Any) -> np.ndarray:
-        """Labels as text, or numbers, for a DataFrame with the columns in `inputs` or rows of values in that order."""
+        """Return labels as text, or numbers.
+
+        `rows` is a DataFrame with the columns in `inputs`, or rows of values in that order.
+        """
         predictions = self.problem.predictions(self.outputs(rows))
         return predictions if self.problem.numeric else np.array(self.classes, dtype=object)[predictions]
 
     def unfamiliar(self, rows: Any) -> np.ndarray:
-        """For each row, whether it lies far from all the training rows, or has a category or a gap that none had."""
+        """Return for each row whether it is far from all training rows, or has a category or gap that none had."""
         table = self._table(rows)
         odd = self.encoding.unfamiliar_gaps(table)
         for column in self.columns:
@@ -202,7 +208,7 @@ class TableModel:
         return odd | np.concatenate([self.familiar.excludes(self.model, X) for X in self.encoded_blocks(table)])
 
     def predict_proba(self, rows: Any) -> Floats:
-        """(rows, classes), in the order of `classes`. Only a kmp-compact classifier has these."""
+        """Return a column of probabilities for each of `classes`. Only a kmp-compact classifier has these."""
         return self.probabilities_of(self.outputs(rows))
 
     def probabilities_of(self, outputs: Floats) -> Floats:
@@ -211,7 +217,7 @@ class TableModel:
         return softmax(self.problem.scores(outputs), axis=1)
 
     def alarm(self, threshold: float, positive: str | None = None) -> "Alarm":
-        """The rule for predicting `positive`, by default the second class, from this probability up."""
+        """Return the rule that predicts `positive`, by default the second class, from this probability up."""
         if len(self.classes) != 2:
             has = f"has {len(self.classes)}" if self.classes else "predicts a number"
             raise ModelError(f"--threshold needs a model with two classes, and this one {has}")

@@ -8,17 +8,20 @@ import numpy as np
 
 from .arrays import Floats
 
-# Values tie when they are within this share of their scale. It lies far above rounding, since a value that falls
-# within rounding of the share's own edge is again decided by the processor.
+# Values tie when they are within this share of their scale. The processor still decides for a value that lies within
+# rounding of that limit, so the share is far larger than rounding, which makes such values very rare.
 TIE = 1e-9
 
 
 def ties_with_largest(values: Floats, tolerance: float | None = None) -> np.ndarray:
-    """Whether each value ties with the largest, by default by lying within `TIE` of it."""
+    """Return whether each value ties with the largest.
+
+    It does if it is within `tolerance` of it. By default that is the share `TIE` of the largest value's size.
+    """
     largest = values.max()
     return values >= largest - (TIE * abs(largest) if tolerance is None else tolerance)
 
 
 def first_largest(values: Floats, tolerance: float | None = None) -> int:
-    """The lowest position among the values that tie with the largest."""
+    """Return the lowest position among the values that tie with the largest."""
     return int(np.argmax(ties_with_largest(values, tolerance)))

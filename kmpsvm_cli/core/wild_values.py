@@ -13,19 +13,20 @@ RARE = 0.01  # of the rows
 
 
 def absurd_rows(values: Floats) -> Indices:
-    """The rows of a few values, such as a sensor's error code, that are on another scale than all the others."""
+    """Return the rows of a few values, such as a sensor's error code, that are on another scale than the rest."""
     return _beyond_a_jump(values, ABSURD_JUMP, MOST_ABSURD_VALUES)
 
 
 def far_rows(values: Floats) -> Indices:
-    """The rows of the values that stand well apart. They may be typing errors, or true and rare."""
+    """Return the rows of the values that stand well apart. They may be typing errors, or true and rare."""
     return _beyond_a_jump(values, FAR_JUMP, max(MOST_FAR_VALUES, int(RARE * len(values))))
 
 
 def unlearnable_rows(labels: Floats) -> Indices:
-    """The rows whose numeric label a model should not attend to: it is far out and all but alone, or absurd and rare.
+    """Return the rows whose numeric label a model should not attend to.
 
-    More far labels than that can be learnt, if the features tell of them.
+    Those are labels that are far out and all but alone, or absurd and rare. More far labels than that can be learnt, if
+    the features tell of them.
     """
     far, absurd = far_rows(labels), absurd_rows(labels)
     if len(far) <= MOST_LONE_ROWS:
@@ -34,12 +35,15 @@ def unlearnable_rows(labels: Floats) -> Indices:
 
 
 def is_missed(labels: Floats, predicted: Floats) -> np.ndarray:
-    """Whether each prediction fails to get even a quarter of the way from the labels' median to its own label."""
+    """Return whether each prediction is off by more than three quarters of its label's distance from the median."""
     return np.abs(predicted - labels) > 0.75 * np.abs(labels - np.median(labels))
 
 
 def _beyond_a_jump(values: Floats, jump: float, most_values: int) -> Indices:
-    """The rows that are at least `jump` times as far from the median as any other, if they hold few distinct values."""
+    """Return the rows that are at least `jump` times as far from the median as any ordinary row.
+
+    They may hold at most `most_values` different distances, and at most half of all.
+    """
     none = np.array([], dtype=np.intp)
     sample = values[:: len(values) // SAMPLE_ROWS + 1]
     sample = np.sort(sample[~np.isnan(sample)])

@@ -49,7 +49,7 @@ class Windowing(Record):
     def learn(
         cls, table: pd.DataFrame, length: Length, recordings: Spans, missing: Mapping[str, float] | None = None
     ) -> "Windowing":
-        """A windowing with the basic statistics. `choices` has the others that suit these recordings."""
+        """Return a windowing with the basic statistics. `choices` has the others that suit these recordings."""
         if text := list(table.select_dtypes(exclude="number")):
             wording = "{--window} takes numbers alone, and these columns hold text: {columns}; use {--ignore}"
             raise InputError(Notice("text-in-window", wording, {"columns": text}))
@@ -100,12 +100,15 @@ class Windowing(Record):
         return [statistic.name(channel_names) for statistic in self.layout]
 
     def channels_of(self, columns: Iterable[int]) -> set[int]:
-        """The positions of the channels that these columns of the table of statistics come from."""
+        """Return the positions of the channels that these columns of the table of statistics come from."""
         layout = self.layout
         return {channel for column in columns for channel in layout[column].channels}
 
     def readings(self, table: pd.DataFrame, recordings: Spans) -> Floats:
-        """(rows, channels), with the gaps filled. An unused channel is not looked for, and keeps still."""
+        """Return the readings as (rows, channels), with gaps filled.
+
+        An unused channel is not looked for, and keeps still.
+        """
         readings = np.full((len(table), len(self.channels)), np.nan)
         for j, channel in enumerate(self.channels):
             if not channel.unused:
@@ -114,12 +117,12 @@ class Windowing(Record):
         return held(readings, recordings, np.array([channel.fill for channel in self.channels]))
 
     def statistics(self, table: pd.DataFrame, recordings: Spans | None = None) -> pd.DataFrame:
-        """A row for each window, indexed by its first row in the table, which is by default one recording."""
+        """Return a row for each window, indexed by its first row in the table, which is by default one recording."""
         recordings = recordings or runs(len(table))
         return self.statistics_of(self.readings(table, recordings), self.window.cut(recordings))
 
     def statistics_of(self, readings: Floats, windows: Spans, streams: Spans | None = None) -> pd.DataFrame:
-        """A row for each of these windows. With `streams`, the resonators run on from one window to the next."""
+        """Return a row for each of these windows. With `streams`, the resonators run on from one window to the next."""
         if not len(windows.firsts):
             return pd.DataFrame(index=windows.firsts, columns=self.names, dtype=float)
         signals = Signals(readings, windows, np.array(self.floors or ()), self.resonators, streams)

@@ -35,7 +35,7 @@ class Spans:
         return np.arange(self.lengths.sum()) + np.repeat(self.firsts - self.starts, self.lengths)
 
     def means(self, values: Floats) -> Floats:
-        """The mean within each span of `values`, which has one for each of the table's rows."""
+        """Return the mean within each span of `values`, which has one for each of the table's rows."""
         return np.add.reduceat(values[self.rows], self.starts) / self.lengths
 
     def take(self, chosen: Indices) -> "Spans":
@@ -53,7 +53,7 @@ class Spans:
 
 
 def runs(n_rows: int, *keys: np.ndarray | None) -> Spans:
-    """The unbroken runs of rows in which no key, such as the file or the class, changes."""
+    """Return the unbroken runs of rows in which no key, such as the file or the class, changes."""
     begins = np.arange(n_rows) == 0
     for key in keys:
         if key is not None:
@@ -89,7 +89,7 @@ class Window:
         return FEWEST_ROWS if self.whole or self.rows is None else self.rows
 
     def cut(self, recordings: Spans) -> Spans:
-        """Each recording's windows, end to end from its first row. Rows that fill no window are left over.
+        """Return each recording's windows, end to end from its first row. Rows that fill no window are left over.
 
         A recording is not taken whole if it is long enough for several of those that training had.
         """

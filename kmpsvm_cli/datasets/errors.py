@@ -26,11 +26,11 @@ def naming(file: Path | str) -> Iterator[None]:
 
 
 @contextmanager
-def unreadable(kind: str) -> Iterator[None]:
+def unreadable(format_name: str) -> Iterator[None]:
     """Turn any error of a library that parses a format into a refusal, since damage raises errors of many types."""
     try:
         yield
     except (DataError, MemoryError):
         raise
     except Exception as error:
-        raise DataError(f"not a readable {kind} ({error})") from None
+        raise DataError(f"not a readable {format_name} ({error})") from None

@@ -38,7 +38,10 @@ class Name(NamedTuple):
 
 
 def split_name(stem: str) -> Name:
-    """The body is `idle` in idle_3, idle3, 03-idle, idle (2), idle_subject3_1 and idle.8f3a."""
+    """Split a file's name into its body and its counter.
+
+    The body is `idle` in idle_3, idle3, 03-idle, idle (2), idle_subject3_1 and idle.8f3a.
+    """
     stem = _COPY.sub("", stem)
     if _SUBJECT.search(stem):
         stem = re.sub(r"([\s_.-])[\s_.-]+", r"\1", _SUBJECT.sub("", stem)).strip(" .-")
@@ -107,7 +110,7 @@ def _is_side_or_subject(folder: str) -> bool:
 
 
 def _is_counted(folder: str) -> bool:
-    """Whether a folder's name is a date, or a word and a number that count recordings, as in take2."""
+    """Return whether a folder's name is a date, or a word and a number that count recordings, as in take2."""
     return not folder or bool(re.fullmatch(_DATE, folder)) or counts_recordings(folder)
 
 
@@ -124,12 +127,13 @@ def _names(files: Sequence[DataFile]) -> list[Name]:
 
 
 def _follows(values: Sequence[Hashable], keys: Sequence[Hashable]) -> bool:
-    """Whether files that have the same key always have the same value."""
+    """Return whether files that have the same key always have the same value."""
     return len(set(zip(keys, values, strict=True))) == len(set(keys))
 
 
 def _has_two_fields(bodies: Sequence[str]) -> bool:
-    """Whether the names' words divide the files in more than one way, as those of ann_idle and bob_wave_left may.
+    """Return whether the names' words divide the files in more than one way, as those of ann_idle and bob_wave_left
+    may.
 
     Names of unequal length, such as idle, rpm_900 and rpm_1800, are one field unless their parts recur crosswise.
     """
@@ -146,7 +150,7 @@ def _has_two_fields(bodies: Sequence[str]) -> bool:
 
 
 def _merges_settings(names: Sequence[Name]) -> bool:
-    """Whether files would share a class although their numbers do not count them, as in rpm_900 and rpm_1800."""
+    """Return whether files would share a class although their numbers do not count them, as in rpm_900 and rpm_1800."""
     numbers = {int(name.counter) for name in names if name.counter.isdecimal() and len(name.counter) < STAMP_DIGITS}
     counts = {number for number in numbers if number <= 2 or not numbers.isdisjoint((number - 1, number + 1))}
     by_body: dict[str, set[int]] = defaultdict(set)
@@ -166,7 +170,7 @@ def _counted_classes_separator(folders: Sequence[str]) -> str | None:
 
 
 def _has_a_file_for_each_sensor(files: Sequence[DataFile], classes: Sequence[str]) -> bool:
-    """Whether each class has several folders, all of which hold files of the same two or more uncounted names."""
+    """Return whether each class has several folders, which all hold the same two or more uncounted names."""
     contents: dict[tuple[str, ...], set[str]] = defaultdict(set)
     for file in files:
         contents[file.parts[:-1]].add(file.stem)

@@ -57,7 +57,10 @@ class Recordings(NamedTuple):
 
 
 def read_timeline(table: Table, clock: Clock | None, other_roles: Collection[str | None]) -> Timeline:
-    """A column such as `trial` or `session` marks trials if it holds names or whole numbers, in long runs."""
+    """Return a table's clock together with its trials.
+
+    A column such as `trial` or `session` marks trials if it holds names or whole numbers, in long runs.
+    """
     marks = {}
     for name, column in table.columns.items() if table.named else ():
         if name in other_roles or not is_named(name, PERSON, UNIT):
@@ -72,7 +75,10 @@ def read_timeline(table: Table, clock: Clock | None, other_roles: Collection[str
 
 
 def find_recordings(timeline: Timeline, n_rows: int, *keys: np.ndarray | None) -> Recordings:
-    """A recording ends where a key such as the file changes, with its trial, and where its clock jumps or restarts."""
+    """Put the rows in time order, and find where each recording lies among them.
+
+    A recording ends where a key such as the file changes, with its trial, and where its clock jumps or restarts.
+    """
     stretches, order = runs(n_rows, timeline.trials, *keys), np.arange(n_rows)
     if not timeline.clock:
         return Recordings(order, stretches)
@@ -190,7 +196,7 @@ def usual_step(clock: Clock | None, recordings: Spans) -> Step | None:
 
 
 def comparable(first: Clock | Step, second: Clock | Step) -> bool:
-    """Whether two clocks are known to count in the same unit."""
+    """Return whether two clocks are known to count in the same unit."""
     if first.in_seconds or second.in_seconds:
         return first.in_seconds and second.in_seconds
     return (first.column or "").casefold() == (second.column or "").casefold()

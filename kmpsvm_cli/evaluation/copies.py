@@ -11,7 +11,7 @@ from .stretches import FEW_VALUES
 
 
 def coded(table: pd.DataFrame) -> Floats:
-    """(rows, columns), for comparing rows: categories are numbered as they first appear, and gaps take the median."""
+    """Return a matrix for comparing rows, in which categories are numbered as they appear and gaps take the median."""
     X = np.empty(table.shape)
     for j, (_, values) in enumerate(table.items()):
         if not pd.api.types.is_numeric_dtype(values):
@@ -22,7 +22,9 @@ def coded(table: pd.DataFrame) -> Floats:
 
 
 def copied_rows(X: Floats, labels: np.ndarray) -> Indices | None:
-    """A number for each distinct row; or None if no two are equal, or if new rows would repeat them just as often."""
+    """Return a number for each distinct row; or None if no two are equal, or if new rows would repeat them just as
+    often.
+    """
     patterns = row_patterns(X)
     counts = np.bincount(patterns)
     if len(counts) == len(X) or _equal_by_chance(X, labels, patterns):
@@ -34,7 +36,7 @@ def copied_rows(X: Floats, labels: np.ndarray) -> Indices | None:
 
 
 def _equal_by_chance(X: Floats, labels: np.ndarray, patterns: Indices) -> bool:
-    """Whether the columns have so few values that about this many pairs of rows would be equal anyway."""
+    """Return whether the columns have so few values that about this many pairs of rows would be equal anyway."""
     expected = len(X) * (len(X) - 1) / 2
     for values in X.T:
         shares = np.unique(values, return_counts=True)[1] / len(X)

@@ -48,7 +48,7 @@ class Estimate:
 
     @classmethod
     def of_splits(cls, values: Floats) -> "Estimate":
-        """An estimate whose only error comes from the splits. `values` is (realisations, quantities)."""
+        """Return an estimate whose only error comes from the splits. `values` is (realisations, quantities)."""
         return cls(values, values[:0], values[:0])
 
     def _mapped(self, change: Callable[[np.ndarray], np.ndarray]) -> "Estimate":
@@ -68,7 +68,7 @@ class Estimate:
         return self if factor == 1 else self._mapped(lambda values: factor * values)
 
     def average(self) -> "Estimate":
-        """The mean of the quantities, as one quantity."""
+        """Return the mean of the quantities, as one quantity."""
         return self._mapped(lambda values: values.mean(axis=1, keepdims=True))
 
     @cached_property
@@ -114,7 +114,8 @@ class Estimate:
         return 1 / (split_share**2 / max(len(self.splits) - 1, 1) + (1 - split_share) ** 2 / telling_rows)
 
     def margin(self, chance: float = ONE_SIDE) -> Floats:
-        """How far sampling moves each mean in one direction with this chance: by default two errors, more on few data.
+        """Return how far sampling moves each mean in one direction with this chance: by default two errors, more on few
+        data.
 
         It is NaN for one training set, since nothing then tells what other training rows would give.
         """
@@ -178,5 +179,5 @@ class Estimate:
 
 
 def column_squares(values: np.ndarray) -> Floats:
-    """The sum of the squares in each column."""
+    """Return the sum of the squares in each column."""
     return np.einsum("ij,ij->j", values, values, dtype=float)

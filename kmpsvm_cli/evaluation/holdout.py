@@ -58,9 +58,10 @@ class Holdout:
         strata = strata_of(labels, numeric)
         places, sizes = self._places(strata, count, np.random.default_rng(seed)), np.bincount(self.groups)
         for label in () if numeric else range(strata.max() + 1):
-            own = np.unique(self.groups[strata == label])
-            if np.ptp(places[own]) == 0:
-                places[own[sizes[own].argmin()]] = NEVER_HELD_OUT
+            groups = np.unique(self.groups[strata == label])
+            lies_in_one_fold = np.ptp(places[groups]) == 0
+            if lies_in_one_fold:  # Its smallest group is always trained on, so that the class can be learnt.
+                places[groups[sizes[groups].argmin()]] = NEVER_HELD_OUT
         return [fold for fold in self._folds(places) if numeric or np.ptp(strata[fold[0]])]
 
     def split(self, strata: Indices | None, n_training: int, random: np.random.Generator) -> Fold:
@@ -78,18 +79,18 @@ class Holdout:
         return np.flatnonzero(~held_out), np.flatnonzero(held_out)
 
     def _order(self, strata: Indices | None, random: np.random.Generator) -> Indices:
-        """The groups, in the order in which a growing training set takes them."""
+        """Return the groups, in the order in which a growing training set takes them."""
         order = random.permutation(self.n_groups)
         return order if strata is None else order[proportional_order(self._usual(strata)[order])]
 
     def _usual(self, strata: Indices) -> Indices:
-        """Each group's most frequent stratum."""
+        """Return each group's most frequent stratum."""
         counts = np.zeros((self.n_groups, strata.max() + 1), dtype=np.int32)
         np.add.at(counts, (self.groups, strata), 1)
         return counts.argmax(axis=1)
 
     def _places(self, strata: Indices, count: int, random: np.random.Generator) -> Indices:
-        """Each group's fold. Large groups go first, each to the fold that has least of its strata."""
+        """Return each group's fold. Large groups go first, each to the fold that has least of its strata."""
         sizes, stratum_sizes = np.bincount(self.groups), np.maximum(1, np.bincount(strata))
         if self.independent:
             large, small = np.arange(0), random.permutation(self.n_groups)
@@ -130,7 +131,7 @@ class StretchHoldout(Holdout):
         return np.flatnonzero(far), np.flatnonzero(held_out)
 
     def _progress(self) -> Floats:
-        """How far each stretch lies along the rows of its class, from 0 to 1."""
+        """Return how far each stretch lies along the rows of its class, from 0 to 1."""
         by_class = pd.Series(self.positions).groupby(self.classes)
         return ((by_class.cumcount() + 0.5) / by_class.transform("size")).groupby(self.groups).mean().to_numpy()
 
@@ -223,7 +224,7 @@ def strata_of(labels: np.ndarray, numeric: bool) -> Indices:
 
 
 def proportional_order(labels: np.ndarray) -> np.ndarray:
-    """An order of the rows whose every beginning holds the classes in proportion, and each as early as possible."""
+    """Order the rows so that every beginning holds the classes in proportion, and each as early as possible."""
     progress = np.zeros(len(labels))
     for label in np.unique(labels):
         members = np.flatnonzero(labels == label)

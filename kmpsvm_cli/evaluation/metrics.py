@@ -33,7 +33,7 @@ class Outcome:
         return self.weights / self.weights.sum()
 
     def mean(self, values: np.ndarray) -> Floats:
-        """The weighted mean of the values over the rows."""
+        """Return the weighted mean of the values over the rows."""
         return np.average(values, axis=0, weights=self.weights)
 
     @property
@@ -43,12 +43,12 @@ class Outcome:
 
     @classmethod
     def of_more_rows(cls, parts: Sequence["Outcome"]) -> "Outcome":
-        """One outcome from several that have different rows, such as those of a cross-validation's folds."""
+        """Return one outcome from several that have different rows, such as those of a cross-validation's folds."""
         return cls(*(_joined([getattr(part, field.name) for part in parts], 0) for field in fields(cls)))
 
     @classmethod
     def of_more_models(cls, parts: Sequence["Outcome"]) -> "Outcome":
-        """One outcome from several that have the same rows and different models."""
+        """Return one outcome from several that have the same rows and different models."""
         columns = {name: _joined([getattr(part, name) for part in parts], 1) for name in _BY_MODEL}
         return replace(parts[0], **columns)
 
@@ -57,7 +57,7 @@ _BY_MODEL = ("predicted", "scores", "losses")
 
 
 def _joined(arrays: list[Any], axis: int) -> Any:
-    """The arrays end to end, or None if any of them is None."""
+    """Return the arrays end to end, or None if any of them is None."""
     return None if any(array is None for array in arrays) else np.concatenate(arrays, axis)
 
 
@@ -74,17 +74,20 @@ class Metric(ABC):
 
     @abstractmethod
     def row_scores(self, outcome: Outcome) -> Floats:
-        """A score for each row and model. A model's mean score is the metric, and their spread gives its error.
+        """Return a score for each row and model. A model's mean score is the metric, and their spread gives its error.
 
         Where the metric is no mean over rows, a row's score is the metric plus that row's first-order effect on it.
         """
 
     def values(self, outcome: Outcome) -> Floats:
-        """The metric of each model, or NaN where it is not defined."""
+        """Return the metric of each model, or NaN where it is not defined."""
         return outcome.mean(self.row_scores(outcome))
 
     def suits(self, truth: np.ndarray, n_classes: int) -> bool:
-        """Whether these rows can be scored by themselves. If one fold's cannot, all held-out rows are scored as one."""
+        """Return whether these rows can be scored by themselves.
+
+        If one fold's cannot, all held-out rows are scored as one.
+        """
         if self.is_mean:
             return True
         return len(np.unique(truth)) >= (2 if self.numeric else max(2, n_classes))
@@ -95,11 +98,11 @@ class Metric(ABC):
         return 1 if self.higher_is_better else -1
 
     def best(self, values: Floats) -> int:
-        """The position of the best value, or of the first of several equally good ones. NaN is the worst."""
+        """Return the position of the best value, or of the first of several equally good ones. NaN is the worst."""
         return first_largest(np.nan_to_num(self.sign * np.asarray(values, dtype=float), nan=-np.inf))
 
     def error_ends(self, mean: Any, error: Any) -> Floats:
-        """The low and the high ends of bars or a band, cut off at what this metric can be."""
+        """Return the low and the high ends of bars or a band, cut off at what this metric can be."""
         reach = np.nan_to_num(np.asarray(error, dtype=float))
         return np.clip([mean - reach, mean + reach], *self.limits)
 
@@ -124,14 +127,17 @@ class CountingMetric(Metric):
 
     @abstractmethod
     def of_counts(self, hits: Floats, actual: Floats, predicted: Floats) -> Floats:
-        """The metric from each class's counts of right, true and predicted rows, all shaped (classes, models)."""
+        """Return the metric from the counts of right, true and predicted rows, each shaped (classes, models)."""
 
     def values(self, outcome: Outcome) -> Floats:
         values = self.of_counts(*_counts(outcome))
         return values if np.ptp(outcome.truth) else np.full(len(values), np.nan)
 
     def row_scores(self, outcome: Outcome) -> Floats:
-        """A row adds to up to three counts, and its effect is the sum of the metric's slopes in those."""
+        """Return each row's effect on the metric.
+
+        It adds to up to three counts, so that is the sum of the slopes in those.
+        """
         counts = _counts(outcome)
         slopes = np.zeros(counts.shape)
         for place in np.ndindex(counts.shape[:2]):
@@ -178,12 +184,12 @@ class Matthews(CountingMetric):
 
 
 def ratio(top: Floats, bottom: Floats) -> Floats:
-    """The top divided by the bottom, or 0 where the bottom is 0."""
+    """Return the top divided by the bottom, or 0 where the bottom is 0."""
     return np.divide(top, bottom, out=np.zeros(top.shape), where=bottom != 0)
 
 
 def _counts(outcome: Outcome) -> Floats:
-    """Each class's weighted counts of right, true and predicted rows, as an array of (3, classes, models)."""
+    """Return each class's weighted counts of right, true and predicted rows, as an array of (3, classes, models)."""
     n_models = outcome.predicted.shape[1]
     n_classes = 1 + max(outcome.truth.max(), outcome.predicted.max())
     cells = outcome.predicted * n_models + np.arange(n_models)
@@ -212,7 +218,7 @@ class AreaUnderCurve(Metric):
 
 
 def _area(positive: np.ndarray, scores: Floats, shares: Floats) -> Floats:
-    """The row scores of one class's area under the curve.
+    """Return the row scores of one class's area under the curve.
 
     A row's effect follows from the share of the other side that it is rightly ordered against.
     """

@@ -91,7 +91,7 @@ class Resampling:
         )
 
     def score_error(self, estimate: Estimate, metric: Metric) -> ScoreError:
-        """The error of each score by itself, from what `estimates` gave."""
+        """Return the error of each score by itself, from what `estimates` gave."""
         if self.population:
             exact = np.zeros(len(estimate.mean))
             return ScoreError(metric, estimate.mean, exact, estimate.error**2, ScoredRows(np.inf, np.inf, 0.0))
@@ -117,7 +117,10 @@ class Resampling:
         return np.maximum(0, round_scores.var(axis=0, ddof=1) - noise) / len(rounds)
 
     def _rounds(self) -> list[list[int]]:
-        """The realisations, cut into runs that test no row twice. The folds of one cross-validation are such a run."""
+        """Return the realisations, cut into runs that test no row twice.
+
+        The folds of one cross-validation are such a run.
+        """
         rounds: list[list[int]] = [[]]
         tested = np.zeros(self.n_rows, dtype=bool)
         for position, test in enumerate(self._places):
@@ -130,7 +133,7 @@ class Resampling:
         return rounds
 
     def _hidden_spread(self) -> float:
-        """The factor s: how many times the spread that the training sets show is hidden by their common rows."""
+        """Return the factor s: how many times the spread that the training sets show is hidden by their common rows."""
         if self.one_training_set:
             return 0.0
         hidden = self._training_share / max(1 - self._training_share, 1 / self.n_rows)
@@ -138,18 +141,18 @@ class Resampling:
         return hidden if self._fixed_test_set else min(hidden, 1.0)
 
     def _spreader(self, test: Indices) -> sparse.csr_array:
-        """The matrix that takes one realisation's row scores to their places among all the rows."""
+        """Return the matrix that takes one realisation's row scores to their places among all the rows."""
         ones = np.ones(len(test), self._count_type)
         return sparse.csr_array((ones, (test, np.arange(len(test)))), shape=(self.n_rows, len(test)))
 
     def _batcher(self, test: Indices, generator: np.random.Generator) -> sparse.csr_array:
-        """The matrix that takes one realisation's row scores to the sums of random batches of whole units."""
+        """Return the matrix that takes one realisation's row scores to the sums of random batches of whole units."""
         units = np.unique(self._units[test], return_inverse=True)[1]
         batches = generator.permutation(units.max() + 1)[units] % BATCHES
         return sparse.csr_array((np.ones(len(test), np.float32), (batches, np.arange(len(test)))))
 
     def _batch_effects(self, sums: Floats) -> Floats:
-        """The batches' deviations, scaled so that their squares sum to (w / m) (1 - m / N).
+        """Return the batches' deviations, scaled so that their squares sum to (w / m) (1 - m / N).
 
         They are taken about the mean of all realisations, so that one that tests a single unit has a spread too.
         """
@@ -162,7 +165,7 @@ class Resampling:
 
 
 def _overlap(training_sets: Sequence[Indices]) -> float:
-    """The mean share of one set's members that another has too."""
+    """Return the mean share of one set's members that another has too."""
     if len(training_sets) == 1:
         return 1.0
     times = np.unique(np.concatenate(training_sets), return_counts=True)[1]

@@ -55,7 +55,7 @@ class ScoredRows:
         return float(stats.t.ppf(0.975, max(1.0, self.n_groups - 1)) / stats.norm.ppf(0.975))
 
     def effective_count(self, share: Floats, variance: Floats) -> Floats:
-        """The number of independent rows that would give a share between 0 and 1 this variance.
+        """Return the number of independent rows that would give a share between 0 and 1 this variance.
 
         That is the rows over Kish's design effect. It lies between the number of groups and the number of rows.
         """
@@ -81,7 +81,7 @@ class ScoreError:
     def of_held_out(
         cls, outcome: Outcome, metric: Metric, groups: Indices, training_share: float = SHARE_IN_CROSS_VALIDATION
     ) -> Self:
-        """From one round, by default a cross-validation. `groups` has a number for each row of the outcome."""
+        """Return the error from one round, by default a cross-validation. `groups` numbers the outcome's rows."""
         groups = np.unique(groups, return_inverse=True)[1]
         score = metric.values(outcome)
         row_effects = outcome.shares[:, None] * (metric.row_scores(outcome) - score)
@@ -93,7 +93,7 @@ class ScoreError:
 
     @property
     def standard_error(self) -> Floats:
-        """For a metric of classes it includes one row's worth, since a perfect score is still uncertain."""
+        """The standard error. For classes it includes one row's worth, since a perfect score is still uncertain."""
         error = self.rows.widening * np.sqrt(self._variance)
         if not self._is_share:
             return error
@@ -101,7 +101,7 @@ class ScoreError:
         return np.minimum(np.hypot(error, one_row), self._span / 2)  # No share can vary by more than half its range.
 
     def interval(self) -> tuple[Floats, Floats]:
-        """The low and the high ends of the 95% interval, which stays within the metric's limits."""
+        """Return the low and the high ends of the 95% interval, which stays within the metric's limits."""
         if self._is_share:
             return self._interval_of_share()
         finite_limits = [limit for limit in self.metric.limits if np.isfinite(limit)]
@@ -155,7 +155,7 @@ class ScoreError:
         return least + self._span * low, least + self._span * high
 
     def _interval_beside_limit(self, limit: float) -> tuple[Floats, Floats]:
-        """An interval that is symmetric in the logarithm of the distance from the limit, as for RMSE or 1 - R²."""
+        """Return an interval that is symmetric in the log of the distance from the limit, as for RMSE or 1 - R²."""
         distance = self.score - limit
         one_group = self.rows.widening / self.rows.n_groups
         relative_error = np.maximum(ratio(self.standard_error, np.abs(distance)), one_group)
@@ -173,7 +173,10 @@ def wilson(share: Floats, n_rows: Floats) -> tuple[Floats, Floats]:
 
 
 def error_percentiles(errors: Floats, weights: Floats) -> list[float]:
-    """The absolute errors that a new row stays within 1%, 2%, ... of the time, as far as there are rows to tell."""
+    """Return the absolute errors that a new row stays within 1%, 2%, ...
+
+    of the time, as far as there are rows to tell.
+    """
     order = np.argsort(np.abs(errors))
     covered = np.cumsum(weights[order]) / (weights.sum() + weights.mean())  # The new row counts as one more.
     places = np.searchsorted(covered, np.arange(1, 100) / 100 - 1e-12)

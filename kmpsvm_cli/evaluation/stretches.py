@@ -52,7 +52,10 @@ def run_length(X: Floats, classes: Indices, target: Floats | None = None) -> int
 
 
 def looks_recorded(X: Floats, classes: Indices) -> bool:
-    """Whether readings move smoothly or drift. Neighbours in a table that was filled in batches are less alike."""
+    """Return whether readings move smoothly or drift.
+
+    Neighbours in a table that was filled in batches are less alike.
+    """
     rows = _sample(X, classes)
     ranks = rankdata(X[rows], axis=0)
     near, far = (_likeness(ranks, classes[rows], apart) for apart in (1, LASTING_ROWS))
@@ -71,13 +74,13 @@ def _sample(X: Floats, classes: Indices) -> Indices:
 
 
 def _is_sorted(sample: Floats, follows: np.ndarray) -> np.ndarray:
-    """For each column, whether it only rises or only falls."""
+    """Return for each column whether it only rises or only falls."""
     rises, falls = ((sample[1:] > sample[:-1])[follows], (sample[1:] < sample[:-1])[follows])
     return rises.any(axis=0) != falls.any(axis=0)
 
 
 def _likeness(ranks: Floats, classes: Indices, apart: int) -> Floats:
-    """The correlation of a class's rows that lie so far apart, for the columns that vary in enough rows to tell."""
+    """Return the correlation of a class's rows that lie so far apart, for the columns that vary enough to tell."""
     follows = classes[apart:] == classes[:-apart]
     deviations = ranks.copy()
     for label in np.unique(classes):
@@ -91,7 +94,7 @@ def _likeness(ranks: Floats, classes: Indices, apart: int) -> Floats:
 
 
 def _neighbours_are_nearest(ranks: Floats) -> bool:
-    """Whether most rows are nearer to one of the few rows around them than to any other."""
+    """Return whether most rows are nearer to one of the few rows around them than to any other."""
     distances = cdist(ranks, ranks, "sqeuclidean")
     apart = np.abs(np.subtract.outer(np.arange(len(ranks)), np.arange(len(ranks))))
     reach = min(10, len(ranks) // FEWEST_ROWS)
@@ -100,7 +103,10 @@ def _neighbours_are_nearest(ranks: Floats) -> bool:
 
 
 def cut_stretches(X: Floats, classes: Indices) -> Stretches:
-    """A run of one class is a stretch, unless it holds most of that class. Other cuts fall where rows differ most."""
+    """Cut a log into stretches, which are held out whole.
+
+    A run of one class is a stretch, unless it holds most of that class. Other cuts fall where rows differ most.
+    """
     steps = _steps(X)
     changes = np.flatnonzero(np.diff(classes)) + 1
     shares = np.bincount(classes) / len(classes)
@@ -122,7 +128,7 @@ def cut_stretches(X: Floats, classes: Indices) -> Stretches:
 
 
 def _steps(X: Floats) -> Floats:
-    """(rows,) each row's squared distance from the one before, in units of each column's usual change."""
+    """Return each row's squared distance from the one before, in units of each column's usual change."""
     before = np.arange(0, len(X) - 1, 1 + len(X) // 5000)
     usual = np.quantile(np.abs(X[before + 1] - X[before]), 0.75, axis=0)
     moving = usual > 0

@@ -51,7 +51,7 @@ class ConfiguredMethod:
         return axes
 
     def check(self, axes: Axes, place: str) -> None:
-        """Each key must be a parameter, or an option that takes all these values."""
+        """Refuse a key unless it is a parameter, or an option that takes all these values."""
         for key, values in axes.items():
             if key in self.method.parameters:
                 continue

@@ -79,7 +79,7 @@ def _is_only_an_option(key: str, method: Method) -> bool:
 
 
 def _has_something_to_tune(needed: Sequence[str], offered: Axes, fixed: Parameters) -> bool:
-    """An entry with fixed values is tuned too, if some grid has values for one of its parameters."""
+    """Return whether an entry is tuned. One with fixed values is too, if a grid has values for any of them."""
     if fixed:
         return any(key in offered for key in needed)
     return bool(needed)

@@ -152,7 +152,7 @@ class Plan:
         return replace(self, n_realizations=self.n_realizations * self.config.claim_repeats)
 
     def repeats_for_claims(self, entry: MethodPlan, setting: str) -> bool:
-        """Whether this sweep is also run on further realisations, which only the claims see."""
+        """Return whether this sweep is also run on further realisations, which only the claims see."""
         if self.config.claim_repeats == 1 or setting != "fixed":
             return False
         labels = {entry.label, self.config.methods[entry.label].reading_of}

@@ -225,7 +225,7 @@ def _check_size(plan: Plan) -> None:
 
 
 def _has_more_splits(plan: Plan) -> bool:
-    """Whether further realisations would differ from those that the plan has."""
+    """Return whether further realisations would differ from those that the plan has."""
     if plan.dataset.published:
         return False
     if plan.splitter.folds:

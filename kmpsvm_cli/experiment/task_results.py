@@ -45,7 +45,8 @@ class ModelScores:
 
     values: dict[str, Floats]  # for each metric, a value for each model
     rows: RowScores | None  # by the first metric
-    shares: Floats | None = None  # If the first metric is pooled over folds, this is the one fold's part in it.
+    # If the first metric is pooled over folds, these are this fold's values, shifted so that all folds average to it.
+    fold_values: Floats | None = None
 
     @classmethod
     def of(cls, outcome: Outcome, metrics: Sequence[str], left_out: Sequence[str] = ()) -> Self:

@@ -109,7 +109,7 @@ class Number:
         return self.starts[k] + (positions - self.levels[k]) / self.slopes[k]
 
     def segments(self, real: type[np.floating]) -> Floats:
-        """(segments, 3): start, level and slope. Each level allows for its start's rounding, which may be large."""
+        """The start, level and slope of each segment. A level allows for its start's rounding, which may be large."""
         starts = self.starts.astype(real).astype(float)
         return np.column_stack([starts, self.levels + (starts - self.starts) * self.slopes, self.slopes])
 
@@ -136,7 +136,7 @@ class Category:
         return np.select([known, np.isfinite(readings)], [readings, self.n_levels], self.fill).astype(int)
 
     def sums(self, term: str) -> Floats:
-        """(levels + 1, vectors): what each level adds to each vector's sum of terms."""
+        """What each level adds to each vector's sum of terms, as (levels + 1, vectors)."""
         return np.array([TERMS[term](point, self.centres).sum(axis=1) for point in self.points])
 
 

@@ -17,8 +17,10 @@ OUTPUTS = "outputs"  # the kernel expansion's, before they become a label or a v
 
 
 def onnx_model(expansion: Expansion, real: str, from_statistics: bool = False) -> onnx.ModelProto:
-    """Return the whole graph. For a model of windows, it takes (windows, rows, channels), or else starts
-    `from_statistics`.
+    """Return the whole graph, which computes in the floating-point type `real`.
+
+    A model of windows takes (windows, rows, channels). With `from_statistics`, it takes each window's statistics
+    instead.
     """
     graph, model, kernel = Graph(real), expansion.source, expansion.kernel
     columns = model.columns
@@ -61,6 +63,10 @@ def onnx_model(expansion: Expansion, real: str, from_statistics: bool = False) -
 
 
 def _positions(graph: Graph, expansion: Expansion) -> str:
+    """Add the nodes that transform the numeric inputs, and return the name of their result.
+
+    Each input goes through straight segments and is clipped. One that is not finite is a gap, and takes its fill.
+    """
     numbers = expansion.numbers
     given = graph("Gather", graph.row, [number.place for number in numbers], axis=1)
     readings, finite = graph.readings(given, [number.column for number in numbers])
@@ -75,6 +81,7 @@ def _positions(graph: Graph, expansion: Expansion) -> str:
 
 
 def _number_sums(graph: Graph, expansion: Expansion) -> str:
+    """Add the nodes that sum the kernel's terms over the numeric inputs, for each row and vector."""
     positions, centres = _positions(graph, expansion), np.array([number.centres for number in expansion.numbers])
     if expansion.kernel.term == "product":
         return graph("MatMul", positions, centres)
@@ -84,14 +91,18 @@ def _number_sums(graph: Graph, expansion: Expansion) -> str:
 
 
 def _category_sums(graph: Graph, expansion: Expansion) -> str:
+    """Add the nodes that look up and sum the kernel's terms over the categorical inputs.
+
+    All inputs share one table. Each has a row of it for every category, and one more for a category never seen.
+    """
     categories = expansion.categories
     readings, finite = graph.readings(graph("Gather", graph.row, [category.place for category in categories], axis=1))
     counts, fills = np.array([(category.n_levels, category.fill) for category in categories], dtype=float).T
     levels = graph("Where", graph("Less", readings, 0.0), counts, graph("Min", readings, counts))
     levels = graph("Cast", graph("Where", finite, levels, fills), to=TensorProto.INT64)
-    firsts = (np.cumsum(counts + 1) - counts - 1).astype(int)
+    table_offsets = (np.cumsum(counts + 1) - counts - 1).astype(int)
     table = np.vstack([category.sums(expansion.kernel.term) for category in categories])
-    return graph("ReduceSum", graph("Gather", table, graph("Add", levels, firsts)), [1], keepdims=0)
+    return graph("ReduceSum", graph("Gather", table, graph("Add", levels, table_offsets)), [1], keepdims=0)
 
 
 def _results(graph: Graph, expansion: Expansion) -> list[onnx.ValueInfoProto]:
@@ -104,11 +115,13 @@ def _results(graph: Graph, expansion: Expansion) -> list[onnx.ValueInfoProto]:
     if isinstance(model.problem, Chain):  # The first node that accepts wins, and a last one accepts every row.
         accepts = graph("Cast", graph("Greater", OUTPUTS, 0.0), to=graph.tensor_type)
         scores, names = graph("Pad", accepts, [0, 0, 0, 1], 1.0), names[list(model.problem.order)]
-    else:
+    else:  # Two classes have one output, the second's lead, so the first gets a score of zero.
         scores = graph("Pad", OUTPUTS, [0, 1, 0, 0]) if len(names) == 2 else OUTPUTS
     if alarm := expansion.alarm:
-        second = graph("GreaterOrEqual" if alarm.positive else "Greater", graph("Squeeze", OUTPUTS, [1]), alarm.cut)
-        chosen = graph("Cast", second, to=TensorProto.INT64)
+        # An output that lies just at the cut goes to the positive class.
+        comparison = "GreaterOrEqual" if alarm.positive == 1 else "Greater"
+        is_second_class = graph(comparison, graph("Squeeze", OUTPUTS, [1]), alarm.cut)
+        chosen = graph("Cast", is_second_class, to=TensorProto.INT64)
     else:
         chosen = graph("ArgMax", scores, axis=1, keepdims=0)
     graph("Gather", names, chosen, name="label")

@@ -142,7 +142,7 @@ class FitReport:
         return METRICS["balanced_accuracy" if self.settings.balanced else leading_metric(self.examples.dataset)]
 
     def model(self) -> TableModel:
-        """The fitted model, with all that its file holds."""
+        """Return the fitted model, with all that its file holds."""
         layout = self.examples.layout
         return replace(
             self.fitted.model,

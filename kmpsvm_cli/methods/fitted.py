@@ -41,7 +41,7 @@ def problem_of(labels: np.ndarray, numeric: bool, scale: str) -> Problem:
 
 
 def target_units(labels: Floats, scale: str) -> Regression:
-    """A numeric target is standardised whenever the features are scaled."""
+    """Return the units in which a solver sees a numeric target. It is standardised whenever the features are scaled."""
     return Regression() if scale == "none" else Regression(labels.mean(), labels.std() or 1.0)
 
 
@@ -135,7 +135,7 @@ class FittedClassifier(FittedMethod):
         return Outcome(test.labels, self.predict(outputs), scores if keeps_scores else None, losses=losses)
 
     def _of_all_classes(self, scores: Floats) -> Floats:
-        """A class that training lacked gets the lowest score there is."""
+        """Spread scores over all the classes. One that training lacked gets the lowest score there is."""
         widened = np.full((*scores.shape[:2], self.n_classes), -np.inf)
         widened[..., self.classes] = scores
         return widened

@@ -79,7 +79,7 @@ def _best_with_a_size(study: Results, stretch: Sequence[Ranking], sized: Sequenc
 
 def _is_shown_worse(ranking: Ranking, method: str) -> bool:
     leader = ranking.leaders[0]
-    return method in ranking.behind(leader) or method in ranking.behind_by_nemenyi(leader)
+    return method in ranking.beaten_by(leader) or method in ranking.beaten_under_nemenyi(leader)
 
 
 def _where(study: Results, stretch: Sequence[Ranking]) -> str:

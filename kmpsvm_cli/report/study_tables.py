@@ -75,7 +75,7 @@ def _ranks(study: Results, ranking: Ranking) -> TextTable:
     sizes = ranking.scores.groupby("method")["mean_n_used"].median()
     seconds = median_seconds(study, ranking)
     for method, rank in ranking.mean_ranks.items():
-        beaten = ", ".join(names[other] for other in ranking.behind(method))
+        beaten = ", ".join(names[other] for other in ranking.beaten_by(method))
         times = map(seconds_text, seconds.loc[method])
         rows.append([names[method], f"{rank:.2f}", with_error(sizes[method], decimals=0), *times, beaten])
     title = ranking.title(study.run.metrics[0])
@@ -135,7 +135,7 @@ def rank_cell(ranking: Ranking, method: str) -> str:
     cell = f"{ranking.mean_ranks[method]:.2f}"
     if method in ranking.leaders:
         return Best(cell)
-    return Bold(cell) if ranking.has_enough_sets and method not in ranking.behind(ranking.leaders[0]) else cell
+    return Bold(cell) if ranking.has_enough_sets and method not in ranking.beaten_by(ranking.leaders[0]) else cell
 
 
 def _pairwise(study: Results, ranking: Ranking) -> TextTable:

@@ -18,7 +18,7 @@ from threadpoolctl import ThreadpoolController
 from ..core.arrays import Indices
 
 unsigned = np.uint64  # In a compiled loop, an unsigned index needs no test for counting from the end.
-_ALONE = ContextVar("alone", default=False)
+_SINGLE_THREADED = ContextVar("alone", default=False)
 
 
 def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -39,24 +39,27 @@ def blas_pools() -> ThreadpoolController:
 
 @lru_cache(maxsize=1)
 def _all_pools(modules_loaded: int) -> ThreadpoolController:
-    """Find the loaded libraries' thread pools. That takes milliseconds, and only an import brings a new one."""
+    """Find the loaded libraries' thread pools, which takes milliseconds.
+
+    `modules_loaded` is only the cache's key, since nothing but an import brings a new pool.
+    """
     return ThreadpoolController()
 
 
 @contextmanager
 def one_thread() -> Iterator[None]:
     """Hold BLAS, OpenMP and our compiled loops to one thread."""
-    token = _ALONE.set(True)
+    token = _SINGLE_THREADED.set(True)
     try:
         with _all_pools(len(sys.modules)).limit(limits=1):
             yield
     finally:
-        _ALONE.reset(token)
+        _SINGLE_THREADED.reset(token)
 
 
 def allowed_threads() -> int:
     """Return the number of threads that BLAS may use, so that one limit governs it and our loops."""
-    if _ALONE.get():
+    if _SINGLE_THREADED.get():
         return 1
     if pools := blas_pools().info():
         return min(pool["num_threads"] for pool in pools)
@@ -89,7 +92,7 @@ class ThreadTeam:
         threads = min(self._threads, len(items), 1 + len(items) * entries_each // self.WORTH_SHARING)
         if threads == 1:
             loop(items)
-        elif threads:
+        elif threads > 1:  # With no items, there is nothing to do.
             first, *others = np.array_split(items, threads)
             running = [self._pool.submit(loop, part) for part in others]
             loop(first)
@@ -99,4 +102,6 @@ class ThreadTeam:
     def map(self, function: Callable[[Any], Any], items: Iterable[Any]) -> Iterable[Any]:
         """Return the results in the items' order, so that sums over them do not depend on the number of threads."""
         items = list(items)
-        return (self._pool.map if min(self._threads, len(items)) > 1 else map)(function, items)
+        if min(self._threads, len(items)) > 1:
+            return self._pool.map(function, items)
+        return map(function, items)

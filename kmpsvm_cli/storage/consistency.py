@@ -18,7 +18,7 @@ def check_methods(table: pd.DataFrame, run: RunRecord) -> None:
 
 
 def check_summary(summary: pd.DataFrame, run: RunRecord, failed: Collection[str]) -> None:
-    """The summary must have a whole row for each size of each method, except for the methods that `failed`."""
+    """Refuse a summary that lacks a whole row for some size of some method, unless that method `failed`."""
     present = set(summary["method"])
     if lacking := [label for label in run.methods if label not in present and label not in failed]:
         raise Damage(f"it has no rows for {lacking[0]}, so it is cut short or rows were removed")
@@ -36,7 +36,7 @@ def check_summary(summary: pd.DataFrame, run: RunRecord, failed: Collection[str]
 
 
 def check_sweeps(table: pd.DataFrame, others: Iterable[pd.DataFrame]) -> None:
-    """A table must have rows for each method and setting that any of the others has."""
+    """Refuse a table that lacks rows for a method and setting that another table has."""
     expected = set().union(*map(_sweeps_in, others))
     if lacking := sorted(expected - _sweeps_in(table)):
         raise Damage(f"it has no rows for {', '.join(lacking[0])}, which another table has")
@@ -50,7 +50,7 @@ def check_selected(selected: pd.DataFrame, summary: pd.DataFrame) -> None:
 
 
 def check_claims(claims: pd.DataFrame, run: RunRecord) -> None:
-    """A verdict that is added or removed would change the report's count."""
+    """Refuse claims that were added or removed, since they would change the report's count."""
     made = Counter(claim.claim for claim in run.config.claims)
     judged = Counter(claims["claim"])
     skipped = [notice.facts.get("claim") for notice in run.notices("skipped-claim")]

@@ -83,9 +83,9 @@ class Destination:
         return digest(os.fsencode(route(self.folder.resolve(), file) or file))[:16]
 
     def _holds_another_experiment(self, ledger: Ledger, config: Config, data_hashes: set[str]) -> bool:
-        """A config may change freely. Another may take its place only if it has the same data and all the methods.
+        """Return whether a run would replace the results of another config.
 
-        Two configs that were given in Python cannot be told apart, so they count as one while their data is the same.
+        A config may change freely. Another may take its place only if it has the same data and all the methods.
         """
         stored = _stored_record(self.folder)
         if stored is None:
@@ -102,7 +102,7 @@ class Destination:
         return is_known_to_be_another_config and loses_methods
 
     def _lies_where_it_was(self, stored: RunRecord, config: Config) -> bool:
-        """With no ledger, the record still tells the config's folder and the names of its data."""
+        """Return whether results with no ledger came from this config, by its folder and the names of its data."""
         if not (self.config_file and stored.origin.config_folder):
             return False
         is_same_folder = (self.folder / stored.origin.config_folder).resolve() == self.config_file.resolve().parent

@@ -68,9 +68,8 @@ class ModelRecord(Record):
             raise ValueError("a classifier needs two or more classes, and no name may repeat")
         if self.chain is not None and (not self.classes or sorted(self.chain) != list(range(len(self.classes)))):
             raise ValueError("the chain must list every class once")
-        if self.windowing and [(one.kind, one.name) for one in self.columns] != [
-            ("number", name) for name in self.windowing.names
-        ]:
+        typed_names = [(column.kind, column.name) for column in self.columns]
+        if self.windowing and typed_names != [("number", name) for name in self.windowing.names]:
             raise ValueError("the columns must be the statistics of the window's channels")
         inputs = [column.name for column in Encoding(self.columns, windowing=self.windowing).inputs]
         if len(set(inputs)) < len(inputs) or not set(inputs) <= set(self.file_columns):
@@ -166,12 +165,12 @@ class ModelRecord(Record):
 
 
 def model_bytes(model: TableModel) -> bytes:
-    """The model's file. Its checksum shows that the file is unedited, wherever it is moved."""
+    """Return the model's file. Its checksum shows that the file is unedited, wherever it is moved."""
     return model_with_checksum(one_key_a_line(ModelRecord.of(model).model_dump()))
 
 
 def load_model(file: str | PathLike[str]) -> TableModel:
-    """What `kmpsvm fit` or `save_model` wrote. A damaged file, or one from a newer version, raises ValueError."""
+    """Load what `kmpsvm fit` or `save_model` wrote. A damaged file, or one from a newer version, raises ValueError."""
     try:
         document = json.loads(Path(file).read_bytes())
     except (ValueError, RecursionError) as error:

@@ -171,7 +171,7 @@ class Ledger:
         return self._digests[name]
 
     def _remove_drafts(self, new_names: Iterable[str]) -> None:
-        """The local ledger is written first, so it names every file of which a killed command left a draft."""
+        """Delete the drafts that a killed command left. The local ledger is written first, so it names them all."""
         listed = [name for name, entries in self.entries.items() if entries[-1].kind == RESULTS_KIND]
         files = {self.folder / name for name in (SHARED, LOCAL, *listed, *new_names) if _is_inside(name)}
         for folder in {file.parent for file in files}:
@@ -207,7 +207,7 @@ def refuse_obstacles(files: Iterable[Path]) -> None:
 
 
 def _may_hold_checksum(file: Path) -> bool:
-    """A look at the first bytes saves reading a large data file whole."""
+    """Return whether a file begins as ours do. That saves reading a large data file whole."""
     with file.open("rb") as stream:
         return with_unix_line_ends(stream.read(2 * len(MODEL_START))).startswith((MODEL_START, b"/*"))
 

@@ -40,7 +40,7 @@ class Ranking:
     def size_name(self) -> str:
         return "chosen" if self.is_of_chosen_sizes else f"{self.size:.0f}"
 
-    def behind(self, method: str) -> list[str]:
+    def beaten_by(self, method: str) -> list[str]:
         """Return the methods that Wilcoxon's test puts behind this one, in the order of their ranks."""
         beaten = self.pairwise[self.pairwise["ahead"] == method]
         others = {*beaten["method"], *beaten["against"]} - {method}
@@ -75,7 +75,7 @@ class Ranking:
         """Nemenyi's test follows Friedman's, which needs three methods and two sets."""
         return bool(pd.notna(self.friedman["p_value"]))
 
-    def behind_by_nemenyi(self, method: str) -> list[str]:
+    def beaten_under_nemenyi(self, method: str) -> list[str]:
         """Return those whose mean rank is worse by over the critical difference, if Friedman's test finds any."""
         if not self.friedman["p_value"] < LEVEL:
             return []
@@ -84,7 +84,7 @@ class Ranking:
 
     @cached_property
     def apart_by_nemenyi(self) -> set[frozenset[str]]:
-        return {frozenset((method, other)) for method in self.mean_ranks for other in self.behind_by_nemenyi(method)}
+        return {frozenset((method, other)) for method in self.mean_ranks for other in self.beaten_under_nemenyi(method)}
 
     @property
     def conclusion(self) -> str:
@@ -178,8 +178,8 @@ def leaders_table(
         best_sized = next((method for method in ranking.mean_ranks if method in sized), leader)
         if best_sized not in ranking.leaders:
             best += f"; with a size, {titles[best_sized]} ({ranking.mean_ranks[best_sized]:.2f})"
-        by_wilcoxon = _those_behind(ranking, ranking.behind(leader), titles)
-        by_nemenyi = _those_behind(ranking, ranking.behind_by_nemenyi(leader), titles)
+        by_wilcoxon = _those_behind(ranking, ranking.beaten_by(leader), titles)
+        by_nemenyi = _those_behind(ranking, ranking.beaten_under_nemenyi(leader), titles)
         rows.append(
             [
                 ranking.size_name,

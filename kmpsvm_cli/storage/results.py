@@ -79,7 +79,7 @@ class Results:
         return pd.DataFrame(columns=self.run.columns(name), dtype=str)
 
     def _check_study_table(self, name: str) -> None:
-        """A study's table must be the one that was made from its sets' results, as those are stored."""
+        """Refuse a study's table unless it was made from its sets' results, as those are stored."""
         if not self.is_as_written(name):
             raise Damage("it is missing, or has been changed or cut short")
         if self._tables:

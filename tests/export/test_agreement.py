@@ -94,7 +94,7 @@ def test_a_few_labels_may_change_and_a_few_more_toss_ups(changed, margin, kept):
     outputs = np.resize([[margin], [-margin]], (1000, 1)).astype(float)
     given = np.where(np.arange(1000)[:, None] < changed, -outputs, outputs)
     found = compare(expand(sample("categories and gaps")[0]), ProbeRows(outputs, outputs, "rows"), given)
-    assert (found.kept, found.change) == (kept, changed / 1000)
+    assert (found.within_limits, found.change) == (kept, changed / 1000)
     assert found.by_class == {"class 0": (changed // 2, 500), "class 1": (changed // 2, 500)}
 
 

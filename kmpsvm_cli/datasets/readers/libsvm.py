@@ -11,6 +11,7 @@ from .source import Source
 
 _LABELS = r"(?:[^\s,;:#]+|[-+]?\d+(?:, ?[-+]?\d+)+)"
 _LIKE_LIBSVM = re.compile(rf"({_LABELS}[ \t]+)?(qid:\d+[ \t]+)?\d+:[^\s,;:]+([ \t]+\d+:|[ \t]*(#|$))")
+# A value may not hold `_`, since Python would read 1_0 as 10.
 _LINE = re.compile(r"(?P<label>[^\s:]++(?!:))?\s*(qid:\d+\s*)?(?P<pairs>(\d++:[^\s:_]++\s*+)*+)")
 _SEVERAL_LABELS = re.compile(r"[^\s:]*,")
 
@@ -22,15 +23,15 @@ def is_libsvm(source: Source) -> bool:
 
 
 def read_libsvm(source: Source) -> Table:
-    check_size(source.text.count(":"), 1)
-    numbers, labels, rows = [], [], []
+    check_size(source.text.count(":"), 1)  # Each colon is a value, so a file with too many is refused unparsed.
+    line_numbers, labels, rows = [], [], []
     for number, line in enumerate(source.text.split("\n"), 1):
         if line := line.partition("#")[0].strip():
             try:
                 label, pairs = _parsed(line)
             except ValueError as error:
                 raise DataError(f"line {number}: {error}") from None
-            numbers.append(number)
+            line_numbers.append(number)
             labels.append(label)
             rows.append(pairs)
     indices, values = np.concatenate(rows).T
@@ -42,7 +43,7 @@ def read_libsvm(source: Source) -> Table:
     matrix[indices.astype(int), row_of_pair] = values
     columns = {"label": np.array(labels, dtype=object)} if any(labels) else {}
     columns |= {str(index): matrix[index] for index in range(first, last + 1)}
-    return Table(columns, lines=np.array(numbers), target="label" if any(labels) else None, sparse=True)
+    return Table(columns, lines=np.array(line_numbers), target="label" if any(labels) else None, sparse=True)
 
 
 def _parsed(line: str) -> tuple[str, np.ndarray]:

@@ -28,12 +28,12 @@ class Comparison:
 
 
 def ranks_in_each_set(scores: Floats) -> Floats:
-    """(sets, methods). The best has rank 1, those that failed come last, and those that tie share their ranks."""
+    """Rank the methods in each set, as (sets, methods). The best has 1, failures come last, and ties share a rank."""
     return np.array([_ranks(-row, _tolerance(row)) for row in scores])
 
 
 def friedman(ranks: Floats) -> tuple[float, float]:
-    """The statistic and p-value of the test that all methods are alike. It needs three methods and two sets."""
+    """Return the statistic and p-value of the test that all methods are alike. It needs three methods and two sets."""
     if ranks.shape[1] < 3 or len(ranks) < 2:
         return np.nan, np.nan
     if np.ptp(ranks) == 0:
@@ -43,7 +43,7 @@ def friedman(ranks: Floats) -> tuple[float, float]:
 
 
 def compare_pairs(scores: Floats, level: float = 0.05, control: int | None = None) -> list[Comparison]:
-    """Each pair once, or each other method with the `control`, by Wilcoxon's two-sided signed-rank test."""
+    """Compare each pair once, or each other method with the `control`, by Wilcoxon's two-sided signed-rank test."""
     methods = range(scores.shape[1])
     if control is None:
         pairs = list(combinations(methods, 2))
@@ -61,7 +61,7 @@ def compare_pairs(scores: Floats, level: float = 0.05, control: int | None = Non
 
 
 def holm(p_values: Floats) -> Floats:
-    """The p-values, raised so that one level bounds the chance of any false finding among them all."""
+    """Return the p-values, raised so that one level bounds the chance of any false finding among them all."""
     order = np.argsort(p_values, kind="stable")
     adjusted = np.empty(len(order))
     adjusted[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
@@ -69,7 +69,7 @@ def holm(p_values: Floats) -> Floats:
 
 
 def sets_needed(methods: int, level: float, control: bool = False) -> int:
-    """The fewest with which a method that wins on every set is told apart from another. Its p-value is 2 / 2^sets."""
+    """Return the fewest sets with which a method that wins on all is told apart. Its p-value is then 2 / 2^sets."""
     pairs = methods - 1 if control else methods * (methods - 1) // 2
     return int(np.floor(np.log2(2 * pairs / level))) + 1
 
@@ -79,7 +79,7 @@ def _tolerance(scores: Floats) -> Floats:
 
 
 def _ranks(values: Floats, tolerance: Floats) -> Floats:
-    """From 1 for the least, with NaN last. Neighbours within their tolerance tie, as do all NaN."""
+    """Rank values from 1 for the least, with NaN last. Neighbours within their tolerance tie, as do all NaN."""
     order = np.argsort(values)
     apart = np.diff(values[order]) > np.maximum(tolerance[order][1:], tolerance[order][:-1])
     apart |= np.diff(np.isnan(values[order]))
@@ -91,7 +91,10 @@ def _ranks(values: Floats, tolerance: Floats) -> Floats:
 
 
 def _signed_ranks(first: Floats, second: Floats) -> Floats:
-    """The rank of each set's difference by its size, with its sign; 0 for a tie. To fail alone is the largest loss."""
+    """Return the rank of each set's difference by its size, with its sign; 0 for a tie.
+
+    To fail alone is the largest loss.
+    """
     differences, tolerance = first - second, np.maximum(_tolerance(first), _tolerance(second))
     by_failure = np.isnan(second).astype(int) - np.isnan(first)
     signs = np.where(np.abs(differences) > tolerance, np.sign(differences), by_failure)
@@ -101,7 +104,10 @@ def _signed_ranks(first: Floats, second: Floats) -> Floats:
 
 
 def _exact_p_value(signed_ranks: Floats) -> float:
-    """The share of all patterns of signs whose sum is as far from zero. SciPy only approximates this if ranks tie."""
+    """Return the share of all patterns of signs whose sum is as far from zero.
+
+    SciPy only approximates this if ranks tie.
+    """
     doubled = np.rint(2 * signed_ranks).astype(int)  # Shared ranks are halves.
     lesser = min(doubled[doubled > 0].sum(), -doubled[doubled < 0].sum())
     chances = np.zeros(lesser + 1)  # that the positive ranks sum to each value up to the lesser side's

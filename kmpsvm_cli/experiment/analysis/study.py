@@ -103,7 +103,7 @@ class ScoredSet:
 
     def _estimate(self, entrant: Entrant) -> Estimate:
         sweep = self._sweeps[entrant.method, entrant.setting]
-        return sweep.selected if entrant.size == CHOSEN else sweep.curve[[sweep.entry.sizes.index(entrant.size)]]
+        return sweep.at_chosen_size if entrant.size == CHOSEN else sweep.curve[[sweep.entry.sizes.index(entrant.size)]]
 
 
 def analyse_study(sets: Sequence[ScoredSet], control: str | None) -> tuple[dict[str, pd.DataFrame], list[Notice]]:

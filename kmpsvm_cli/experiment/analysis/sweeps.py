@@ -18,7 +18,8 @@ from ..row_scores import RowScores
 from ..task_results import Failed, FitResult, ModelScores, Result, SizeResult, row_scores_of
 from ..tasks import FitTask, SizeTask, Task
 
-# A variation is for `vary`, "tried" is for a claim's key of that name, and "claims" is for `claim_repeats`.
+# A "main" sweep fills the tables. A "variation" has the values of the entry's `vary`, and a "tried" one has other
+# values that a claim asks to see. A "claims" sweep is a main one on the further realisations of `claim_repeats`.
 Role = Literal["main", "variation", "tried", "claims"]
 
 
@@ -45,14 +46,14 @@ class Sweep:
         return [task.realization.number for task in self.fits]
 
     def on(self, numbers: Collection[int]) -> "Sweep":
-        """The same sweep, cut down to the realisations with these numbers."""
+        """Return the same sweep, cut down to the realisations with these numbers."""
         if all(number in numbers for number in self.numbers):
             return self
         fits = [task for task in self.fits if task.realization.number in numbers]
         return replace(self, fits=fits, choices=[task for task in self.choices if task.realization.number in numbers])
 
     def finished(self, task_results: Mapping[str, Result]) -> "Sweep":
-        """The sweep with its tasks' results, cut down to the realisations in which no task failed."""
+        """Return the sweep with its tasks' results, cut down to the realisations in which no task failed."""
         failed = {task.realization.number for task in self.tasks if isinstance(task_results[task.key], Failed)}
         return replace(self, task_results=task_results).on(set(self.numbers) - failed)
 
@@ -107,12 +108,12 @@ class Sweep:
         return self._estimates(self.size_scores)
 
     @cached_property
-    def selected(self) -> Estimate:
+    def at_chosen_size(self) -> Estimate:
         """The first metric at the size that each training set chose."""
         return self._estimates([result.scores for result in self.chosen_results]) if self.choices else self.curve
 
     @cached_property
-    def models(self) -> Estimate:
+    def every_model(self) -> Estimate:
         """The first metric of every model: at each size, or at each pair of sizes."""
         return self._estimates(self.pair_scores) if self.has_pairs else self.curve
 
@@ -124,17 +125,20 @@ class Sweep:
         return np.array([[size] for size in self.entry.sizes])
 
     def standard_errors(self, estimate: Estimate) -> Floats:
-        """The error of each score by itself, for `curve`, `selected` or `models`. Their own errors are for pairs."""
+        """Return the error of each score by itself, for `curve`, `at_chosen_size` or `every_model`.
+
+        The errors that those estimates carry are only for comparing one method with another.
+        """
         metric = METRICS[self.plan.metrics[0]]
         return self.plan.resampling(self.numbers).score_error(estimate, metric).standard_error
 
     def _estimates(self, by_realization: Sequence[ModelScores]) -> Estimate:
         metric = self.plan.metrics[0]
         values = np.array(
-            [scores.values[metric] if scores.shares is None else scores.shares for scores in by_realization]
+            [scores.values[metric] if scores.fold_values is None else scores.fold_values for scores in by_realization]
         )
         row_scores = (scores.rows.unpack() if scores.rows else None for scores in by_realization)
-        return self.plan.resampling(self.numbers).estimates(values, row_scores, not self.plan.config.numeric)
+        return self.plan.resampling(self.numbers).estimates(values, row_scores, counted=not self.plan.config.numeric)
 
     def _pooled(self, results: list[FitResult]) -> list[FitResult]:
         """Give each fold the metrics of its whole cross-validation, where a fold alone cannot have them."""
@@ -164,12 +168,12 @@ def _pooled_folds(plan: Plan, numbers: Sequence[int], folds: Sequence[FitResult]
     if lead in plan.pooled_metrics:
         fold_ends = np.cumsum([len(truth) for truth in truths])
         row_scores = np.split(row_scores_of(outcome, lead), fold_ends[:-1])
-        # Each fold's share in the metric shows how much the folds differ, which the error of a comparison needs.
+        # The error of a comparison needs to know how much the folds differ, so their means are kept, round the whole's.
         fold_means = np.array([rows.mean(axis=0) for rows in row_scores])
-        shares = fold_means - fold_means.mean(axis=0) + whole[lead]
+        fold_values = fold_means - fold_means.mean(axis=0) + whole[lead]
         by_fold = [
-            ModelScores(scores.values, RowScores.pack(rows), share)
-            for scores, rows, share in zip(by_fold, row_scores, shares, strict=True)
+            ModelScores(scores.values, RowScores.pack(rows), recentred)
+            for scores, rows, recentred in zip(by_fold, row_scores, fold_values, strict=True)
         ]
     return [replace(fold, scores=scores) for fold, scores in zip(folds, by_fold, strict=True)]
 
@@ -177,7 +181,7 @@ def _pooled_folds(plan: Plan, numbers: Sequence[int], folds: Sequence[FitResult]
 def _whole_sweep(
     plan: Plan, entry: MethodPlan, setting: str, parameters: Mapping[int, list[Parameters]], role: Role
 ) -> Sweep:
-    """A sweep with its tasks that choose a size, if the config asks for those."""
+    """Return a sweep with its tasks that choose a size, if the config asks for those."""
     fits = [plan.fit_task(entry, number, by_size) for number, by_size in parameters.items()]
     sweep = Sweep(plan, entry, setting, fits, role)
     if plan.chooses_size(entry):
@@ -186,7 +190,7 @@ def _whole_sweep(
 
 
 def plan_sweeps(plan: Plan, entry: MethodPlan, tuned: Mapping[int, list[Parameters]]) -> Iterator[Sweep]:
-    """The fixed and the tuned sweep, those that `vary` adds to the first of them, and those that claims try.
+    """Yield the fixed and the tuned sweep, those that `vary` adds to the first of them, and those that claims try.
 
     `tuned` holds the parameters of the realisations for which they are known.
     """

@@ -82,7 +82,7 @@ def analyse(
 def _selected_errors(sweeps: Sequence[Sweep]) -> dict[str, dict[str, float]]:
     errors: dict[str, dict[str, float]] = {}
     for sweep in sweeps:
-        if np.isfinite(error := sweep.standard_errors(sweep.selected)[0]):
+        if np.isfinite(error := sweep.standard_errors(sweep.at_chosen_size)[0]):
             errors.setdefault(sweep.entry.label, {})[sweep.setting] = float(f"{error:.5g}")
     return errors
 
@@ -183,7 +183,7 @@ def _stops(sweep: Sweep) -> Columns:
 
 
 def _pairs(sweep: Sweep) -> Columns:
-    spread = _spread(sweep, sweep.models, sweep.pair_scores)
+    spread = _spread(sweep, sweep.every_model, sweep.pair_scores)
     rounded = {name: np.round(values, 6) for name, values in spread.items()}
     return {"n_sv_1": sweep.model_sizes[:, 0], "n_sv_2": sweep.model_sizes[:, 1]} | rounded
 

@@ -14,7 +14,7 @@ from .yaml_loader import MAX_BYTES, load_yaml
 
 
 def find_config(name: str) -> Path:
-    """A file, or else a shipped config such as `banana` or `smoke/banana`."""
+    """Return a file, or else a shipped config such as `banana` or `smoke/banana`."""
     folder = SHIPPED / "configs"
     shipped = {file.relative_to(folder).with_suffix("").as_posix(): file for file in sorted(folder.rglob("*.yaml"))}
     if Path(name).is_file():
@@ -48,7 +48,7 @@ def checked_config(document: dict[str, Any], overrides: Sequence[str] = ()) -> C
 
 
 def as_in_yaml(value: Any) -> Any:
-    """A config from Python, with lists in place of ranges and arrays, and text in place of paths."""
+    """Return a config from Python, with lists in place of ranges and arrays, and text in place of paths."""
     if isinstance(value, Mapping):
         return {key: as_in_yaml(item) for key, item in value.items()}
     if isinstance(value, list | tuple | range | np.ndarray):
@@ -59,7 +59,7 @@ def as_in_yaml(value: Any) -> Any:
 
 
 def _replaced(mapping: Any, keys: list[str], value: Any) -> dict[str, Any]:
-    """A copy, since aliases may share the original with other keys."""
+    """Return a copy with one key replaced, since YAML's aliases may share the original with other keys."""
     if not isinstance(mapping, dict | None) or len(keys) > 8:
         raise ConfigError(f"{keys[0]!r} cannot be set there; replace the whole value above it")
     mapping = mapping or {}

@@ -64,7 +64,7 @@ class MethodEntry(Section):
     @model_validator(mode="wrap")
     @classmethod
     def _name_or_object(cls, given: Any, validate: Any) -> Any:
-        """In Python, an entry or its `method` may be a Method, an estimator, or the class of an estimator."""
+        """Validate an entry. In Python, it or its `method` may be a Method, an estimator, or an estimator's class."""
         keys = given if isinstance(given, dict) else {"method": given}
         method = keys.get("method")
         if not (isinstance(method, Method | type) or is_estimator(method)):

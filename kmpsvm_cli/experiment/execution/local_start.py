@@ -16,7 +16,7 @@ import psutil
 
 
 def start_local_worker(packed_datasets: bytes, parent: int, folder: str) -> None:
-    """The parent answers Ctrl-C. Should it be killed outright, the worker notices and follows."""
+    """Set a worker up with its data. It leaves Ctrl-C to the parent, and ends if the parent is killed outright."""
     os.chdir(folder)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_follow, args=(parent,), daemon=True).start()

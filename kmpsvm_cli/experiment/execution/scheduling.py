@@ -50,15 +50,15 @@ class Work:
     def _aliases(self) -> CategoryAliases:
         return CategoryAliases(self.plan.dataset)
 
-    def want_grids(self) -> None:
-        self._want(task for entry in self.plan.entries for task in self.plan.grid_tasks(entry))
+    def queue_grids(self) -> None:
+        self._queue(task for entry in self.plan.entries for task in self.plan.grid_tasks(entry))
 
-    def want_sweeps(self) -> None:
+    def queue_sweeps(self) -> None:
         grids, sweeps = self.known_sweeps
-        self._want(task for sweep in sweeps for task in sweep.tasks)
-        self._want(task for grid in grids for task in grid.beyond_edges.values())
+        self._queue(task for sweep in sweeps for task in sweep.tasks)
+        self._queue(task for grid in grids for task in grid.beyond_edges.values())
 
-    def _want(self, tasks: Iterable[Task]) -> None:
+    def _queue(self, tasks: Iterable[Task]) -> None:
         """Load what the store has. The rest wait."""
         for task in tasks:
             if task.key not in self.tasks:
@@ -99,17 +99,17 @@ class Work:
 def finish(sets: Sequence[Work], name: str, pool: Pool, task_bytes: int, progress: Progress) -> None:
     """Get a result for every task of these sets, which share one group of workers. The caller holds the lock."""
     for work in sets:
-        work.want_grids()
+        work.queue_grids()
     n_grid_tasks = sum(len(work.tasks) for work in sets)
     # The largest go first, so that no long task is left for the end.
     sets = sorted(sets, key=lambda work: -work.task_bytes)
     tuning = [work for work in sets if work.waiting]
     for work in sets:
         if not work.waiting:
-            work.want_sweeps()
+            work.queue_sweeps()
     if busy := [work for work in sets if work.waiting]:
         with pool.holding([work.plan.dataset for work in busy], task_bytes) as dispatch:
-            _stage(f"{name}: grid", n_grid_tasks, tuning, dispatch, progress, Work.want_sweeps)
+            _stage(f"{name}: grid", n_grid_tasks, tuning, dispatch, progress, Work.queue_sweeps)
             n_sweep_tasks = sum(len(work.tasks) for work in sets) - n_grid_tasks
             _stage(f"{name}: sweep", n_sweep_tasks, busy, dispatch, progress, lambda work: work.analysis)
 

@@ -116,9 +116,9 @@ def _tolerances(name: str, table: pd.DataFrame, record: RunRecord) -> dict[str, 
 
 
 def _has_plausible_error(stored: pd.DataFrame, found: pd.DataFrame, metric: str) -> np.ndarray | bool:
-    """A loose tolerance for means may exceed a standard error itself, which could then be anything.
+    """Return whether each stored standard error is near the one found, allowing for any change in the spread.
 
-    So an error may move as far as the change in the realisations' spread explains, and further by a share of itself.
+    It needs this check, since a loose tolerance for means may exceed the error itself.
     """
     spread, old, new = f"std_{metric}", stored["standard_error"], found["standard_error"]
     if spread not in stored:
@@ -128,7 +128,7 @@ def _has_plausible_error(stored: pd.DataFrame, found: pd.DataFrame, metric: str)
 
 
 def _note_largest(gaps: dict[str, float], tolerances: dict[str, float], finding: Finding) -> None:
-    """The summary comes first, and a sample's differences stand in for it only where it is not computed again."""
+    """Record the largest difference. A sample's stands in for the summary's only if that is not computed again."""
     for label, gap in gaps.items():
         difference = finding.methods.setdefault(label, Difference(0.0, tolerances[label]))
         if difference.allowed == tolerances[label]:

@@ -64,7 +64,7 @@ def hand_over(folder: Path, copy: Path, with_data: bool, config_folder: Path | N
 
 
 def _refuse_changed_files(results: Results) -> None:
-    """A damaged table could not be verified, and an edited one may hold anything."""
+    """Refuse results with a changed table. A damaged one could not be verified, and an edited one may hold anything."""
     results.tables()
     ledger = Ledger(results.folder)
     files = [results.folder / results.run.file_name, *map(results.file, results.run.table_names())]
@@ -76,7 +76,7 @@ def _refuse_changed_files(results: Results) -> None:
 
 
 def _unchanged_plan(results: Results, config_folder: Path | None) -> Plan:
-    """A copy of other code or data than the run had could not be verified."""
+    """Return the results' plan, and refuse if its code or data has changed, as a copy could then not be verified."""
     finding = Finding(results.folder)
     try:
         plan = restore_plan(results, config_folder, finding)

@@ -43,7 +43,7 @@ def restore_plan(results: Results, config_folder: Path | None, finding: Finding)
 
 
 def _recorded_plan(results: Results, config_folder: Path) -> Plan:
-    """The copies that `share` made of the data and the plug-ins are preferred to those beside the config."""
+    """Plan the recorded config, preferring the copies that `share` made of the data and the plug-ins."""
     record = results.run
     config = recorded_config(record)
     data_folder = plugin_folder = config_folder
@@ -67,7 +67,7 @@ def _recorded_plan(results: Results, config_folder: Path) -> Plan:
 
 
 def _has_same_data(record: RunRecord, plan: Plan, finding: Finding) -> bool:
-    """The data is the same if either its values or its files' bytes are."""
+    """Return whether the data is that of the run, either by its values or by its files' bytes."""
     recorded_hashes = set(filter(None, record.origin.data_files.values()))  # The record may not name the files.
     found = file_digests(plan)
     resaved = ", ".join(name for name in found if recorded_hashes and found[name] not in recorded_hashes)

@@ -114,7 +114,7 @@ def _sample(results: Results, finding: Finding) -> pd.DataFrame:
 
 
 def _check_means(results: Results, finding: Finding) -> None:
-    """The summary must be the mean of the realisations' values, where the folder has all of those."""
+    """Check that the summary is the mean of the realisations' values, where the folder has all of those."""
     keys, metrics = ["method", "setting", "n_sv"], results.run.metrics
     summary = results.table("summary")
     name = "sweep" if (results.folder / "sweep.csv").exists() else "spot_check"

@@ -24,7 +24,7 @@ def _has_character(font_file: str, character: str) -> bool:
 
 @cache
 def _family_with(character: str) -> str | None:
-    """The first family, by name, that can draw this character. Matplotlib's last resort draws only boxes."""
+    """Return the first family, by name, that can draw this character. Matplotlib's last resort draws only boxes."""
     for font in sorted(font_manager.fontManager.ttflist, key=lambda font: font.name):
         if not font.name.startswith("Last Resort") and _has_character(font.fname, character):
             return font.name

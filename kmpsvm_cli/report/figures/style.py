@@ -94,7 +94,7 @@ def spare_style(place: int, taken: Collection[str] = ()) -> dict[str, Any]:
 
 
 def style_of(results: Results, label: str, **changes: Any) -> dict[str, Any]:
-    """A label with no style of its own takes a colour that no other method in the config has."""
+    """Return a method's colour, marker and line. One with no style of its own takes a colour that no other has."""
     if label not in _STYLES:
         labels = dict.fromkeys([*results.run.config.methods, *results.run.methods, label])
         others = [other for other in labels if other not in _STYLES]

@@ -30,10 +30,9 @@ def fit_fsa_lssvm(X: Floats, y: Floats, kernel: Kernel, Cs: Floats, sizes: Seque
 
 @compiled
 def _worst_fitted_first(matrix: Floats, targets: Floats, ridge: float, factor: Floats) -> Indices:
-    """Each step adds the row with the largest r^2 / (K_ii + ridge), summed over the targets, which are stored as rows.
+    """Order the rows by adding the one with the largest r^2 / (K_ii + ridge) at each step.
 
-    `factor` takes the Cholesky factor of K + ridge I with those rows as pivots, and so sets their number. It carries
-    along what the kept rows leave of y and of the ones. The residual is the first less the bias times the second.
+    The squares are summed over the targets, which are stored as rows.
     """
     diagonal, order = np.diag(matrix) + ridge, np.empty(len(factor), dtype=np.intp)
     rest_of_y, rest_of_ones = targets.copy(), np.ones(len(matrix))

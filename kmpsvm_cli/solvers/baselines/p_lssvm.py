@@ -19,7 +19,7 @@ MOST_ROWS_HELD = 8000  # their kernel matrix takes half a gigabyte
 
 
 def holds_whole_matrix(n_rows: int, rank: int) -> bool:
-    """Whether to compute all the kernel's columns at once, since one costs far more when it is computed alone."""
+    """Return whether to compute all the kernel's columns at once, since one costs far more when it is alone."""
     return n_rows <= min(16 * rank, MOST_ROWS_HELD)
 
 

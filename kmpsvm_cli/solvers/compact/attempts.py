@@ -78,15 +78,15 @@ class Attempt:
         return len(np.unique(input_of[self.fold_models[0].features]))
 
     def gains_on(self, other: "Attempt", share: float = 0.01) -> bool:
-        """Whether its held-out loss is lower by enough to be worth more work."""
+        """Return whether its held-out loss is lower by enough to be worth more work."""
         return self.loss < (1 - share) * other.loss - self.validation.negligible
 
     def beats(self, other: "Attempt") -> bool:
-        """Whether its held-out loss is lower by more than chance explains."""
+        """Return whether its held-out loss is lower by more than chance explains."""
         return self._sure_gain(other) > self.validation.negligible
 
     def matches(self, other: "Attempt", share: float) -> bool:
-        """Whether its held-out loss is higher by no more than a share, even allowing for chance."""
+        """Return whether its held-out loss is higher by no more than a share, even allowing for chance."""
         return self._sure_gain(other) > -share * other.loss - self.validation.negligible
 
     def _sure_gain(self, other: "Attempt") -> float:

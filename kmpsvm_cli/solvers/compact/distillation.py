@@ -126,7 +126,7 @@ def _answers(teacher: Teacher, fold: FoldModel) -> Floats:
 
 
 def needs_ensemble(rows: WeightedRows, attempt: Attempt) -> bool:
-    """Whether the target is a number, and so noisy for its few rows that any one model follows the noise."""
+    """Return whether the target is a number, and so noisy for its few rows that any one model follows the noise."""
     return rows.numeric and len(rows) <= ENSEMBLE_ROWS and attempt.loss >= NOISY
 
 

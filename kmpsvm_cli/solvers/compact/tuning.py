@@ -156,7 +156,7 @@ def smallest_good(attempts: dict[int, Attempt]) -> int:
 
 
 def _worth_doubling(attempts: dict[int, Attempt], size: int) -> bool:
-    """Whether the last doubling was needed, or clearly lowered the loss."""
+    """Return whether the last doubling was needed, or clearly lowered the loss."""
     return smallest_good(attempts) == size or attempts[size].beats(attempts[size // 2])
 
 

@@ -33,7 +33,7 @@ class Case:
     rivals: list[Sweep]
     sweeps: Sequence[Sweep] = ()  # all of the run's
     grids: Sequence[ScoredGrid] = ()
-    about: str = NEW_DATA
+    about: str = NEW_DATA  # or THIS_TABLE: whether the claim must hold on new rows, or only on new splits of these
     verdict_only: bool = False  # Then a judge may leave out what does not bear on the verdict.
 
     @property
@@ -50,7 +50,10 @@ class Case:
         return default if self.claim.tolerance is None else self.claim.tolerance
 
     def metric_tolerance(self, default: float, typical: float) -> float:
-        """An error in the target's units has no scale of its own, so there the default is a share of `typical`."""
+        """Return the claim's tolerance in the first metric, or the default one.
+
+        An error in the target's units has no scale of its own, so there the default is a share of `typical`.
+        """
         return self.tolerance(default * abs(typical) if self.metric.in_target_units else default)
 
     def merits(self, scores: Estimate) -> Estimate:
@@ -65,7 +68,7 @@ class Case:
     def pairs(self) -> list[tuple[Sweep, Sweep]]:
         """Pair each method with each rival, on the realisations that both have.
 
-        A claim may name a method on both sides, and it is then not paired with itself.
+        A claim may name a method on both sides, and it is then paired with itself only if there is no other pair.
         """
         named = list(product(self.subjects, self.rivals))
         distinct = [(subject, rival) for subject, rival in named if subject.entry is not rival.entry]
@@ -87,13 +90,17 @@ class Case:
 
 
 def on_this_table(scores: Estimate) -> Estimate:
-    """Return the same scores with the error of the splits alone. No spread is believed below one row's worth."""
+    """Return the same scores with the error of the splits alone.
+
+    An estimate's `floor` is its least standard error, which is one row's worth. It shrinks here with the number of
+    splits.
+    """
     floor = scores.floor / np.sqrt(len(scores.splits))
     return replace(Estimate.of_splits(scores.splits), floor=floor, one_training_set=scores.one_training_set)
 
 
 def positions(sweep: Sweep, sizes: Sequence[int]) -> np.ndarray:
-    """Return where these sizes lie along a sweep's curve. A method without a size has the same model at all."""
+    """Return where these sizes lie along a sweep's curve. A method without a size has position 0 at every size."""
     if sweep.entry.sizes and (missing := sorted(set(sizes) - set(sweep.entry.sizes))):
         raise Skipped(f"{sweep.entry.label} is not swept at {missing[0]} vectors")
     return np.searchsorted(sweep.entry.sizes, sizes)

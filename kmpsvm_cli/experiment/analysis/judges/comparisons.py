@@ -91,7 +91,7 @@ def _at_every_size(case: Case, true_in: Range) -> dict[int, list[Judgement]]:
 
 def _by_size(at_size: dict[int, list[Judgement]]) -> BySize:
     verdicts = {size: weakest(judgements).verdict for size, judgements in at_size.items()}
-    least_room = {size: min(one.decisive.room for one in judgements) for size, judgements in at_size.items()}
+    least_room = {size: min(found.decisive.room for found in judgements) for size, judgements in at_size.items()}
     return BySize(
         sizes=list(at_size),
         agrees_at=[size for size in at_size if least_room[size] > 0],
@@ -106,12 +106,12 @@ def _at_selected_sizes(case: Case, true_in: Range) -> Judgement:
     for subject, rival in pairs:
         name = _difference(case, subject, rival)
         if _has_one_model(subject) and _has_one_model(rival):
-            lead = case.merits(subject.selected) - case.merits(rival.selected)
+            lead = case.merits(subject.at_chosen_size) - case.merits(rival.at_chosen_size)
             (found,) = _measurements(case, lead, true_in, len(pairs))
             where = ", each at the size that its training rows chose" if subject.choices or rival.choices else ""
             judgements.append(Judgement(found, name + where, subject, rival))
         else:
-            first, second = case.merits(subject.models), case.merits(rival.models)
+            first, second = case.merits(subject.every_model), case.merits(rival.every_model)
             found = best_less_best(first, second, true_in, case.lead_limits, len(pairs))
             judgements.append(Judgement(found, f"{name}, each at its best size", subject, rival, chosen_on_test=True))
     return weakest(judgements)

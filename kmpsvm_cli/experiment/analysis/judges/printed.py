@@ -19,14 +19,14 @@ SIZE_TOLERANCE = 0.1  # of the paper's size, and at least one vector
 def judge_accuracy(case: Case) -> Judgement:
     """Is our score at the claim's size, or else at our best size, within a margin of the paper's?"""
     claim, (sweep,), metric = case.claim, case.subjects, case.metric
-    is_best_of_many = not claim.size and len(sweep.models.mean) > 1
+    is_best_of_many = not claim.size and len(sweep.every_model.mean) > 1
     optimism = 0.0, 0.0
     if claim.size:
         ours = sweep.curve[positions(sweep, [claim.size])]
         detail = f"mean {metric.title} at {claim.size} vectors"
     else:
-        merits = Estimate.of_splits(metric.sign * sweep.models.splits)
-        ours = sweep.models[[merits.best]]
+        merits = Estimate.of_splits(metric.sign * sweep.every_model.splits)
+        ours = sweep.every_model[[merits.best]]
         detail = f"{'best ' if is_best_of_many else ''}mean {metric.title}"
         if not ours.one_training_set:
             optimism = (merits.optimism, 0.0) if metric.higher_is_better else (0.0, merits.optimism)
@@ -59,7 +59,7 @@ def size_tolerance(size: float) -> float:
 
 
 def _paper_realizations(case: Case) -> int:
-    """By default the paper ran as many as our figures show, however many more the claims get."""
+    """Return how many realisations the paper ran. By default, that is as many as our figures show."""
     (sweep,) = case.subjects
     repeats = sweep.plan.config.claim_repeats if sweep.role == "claims" else 1
     return case.claim.paper_realizations or max(1, len(sweep.numbers) // repeats)

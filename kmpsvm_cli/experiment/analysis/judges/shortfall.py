@@ -34,7 +34,7 @@ def judge_peak(case: Case) -> Judgement:
     """Is the paper's size, or pair of sizes, as good as the best?"""
     (sweep,) = case.subjects
     is_papers = _models_at_papers_size(case, sweep)
-    merits = case.merits(sweep.models)
+    merits = case.merits(sweep.every_model)
     tolerance = case.metric_tolerance(ACCURACY_MARGIN, merits.mean[merits.best])
     if tolerance >= case.lead_limits[1]:
         raise Skipped(f"the `tolerance` of a peak is a margin of {case.metric.title}, and not a number of vectors")
@@ -42,7 +42,7 @@ def judge_peak(case: Case) -> Judgement:
     our_best = " + ".join(map(str, sweep.model_sizes[merits.best]))
     detail = (
         f"lead of the best other size over the paper's; our curve peaks at {our_best} vectors, "
-        f"with {sweep.models.mean[merits.best]:.4f}"
+        f"with {sweep.every_model.mean[merits.best]:.4f}"
     )
     return Judgement(found, detail, sweep, our_best=our_best)
 
@@ -94,7 +94,7 @@ def held_out_lead(first: Estimate, second: Estimate) -> Estimate:
 
 
 def _score_of_held_out_best(scores: Floats) -> Floats:
-    """With a single realisation, it must choose for itself."""
+    """Return each realisation's score at the choice that the others make. A lone one must choose for itself."""
     totals_of_others = scores.sum(axis=0) - scores if len(scores) > 1 else scores
     chosen = np.round(totals_of_others, 10).argmax(axis=1)  # Rounding must not break ties.
     return scores[np.arange(len(scores)), chosen]
