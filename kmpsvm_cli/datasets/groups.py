@@ -139,7 +139,7 @@ def file_groups(table: Table, sittings: np.ndarray | None, labels: np.ndarray) -
     if table.recordings:
         wording = (
             "each recording is held out whole, so the scores are for a new recording of the same people or machines; "
-            "for a new one, mark theirs as the {{group}} in {--names}"
+            "to score new people or machines, name them in the files' paths, as the {{group}} of {--names}"
         )
     table.note("group", wording, files=n_sittings)
     return sittings

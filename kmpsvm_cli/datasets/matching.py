@@ -238,7 +238,8 @@ def _by_position(table: Table, layout: Layout, label: str | None) -> dict[str, s
         possible_columns.insert(0, list(layout.names))
     for names in possible_columns:
         if len(names) == len(present):
-            table.note("by-position", "columns are matched by position, as one of the files does not name them")
+            if names != present:  # Otherwise neither file has names, and they have the very same columns.
+                table.note("by-position", "columns are matched by position, as one of the files does not name them")
             return dict(zip(names, present, strict=True))
     raise DataError(
         f"with no names to match by, its {len(table.columns)} columns must be the training file's "

@@ -137,7 +137,7 @@ def _users_agreement(precision: Precision, users: ProbeRows[Given] | None) -> di
 
 
 def _by_class(agreement: Agreement) -> dict[str, str]:
-    return {"changed in each class": agreement.classes_text} if agreement.by_class else {}
+    return {"changed in each predicted class": agreement.classes_text} if agreement.by_class else {}
 
 
 def _avr_notices(tables: list[CArray]) -> list[Notice]:

@@ -106,8 +106,8 @@ class StreamEstimate:
         total, rate = self.total, self.false_a_minute(seconds_a_row)
         false_events = f"{total.false_events:,} in {total.rows:,} rows" if rate is None else f"{rate:.2g} a minute"
         lines = [
-            f"in a stream: {self.share:.3f} of {total.events:,} events are found once and named rightly; "
-            f"false events: {false_events}",
+            f"in a stream: {total.right:,} of {total.events:,} events ({self.share:.3f}) are found once and named "
+            f"rightly; false events: {false_events}",
             f"  the stream: {HOW_MADE}",
         ]
         if total.rest_classes:

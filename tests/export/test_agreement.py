@@ -36,7 +36,7 @@ def test_an_offset_keeps_a_barometers_small_spread(kmpsvm, export):
     assert np.mean(exported_labels(export, model, readings(model, table), ENTRIES[2]) != model.predict(table)) < 0.01
     assert macro("OFFSETS").tolist() == [101300, 0]
     assert '"pressure": number, offset 101300, multiplier 100' in Path("model.h").read_text()
-    assert "changed in each class: 'high floor' 0 of " in export(model, file, "--precision", "int8").stdout
+    assert "changed in each predicted class: 'high floor' 0 of " in export(model, file, "--precision", "int8").stdout
 
 
 @pytest.mark.parametrize("entry", ENTRIES)

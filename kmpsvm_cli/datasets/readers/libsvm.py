@@ -9,6 +9,7 @@ from ..limits import MAX_COLUMNS, check_size
 from ..table import Table
 from .source import Source
 
+# A line is like `+1 3:0.5 7:1`, perhaps with `qid:2` after its label. Labels such as `1,4` are recognised, and refused.
 _LABELS = r"(?:[^\s,;:#]+|[-+]?\d+(?:, ?[-+]?\d+)+)"
 _LIKE_LIBSVM = re.compile(rf"({_LABELS}[ \t]+)?(qid:\d+[ \t]+)?\d+:[^\s,;:]+([ \t]+\d+:|[ \t]*(#|$))")
 # A value may not hold `_`, since Python would read 1_0 as 10.
