@@ -54,6 +54,17 @@ def test_the_manuals_example(capsys):
     assert "logistic" in capsys.readouterr().out and Path("accuracy.pdf").read_bytes().startswith(b"%PDF")
 
 
+def test_the_manuals_script_leads_to_results_that_can_be_checked(kmpsvm):
+    page = (ROOT / "docs/notebooks.md").read_text()
+    script, names, rerun = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    Path("my_module.py").write_text(script.partition("config = {")[0] + names)
+    exec(script.partition("print(results")[0] + rerun, {})
+    share, verify = re.findall(r"^kmpsvm ((?:share|verify) .*)", page, re.MULTILINE)
+    kmpsvm(*share.split())
+    kmpsvm(*verify.split(), "--jobs", "1")
+    assert list(Path("for-a-reviewer").rglob("my_module.py"))
+
+
 def test_results_in_hand_outlast_the_next_run():
     first = run_experiment(PLAIN | {"sweep": range(2, 4), "methods": {"kmp-sse": FIXED}}, jobs=1)
     run_experiment(PLAIN | {"sweep": [7], "methods": {"kmp-loo": FIXED}}, jobs=1)

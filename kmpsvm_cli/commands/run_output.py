@@ -63,7 +63,7 @@ def print_outcome(run: Run, results: Results) -> None:
     print_run_notices(run.name, run.notices)
     computed = sum(work.n_computed for work in run.sets)
     stored = sum(len(work.tasks) for work in run.sets) - computed
-    note(f"{run.name}: ran {computed:,} tasks, and {stored:,} were stored")
+    note(f"{run.name}: ran {computed:,} tasks, and reused {stored:,} that were stored")
 
 
 def _print_ranks(study: Results) -> None:

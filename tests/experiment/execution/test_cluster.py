@@ -99,12 +99,12 @@ def test_ctrl_c_leaves_the_cluster_usable_and_a_lost_scheduler_leaves_the_run_re
         process.send_signal(signal.SIGINT)
         finish(process, 130)
         Path("remote/gate").unlink()
-        assert " and 0 were stored" not in kmpsvm(*run, "--scheduler", address).stderr
+        assert " and reused 0" not in kmpsvm(*run, "--scheduler", address).stderr
 
         process = held_up("--out", "second")
         scheduler.kill()
         assert "finished tasks are kept" in finish(process, 1)
-    assert " and 0 were stored" not in kmpsvm(*run, "--out", "second", "--jobs", "1").stderr
+    assert " and reused 0" not in kmpsvm(*run, "--out", "second", "--jobs", "1").stderr
 
 
 def test_a_task_that_keeps_killing_workers_ends_the_run(run, monkeypatch):
