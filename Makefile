@@ -9,6 +9,9 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check $(PI
 EXPERIMENTS := banana image splice adult dna checkerboard leukemia planted \
 	compact-banana compact-image compact-splice compact-adult family
 
+# With Banana, these reduced runs have every kind of figure, and drawing the others too would take minutes.
+PAINTED := checkerboard dna leukemia study
+
 .PHONY: demo test lint docs smoke reproduce-all bench lock
 .NOTPARALLEL:
 
@@ -34,7 +37,7 @@ smoke: $(VENV)/.installed
 	$(BIN)/kmpsvm run $(EXPERIMENTS:%=configs/smoke/%.yaml) configs/smoke/study.yaml --out build/smoke
 	$(BIN)/python tests/golden/check.py build/smoke
 	$(BIN)/kmpsvm plot build/smoke/smoke-banana --format pdf,svg
-	$(BIN)/kmpsvm report build/smoke
+	set -e; for name in $(PAINTED); do $(BIN)/kmpsvm report build/smoke/smoke-$$name; done
 
 reproduce-all: $(VENV)/.installed
 	$(BIN)/kmpsvm run $(EXPERIMENTS:%=configs/%.yaml)

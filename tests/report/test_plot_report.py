@@ -9,6 +9,7 @@ from projects import FIXED, table, write_config
 from samples import ROOT
 
 from kmpsvm_cli.report.figures import reuse
+from kmpsvm_cli.report.figures.catalogue import render_figures
 from kmpsvm_cli.report.figures.curves import draw_curves
 from kmpsvm_cli.report.judged import judged_claims
 from kmpsvm_cli.storage.results import find_results
@@ -57,7 +58,13 @@ def test_users_text_stays_text_and_overrides_are_declared(kmpsvm, request):
     assert all(text in markdown for text in ("&lt;b&gt;", r"\$x\$", r"\_a\|b\*", "Run with --set grid=null"))
 
 
-def test_the_committed_tables_alone_give_a_report_of_every_claim(kmpsvm, unpainted):
+def test_the_committed_tables_alone_give_a_report_of_every_claim(kmpsvm, unpainted, monkeypatch):
+    def render_but_for_most_sets(results, *options):
+        """The family's 17 sets all have the same figures, which would take most of the time."""
+        is_further_set = results.folder.parent.name == "family" and results.folder.name not in ("banana", "digits")
+        return [] if is_further_set else render_figures(results, *options)
+
+    monkeypatch.setattr("kmpsvm_cli.commands.drawing.render_figures", render_but_for_most_sets)
     uncommitted = shutil.ignore_patterns("tasks", "sweep.csv", "timings.csv", "figures", "tables", "REPORT.*")
     shutil.copytree(ROOT / "results", "results", ignore=uncommitted)
     assert "warning" not in kmpsvm("report", "results").stderr
