@@ -60,17 +60,11 @@ class _CompactEstimator(KernelEstimator):
         balanced: bool = False,
     ) -> Self:
         """Fit to the rows, or the recordings, that have any weight. A class's label is its position in `classes`."""
-        if self.window is None:
-            table = typed_columns(as_table(self, X, reset=True))
-            entries = np.arange(len(table))
-        else:
-            readings, recordings = self._stacked(X, reset=True)
-            _check_lengths(recordings, self.window if isinstance(self.window, Integral) else FEWEST_ROWS)
-            table, entries = typed_columns(readings), np.repeat(np.arange(len(recordings.firsts)), recordings.lengths)
-            if groups is None and are_enough_files(np.arange(len(labels)), labels):
-                groups = np.arange(len(labels))
+        table, entries = self._training_table(X)
+        shortest_entry = int(np.bincount(entries).min())
+        if self.window is not None and groups is None and are_enough_files(np.arange(len(labels)), labels):
+            groups = np.arange(len(labels))  # Each recording is held out whole.
         check_consistent_length(range(entries[-1] + 1), labels, groups)
-        # `entries` has the position in y of each row of the table.
         has_weight = weights[entries] > 0
         table, entries = table[has_weight], entries[has_weight]
         dataset = Dataset(
@@ -83,7 +77,7 @@ class _CompactEstimator(KernelEstimator):
         )
         settings = FitSettings(self.n_vectors, balanced, seed_of(self.random_state), self.quantiles)
         if self.window is not None:
-            dataset = in_windows(dataset, self.window, "auto", settings, longest=int(recordings.lengths.min()))
+            dataset = in_windows(dataset, self.window, "auto", settings, longest=shortest_entry)
         fitted = fit_table(dataset, holdout_of(dataset), settings)
         if fitted.left_out:
             count = len(fitted.left_out)
@@ -93,6 +87,15 @@ class _CompactEstimator(KernelEstimator):
         self.unused_features_ = np.flatnonzero([column.unused for column in fitted.model.encoding.inputs])
         self.size_scores_ = {tried.vectors: tried.score for tried in fitted.tried}
         return self
+
+    def _training_table(self, X: Any) -> tuple[pd.DataFrame, np.ndarray]:
+        """Return X as one table, and for each of its rows the position in X of that row or of its recording."""
+        if self.window is None:
+            table = typed_columns(as_table(self, X, reset=True))
+            return table, np.arange(len(table))
+        readings, recordings = self._stacked(X, reset=True)
+        _check_lengths(recordings, self.window if isinstance(self.window, Integral) else FEWEST_ROWS)
+        return typed_columns(readings), np.repeat(np.arange(len(recordings.firsts)), recordings.lengths)
 
     def _stacked(self, X: Any, reset: bool) -> tuple[pd.DataFrame, Spans]:
         """Return the recordings as one table, and the span of rows that each takes up."""

@@ -21,14 +21,18 @@ _ESCAPES = str.maketrans(
     | {"<": r"\textless{}", ">": r"\textgreater{}", '"': r"\texttt{\char34}", "`": r"\textasciigrave{}"}
     | {"²": "$^2$", "₂": "$_2$", "–": "--", "−": "$-$"}
 )
+_POWER_OF_TWO = re.compile(r"(?<== )2\\textasciicircum\{\}(-?\d+(?:\.\d+)?)")  # as in `C = 2^-3`, once it is escaped
+_MINUS = re.compile(r"(?<!\S)-(?=\d)")
 
 
 def latex_text(text: str) -> str:
     """Escape text so that LaTeX prints it as it is."""
     text = "".join(character for character in " ".join(text.split()) if character.isprintable())
-    text = text.replace("--", "-\0-").replace("--", "-\0-").translate(_ESCAPES).replace("\0", "{}")  # no ligature
-    text = re.sub(r"(?<== )2\\textasciicircum\{\}(-?\d+(?:\.\d+)?)", r"$2^{\1}$", text)
-    text = re.sub(r"(?<!\S)-(?=\d)", "$-$", text)
+    # LaTeX would join two hyphens into a dash. A NUL marks the place for `{}`, whose braces must not be escaped.
+    text = re.sub(r"(?<=-)(?=-)", "\0", text)
+    text = text.translate(_ESCAPES).replace("\0", "{}")
+    text = _POWER_OF_TWO.sub(r"$2^{\1}$", text)
+    text = _MINUS.sub("$-$", text)
     # The line break before a row would take either of these for its own argument.
     return "{}" + text if text.startswith(("[", "*")) else text
 
@@ -63,6 +67,7 @@ def _column_kinds(table: TextTable) -> str:
     """Return the column specification, in which numbers align right and long text wraps."""
     columns = list(zip(*table.rows, strict=True)) or [("",)] * len(table.header)
     is_long = [max(map(len, cells)) > LONG_CELL for cells in columns]
+    # The long columns share what the others leave of the line, at about a seventh each.
     room = max(0.9 - 0.14 * is_long.count(False), 0.3)
     kinds = []
     for cells, wraps in zip(columns, is_long, strict=True):

@@ -92,13 +92,13 @@ def _scores(study: Results, ranking: Ranking) -> TextTable:
     failed = set(study.table("failures")[["set", "method"]].itertuples(index=False))
     for name, scores in ranking.scores.groupby("set", sort=False):
         cells = _score_cells(study, scores.set_index("method").loc[methods])
-        has_failed = [(name, method) in failed for method in methods]
-        rows.append(
-            [str(name), *(cell or ("failed" if fails else "") for cell, fails in zip(cells, has_failed, strict=True))]
-        )
+        for place, method in enumerate(methods):
+            if not cells[place] and (name, method) in failed:
+                cells[place] = "failed"
+        rows.append([str(name), *cells])
     rows.append(["mean rank", *(rank_cell(ranking, method) for method in methods)])
     header = ["set", *(titles(study)[method] for method in methods)]
-    if len(methods) > len(rows):
+    if len(methods) > len(rows):  # Then the table is transposed.
         header, *rows = map(list, zip(["method", *header[1:]], *rows, strict=True))
     notes = [
         f"± is {error_meaning(study)} In brackets are the vectors of the whole model, or a linear one's features.",
@@ -139,6 +139,7 @@ def rank_cell(ranking: Ranking, method: str) -> str:
 
 
 def _pairwise(study: Results, ranking: Ranking) -> TextTable:
+    """Give a row for each tested pair, in the order of the ranks. The control, or else the better one, comes first."""
     names, place = titles(study), {method: place for place, method in enumerate(ranking.ranks["method"])}
     rows, control = {}, control_of(study, ranking)
     if control:
