@@ -179,3 +179,23 @@ def test_a_borrowed_grid_has_a_line_at_the_one_value_that_a_claim_calls_the_best
     (drawing,) = draw_grids(*find_results(Path("results")))
     (line,) = [line for line in drawing.figure.axes[0].get_lines() if line.get_linestyle() == "--"]
     assert list(line.get_xdata()) == [0, 0]
+
+
+def test_the_small_panel_of_a_short_curve_holds_all_its_points():
+    (results,) = find_results(ROOT / "results/family/ionosphere")
+    (drawing,), summary = draw_curves(results), results.table("summary")
+    small_panels = [axes for axes in drawing.figure.axes if axes.get_title()]
+    assert len(small_panels) == 15 and "One that keeps none" in drawing.caption
+    for axes in small_panels:
+        low, high = axes.get_ylim()
+        assert low < (summary["mean_accuracy"] - summary["standard_error"]).min()
+        assert high > (summary["mean_accuracy"] + summary["standard_error"]).max()
+
+
+def test_a_nearly_flat_tuning_curve_looks_flat_and_shows_no_impossible_accuracy():
+    (drawing,) = draw_grids(*find_results(ROOT / "results/leukemia"))
+    linear = [axes for axes in drawing.figure.axes if axes.get_title().startswith("Linear")]
+    assert len(linear) == 2
+    for axes in linear:
+        low, high = axes.get_ylim()
+        assert high - low > 0.02 and high < 1.002

@@ -12,9 +12,9 @@ from ...storage.results import Results
 from ..study_tables import methods_in_order, ranking_of, rankings_of
 from ..wording import error_meaning, first_metric, metric_label, title_of, tuned_methods
 from .drawing import Drawing, add_band, add_legend, error_key, key, panels, wrapped
-from .method_curve import Curve, read_curves
+from .method_curve import SIZE_OF_NO_VECTORS, Curve, read_curves
 from .paper_marks import mark_kind, mark_style, paper_keys
-from .size_panels import MOST_BANDS, against_size, needs_close_ups, size_axis
+from .size_panels import MOST_BANDS, against_size, has_long_curves, needs_close_ups, size_axis
 from .style import in_a_column, marker_size
 from .tuning_dips import dips_in_words
 
@@ -118,10 +118,13 @@ def _caption(results: Results, curves: list[Curve], labels: list[str], as_swept:
         )
     elif any(curve.sized for curve in curves):
         sentences.append("A model stands at the mean number of distinct vectors that it keeps.")
+    if not as_swept and any((curve.sizes <= SIZE_OF_NO_VECTORS).any() for curve in curves):
+        sentences.append(f"One that keeps none, or hardly ever any, stands at {SIZE_OF_NO_VECTORS}.")
     if not all(curve.sized for curve in curves):
         sentences.append("A method with no size to sweep has one value, and in brackets any vectors that it keeps.")
     if needs_close_ups(curves):
-        sentences.append("The small panels show each method on a finer scale, with the others in grey.")
+        how = "on a finer scale" if has_long_curves(curves) else "with its errors"
+        sentences.append(f"The small panels show each method {how}, and the others in grey.")
     if any(curve.claims for curve in curves):
         sentences.append("Filled marks are what the claims state; one on an edge gives only that coordinate.")
     if as_swept and any(results.run.methods[label].method == "l0-lssvm" for label in labels):

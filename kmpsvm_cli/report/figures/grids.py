@@ -19,6 +19,7 @@ from .style import marker_size
 
 EMPHASIS = 2.5  # Most of the colours go to the best scores, where the choice is made.
 MOST_TICKS = 6
+LEAST_SPAN = 0.02  # of a line's axis; for an error in the target's units, it is a share of that error
 
 
 class _Surface(NamedTuple):
@@ -63,8 +64,20 @@ def _panel_title(results: Results, labels: list[str], cells: pd.DataFrame) -> st
         criterion += " (optimistic)"
     if cells["n_sv"].notna().any():
         criterion += f", band of {cells['n_sv'].iloc[0]:,.0f}"
-    methods = ", ".join(title_of(results, label) for label in labels)
-    return f"{wrapped(methods)}\n{criterion}"
+    return f"{_in_lines([title_of(results, label) for label in labels])}\n{criterion}"
+
+
+def _in_lines(names: list[str]) -> str:
+    """Return the names with commas between them, breaking a line within a name only if it fills one by itself."""
+    lines = [names[0]]
+    for name in names[1:]:
+        joined = f"{lines[-1]}, {name}"
+        if "\n" in wrapped(joined):
+            lines[-1] += ","
+            lines.append(name)
+        else:
+            lines[-1] = joined
+    return "\n".join(wrapped(line) for line in lines)
 
 
 def _caption(grid: pd.DataFrame, metric: Metric, ringed: bool, most_varied: int) -> str:
@@ -133,6 +146,7 @@ def _draw_surface(
         scores = metric.sign * merits
         axes.plot(scores.index, scores, color="0.2", marker=".")
         axes.set(ylabel=metric.title, xlim=(-0.5, len(scores) - 0.5))
+        _widen_if_flat(axes, scores, metric)
         mark_best(axes, chosen[shown[0]], scores[chosen[shown[0]]])
     else:
         x_values, y_values = axis_values.values()
@@ -141,6 +155,16 @@ def _draw_surface(
         )
         mark_best(axes, chosen[shown[0]], chosen[shown[1]])
     return _mark_paper_optima(axes, optima, axis_values)
+
+
+def _widen_if_flat(axes: Axes, scores: pd.Series, metric: Metric) -> None:
+    """Keep a trifling difference from filling the panel, and the axis from going past what the metric can be."""
+    middle = (scores.min() + scores.max()) / 2
+    least_span = LEAST_SPAN * abs(middle) if metric.in_target_units else LEAST_SPAN
+    if scores.max() - scores.min() < least_span:
+        low, high = metric.error_ends(middle, least_span / 2)
+        margin = 0.05 * least_span
+        axes.set_ylim(low - margin, high + margin)
 
 
 def _draw_heat_map(axes: Axes, surface: pd.DataFrame, metric: Metric) -> None:
@@ -171,7 +195,7 @@ def _mean_merits(cells: pd.DataFrame, parameters: list[str], metric: Metric) -> 
 
 
 def _axis_values(column: pd.Series, is_number: bool, with_gaps: bool) -> list[Any]:
-    """Return a parameter's values in their order axis_values an axis.
+    """Return a parameter's values in their order along an axis.
 
     A search that skips cells may skip a whole line of them, which keeps its place among evenly spaced exponents.
     """

@@ -15,6 +15,7 @@ from .paper_marks import claims_to_mark
 from .style import style_of
 
 MOST_MARKERS = 12  # on one curve
+SIZE_OF_NO_VECTORS = 0.5  # A logarithmic axis cannot show zero.
 
 
 @dataclass(frozen=True)
@@ -75,5 +76,6 @@ def read_curves(results: Results, settings: pd.Series, as_swept: bool = False) -
 
 
 def kept_sizes(rows: pd.DataFrame) -> pd.Series:
-    """Return the vectors that each model of a sweep keeps, with a half for none, which a logarithm cannot show."""
-    return rows["mean_n_used"].clip(lower=0.5).fillna(rows["n_sv"]).where(rows["n_sv"].notna())
+    """Return the vectors that each model of a sweep keeps, and NaN for a method without a size."""
+    kept = rows["mean_n_used"].clip(lower=SIZE_OF_NO_VECTORS).fillna(rows["n_sv"])
+    return kept.where(rows["n_sv"].notna())

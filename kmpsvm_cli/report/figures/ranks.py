@@ -3,9 +3,11 @@
 import math
 from collections.abc import Collection, Iterator, Sequence
 from itertools import combinations, product
+from typing import Any
 
 import numpy as np
 from matplotlib import rcParams
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator, NullLocator, ScalarFormatter
@@ -159,44 +161,72 @@ def draw_diagram(
     """Draw methods, the best first, at their mean ranks. The vertical unit is a line of text, down from the axis."""
     figure, (axes,) = panels(1, 1, 0)
     figure.set_figwidth(rcParams["figure.figsize"][0])
-    count, line = len(names), {"color": "0.25", "linewidth": 0.6 * rcParams["lines.linewidth"], "clip_on": False}
-    for row, group in enumerate(groups):
-        places = [ranks[member] for member in group]
-        bar = {"linewidth": 2.2 * rcParams["lines.linewidth"], "markersize": marker_size(1.25), "zorder": 3}
-        axes.plot(places, [(row + 1) * BAR_STEP] * len(group), "o-", color=BAR_COLOUR, clip_on=False, **bar)
-
-    # The better half is named on the left and the rest on the right, each from its end inwards, so no lines cross.
-    half, overhang, bottom = math.ceil(count / 2), 0.04 * (count - 1), 0.0
-    sides = [(range(half), 1 - overhang, -1), (range(count - 1, half - 1, -1), count + overhang, 1)]
-    for members, end, outwards in sides:
-        depth = (len(groups) + 0.6) * BAR_STEP
-        for member in members:
-            label = wrapped(f"{names[member]} ({ranks[member]:.2f})", 22 if in_a_column() else 28)
-            height = label.count("\n") + 1.4
-            axes.plot([ranks[member], ranks[member], end], [0, depth + height / 2, depth + height / 2], **line)
-            axes.annotate(
-                label,
-                (end, depth + height / 2),
-                (3 * outwards, 0),
-                textcoords="offset points",
-                annotation_clip=False,
-                horizontalalignment="left" if outwards > 0 else "right",
-                verticalalignment="center",
-            )
-            depth += height
-        bottom = max(bottom, depth)
-
+    count = len(names)
+    _draw_bars(axes, ranks, groups)
+    bottom = _draw_names(axes, names, ranks, top=(len(groups) + 0.6) * BAR_STEP)
     if critical_difference:
-        bottom += 2
-        end = min(1 + critical_difference, count)  # With very few sets, it is longer than the axis.
-        axes.plot([1, end], [bottom, bottom], marker="|", markersize=marker_size(1.5), **line)
-        axes.text((1 + end) / 2, bottom - 0.2, f"CD = {critical_difference:.2f}", ha="center", va="bottom")
-        bottom += 0.5
+        _draw_critical_difference(axes, critical_difference, count, depth=bottom + 2)
+        bottom += 2.5
 
     axes.set(xlim=(1, count), ylim=(bottom, 0), yticks=[], xlabel="mean rank (1 is best)")
-    axes.set_xticks(range(1, count + 1, math.ceil(count / (8 if in_a_column() else 16))))
+    most_ticks = 8 if in_a_column() else 16
+    axes.set_xticks(range(1, count + 1, math.ceil(count / most_ticks)))
     axes.xaxis.set(ticks_position="top", label_position="top")
     axes.spines[["left", "bottom"]].set_visible(False)
     axes.spines["top"].set_visible(True)
-    figure.set_figheight(figure.get_figheight() + (bottom + 3) * 1.25 * rcParams["font.size"] / 72)
+    inches_a_line = 1.25 * rcParams["font.size"] / 72
+    figure.set_figheight(figure.get_figheight() + (bottom + 3) * inches_a_line)
     return figure
+
+
+def _draw_bars(axes: Axes, ranks: Sequence[float], groups: Sequence[Sequence[int]]) -> None:
+    """Draw a bar for each group, one under the other, with a dot at each member's rank."""
+    style = {"linewidth": 2.2 * rcParams["lines.linewidth"], "markersize": marker_size(1.25), "zorder": 3}
+    for row, group in enumerate(groups, 1):
+        places = [ranks[member] for member in group]
+        axes.plot(places, [row * BAR_STEP] * len(group), "o-", color=BAR_COLOUR, clip_on=False, **style)
+
+
+def _draw_names(axes: Axes, names: Sequence[str], ranks: Sequence[float], top: float) -> float:
+    """Join each rank to its method's name, and return the depth at which the names end.
+
+    The better half is named on the left and the rest on the right, each from its end inwards, so no lines cross.
+    """
+    count = len(names)
+    half = math.ceil(count / 2)
+    overhang = 0.04 * (count - 1)
+    methods = list(zip(names, ranks, strict=True))
+    left_bottom = _draw_side(axes, methods[:half], top, end=1 - overhang, on_the_right=False)
+    right_bottom = _draw_side(axes, methods[half:][::-1], top, end=count + overhang, on_the_right=True)
+    return max(left_bottom, right_bottom)
+
+
+def _draw_side(axes: Axes, methods: Sequence[tuple[str, float]], top: float, end: float, on_the_right: bool) -> float:
+    """List these names and ranks downwards from `top`, beside the rank `end`, and return the depth reached."""
+    depth = top
+    for name, rank in methods:
+        label = wrapped(f"{name} ({rank:.2f})", 22 if in_a_column() else 28)
+        height = label.count("\n") + 1.4
+        middle = depth + height / 2
+        axes.plot([rank, rank, end], [0, middle, middle], **_thin_line())
+        axes.annotate(
+            label,
+            (end, middle),
+            (3 if on_the_right else -3, 0),
+            textcoords="offset points",
+            annotation_clip=False,
+            horizontalalignment="left" if on_the_right else "right",
+            verticalalignment="center",
+        )
+        depth += height
+    return depth
+
+
+def _draw_critical_difference(axes: Axes, difference: float, n_methods: int, depth: float) -> None:
+    end = min(1 + difference, n_methods)  # With very few sets, it is longer than the axis.
+    axes.plot([1, end], [depth, depth], marker="|", markersize=marker_size(1.5), **_thin_line())
+    axes.text((1 + end) / 2, depth - 0.2, f"CD = {difference:.2f}", ha="center", va="bottom")
+
+
+def _thin_line() -> dict[str, Any]:
+    return {"color": "0.25", "linewidth": 0.6 * rcParams["lines.linewidth"], "clip_on": False}

@@ -73,8 +73,13 @@ def _draw_level_errors(main: Axes, levels: list[Curve]) -> None:
 
 def needs_close_ups(curves: list[Curve]) -> bool:
     """Return whether the curves are too many or too long to be told apart in one panel."""
-    lengths = [len(curve.sizes) for curve in curves if curve.sized]
-    return len(lengths) > MOST_BANDS or (len(lengths) > 1 and max(lengths) > LONG_CURVE)
+    n_sized = sum(curve.sized for curve in curves)
+    return n_sized > MOST_BANDS or (n_sized > 1 and has_long_curves(curves))
+
+
+def has_long_curves(curves: list[Curve]) -> bool:
+    """Return whether any curve has so many sizes that a close-up may leave out its first ones."""
+    return any(len(curve.sizes) > LONG_CURVE for curve in curves)
 
 
 def _swept_count(results: Results, curves: list[Curve]) -> str:
@@ -138,7 +143,7 @@ def size_axis(axes: Axes, smallest: float, largest: float, logarithmic: bool, sm
 
 def _close_ups(all_axes: list[Axes], curves: list[Curve], sign: int, logarithmic: bool) -> None:
     sized = [curve for curve in curves if curve.sized]
-    low, high = _finer_scale(sized, sign)
+    low, high = _finer_scale(sized, sign) if has_long_curves(curves) else _whole_scale(curves)
     in_view = pd.concat([curve.sizes[curve.mean.between(low, high)] for curve in sized])
     claimed = [size for curve in sized for claim in curve.claims if (size := claimed_size(claim))]
     everything = pd.concat([curve.sizes for curve in sized])
@@ -160,14 +165,32 @@ def _close_ups(all_axes: list[Axes], curves: list[Curve], sign: int, logarithmic
             draw_paper_mark(axes, claim, curve.style["color"])
 
 
+def _whole_scale(curves: list[Curve]) -> tuple[float, float]:
+    """Return limits that hold the paper's values and every point of every curve, with its error."""
+    values = _paper_values(curves) + [end for curve in curves for end in curve.ends.ravel()]
+    low, high = np.nanmin(values), np.nanmax(values)
+    margin = _margin(low, high)
+    return low - margin, high + margin
+
+
 def _finer_scale(curves: list[Curve], sign: int) -> tuple[float, float]:
     """Return limits that hold the paper's values and every curve from its best onwards, but not its first sizes."""
-    values = [claim.paper for curve in curves for claim in curve.claims if claim.kind == "accuracy"]
+    values = _paper_values(curves)
     for curve in curves:
         best = int(np.nanargmax(sign * curve.mean))
         values += curve.ends[:, best:].ravel().tolist()
-    low, high = np.nanmin(np.array(values, dtype=float)), np.nanmax(np.array(values, dtype=float))
+    low, high = np.nanmin(values), np.nanmax(values)
     means = pd.concat([curve.mean for curve in curves])
-    margin = 0.06 * (high - low) or 0.01 * abs(high) or 0.01
+    margin = _margin(low, high)
     approach = max(margin, 0.04 * (means.max() - means.min()))  # to show how the curves arrive
     return (low - approach, high + margin) if sign > 0 else (low - margin, high + approach)
+
+
+def _paper_values(curves: list[Curve]) -> list[float]:
+    claims = [claim for curve in curves for claim in curve.claims if claim.kind == "accuracy"]
+    return [claim.paper for claim in claims if claim.paper is not None]
+
+
+def _margin(low: float, high: float) -> float:
+    """Return the room to leave beyond these values, which is never zero, even if they are equal."""
+    return 0.06 * (high - low) or 0.01 * abs(high) or 0.01
