@@ -80,9 +80,11 @@ def speed():
     rounds = [[measure(partial(fit, name, X, y)) for name in METHODS] for _ in range(5)]
     figures = dict(zip(METHODS, np.median(rounds, axis=0), strict=True))
     peer, omp = FastCan(VECTORS, verbose=0), OrthogonalMatchingPursuit(n_nonzero_coefs=VECTORS, precompute=False)
-    figures["fastcan"] = measure(lambda: peer.fit(Gaussian(GAMMA).square(X), y))
-    figures["scikit-learn's OMP"] = measure(lambda: omp.fit(Gaussian(GAMMA).square(X), y))
-    same = np.all(X[peer.indices_] == X[fit("KMP-SSE, free bias", X, y).support_], axis=1).sum()
+    # Given copies of a row, fastcan may pick a second one for the sake of its rounding errors.
+    distinct = X[np.sort(np.unique(X, axis=0, return_index=True)[1])]
+    figures["fastcan"] = measure(lambda: peer.fit(Gaussian(GAMMA).matrix(X, distinct), y))
+    figures["scikit-learn's OMP"] = measure(lambda: omp.fit(Gaussian(GAMMA).matrix(X, distinct), y))
+    same = np.all(distinct[peer.indices_] == X[fit("KMP-SSE, free bias", X, y).support_], axis=1).sum()
     print_table(
         f"Ours are medians of five, and the peers fit once. A pass takes {1000 * min(pass_seconds):.1f} to "
         f"{1000 * max(pass_seconds):.1f} ms; fastcan makes the same pick at {same} of {VECTORS} steps",

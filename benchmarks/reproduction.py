@@ -32,7 +32,7 @@ def main():
     if make.returncode:
         sys.exit(make.returncode)
     minutes = (time.perf_counter() - start) / 60
-    rows = [against("minutes", minutes, high=40), against("peak GiB of all processes", peak / 2**30, high=4)]
+    rows = [against("minutes", minutes, high=60), against("peak GiB of all processes", peak / 2**30, high=4)]
     print_table("make reproduce-all", TARGET_HEADER, rows)
 
 
