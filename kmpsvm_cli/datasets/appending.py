@@ -6,16 +6,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ..core.columns import GAPS
 from ..core.notice import Fact, Notice
 from .classes import MAX_CLASSES, class_key, match_classes
 from .dataset import Dataset
 from .errors import DataError, naming
 from .groups import group_names, groups_of_paths
 from .labels import without_unlabelled
-from .matching import Layout, later_timeline, match_file
+from .matching import Layout, later_timeline, match_file, unlabelled_rows
 from .options import ReadOptions
-from .table import Table, mapped
+from .table import Table
 
 MOST_NEW = 0.2  # If a larger share of the test rows have new classes, those are likelier to be spelt in another way.
 
@@ -31,7 +30,7 @@ def with_test_rows(
     with naming(path):
         if truth is None:
             raise DataError(f"a test file needs the label {layout.label!r}")
-        unlabelled = unlabelled_rows(truth, layout)
+        unlabelled = unlabelled_rows(truth, layout.classes)
         if unlabelled.all():
             raise DataError(f"no row has a label in {layout.label!r}")
         table, truth = without_unlabelled(table, unlabelled, layout.label), truth[~unlabelled]
@@ -52,11 +51,6 @@ def with_test_rows(
         weights=_with_test_weights(dataset, table),
         notices=(*dataset.notices, *(notice.about("test file") for notice in table.notices)),
     )
-
-
-def unlabelled_rows(truth: np.ndarray, layout: Layout) -> np.ndarray:
-    """Return a flag for each of a later file's labels, which says whether it is a gap."""
-    return mapped(truth, GAPS.__contains__, bool) if layout.classes else np.isnan(truth)
 
 
 def shared_groups(column: str, shared: list[str]) -> Notice:

@@ -39,7 +39,7 @@ def fixes_the_label(values: np.ndarray, labels: np.ndarray) -> bool:
     if not is_text and (label_is_quantity or not is_whole(values[:SAMPLE_ROWS])):
         return False
     step = 1 + len(values) // SAMPLE_ROWS
-    if _label_of_each_value(values[::step], labels[::step]) is None:  # A sample usually settles it.
+    if step > 1 and _label_of_each_value(values[::step], labels[::step]) is None:  # A sample usually settles it.
         return False
     value_labels = _label_of_each_value(values, labels)
     if value_labels is None:

@@ -178,6 +178,11 @@ def _in_time_order(matched: Matched, layout: Layout) -> Matched:
     return Matched(table, features.iloc[order].reset_index(drop=True), None if truth is None else truth[order])
 
 
+def unlabelled_rows(truth: np.ndarray, classes: Sequence[str]) -> np.ndarray:
+    """Return for each of a later file's labels whether it is a gap. Without classes, the labels are numbers."""
+    return mapped(truth, GAPS.__contains__, bool) if classes else np.isnan(truth)
+
+
 def carried(labels: np.ndarray) -> np.ndarray:
     """Give a row with no label or group that of the row before, so that an empty row does not end a recording."""
     given = pd.Series(labels, dtype=object)

@@ -12,12 +12,12 @@ import numpy as np
 import pandas as pd
 
 from ..core.notice import Notice
-from .appending import shared_groups, unlabelled_rows, with_test_rows
+from .appending import shared_groups, with_test_rows
 from .dataset import Dataset
 from .errors import naming, refusal
 from .groups import group_names
 from .limits import check_size
-from .matching import Layout, match_file
+from .matching import Layout, match_file, unlabelled_rows
 from .options import ReadOptions
 from .timeline import Timeline
 from .training import read_dataset
@@ -111,7 +111,7 @@ def _group_names(files: Mapping[str, Path], layout: Layout, options: ReadOptions
     for file, labels in SIDES:
         table, _, truth = match_file(files[file], layout, options, files.get(labels), empty_rows=False)
         assert truth is not None
-        labelled = ~unlabelled_rows(truth, layout)
+        labelled = ~unlabelled_rows(truth, layout.classes)
         with naming(files[file]):
             sides.append(group_names(table.only(labelled), table.require(layout.group or "")))
     return np.concatenate(sides)

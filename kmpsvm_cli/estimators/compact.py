@@ -61,23 +61,23 @@ class _CompactEstimator(KernelEstimator):
     ) -> Self:
         """Fit to the rows, or the recordings, that have any weight. A class's label is its position in `classes`."""
         table, entries = self._training_table(X)
-        shortest_entry = int(np.bincount(entries).min())
         if self.window is not None and groups is None and are_enough_files(np.arange(len(labels)), labels):
             groups = np.arange(len(labels))  # Each recording is held out whole.
         check_consistent_length(range(entries[-1] + 1), labels, groups)
         has_weight = weights[entries] > 0
-        table, entries = table[has_weight], entries[has_weight]
+        kept = entries[has_weight]
         dataset = Dataset(
-            table,
-            labels[entries],
+            table[has_weight],
+            labels[kept],
             tuple(classes),
-            groups=None if groups is None else pd.factorize(column_or_1d(groups)[entries], use_na_sentinel=False)[0],
-            weights=weights[entries],
-            files=None if self.window is None else pd.Categorical(entries).rename_categories("X[{}]".format),
+            groups=None if groups is None else pd.factorize(column_or_1d(groups)[kept], use_na_sentinel=False)[0],
+            weights=weights[kept],
+            files=None if self.window is None else pd.Categorical(kept).rename_categories("X[{}]".format),
         )
         settings = FitSettings(self.n_vectors, balanced, seed_of(self.random_state), self.quantiles)
         if self.window is not None:
-            dataset = in_windows(dataset, self.window, "auto", settings, longest=shortest_entry)
+            shortest_recording = int(np.bincount(entries).min())
+            dataset = in_windows(dataset, self.window, "auto", settings, longest=shortest_recording)
         fitted = fit_table(dataset, holdout_of(dataset), settings)
         if fitted.left_out:
             count = len(fitted.left_out)

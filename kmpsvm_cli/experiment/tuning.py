@@ -141,7 +141,7 @@ class _Search:
         row_scores = np.stack([found.scores[..., of_band].mean(axis=2) for of_band in columns], axis=2)
         losses = np.column_stack([found.losses[:, of_band].mean(axis=1) for of_band in columns])
         block = np.ix_(cells, bands)
-        # A band keeps only the cells that its of_band search asked for.
+        # A band keeps only the cells that its own search asked for.
         self.scores[block] = np.where(
             wanted[block], row_scores.sum(axis=0) / max(1, len(row_scores)), self.scores[block]
         )

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..core.columns import GAP, GAPS, CategoryColumn
+from ..core.columns import GAP, CategoryColumn
 from ..core.errors import ModelError
 from ..core.events import require_spotter, spot
 from ..core.notice import Fact, InputError, Notice
 from ..core.table_model import Alarm, TableModel
 from ..core.windows import Spans, Window, runs
 from ..datasets.classes import match_classes
-from ..datasets.matching import carried
+from ..datasets.matching import carried, unlabelled_rows
 from ..datasets.table import Table
 from ..datasets.training import gap_notices
 from ..datasets.windowed import held_gaps, short_files
@@ -233,24 +233,39 @@ def _unfamiliar_notices(unfamiliar: np.ndarray, model: TableModel) -> list[Notic
 def _scored(
     model: TableModel, table: pd.DataFrame, outputs: np.ndarray, truth: np.ndarray
 ) -> tuple[Scored | None, list[Notice]]:
-    labelled = ~pd.Series(truth).isin(GAPS).to_numpy() if model.classes else ~np.isnan(truth)
+    labelled = ~unlabelled_rows(truth, model.classes)
     if not labelled.any():
         return None, []
-    table, outputs, truth = table[labelled], outputs[labelled], truth[labelled]
-    if not model.classes:
-        metrics = metric_values(Outcome(truth, table[["prediction"]].to_numpy()), numeric=True)
-        covered = float(np.mean((table["lower"] <= truth) & (truth <= table["upper"]))) if "lower" in table else None
-        return Scored(len(truth), metrics, covered=covered), []
+    if model.classes:
+        return _scored_classes(model, table[labelled], outputs[labelled], truth[labelled])
+    return _scored_numbers(table[labelled], truth[labelled]), []
+
+
+def _scored_numbers(table: pd.DataFrame, truth: np.ndarray) -> Scored:
+    metrics = metric_values(Outcome(truth, table[["prediction"]].to_numpy()), numeric=True)
+    if "lower" not in table:
+        return Scored(len(truth), metrics)
+    is_covered = (table["lower"] <= truth) & (truth <= table["upper"])
+    return Scored(len(truth), metrics, covered=float(is_covered.mean()))
+
+
+def _scored_classes(
+    model: TableModel, table: pd.DataFrame, outputs: np.ndarray, truth: np.ndarray
+) -> tuple[Scored, list[Notice]]:
     n_classes = len(model.classes)
-    wanted, said = (_class_numbers(texts, model.classes) for texts in (truth, table["prediction"].to_numpy()))
-    unknown, scores = sorted(set(truth[wanted == n_classes])), None
-    if model.has_probabilities and not unknown:
+    true_classes = _class_numbers(truth, model.classes)
+    predicted_classes = _class_numbers(table["prediction"].to_numpy(), model.classes)
+    unknown_labels = sorted(set(truth[true_classes == n_classes]))
+    scores = None
+    if model.has_probabilities and not unknown_labels:
         scores = class_scores(model.problem.scores(outputs), range(n_classes), n_classes)
-    outcome = Outcome(wanted, said[:, None], scores)
-    right, confusion = int(outcome.hits.sum()), Confusion.of(outcome, model.classes)
+    outcome = Outcome(true_classes, predicted_classes[:, None], scores)
+    metrics = metric_values(outcome, numeric=False)
+    scored = Scored(len(truth), metrics, int(outcome.hits.sum()), Confusion.of(outcome, model.classes))
+    if not unknown_labels:
+        return scored, []
     wording = "labels that the model never saw count as errors: {labels}"
-    notices = [Notice("new-labels", wording, {"labels": unknown})] if unknown else []
-    return Scored(len(truth), metric_values(outcome, numeric=False), right, confusion), notices
+    return scored, [Notice("new-labels", wording, {"labels": unknown_labels})]
 
 
 def _class_numbers(labels: np.ndarray, classes: Sequence[str]) -> np.ndarray:

@@ -54,16 +54,16 @@ class CategoryAliases:
         return feature if is_column_or_its_gap else self._aliases.get(feature, WITHHELD)
 
     def hidden_in(self, result: Result) -> Result:
-        return self._renamed(result, hide=True)
+        return _with_renamed_features(result, self._aliases)
 
     def restored_in(self, result: Result) -> Result:
-        return self._renamed(result, hide=False)
+        return _with_renamed_features(result, {alias: name for name, alias in self._aliases.items()})
 
-    def _renamed(self, result: Result, hide: bool) -> Result:
-        if not isinstance(result, FitResult) or result.features is None:
-            return result
-        new_names = self._aliases if hide else {alias: name for name, alias in self._aliases.items()}
-        return replace(result, features=tuple(new_names.get(name, name) for name in result.features))
+
+def _with_renamed_features(result: Result, new_names: Mapping[str, str]) -> Result:
+    if not isinstance(result, FitResult) or result.features is None:
+        return result
+    return replace(result, features=tuple(new_names.get(name, name) for name in result.features))
 
 
 class Redaction:
