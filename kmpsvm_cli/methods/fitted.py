@@ -271,9 +271,12 @@ def _finite(values: Floats) -> Floats:
 
 def _squared_hinge(scores: Floats, labels: Indices) -> Floats:
     """Return max(0, 1 - m)², where the margin m is half the true class's lead over the best other class."""
-    is_true = (labels[:, None] == np.arange(scores.shape[2]))[:, None]
-    lead = np.where(is_true, scores, -np.inf).max(axis=2) - np.where(is_true, -np.inf, scores).max(axis=2)
-    return np.maximum(1 - np.maximum(lead / 2, WORST_MARGIN), 0) ** 2
+    of_true_class = scores[np.arange(len(labels)), :, labels]
+    of_best_other = np.full(of_true_class.shape, -np.inf)
+    for other in range(scores.shape[2]):  # NumPy's `max` is slow along so short an axis.
+        np.maximum(of_best_other, scores[..., other], out=of_best_other, where=(labels != other)[:, None])
+    margins = np.maximum((of_true_class - of_best_other) / 2, WORST_MARGIN)
+    return np.maximum(1 - margins, 0) ** 2
 
 
 def node_outcome(outputs: Floats, targets: Floats, request: Request, units: Regression) -> Outcome:
