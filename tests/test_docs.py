@@ -6,18 +6,13 @@ import shutil
 from pathlib import Path
 
 import pytest
+from manual import blocks, not_printed
 from projects import table
 from samples import ROOT
 
 import kmpsvm_cli
 
 PAGES = [*sorted(ROOT.glob("*.md")), ROOT / "data" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-
-
-def blocks(page, language):
-    found = re.findall(rf"^```{language}\n(.*?)^```", (ROOT / "docs" / page).read_text(), re.DOTALL | re.MULTILINE)
-    assert found
-    return found
 
 
 @pytest.fixture(autouse=True)
@@ -30,9 +25,27 @@ def test_the_examples_of_fitting_and_of_loading_a_model(kmpsvm, capsys):
         kmpsvm(*shlex.split(line)[1:]).output for line in "".join(blocks("fitting.md", "sh")).splitlines()
     )
     shown = blocks("fitting.md", "text")[0] + blocks("data-files.md", "text")[1]
-    assert set(shown.splitlines()) <= set(printed.splitlines())
+    assert not_printed(shown, printed) == []
     exec(*blocks("models.md", "python"), {})
     assert capsys.readouterr().out.startswith("['service']")
+
+
+@pytest.mark.parametrize(
+    "right, wrong",
+    [
+        ("0.921", "0.951"),
+        ("± 0.021", "± 0.030"),
+        ("5 folds", "4 folds"),
+        ("accuracy", "precision"),
+        ("(198 of", "(190 of"),
+        ("of 199", "of 198"),
+        ("129", "120"),
+    ],
+)
+def test_a_page_that_shows_a_wrong_figure_or_word_is_noticed(right, wrong):
+    printed = "accuracy: 0.921 ± 0.021 (5 folds)\nright: 0.9950 (198 of 199 labelled rows)\n  ok   129     7   0.949"
+    assert not_printed(printed.replace("0.921", "0.925"), printed) == []
+    assert len(not_printed(printed.replace(right, wrong), printed)) == 1
 
 
 def test_the_example_method_runs_and_loses_to_greedy_selection(kmpsvm):

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 import simulators
 from export.simulated import needs_simulators
+from manual import blocks, not_printed
 from samples import ROOT
 from scipy.io import wavfile
 
@@ -44,20 +45,15 @@ int main(void) {
 """
 
 
-def blocks(language, name="tutorial.md"):
-    page = (ROOT / "docs" / name).read_text()
-    return re.findall(rf"^```{language}\n(.*?)^```", page, re.DOTALL | re.MULTILINE)
-
-
 @pytest.fixture(scope="module")
 def followed(tmp_path_factory, kmpsvm):
     """The folder in which the page's commands ran, and what they printed."""
     folder = tmp_path_factory.mktemp("tutorial")
     shutil.copytree(ROOT / "examples", folder / "examples")
-    (folder / "check.c").write_text(*blocks("c"))
+    (folder / "check.c").write_text(*blocks("tutorial.md", "c"))
     printed = ""
     with contextlib.chdir(folder):
-        for line in "".join(blocks("sh")).splitlines():
+        for line in "".join(blocks("tutorial.md", "sh")).splitlines():
             if line.startswith("kmpsvm "):
                 printed += kmpsvm(*line.split()[1:]).output
             else:
@@ -67,13 +63,13 @@ def followed(tmp_path_factory, kmpsvm):
 
 def test_serial_logs_become_a_prediction_in_c_and_python(followed, capsys):
     folder, printed = followed
-    beginning, *of_commands, _ = blocks("text")
+    beginning, *of_commands, _ = blocks("tutorial.md", "text")
     assert (ROOT / "examples" / "fan" / "healthy.txt").read_text().startswith(beginning)
-    assert set("".join(of_commands).splitlines()) <= set(printed.splitlines())
+    assert not_printed("".join(of_commands), printed) == []
     assert printed.endswith("\nloose\n")
     assert "cross-validated accuracy" not in printed
     with contextlib.chdir(folder):
-        exec(*blocks("python"), {})
+        exec(*blocks("tutorial.md", "python"), {})
     assert capsys.readouterr().out == "loose\n"
 
 
@@ -95,7 +91,7 @@ def run_sketch(sketch, readings):
 @needs_simulators
 @needs_arduino
 def test_the_sketch_records_without_a_model_and_predicts_with_one(followed):
-    shown = blocks("text")[-1].splitlines()
+    shown = blocks("tutorial.md", "text")[-1].splitlines()
     readings = re.findall(r":(\d+)", "".join(shown))
     printed = run_sketch(followed[0] / "examples" / "fan" / "fan.ino", readings)
     assert [line for line in shown if line not in printed] == []
@@ -109,15 +105,15 @@ def test_the_sketch_records_without_a_model_and_predicts_with_one(followed):
 @needs_arduino
 def test_clips_become_a_sketch_that_spots_gestures(kmpsvm):
     shutil.copytree(ROOT / "examples", "examples")
-    results = [kmpsvm(*command.split()[1:]) for command in blocks("sh", "gestures.md")]
+    results = [kmpsvm(*command.split()[1:]) for command in blocks("gestures.md", "sh")]
     assert not any("warning" in result.stderr for result in results)
-    beginning, of_fit, of_predict, shown = blocks("text", "gestures.md")
+    beginning, of_fit, of_predict, shown = blocks("gestures.md", "text")
     assert Path("examples/gestures/wave_1.csv").read_text().startswith(beginning)
-    assert set(of_fit.splitlines()) <= set(results[0].stdout.splitlines())
+    assert not_printed(of_fit, results[0].stdout) == []
     assert results[1].stdout == of_predict
     assert "#define KMPSVM_STEP_US 20000UL" in Path("gestures.h").read_text()
 
-    Path("gestures.ino").write_text(*blocks("cpp", "gestures.md"))
+    Path("gestures.ino").write_text(*blocks("gestures.md", "cpp"))
     rows = Path("examples/gesture-stream.csv").read_text().splitlines()[1:]
     printed = run_sketch("gestures.ino", [reading for row in rows for reading in row.split(",")[1:]])
     assert re.findall("rest|shake|wave|unfamiliar", printed) == shown.split()
@@ -125,10 +121,10 @@ def test_clips_become_a_sketch_that_spots_gestures(kmpsvm):
 
 def test_vibration_becomes_a_header_that_hears_the_fault(kmpsvm):
     shutil.copytree(ROOT / "examples" / "vibration", "examples/vibration")
-    fit, export = (command.split()[1:] for command in blocks("sh", "vibration.md"))
+    fit, export = (command.split()[1:] for command in blocks("vibration.md", "sh"))
     assert "measures: the nine basic statistics and frequency bands" in kmpsvm(*fit, "--folds", 0).stdout
     kmpsvm(*export)
     samples = ", ".join(map(str, wavfile.read("examples/vibration/gear_1.wav")[1]))
-    Path("main.c").write_text(blocks("c", "vibration.md")[0] + LISTENER % samples)
+    Path("main.c").write_text(blocks("vibration.md", "c")[0] + LISTENER % samples)
     subprocess.check_call(["cc", "-Wall", "-Werror", "main.c", "-o", "listen"])
     assert set(subprocess.check_output(["./listen"], text=True).split()) == {"gear"}
