@@ -82,17 +82,10 @@ def test_kill_9_ends_workers_that_are_busy(assert_resumes):
     assert_resumes()
 
 
-def test_a_killed_worker_is_replaced(undisturbed):
-    process = held_up()
-    os.kill(waiting_workers()[0], signal.SIGKILL)
-    Path("gate").unlink()
-    finish(process)
-    assert timeless_tables("results/small") == timeless_tables(undisturbed)
-
-
-def test_a_second_run_on_the_folder_refuses(undisturbed):
+def test_a_run_outlasts_a_second_run_on_its_folder_and_a_killed_worker(undisturbed):
     first = held_up()
     assert "another run is using this folder" in finish(start(*RUN), 2)
+    os.kill(waiting_workers()[0], signal.SIGKILL)
     Path("gate").unlink()
     finish(first)
     assert timeless_tables("results/small") == timeless_tables(undisturbed)
