@@ -86,7 +86,9 @@ class Alarm:
 def rare_class(labels: Indices, weights: Floats | None = None) -> int | None:
     """Return the class that has few of the rows, if there are just two classes and one has."""
     totals = np.bincount(labels, weights)
-    return int(totals.argmin()) if len(totals) == 2 and totals.min() <= RARE * totals.sum() else None
+    if len(totals) != 2 or totals.min() > RARE * totals.sum():
+        return None
+    return int(totals.argmin())
 
 
 @dataclass(frozen=True)

@@ -200,8 +200,11 @@ def _numbers_or_flags(table: Table, name: str) -> np.ndarray:
 def _truth(table: Table, label: str, layout: Layout) -> np.ndarray:
     if not layout.classes:
         return without_codes(table, {layout.label: read_numbers(table, label)}, layout.missing)[layout.label]
-    texts, code = respelled(table, label, layout.classes), layout.missing.get(layout.label)
-    return texts if code is None else mapped(texts, lambda text: "" if parse_number(text, ".") == code else text)
+    texts = respelled(table, label, layout.classes)
+    code_for_no_label = layout.missing.get(layout.label)
+    if code_for_no_label is None:
+        return texts
+    return mapped(texts, lambda text: "" if parse_number(text, ".") == code_for_no_label else text)
 
 
 def _truth_by_file(table: Table, files: list[DataFile], layout: Layout, options: ReadOptions) -> np.ndarray | None:

@@ -164,7 +164,9 @@ def warn_of_wild_cells(table: Table, columns: dict[str, np.ndarray]) -> None:
 def far_label_places(table: Table, label: str, values: np.ndarray) -> dict[int, str]:
     """Return the place in the file of each numeric label that stands well apart from the others, by its row."""
     rows = far_rows(values)
-    return {int(row): table.place(row, label) for row in rows} if len(rows) <= MOST_FAR_LABELS else {}
+    if len(rows) > MOST_FAR_LABELS:
+        return {}
+    return {int(row): table.place(row, label) for row in rows}
 
 
 def warn_of_unlearnable_labels(table: Table, label: str, values: np.ndarray) -> None:

@@ -114,12 +114,20 @@ def _is_counted(folder: str) -> bool:
     return not folder or bool(re.fullmatch(_DATE, folder)) or counts_recordings(folder)
 
 
+def _are_random_ids(words: Sequence[str]) -> bool:
+    """Return whether these words, one from each file's name, are IDs such as 3f9a01bc."""
+    all_differ = len(words) > 2 and len(set(words)) == len(words)
+    are_long = all(len(word) >= STAMP_DIGITS for word in words)
+    mix_digits_and_letters = any(re.search(r"\d\D", word) for word in words)
+    return all_differ and are_long and mix_digits_and_letters
+
+
 def _names(files: Sequence[DataFile]) -> list[Name]:
     """Split the files' names, and give each body the spelling that it first has."""
     names = [split_name(file.stem) for file in files]
     ends = [re.split(SEPARATOR, file.stem)[-1] for file in files]
-    end_in_ids = len(set(ends)) == len(files) > 2 and all(re.search(SEPARATOR, file.stem) for file in files)
-    if end_in_ids and all(len(end) >= STAMP_DIGITS for end in ends) and any(re.search(r"\d\D", end) for end in ends):
+    have_several_words = all(re.search(SEPARATOR, file.stem) for file in files)
+    if have_several_words and _are_random_ids(ends):
         names = [Name(file.stem.removesuffix(end).strip(" _.-"), "") for file, end in zip(files, ends, strict=True)]
     spellings: dict[str, str] = {}
     keys = [class_key(name.body) if len(name.body) > 1 else name.body for name in names]

@@ -38,14 +38,8 @@ def side_tables(tables: Sequence[Table]) -> list[bool]:
 
 def joined(tables: Sequence[Table], files: Sequence[str]) -> Table:
     """Return the rows of all tables, in order. Columns are matched by name, or by place where a file has no names."""
-    # The leader gives the names and their order. It has a header if any table does, and the commonest columns.
-    tables_with = Counter(frozenset(table.columns) for table in tables)
-    leader = max(tables, key=lambda table: (table.named, tables_with[frozenset(table.columns)]))
-    if all(table.sparse for table in tables):
-        indices = {name for table in tables for name in table.columns if name.isdigit()}
-        names = [name for name in leader.columns if not name.isdigit()] + sorted(indices, key=int)
-    else:
-        names = list(leader.columns)
+    leader = _leader(tables)
+    names = _joint_names(tables, leader)
     lengths = [len(table) for table in tables]
     check_size(sum(lengths), len(names))
     marks = {table.decimal for table in tables} - {None}
@@ -69,15 +63,31 @@ def joined(tables: Sequence[Table], files: Sequence[str]) -> Table:
         units=_agreed_units(tables, files, names),
         decimal="." if "." in marks else next(iter(marks), None),
     )
-    if len(lines := [table.lines for table in tables if table.lines is not None]) == len(tables):
+    lines = [table.lines for table in tables if table.lines is not None]
+    if len(lines) == len(tables):
         whole.lines = np.concatenate(lines)
     if any(table.weights is not None for table in tables):
         weights = [np.ones(len(table)) if table.weights is None else table.weights for table in tables]
         whole.weights = np.concatenate(weights)
-    if len(clocks := [table.clock.seconds for table in tables if table.clock]) == len(tables):
+    clocks = [table.clock.seconds for table in tables if table.clock]
+    if len(clocks) == len(tables):
         whole.clock = StatedClock(np.concatenate(clocks))
     whole.notices = _notices(tables, files)
     return whole
+
+
+def _leader(tables: Sequence[Table]) -> Table:
+    """Return the table that gives the names and their order. It has a header if any does, and the commonest columns."""
+    tables_with = Counter(frozenset(table.columns) for table in tables)
+    return max(tables, key=lambda table: (table.named, tables_with[frozenset(table.columns)]))
+
+
+def _joint_names(tables: Sequence[Table], leader: Table) -> list[str]:
+    """Return the leader's columns. LIBSVM files leave out columns of zeros, so theirs are those that any file has."""
+    if not all(table.sparse for table in tables):
+        return list(leader.columns)
+    indices = {name for table in tables for name in table.columns if name.isdigit()}
+    return [name for name in leader.columns if not name.isdigit()] + sorted(indices, key=int)
 
 
 def _agreed_units(tables: Sequence[Table], files: Sequence[str], names: list[str]) -> dict[str, str]:

@@ -209,7 +209,10 @@ def _usable_rows(table: Table, label: Label, options: ReadOptions) -> Table:
     else:
         code = asked_code(options.missing or "none")
         texts = as_text(table.columns[label.name])
-        gaps = {text for text in set(texts) if text in GAPS or (code is not None and parse_number(text, ".") == code)}
+        different = set(texts)
+        gaps = different.intersection(GAPS)
+        if code is not None:
+            gaps |= {text for text in different if parse_number(text, ".") == code}
         unlabelled = mapped(texts, gaps.__contains__, bool) if gaps else np.zeros(len(table), bool)
     table = without_unlabelled(table, unlabelled, label.name)
     if table.weights is not None:

@@ -200,11 +200,17 @@ class Plan:
 
     def fit_task(self, entry: MethodPlan, number: int, parameters: Sequence[Parameters]) -> FitTask:
         """Return the task that fits one realisation. `parameters` has a set for each size, or one set for all."""
-        regions: tuple[int, ...] = ()
-        if number == 0 and (drawn := self.config.regions):
-            regions = tuple(place for place, size in enumerate(entry.sizes) if size in drawn) if entry.sizes else (0,)
+        regions = self._drawn_models(entry) if number == 0 else ()
         identity, spans = self._identity(entry, number, self.metrics), entry.spans(parameters)
         return FitTask(*identity, spans, self.pooled_metrics, entry.pairs, regions, plugin=entry.plugin)
+
+    def _drawn_models(self, entry: MethodPlan) -> tuple[int, ...]:
+        """Return the places, in a method's sweep, of the models whose regions are drawn."""
+        if not self.config.regions:
+            return ()
+        if not entry.sizes:
+            return (0,)
+        return tuple(place for place, size in enumerate(entry.sizes) if size in self.config.regions)
 
     def chooses_size(self, entry: MethodPlan) -> bool:
         return self.config.choose_size and len(entry.sizes) > 1

@@ -82,7 +82,15 @@ def c_string(text: str) -> str:
     data = text.encode(errors="replace")
     if len(data) > LONGEST_STRING:
         raise ModelError(f"the name {text[:40]!r}... is longer than C's limit of {LONGEST_STRING} bytes")
-    return '"' + "".join(chr(b) if 32 <= b < 127 and b not in b'"\\?*' else f"\\{b:03o}" for b in data) + '"'
+    return '"' + "".join(map(_in_a_literal, data)) + '"'
+
+
+def _in_a_literal(byte: int) -> str:
+    """Return a byte as its character if that is safe, and otherwise as an octal escape."""
+    is_printable_ascii = 32 <= byte < 127
+    if is_printable_ascii and byte not in b'"\\?*':
+        return chr(byte)
+    return f"\\{byte:03o}"
 
 
 def c_real(value: float, real: str) -> str:

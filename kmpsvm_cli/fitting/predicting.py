@@ -24,6 +24,7 @@ from .scores import Confusion, metric_values
 from .steps import notices_as_json
 
 USUALLY_UNFAMILIAR = 0.03  # More than this share of a file is cause for a warning.
+MOST_LISTED = 5  # unfamiliar rows
 
 
 @dataclass(frozen=True)
@@ -221,7 +222,10 @@ def _unfamiliar_notices(unfamiliar: np.ndarray, model: TableModel) -> list[Notic
     if not len(rows := np.flatnonzero(unfamiliar) + 1):
         return []
     unit = "window" if model.windowing else "row"
-    places = f"{unit}{'s' * (len(rows) > 1)} " + ", ".join(map(str, rows[:5])) + (", ..." if len(rows) > 5 else "")
+    first_rows = ", ".join(map(str, rows[:MOST_LISTED]))
+    places = f"{unit} {first_rows}" if len(rows) == 1 else f"{unit}s {first_rows}"
+    if len(rows) > MOST_LISTED:
+        places += ", ..."
     wording = (
         "unfamiliar {unit}s, which are unlike all the training data, so that their predictions are guesses: "
         "{count:,} of {total:,} ({places})"

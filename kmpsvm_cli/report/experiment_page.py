@@ -70,7 +70,8 @@ def _results_heading(results: Results) -> str:
     config = results.run.config
     if not config.figures:
         return "Results"
-    numbers = f"Figure{'s' * (len(config.figures) > 1)} {', '.join(map(str, config.figures))}"
+    noun = "Figures" if len(config.figures) > 1 else "Figure"
+    numbers = f"{noun} {', '.join(map(str, config.figures))}"
     return capitalised(f"{config.source}: {numbers}") if config.source else numbers
 
 

@@ -83,10 +83,12 @@ class _Search:
 
     def _trade_inputs_for_vectors(self) -> None:
         """Try fewer inputs, which leave room for more vectors, for as long as that gives a better model."""
-        last = None
-        while (best := self._best()) is not last and best.inputs > 1 and best.size < FIRST_MOST_VECTORS:
-            last = best
+        best = self._best()
+        while best.inputs > 1 and best.size < FIRST_MOST_VECTORS:
             self._fill(int(best.inputs / STEP))
+            if self._best() is best:
+                return
+            best = self._best()
 
     def _resize(self) -> None:
         """Try up to twice the best model's vectors, or else half of them, until neither is better."""

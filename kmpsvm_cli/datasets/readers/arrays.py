@@ -103,9 +103,7 @@ def _roles(variables: dict[str, Any], options: ReadOptions) -> tuple[str, str | 
     if options.target and not target and not options.target.isdigit():  # A number is a column of the matrix.
         raise _unclear(variables)
 
-    fitting = [name for name in shapes if name != target and (not target or lengths[target] in shapes[name])]
-    likeliest = [name for name in fitting if name not in lengths] or [name for name in fitting if name.lower() == "x"]
-    chosen = [options.features] if options.features else likeliest or fitting
+    chosen = [options.features] if options.features else _possible_features(shapes, lengths, target)
     if len(chosen) != 1 or chosen[0] not in shapes:
         raise _unclear(variables)
     (features,) = chosen
@@ -115,6 +113,16 @@ def _roles(variables: dict[str, Any], options: ReadOptions) -> tuple[str, str | 
     if target and lengths[target] not in shapes[features]:
         raise _unclear(variables)
     return features, target
+
+
+def _possible_features(shapes: dict[str, tuple[int, ...]], lengths: dict[str, int], target: str | None) -> list[str]:
+    """Return the likeliest of the arrays that could hold the features: true matrices, or else a vector named x."""
+    fitting = list(shapes)
+    if target:
+        fitting = [name for name in shapes if name != target and lengths[target] in shapes[name]]
+    matrices = [name for name in fitting if name not in lengths]
+    named_x = [name for name in fitting if name.lower() == "x"]
+    return matrices or named_x or fitting
 
 
 def _labels_of(features: str, variables: dict[str, Any], lengths: dict[str, int]) -> str | None:

@@ -154,7 +154,10 @@ def _without_terminators(text: str) -> str:
     sample = [line.rstrip() for line in _sample(text)]
     ended = [line for line in sample if line.endswith(";") and line.count(";") == 1]
     are_parted = all(re.search(r"[\t|]|,.*[,.]|\..*,|\d +-?\d", line) for line in ended)
-    return re.sub(r";[ \t]*$", "", text, flags=re.MULTILINE) if 2 * len(ended) > len(sample) and are_parted else text
+    most_are_ended = 2 * len(ended) > len(sample)
+    if most_are_ended and are_parted:
+        return re.sub(r";[ \t]*$", "", text, flags=re.MULTILINE)
+    return text
 
 
 def _count_lines(text: str) -> int:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
@@ -92,7 +92,7 @@ def table_in(grid: CellGrid, options: ReadOptions, known: Collection[str]) -> Ta
     if preamble:
         table.note("preamble", "the first two rows are left out, as they hold the start time and the rate")
         table.clock = StatedClock.at_intervals(1 / preamble.hertz, len(table), preamble.start)
-    elif hertz := _rate_above(row for row in grid.rows[:SAMPLE_ROWS] if row.line < lines[0]):
+    elif hertz := _rate_above(grid, lines[0]):
         table.clock = StatedClock.at_intervals(1 / hertz, len(table))
     return table
 
@@ -103,10 +103,14 @@ def _hides_other_lines(columns: list[np.ndarray], header: list[str]) -> bool:
     return has_spare_fields or _repeats_header(columns, header) or _ends_in_sums(columns)
 
 
-def _rate_above(rows: Iterable[Row]) -> float | None:
+def _rate_above(grid: CellGrid, first_line: int) -> float | None:
     """Return the rate that a line above the table states, as in "# Sampling rate: 50 Hz"."""
-    found = (_STATED_RATE.search(" ".join(row.cells)) for row in rows)
-    return next((float(rate[1]) * (1000 if rate[2] else 1) for rate in found if rate), None)
+    rows_above = [row for row in grid.rows[:SAMPLE_ROWS] if row.line < first_line]
+    for row in rows_above:
+        if stated := _STATED_RATE.search(" ".join(row.cells)):
+            number, is_kilohertz = float(stated[1]), bool(stated[2])
+            return 1000 * number if is_kilohertz else number
+    return None
 
 
 def _preamble(rows: list[Row]) -> _Preamble | None:

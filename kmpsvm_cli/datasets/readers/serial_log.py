@@ -41,10 +41,13 @@ def _sample(text: str) -> list[str]:
 
 def _stamp(sample: list[str]) -> re.Pattern[str] | None:
     """Return the form of time stamp that most lines begin with, if there is one."""
-    if 2 * sum(bool(_STAMP.match(line)) for line in sample) > len(sample):
+    half = len(sample) / 2
+    stamped = [line for line in sample if _STAMP.match(line)]
+    if len(stamped) > half:
         return _STAMP
-    rests = [line[stamp.end() :] for line in sample if (stamp := _BARE_STAMP.match(line))]
-    return _BARE_STAMP if 2 * sum(bool(_OTHERWISE_PARTED.fullmatch(rest)) for rest in rests) > len(sample) else None
+    after_bare_stamps = [line[stamp.end() :] for line in sample if (stamp := _BARE_STAMP.match(line))]
+    otherwise_parted = [rest for rest in after_bare_stamps if _OTHERWISE_PARTED.fullmatch(rest)]
+    return _BARE_STAMP if len(otherwise_parted) > half else None
 
 
 def _is_plotted(sample: list[str]) -> bool:

@@ -143,7 +143,8 @@ def _changed_cases(case: Case, verdict: str) -> Iterator[tuple[str, str, Case]]:
             cause = "tried" if changes else "size"
             yield cause, described(plain(given)), replace(case, claim=resized, subjects=subjects)
     is_about_parameters = KINDS[claim.kind].topic == "parameters"
-    if verdict == FAILS and claim.setting is None and not is_about_parameters and (tuned := _at_tuned_values(case)):
+    tuning_could_mend_it = verdict == FAILS and claim.setting is None and not is_about_parameters
+    if tuning_could_mend_it and (tuned := _at_tuned_values(case)):
         yield "tuned", "our tuned values", tuned
 
 

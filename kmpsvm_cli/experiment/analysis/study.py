@@ -178,20 +178,36 @@ def _gap_notice(run: RunRecord, methods: str, sets: str, where: list[Contest], c
 
 def _contests(sets: Sequence[ScoredSet]) -> Iterator[Contest]:
     """Say who is ranked with whom. A method that has no size takes part at every size, with its one model."""
-    run, planned = sets[0].run, sets[0].planned
+    run = sets[0].run
     # A chain has no size below its number of nodes, so the sets may differ in their sizes.
     sizes = {label: {size for scored in sets for size in scored.run.methods[label].sizes} for label in run.methods}
-    fields = {name: {label: name for label, setting in planned if setting == name} for name in ("fixed", "tuned")}
-    if all(len(field) < len(run.methods) for field in fields.values()):
-        fields[EITHER] = {label: fields["tuned"].get(label, "fixed") for label in run.methods}
-    for name, field in fields.items():
-        swept = {size for label in field for size in sizes[label]}
-        has_chosen_sizes = run.config.choose_size or not swept
-        for size in sorted(swept | {CHOSEN} if has_chosen_sizes else swept):
-            present = [label for label in field if size in {CHOSEN, *sizes[label]} or not sizes[label]]
-            entrants = [Entrant(label, field[label], size if sizes[label] else CHOSEN) for label in present]
+    for name, settings in _settings_by_contest(sets[0]).items():
+        contest_sizes = {size for label in settings for size in sizes[label]}
+        if run.config.choose_size or not contest_sizes:
+            contest_sizes.add(CHOSEN)
+        for size in sorted(contest_sizes):
+            entrants = []
+            for label, setting in settings.items():
+                if not sizes[label]:
+                    entrants.append(Entrant(label, setting, CHOSEN))
+                elif size == CHOSEN or size in sizes[label]:
+                    entrants.append(Entrant(label, setting, size))
             if len(entrants) > 1:
                 yield Contest(name, size, entrants)
+
+
+def _settings_by_contest(scored: ScoredSet) -> dict[str, dict[str, str]]:
+    """Return, for each kind of contest, the setting at which each of its methods enters.
+
+    If neither setting has all the methods, a third kind takes each at its tuned values, or else at its fixed ones.
+    """
+    labels = scored.run.methods
+    fixed = {label: setting for label, setting in scored.planned if setting == "fixed"}
+    tuned = {label: setting for label, setting in scored.planned if setting == "tuned"}
+    by_contest = {"fixed": fixed, "tuned": tuned}
+    if len(fixed) < len(labels) and len(tuned) < len(labels):
+        by_contest[EITHER] = {label: tuned.get(label, "fixed") for label in labels}
+    return by_contest
 
 
 def _tests(methods: list[str], merits: np.ndarray, control: str | None) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -204,9 +220,10 @@ def _tests(methods: list[str], merits: np.ndarray, control: str | None) -> Itera
     needed = sets_needed(len(methods), LEVEL, reference is not None)
     counts = {"methods": len(methods), "sets": len(merits), "sets_needed": needed}
     yield "friedman", counts | {"statistic": statistic, "p_value": p_value}
+    # Among all pairs, none differs unless Friedman's test, where it applies, finds that some method does.
+    all_are_alike = reference is None and p_value >= LEVEL
     for pair in compare_pairs(merits, LEVEL, reference):
-        # Among all pairs, none differs unless Friedman's test, where it applies, finds that some method does.
-        ahead = "" if pair.ahead is None or (reference is None and p_value >= LEVEL) else methods[pair.ahead]
+        ahead = "" if all_are_alike or pair.ahead is None else methods[pair.ahead]
         yield "pairwise", vars(pair) | {"method": methods[pair.first], "against": methods[pair.second], "ahead": ahead}
 
 

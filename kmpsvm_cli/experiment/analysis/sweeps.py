@@ -202,7 +202,9 @@ def plan_sweeps(plan: Plan, entry: MethodPlan, tuned: Mapping[int, list[Paramete
         ]
 
     for setting in entry.settings:
-        parameters = tuned if setting == "tuned" else {n: [entry.fixed or {}] for n in plan.numbers(entry, setting)}
+        parameters = tuned
+        if setting != "tuned":
+            parameters = {number: [entry.fixed or {}] for number in plan.numbers(entry, setting)}
         yield _whole_sweep(plan, entry, setting, parameters, "main")
         if plan.repeats_for_claims(entry, setting):
             repeated = {number: [entry.fixed or {}] for number in plan.for_claims.numbers(entry, setting)}

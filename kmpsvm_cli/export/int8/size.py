@@ -57,12 +57,20 @@ def planned_bytes(
 
 
 def _planned_stream(windowing: Windowing, inputs: int, channels: int) -> int:
-    """It takes the inputs to be spread over the families as the windowing's columns are."""
+    """Return the bytes that measuring a window takes, if the inputs are spread over the families as its columns are."""
     counts = Counter(statistic.family for statistic in windowing.layout)
-    share, of_clips = inputs / counts.total(), windowing.window.whole or windowing.spotter is not None
-    filters = share * counts["bands"] + (channels * len(windowing.resonators) if counts["shape"] else 0)
-    a_channel = FILL_AND_GAP + (STEP_WEIGHT if of_clips else 0) + (0 if windowing.families == ["basic"] else FLOOR)
-    arrays = a_channel * channels + STATISTIC * inputs + FILTER * filters + PAIR * share * counts["correlations"]
+    share_used = inputs / counts.total()
+    of_clips = windowing.window.whole or windowing.spotter is not None
+    filters = share_used * counts["bands"]
+    if counts["shape"]:
+        filters += channels * len(windowing.resonators)
+    pairs = share_used * counts["correlations"]
+    bytes_a_channel = FILL_AND_GAP
+    if of_clips:
+        bytes_a_channel += STEP_WEIGHT
+    if windowing.families != ["basic"]:
+        bytes_a_channel += FLOOR
+    arrays = bytes_a_channel * channels + STATISTIC * inputs + FILTER * filters + PAIR * pairs
     return round(arrays) + _code(windowing.families, of_clips)
 
 

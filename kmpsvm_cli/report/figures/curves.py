@@ -110,7 +110,8 @@ def _settings(results: Results) -> "SeriesGroupBy[str, Any]":
 
 def _caption(results: Results, curves: list[Curve], labels: list[str], as_swept: bool) -> str:
     counts = sorted({curve.realizations for curve in curves})
-    mean = f"Means over {' or '.join(map(str, counts))} realisation{'s' * (counts != [1])}."
+    noun = "realisation" if counts == [1] else "realisations"
+    mean = f"Means over {' or '.join(map(str, counts))} {noun}."
     sentences = [mean, f"Bands and bars are {error_meaning(results)}"]
     if as_swept:
         sentences.append(

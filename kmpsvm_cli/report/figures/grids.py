@@ -115,8 +115,8 @@ def _mark_paper_optima(axes: Axes, optima: list[dict[str, Any]], ticks: dict[str
     """Mark the claimed values, and return whether any was on the grid. `ticks` holds the values along each axis."""
     marked = False
     for fixed in optima:
-        places = [values.index(fixed[name]) if fixed.get(name) in values else None for name, values in ticks.items()]
-        x, y, *_ = *places, None
+        places = [_place_among(values, fixed.get(name)) for name, values in ticks.items()]
+        x, y = places if len(places) == 2 else (places[0], None)
         if x is not None and y is not None:
             ring = {"markerfacecolor": "none", "markeredgecolor": "red", "markersize": marker_size(2.6)}
             axes.plot(x, y, "o", clip_on=False, in_layout=False, zorder=4, **ring)  # type: ignore[arg-type]
@@ -124,6 +124,10 @@ def _mark_paper_optima(axes: Axes, optima: list[dict[str, Any]], ticks: dict[str
             axes.axvline(x, color="red", linestyle="--", linewidth=0.8)
         marked |= x is not None
     return marked
+
+
+def _place_among(values: list[Any], value: Any) -> int | None:
+    return values.index(value) if value in values else None
 
 
 def _draw_surface(

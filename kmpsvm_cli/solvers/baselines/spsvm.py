@@ -74,10 +74,15 @@ class DrawnBasis:
         self.penalty[: size + 1, new] = self.penalty[new, : size + 1].T
 
 
+def _is_retrained_at(size: int) -> bool:
+    """Return whether floor(4 log2 size) changes at this size, which it does four times as the size doubles."""
+    return size == 1 or int(4 * log2(size)) > int(4 * log2(size - 1))
+
+
 def _grow(basis: DrawnBasis, targets: Floats, C: float, sizes: set[int]) -> dict[int, Floats]:
     """Choose the basis, and return the weights at each size, as (1 + largest size, outputs).
 
-    The weights are retrained whenever floor(4 log2 size) changes. For the sizes between, copies of them are.
+    The weights are retrained only at some sizes. For the sizes between, copies of them are.
     """
 
     def retrained(size: int, weights: Floats, fitted: Floats, steps: Sequence[NewtonStep]) -> Floats:
@@ -92,7 +97,7 @@ def _grow(basis: DrawnBasis, targets: Floats, C: float, sizes: set[int]) -> dict
         Hessian(y, C, basis.columns, basis.penalty, basis.workspace, np.zeros((1, 1)), no_rows) for y in targets
     ]
     retrained(0, weights, fitted, [hessian.step for hessian in hessians])
-    schedule = [size for size in range(1, largest + 1) if size == 1 or int(4 * log2(size)) > int(4 * log2(size - 1))]
+    schedule = [size for size in range(1, largest + 1) if _is_retrained_at(size)]
     for known, size in pairwise(sorted({0, *schedule, largest})):
         model = targets, C, weights.copy(), fitted.copy()
         _add_rows(basis.drawable, basis.drawable_columns, pool, basis.drawn[known:size], basis.rows[:size], *model)

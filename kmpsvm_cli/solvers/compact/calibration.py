@@ -64,7 +64,9 @@ def guess(rows: WeightedRows) -> Floats:
     if rows.numeric:
         return means
     means = means.clip(1e-9, 1 - 1e-9)
-    return np.log(means / (1 - means)) if len(means) == 1 else np.log(means * len(means))
+    if len(means) == 1:  # Two classes have one output, the log-odds.
+        return np.log(means / (1 - means))
+    return np.log(means * len(means))
 
 
 def judge(outputs: Floats, rows: WeightedRows, constant: Floats) -> HeldOutScore:
