@@ -127,7 +127,8 @@ def what_we_found(claim: JudgedClaim, found: Measured) -> str:
                 f"{method} scores {ours} {'at its best' if pd.isna(found.n_sv) else f'with {found.n_sv:.0f} vectors'}"
             )
         case "size" | "selects":
-            return f"{method} keeps {ours}"
+            kept = "features" if claim.results.run.methods[found.method].linear else "vectors"
+            return f"{method} keeps {ours} {kept} on average"
         case "sparser" if found.ours == 0:
             return f"{method} needs as many as {rival}"
         case "sparser":

@@ -1,3 +1,4 @@
+import re
 import shutil
 from html.parser import HTMLParser
 from pathlib import Path
@@ -75,6 +76,7 @@ def test_the_committed_tables_alone_give_a_report_of_every_claim(kmpsvm, unpaint
         assert ("a", {"href": f"{results.folder.name}/REPORT.html"}) in page.tags
     findings = Path("results/REPORT.md").read_text().split("\n## ")[1]
     assert findings.startswith("Findings") and len(findings.split()) <= 1200
+    assert re.search(r"Lq-norm LS-SVM keeps [\d.]+ features on average", findings)
 
 
 def test_a_folder_without_results_is_refused(refusal):
