@@ -207,13 +207,3 @@ def test_sounds_of_another_rate_or_sample_type_stop():
     wavfile.write("in/wave_1.wav", 48_000, (1000 * SIGNAL).astype(np.int16))
     with pytest.raises(DataError, match=r"'float32 samples' .* 'int16 samples'"):
         read()
-
-
-def test_a_long_file_keeps_the_digits_of_small_numbers():
-    Path("long.csv").write_text(
-        "x,y,label\n"
-        + "".join(f"0.0000000000000000077554,{row / 7},{'ab'[row % 2]}\n" for row in range(4000)).replace(
-            "77554,0.0,", "1,0.0,"
-        )
-    )
-    assert read("long.csv", keep=["y"]).features["x"][2000] == 7.7554e-18

@@ -24,7 +24,6 @@ CHUNK_CELLS = 2**21
 LAST_LINES = 12  # room for totals and remarks
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _SPACED_NUMBERS = re.compile(r" *-?\d*\.\d+ +-?[\d.]+ ")
-_LONG_FRACTION = re.compile(r"[.,]00000\d{12}")
 _OPEN_QUOTE = "a quotation mark is not closed, and swallows what follows"
 
 
@@ -73,7 +72,6 @@ class _LongText:
             quotechar=self.dialect.quote,
             decimal=mark or ".",
             header=None,
-            float_precision="round_trip" if _has_long_fractions(self.text, start, end) else None,
             # Naming a type for the numbers, or skipping spaces that are not there, makes pandas slower.
             dtype={j: object for j, is_numeric in enumerate(numeric) if not is_numeric},
             na_values={j: USUAL_GAPS for j, is_numeric in enumerate(numeric) if is_numeric},
@@ -106,14 +104,6 @@ class _Window(TextIOBase):
         start = self._position
         self._position = self._end if size is None or size < 0 else min(start + size, self._end)
         return self._text[start : self._position]
-
-
-def _has_long_fractions(text: str, start: int, end: int) -> bool:
-    """Return whether a small number has so many digits that pandas' quick parser would lose some.
-
-    That parser keeps 17 digits, and counts the leading zeros among them.
-    """
-    return text.find("00000", start, end) >= 0 and bool(_LONG_FRACTION.search(text, start, end))
 
 
 def _stripped(cell: str | float) -> str:

@@ -51,6 +51,15 @@ def test_a_regular_middle_is_never_split_into_rows(form, monkeypatch):
     assert outcome(100) == wanted and not isinstance(wanted, str)
 
 
+@pytest.mark.parametrize("form", ["plain", "decimal commas"])
+def test_a_long_file_keeps_the_digits_of_small_numbers(form, monkeypatch):
+    monkeypatch.delattr(delimited._LongText, "rows")
+    lines = [f"0.00000000000000000{77554 + row % 3},{_GENERATOR.normal()},{'ab'[row % 2]}\n" for row in range(4000)]
+    Path("long.csv").write_text(FORMS[form]("x,y,label\n" + "".join(lines)))
+    dataset, _ = read_dataset(Path("long.csv"), ReadOptions())
+    assert dataset.features["x"][2001] == 7.7554e-18
+
+
 @settings(max_examples=40)
 @given(st.sampled_from(sorted(FORMS)), st.sampled_from(ODD_LINES), st.sampled_from([219, 220, 250, 251, 288, 289, 290]))
 def test_an_odd_line_is_treated_alike_wherever_it_is(form, line, position):
