@@ -54,7 +54,8 @@ def test_a_regular_middle_is_never_split_into_rows(form, monkeypatch):
 @pytest.mark.parametrize("form", ["plain", "decimal commas"])
 def test_a_long_file_keeps_the_digits_of_small_numbers(form, monkeypatch):
     monkeypatch.delattr(delimited._LongText, "rows")
-    lines = [f"0.00000000000000000{77554 + row % 3},{_GENERATOR.normal()},{'ab'[row % 2]}\n" for row in range(4000)]
+    lines = [f"{x},{y},{'ab'[int(y > 0)]}\n" for x, y in np.random.default_rng(0).normal(size=(4000, 2))]
+    lines[2001] = "0.0000000000000000077554,0.5,b\n"
     Path("long.csv").write_text(FORMS[form]("x,y,label\n" + "".join(lines)))
     dataset, _ = read_dataset(Path("long.csv"), ReadOptions())
     assert dataset.features["x"][2001] == 7.7554e-18
