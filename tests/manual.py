@@ -7,10 +7,12 @@ from samples import ROOT
 # A kmp-compact model differs a little from one processor to the next (docs/compact.md), and so do these figures.
 VARYING = re.compile(
     r"(?P<error>(?<=± )\d\.\d+)"
+    r"|(?P<percent>\d\.\d+(?=% of labels change))"
+    r"|(?P<changed>(?<=labels change \()\d+)"
     r"|(?P<score>\d\.\d+)"
     r"|(?P<rows>(?<=\()\d+(?= of \d+ labelled)|(?<=  )\d+(?=  ))"  # those predicted rightly, or a confusion matrix's
 )
-MOST_DIFFERENCE = {"error": 0.005, "score": 0.02, "rows": 3}
+MOST_DIFFERENCE = {"error": 0.005, "score": 0.02, "rows": 3, "changed": 2, "percent": 0.35}
 
 
 def blocks(page, language):

@@ -40,10 +40,13 @@ def test_the_examples_of_fitting_and_of_loading_a_model(kmpsvm, capsys):
         ("(198 of", "(190 of"),
         ("of 199", "of 198"),
         ("129", "120"),
+        ("0.00%", "0.50%"),
+        ("change (0)", "change (3)"),
     ],
 )
 def test_a_page_that_shows_a_wrong_figure_or_word_is_noticed(right, wrong):
     printed = "accuracy: 0.921 ± 0.021 (5 folds)\nright: 0.9950 (198 of 199 labelled rows)\n  ok   129     7   0.949"
+    printed += "\n0.00% of labels change (0)"
     assert not_printed(printed.replace("0.921", "0.925"), printed) == []
     assert len(not_printed(printed.replace(right, wrong), printed)) == 1
 
