@@ -6,7 +6,7 @@ in four ways: by a note, by a failure's message, by the name of a category's fea
 
 import re
 import string
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path, PurePosixPath
@@ -48,22 +48,27 @@ class CategoryAliases:
                 aliases[f"{name}={category}"] = f"{name}=[category {number}]"
         return aliases
 
+    @cached_property
+    def _true_names(self) -> dict[str, str]:
+        return {alias: name for name, alias in self._aliases.items()}
+
     def stored_name(self, feature: str) -> str:
         """Return a column's name as it is, and a category's alias. Any other name is withheld."""
         is_column_or_its_gap = feature.removesuffix("=") in self.dataset.features or feature in self.dataset.features
         return feature if is_column_or_its_gap else self._aliases.get(feature, WITHHELD)
 
     def hidden_in(self, result: Result) -> Result:
-        return _with_renamed_features(result, self._aliases)
+        return _with_renamed_features(result, lambda name: self._aliases.get(name, name))
 
     def restored_in(self, result: Result) -> Result:
-        return _with_renamed_features(result, {alias: name for name, alias in self._aliases.items()})
+        return _with_renamed_features(result, lambda alias: self._true_names.get(alias, alias))
 
 
-def _with_renamed_features(result: Result, new_names: Mapping[str, str]) -> Result:
+def _with_renamed_features(result: Result, renamed: Callable[[str], str]) -> Result:
+    """Rename the features that a result names. Most name none, and the data's categories are then never listed."""
     if not isinstance(result, FitResult) or result.features is None:
         return result
-    return replace(result, features=tuple(new_names.get(name, name) for name in result.features))
+    return replace(result, features=tuple(map(renamed, result.features)))
 
 
 class Redaction:
