@@ -14,6 +14,7 @@ from sklearn.linear_model import OrthogonalMatchingPursuit
 
 from kmpsvm_cli import KMPClassifier
 from kmpsvm_cli.core.kernels import Gaussian
+from kmpsvm_cli.solvers.candidates import distinct_rows
 from kmpsvm_cli.solvers.pursuit import kmp, squared_error
 from kmpsvm_cli.solvers.pursuit.dual import fit_kmp_dual
 from kmpsvm_cli.solvers.pursuit.swap import fit_kmp_swap
@@ -81,7 +82,8 @@ def speed():
     figures = dict(zip(METHODS, np.median(rounds, axis=0), strict=True))
     peer, omp = FastCan(VECTORS, verbose=0), OrthogonalMatchingPursuit(n_nonzero_coefs=VECTORS, precompute=False)
     # Given copies of a row, fastcan may pick a second one for the sake of its rounding errors.
-    distinct = X[np.sort(np.unique(X, axis=0, return_index=True)[1])]
+    first_rows, _ = distinct_rows(X)
+    distinct = X[first_rows]
     figures["fastcan"] = measure(lambda: peer.fit(Gaussian(GAMMA).matrix(X, distinct), y))
     figures["scikit-learn's OMP"] = measure(lambda: omp.fit(Gaussian(GAMMA).matrix(X, distinct), y))
     same = np.all(distinct[peer.indices_] == X[fit("KMP-SSE, free bias", X, y).support_], axis=1).sum()

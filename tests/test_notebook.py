@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from manual import blocks
 from projects import FIXED, SMALL, table, timeless_tables, write_config, write_rings
 from samples import ROOT
 from sklearn.naive_bayes import GaussianNB
@@ -50,13 +51,13 @@ def test_a_dict_gives_the_commands_tables_and_figures(kmpsvm):
 
 
 def test_the_manuals_example(capsys):
-    exec(re.search(r"```python\n(.*?)```", (ROOT / "docs/notebooks.md").read_text(), re.DOTALL)[1], {})
+    exec(blocks("notebooks.md", "python")[0], {})
     assert "logistic" in capsys.readouterr().out and Path("accuracy.pdf").read_bytes().startswith(b"%PDF")
 
 
 def test_the_manuals_script_leads_to_results_that_can_be_checked(kmpsvm):
     page = (ROOT / "docs/notebooks.md").read_text()
-    script, names, rerun = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    script, names, rerun = blocks("notebooks.md", "python")
     Path("my_module.py").write_text(script.partition("config = {")[0] + names)
     exec(script.partition("print(results")[0] + rerun, {})
     share, verify = re.findall(r"^kmpsvm ((?:share|verify) .*)", page, re.MULTILINE)

@@ -5,6 +5,7 @@ import runpy
 import shlex
 from pathlib import Path
 
+from manual import blocks
 from projects import table
 from samples import ROOT
 
@@ -16,7 +17,7 @@ def test_the_tutorial_leads_from_csv_files_to_a_diagram(kmpsvm):
     for name, text in re.findall(r"ave this as `(\S+)`.*?```\w+\n(.*?)```", page, re.DOTALL):
         Path(name).write_text(text)
     assert len(Path("spread.py").read_text().splitlines()) <= 20
-    make, run, report = map(shlex.split, re.search(r"```sh\n(.*?)```", page, re.DOTALL)[1].splitlines())
+    make, run, report = map(shlex.split, blocks("study.md", "sh")[0].splitlines())
     runpy.run_path(make[1])
     for file in sorted(Path("sets").iterdir())[2:]:  # for speed
         file.unlink()

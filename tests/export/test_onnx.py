@@ -1,7 +1,6 @@
 """ONNX files are run by onnxruntime and compared with Python."""
 
 import json
-import re
 import sys
 from pathlib import Path
 
@@ -10,7 +9,7 @@ import onnx
 import pytest
 from export.models import NO_INT8, RECIPES, readings, sample, saved_estimator, stretched
 from export.programs import run_onnx
-from samples import ROOT
+from manual import blocks
 
 from kmpsvm_cli import load_model, save_model
 
@@ -77,6 +76,6 @@ def test_refusals(refusal, monkeypatch):
 def test_the_example_in_the_manual(export):
     model, _ = sample("large offsets")
     export(model, to="model.onnx")
-    (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "export.md").read_text(), re.DOTALL)
+    (example,) = blocks("export.md", "python")
     exec(example, names := {})
     assert list(names["labels"]) == list(model.predict([[400, 300, 490]]))
